@@ -1,0 +1,72 @@
+/* One table per program gives its parser, its range checks and its --help. Every program also
+ * gets -o, -t, -q, --help and --version. */
+#ifndef IGSIEVE_BASE_OPTIONS_H
+#define IGSIEVE_BASE_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    const char *const *at;
+    size_t len;
+} TextList;
+
+/* Exactly one of the destinations is set, and gives the option's type. Without a `fallback`, an
+ * option that is not given leaves its destination as it was. */
+typedef struct {
+    const char *name;     /* without the dashes */
+    char letter;          /* the short form, or 0 */
+    const char *argument; /* its name in --help ("FILE"), or for a choice the words "a|b|c" */
+    const char *fallback; /* the default, as a user would type it */
+    const char *help;
+    double min, max; /* inclusive, for integer and real */
+
+    bool *flag;
+    int64_t *integer;
+    double *real;
+    int *choice; /* the index of the word */
+    const char **text;
+    TextList *list; /* may be repeated */
+} Option;
+
+/* Flags that mean the same in every program that has them. */
+#define OPTION_GERMLINE(paths)                                                                     \
+    {                                                                                              \
+        "germline", 'g', "FILE", .list = (paths),                                                  \
+                                 .help = "germline set; may be repeated (default: built-in human)" \
+    }
+#define OPTION_BY(columns)                                                                         \
+    {                                                                                              \
+        "by", 'b', "COL[,COL]", .text = (columns), .help = "columns that define the groups"        \
+    }
+#define OPTION_MODEL(model, default_text)                                                          \
+    {                                                                                              \
+        "model", 'm', "MODEL", default_text, "a built-in targeting model's name, or a model file", \
+            .text = (model)                                                                        \
+    }
+#define OPTION_SEED(seed)                                                                          \
+    {                                                                                              \
+        "seed", 0, "N", "1", "seed of the random numbers", 0, 1e15, .integer = (seed)              \
+    }
+
+typedef struct {
+    const char *name;
+    const char *operands; /* "CDR3S [FILE...]": unbracketed ones are required, "..." allows more */
+    const char *summary;
+    const Option *options; /* ends with {0} */
+} Program;
+
+/* Fills the destinations and returns the operands. Bad usage exits 2. */
+TextList options_parse(const Program *program, int argc, char **argv);
+
+bool option_given(const char *name);  /* was --name on the command line? */
+const char *option_output_path(void); /* -o, or NULL */
+
+/* The operands after the first `count`. */
+static inline TextList operands_after(TextList operands, size_t count)
+{
+    return (TextList){operands.at + count, operands.len - count};
+}
+
+#endif

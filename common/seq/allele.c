@@ -1,0 +1,51 @@
+#include "seq/allele.h"
+
+Str allele_gene(Str name)
+{
+    return str_slice(name, 0, str_find(name, '*'));
+}
+
+Str allele_family(Str name)
+{
+    size_t end = 0;
+    while (end < name.len && !strchr("-*/", name.at[end]) && !(end > 4 && name.at[end] == 'S'))
+        end++;
+    /* The D of IGKV1D-39 marks the duplicated cluster, not another family. */
+    if (end > 5 && name.at[end - 1] == 'D' && ascii_digit(name.at[end - 2]))
+        end--;
+    return str_slice(name, 0, end);
+}
+
+Str allele_locus(Str name)
+{
+    bool known = name.len >= 3 && name.at[2] &&
+                 ((str_starts_with(name, "IG") && strchr("HKL", name.at[2])) ||
+                  (str_starts_with(name, "TR") && strchr("ABDG", name.at[2])));
+    return str_slice(name, 0, known ? 3 : 0);
+}
+
+char allele_segment(Str name)
+{
+    if (name.len < 4 || allele_locus(name).len == 0)
+        return 0;
+    char letter = name.at[3];
+    if (letter == 'V' || letter == 'J')
+        return letter;
+    return letter == 'D' && allele_gene(name).len > 4 ? 'D' : 'C';
+}
+
+bool call_next(Str *call, Str *name)
+{
+    while (str_next(call, ',', name)) {
+        *name = str_trim(*name);
+        if (name->len)
+            return true;
+    }
+    return false;
+}
+
+Str call_first(Str call)
+{
+    Str name;
+    return call_next(&call, &name) ? name : STR("");
+}

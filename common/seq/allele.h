@@ -1,0 +1,23 @@
+/* The parts of an allele's name. Results are views into the argument.
+ *
+ *     name                 gene        family   locus  segment
+ *     IGHV1-69*01_G234T    IGHV1-69    IGHV1    IGH    V
+ *     IGHVF2-G15*02        IGHVF2-G15  IGHVF2   IGH    V
+ *     TRAV14/DV4*01        TRAV14/DV4  TRAV14   TRA    V
+ */
+#ifndef IGSIEVE_SEQ_ALLELE_H
+#define IGSIEVE_SEQ_ALLELE_H
+
+#include "base/str.h"
+
+Str allele_gene(Str name);
+Str allele_family(Str name);
+Str allele_locus(Str name); /* empty unless the name starts with IG[HKL] or TR[ABDG] */
+/* 'V', 'D', 'J', 'C' (IGHG1, IGHD*01, TRBC2), or 0 when the name has no locus. */
+char allele_segment(Str name);
+
+/* Takes the next name off a call such as "IGHV1-2*02,IGHV1-2*04". */
+bool call_next(Str *call, Str *name);
+Str call_first(Str call);
+
+#endif

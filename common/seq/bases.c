@@ -1,0 +1,44 @@
+#include "seq/bases.h"
+
+#define EITHER_CASE(letter, value) [letter] = (value), [(letter) + 'a' - 'A'] = (value)
+
+/* Stored so that the bytes left out, which are zero, read as BASE_OTHER. */
+const uint8_t BASE_CODE_XOR_OTHER[256] = {
+    EITHER_CASE('A', BASE_A ^ BASE_OTHER), EITHER_CASE('C', BASE_C ^ BASE_OTHER),
+    EITHER_CASE('G', BASE_G ^ BASE_OTHER), EITHER_CASE('T', BASE_T ^ BASE_OTHER),
+    EITHER_CASE('U', BASE_T ^ BASE_OTHER)};
+
+const uint8_t BASE_SET[256] = {
+    EITHER_CASE('A', 1),  EITHER_CASE('C', 2),  EITHER_CASE('M', 3),  EITHER_CASE('G', 4),
+    EITHER_CASE('R', 5),  EITHER_CASE('S', 6),  EITHER_CASE('V', 7),  EITHER_CASE('T', 8),
+    EITHER_CASE('U', 8),  EITHER_CASE('W', 9),  EITHER_CASE('Y', 10), EITHER_CASE('H', 11),
+    EITHER_CASE('K', 12), EITHER_CASE('D', 13), EITHER_CASE('B', 14), EITHER_CASE('N', 15)};
+
+char base_complement(char letter)
+{
+    unsigned set = base_set(letter);
+    return (char)(set ? "-TGKCYSBAWRDMHVN"[set] : letter);
+}
+
+void reverse_complement(Str bases, char *out)
+{
+    for (size_t i = 0; i < bases.len; i++)
+        out[i] = base_complement(bases.at[bases.len - 1 - i]);
+}
+
+bool only_acgt(Str bases)
+{
+    unsigned seen = 0;
+    for (size_t i = 0; i < bases.len; i++)
+        seen |= base_code(bases.at[i]);
+    return seen < BASE_OTHER;
+}
+
+size_t remove_gaps(Str gapped, char *out)
+{
+    size_t len = 0;
+    for (size_t i = 0; i < gapped.len; i++)
+        if (!is_gap(gapped.at[i]))
+            out[len++] = gapped.at[i];
+    return len;
+}
