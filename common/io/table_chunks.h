@@ -1,0 +1,15 @@
+/* Inside the reader: the steps from a table to a chunk of rows, for io/rows.c to run in parallel.
+ */
+#ifndef IGSIEVE_IO_TABLE_CHUNKS_H
+#define IGSIEVE_IO_TABLE_CHUNKS_H
+
+#include "io/chunk.h"
+#include "io/table.h"
+
+bool table_fill(Table *table, Chunk *chunk);        /* one at a time; false at the end */
+void table_split(const Table *table, Chunk *chunk); /* in parallel */
+void table_number(Table *table, Chunk *chunk);      /* one at a time, in the order filled */
+void chunk_report_problem(const Chunk *chunk);      /* once its rows are used */
+void chunk_free(Chunk *chunk);
+
+#endif
