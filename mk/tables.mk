@@ -1,0 +1,23 @@
+# The reader, the writer and airrcat.
+
+library += common/io/bgzf.c common/io/bgzf.h
+library += common/io/cells.h
+library += common/io/chunk.h
+library += common/io/delimited.c
+library += common/io/fastx.c
+library += common/io/groups.c common/io/groups.h
+library += common/io/gunzip.c common/io/gunzip.h
+library += common/io/input.c common/io/input.h
+library += common/io/output.c common/io/output.h
+library += common/io/projection.c common/io/projection.h
+library += common/io/row.c common/io/row.h
+library += common/io/rows.c common/io/rows.h
+library += common/io/source.c common/io/source.h
+library += common/io/table.c common/io/table.h
+library += common/io/table_chunks.h
+kernels += common/io/delimited_kernel.c common/io/delimited_kernel.h
+
+bin_PROGRAMS += filters/airrcat
+dist_man_MANS += man/airrcat.1
+command_tests += tests/airrcat.bats
+unit_tests += tests/unit/number
