@@ -1,0 +1,3 @@
+# Inference of D genes from CDR3s.
+
+library += common/dgene/cdr3s.c common/dgene/cdr3s.h
