@@ -1,0 +1,3 @@
+# Genotypes and novel alleles.
+
+library += common/genotype/thresholds.c common/genotype/thresholds.h
