@@ -1,0 +1,3 @@
+# Germline sets, the simulator and airruniq.
+
+library += common/germline/germline.h
