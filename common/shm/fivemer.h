@@ -1,0 +1,21 @@
+/* 5-mer models (Yaari et al. 2013): a table of answers by the five bases around a site. */
+#ifndef IGSIEVE_SHM_FIVEMER_H
+#define IGSIEVE_SHM_FIVEMER_H
+
+#include "shm/model.h"
+#include "shm/model_text.h"
+
+enum { FIVEMERS = 1024 };
+
+/* The table of shm_model_fivemers(); release it with free(). */
+ShmRate *fivemer_read(const ModelText *text);
+
+static inline size_t fivemer_code(const ShmSite *site)
+{
+    size_t code = 0;
+    for (int i = -2; i <= 2; i++)
+        code = 5 * code + site->bases[SHM_FLANK + i];
+    return code;
+}
+
+#endif

@@ -1,0 +1,39 @@
+/* Targeting models of somatic hypermutation, of every kind. An open model never changes, so threads
+ * share it; each needs its own scratch space. */
+#ifndef IGSIEVE_SHM_MODEL_H
+#define IGSIEVE_SHM_MODEL_H
+
+#include "shm/site.h"
+
+typedef struct ShmModel ShmModel;
+typedef struct ShmScratch ShmScratch;
+
+/* A built-in model's name, in any letter case, or else a file, plain or gzipped. */
+ShmModel *shm_model_open(const char *name_or_path);
+ShmModel *shm_model_from_memory(const char *name, Str text); /* copies what it needs */
+void shm_model_close(ShmModel *model);
+
+int shm_model_width(const ShmModel *model); /* the bases that it reads: odd, 5 to SHM_CONTEXT */
+bool shm_model_uses_position(const ShmModel *model);
+/* Stops the program unless the model predicts both mutability and substitution. */
+void shm_model_require_both(const ShmModel *model);
+
+/* For a 5-mer model, its answers by the 5-mer's codes read as a number in base 5, first base
+ * highest; NULL for other kinds. With an unknown flank, the mutability and the shares are each the
+ * plain mean over the matching 5-mers. */
+enum { SHM_FIVEMER_CODES = 5 * 5 * 5 * 5 * 5 };
+const ShmRate *shm_model_fivemers(const ShmModel *model);
+
+ShmScratch *shm_scratch_new(const ShmModel *model);
+void shm_scratch_free(ShmScratch *scratch); /* accepts NULL */
+
+/* A site's answer does not depend on the others in the call. */
+void shm_predict(const ShmModel *model, ShmScratch *scratch, const ShmSite *sites, size_t count,
+                 ShmRate *rates);
+
+/* One rate for each of the sequence's columns, SHM_NO_RATE at gaps. `numbered` is as for
+ * shm_sites_of_sequence(). */
+void shm_predict_sequence(const ShmModel *model, ShmScratch *scratch, Str sequence, bool numbered,
+                          ShmRate *rates);
+
+#endif

@@ -1,0 +1,142 @@
+#include "shm/model_text.h"
+
+#include "base/number.h"
+
+#include <math.h>
+
+enum { MODEL_VERSION = 1, MAX_ENTRIES = 1000 };
+
+static const double LARGEST_VALUE = 1e12; /* keeps sums and products of weights finite */
+
+static void check_version(const char *file, Str field)
+{
+    int64_t version = 0;
+    if (!parse_integer(field, &version) || version < 1)
+        fail_at(file, 1, "the model's version is not a number; the file is damaged");
+    if (version > MODEL_VERSION)
+        fail_at(file, 1,
+                "the model has format version %lld, and this release reads up to %d; "
+                "upgrade igsieve",
+                (long long)version, MODEL_VERSION);
+}
+
+static bool parse_shape(Str shape, ModelEntry *entry)
+{
+    int64_t rows = 0, columns = 1;
+    Str first = {0};
+    if (!str_next(&shape, 'x', &first) || !parse_integer(first, &rows) ||
+        (shape.len && !parse_integer(shape, &columns)))
+        return false;
+    entry->rows = (size_t)rows;
+    entry->columns = (size_t)columns;
+    return rows > 0 && columns > 0 && rows <= INT32_MAX && columns <= INT32_MAX;
+}
+
+ModelText model_text_parse(const char *file, Str text)
+{
+    ModelText model = {.file = file};
+    if (text.len == 0)
+        fail_at(file, 0, "the model is empty; make one with shmtrain");
+    bool complete = text.at[text.len - 1] == '\n';
+    uint64_t number = 0;
+    for (Str line; str_next(&text, '\n', &line);) {
+        ModelEntry entry = {.line = ++number};
+        line = str_trim(line);
+        if (!str_next(&line, '\t', &entry.part))
+            continue;
+        if (number == 1 && str_is(entry.part, MODEL_MAGIC)) {
+            check_version(file, line);
+            continue;
+        }
+        Str shape = {0};
+        if (!str_next(&line, '\t', &entry.name) || !str_next(&line, '\t', &shape) ||
+            !parse_shape(shape, &entry) || model.entries.len == MAX_ENTRIES)
+            fail_at(file, number, "this is not a targeting model; make one with shmtrain");
+        entry.values = line;
+        vec_push(&model.entries, entry);
+    }
+    if (!complete)
+        fail_at(file, number, "the model ends in the middle of a line; the file is cut off");
+    return model;
+}
+
+void model_text_free(ModelText *text)
+{
+    vec_free(&text->entries);
+}
+
+const ModelEntry *model_text_find(const ModelText *text, const char *part, const char *name)
+{
+    for (size_t i = 0; i < text->entries.len; i++)
+        if (str_is(text->entries.at[i].part, part) && str_is(text->entries.at[i].name, name))
+            return &text->entries.at[i];
+    return NULL;
+}
+
+const ModelEntry *model_text_require(const ModelText *text, const char *part, const char *name)
+{
+    const ModelEntry *entry = model_text_find(text, part, name);
+    if (!entry)
+        fail_at(text->file, 0, "the model lacks its entry \"%s %s\"; it is damaged or cut off",
+                part, name);
+    return entry;
+}
+
+double *model_text_doubles(const ModelText *text, const char *part, const char *name, size_t rows,
+                           size_t columns)
+{
+    const ModelEntry *entry = model_text_require(text, part, name);
+    if (entry->rows != rows || entry->columns != columns)
+        fail_at(text->file, entry->line, "\"%s %s\" has the shape %zux%zu where %zux%zu is needed",
+                part, name, entry->rows, entry->columns, rows, columns);
+    /* The text bounds the allocation, whatever shape it claims. */
+    size_t count = rows * columns, found = 0, room = MIN(count, entry->values.len);
+    double *values = xmalloc(room + 1, sizeof *values);
+    Str rest = entry->values;
+    for (Str word; found < room && str_next(&rest, ' ', &word); found++)
+        if (!parse_real(word, &values[found]) || fabs(values[found]) > LARGEST_VALUE)
+            fail_at(text->file, entry->line, "\"" STR_FORMAT "\" is not a usable number",
+                    STR_ARGS(word));
+    if (found != count || rest.len)
+        fail_at(text->file, entry->line, "\"%s %s\" does not hold %zu numbers; it is damaged", part,
+                name, count);
+    return values;
+}
+
+float *model_text_floats(const ModelText *text, const char *part, const char *name, size_t rows,
+                         size_t columns)
+{
+    double *exact = model_text_doubles(text, part, name, rows, columns);
+    float *values = xmalloc(rows * columns, sizeof *values);
+    for (size_t i = 0; i < rows * columns; i++)
+        values[i] = (float)exact[i];
+    free(exact);
+    return values;
+}
+
+void model_text_begin(Buf *out, const char *kind)
+{
+    buf_printf(out, MODEL_MAGIC "\t%d\n", MODEL_VERSION);
+    model_text_put(out, "model", "kind", str_of(kind));
+}
+
+void model_text_put(Buf *out, const char *part, const char *name, Str value)
+{
+    buf_printf(out, "%s\t%s\t1\t", part, name);
+    for (size_t i = 0; i < value.len; i++)
+        buf_char(out, (char)((unsigned char)value.at[i] < ' ' ? ' ' : value.at[i]));
+    buf_char(out, '\n');
+}
+
+void model_text_put_floats(Buf *out, const char *part, const char *name, const float *values,
+                           size_t rows, size_t columns, int digits)
+{
+    buf_printf(out, columns == 1 ? "%s\t%s\t%zu" : "%s\t%s\t%zux", part, name, rows);
+    if (columns != 1)
+        buf_integer(out, (int64_t)columns);
+    for (size_t i = 0; i < rows * columns; i++) {
+        buf_char(out, i ? ' ' : '\t');
+        buf_real(out, values[i], digits);
+    }
+    buf_char(out, '\n');
+}

@@ -1,0 +1,35 @@
+/* What a targeting model reads and what it answers. */
+#ifndef IGSIEVE_SHM_SITE_H
+#define IGSIEVE_SHM_SITE_H
+
+#include "seq/bases.h"
+
+#include <math.h>
+
+enum { SHM_FLANK = 10, SHM_CONTEXT = 2 * SHM_FLANK + 1 };
+
+typedef struct {
+    /* Codes of seq/bases.h, centred on bases[SHM_FLANK]; BASE_OTHER where unknown. */
+    uint8_t bases[SHM_CONTEXT];
+    uint16_t imgt_position; /* 1-based column of the gapped V region, or 0 if there is none */
+} ShmSite;
+
+/* All NaN if the centre base is unknown; either part is NaN if the model does not predict it. */
+typedef struct {
+    double mutability; /* a relative rate, on the scale of the model's training data */
+    double to[4];      /* the share of each new base; 0 for the centre base */
+} ShmRate;
+
+#define SHM_NO_RATE ((ShmRate){NAN, {NAN, NAN, NAN, NAN}})
+
+/* `kmer` has an odd length. One shorter than SHM_CONTEXT is padded, and a longer one cut. */
+ShmSite shm_site_of_kmer(Str kmer, int64_t imgt_position);
+
+/* A site for each letter of `sequence` that is not a gap; returns how many. Contexts run across
+ * gaps. With `numbered` the sequence is IMGT-gapped, and columns of the V region are positions. */
+size_t shm_sites_of_sequence(Str sequence, bool numbered, ShmSite *sites);
+
+/* The central `width` bases, as letters. */
+void shm_site_letters(const ShmSite *site, int width, char *letters);
+
+#endif
