@@ -1,0 +1,27 @@
+/* Is a row's pair of alignments fit to be compared column by column? IgBLAST's own lack the IMGT
+ * gaps, and Cell Ranger's are not even aligned to each other. Letters are upper case. */
+#ifndef IGSIEVE_SEQ_GAPPED_H
+#define IGSIEVE_SEQ_GAPPED_H
+
+#include "seq/gapped_kernel.h"
+
+typedef enum {
+    GAPPED_OK,
+    GAPPED_MISSING,    /* one of the two is empty */
+    GAPPED_UNNUMBERED, /* the germline's columns are not IMGT's */
+    GAPPED_UNALIGNED,  /* the two differ as unrelated sequences do, overall or in a stretch */
+    GAPPED_FAULTS
+} GappedFault;
+
+/* Does one sequence, read or germline, have IMGT's gaps, with the conserved codons in place? */
+bool imgt_gapped(Str sequence);
+
+/* Judges the V region. Both need READ_SLACK, as a row's fields have. Their lengths may differ. */
+GappedFault gapped_check(Str read, Str germline);
+/* The same for a caller who has run compare_columns() on at least the V columns that both have. */
+GappedFault gapped_check_blocks(Str read, Str germline, const ColumnBlock *blocks);
+
+/* For tally() or fail(); it says what to do. */
+const char *gapped_fault_text(GappedFault fault);
+
+#endif
