@@ -1,0 +1,10 @@
+# Clones, consensus sequences, and the filters that use known D genes.
+
+library += common/seq/hamming.c common/seq/hamming.h
+kernels += common/seq/hamming_kernel.c common/seq/hamming_kernel.h
+unit_tests += tests/unit/hamming
+
+library += common/dgene/consensus.c common/dgene/consensus.h
+bin_PROGRAMS += filters/cdr3consensus
+dist_man_MANS += man/cdr3consensus.1
+command_tests += tests/cdr3consensus.bats
