@@ -1,0 +1,209 @@
+#include "dgene/index.h"
+
+#include "base/threads.h"
+#include "dgene/cdr3s.h"
+#include "seq/kmers.h"
+
+#include <pthread.h>
+
+enum { WORD = 8, WORDS = 1 << 2 * WORD, MAX_PARTS = 16, PREFETCH_AHEAD = 12 };
+
+/* Every position is filed under the word that starts there, with A for what is not a base. */
+struct Cdr3Index {
+    size_t n_cdr3s, text_size;
+    char *text;       /* the CDR3s, with a newline before and after each */
+    uint8_t *offsets; /* of each position within its CDR3 */
+    uint32_t *positions;
+    uint32_t first[WORDS + 1]; /* each word's first entry in `positions`, where they ascend */
+
+    pthread_mutex_t lock; /* guards the answers */
+    Dict asked;
+    VEC(Neighbours) answers;
+};
+
+typedef struct {
+    Cdr3Index *index;
+    size_t n_parts;
+    uint32_t (*next)[WORDS]; /* for each part of the text: counts, then places to write */
+    bool filing;
+} Building;
+
+static void scan_part(void *context, size_t part, size_t worker)
+{
+    (void)worker;
+    const Building *building = context;
+    const char *text = building->index->text;
+    uint32_t *positions = building->index->positions, *next = building->next[part];
+    size_t size = building->index->text_size, word = 0;
+    size_t start = size * part / building->n_parts, end = size * (part + 1) / building->n_parts;
+    for (size_t i = start; i < start + WORD - 1; i++)
+        word = 4 * word + base_code(text[i]) % 4;
+    for (size_t i = start; i < end; i++) {
+        word = (4 * word + base_code(text[i + WORD - 1]) % 4) % WORDS;
+        if (building->filing)
+            positions[next[word]] = (uint32_t)i;
+        next[word]++;
+    }
+}
+
+static void file_positions(Cdr3Index *index)
+{
+    Building building = {.index = index, .n_parts = MIN(thread_count(), MAX_PARTS)};
+    building.next = xcalloc(building.n_parts, sizeof *building.next);
+    index->positions = xcalloc_aligned(index->text_size + PREFETCH_AHEAD, sizeof(uint32_t));
+    parallel_for(building.n_parts, scan_part, &building);
+    uint32_t filed = 0;
+    for (size_t word = 0; word < WORDS; word++) {
+        for (size_t part = 0; part < building.n_parts; part++) {
+            uint32_t count = building.next[part][word];
+            building.next[part][word] = filed;
+            filed += count;
+        }
+        index->first[word + 1] = filed;
+    }
+    building.filing = true;
+    parallel_for(building.n_parts, scan_part, &building);
+    free(building.next);
+}
+
+Cdr3Index *index_new(const Dict *cdr3s)
+{
+    size_t size = 1;
+    for (size_t i = 0; i < cdr3s->keys.len; i++)
+        size += cdr3s->keys.at[i].len + 1;
+    if (size > UINT32_MAX - 2 * MAX_CDR3)
+        fail("the distinct CDR3s hold over 4 billion bases; use a sample of them");
+    Cdr3Index *index = xcalloc(1, sizeof *index);
+    pthread_mutex_init(&index->lock, NULL);
+    index->n_cdr3s = cdr3s->keys.len;
+    index->text = xcalloc_aligned(size + MAX_CDR3 + 1, 1);
+    index->offsets = xcalloc_aligned(size, 1);
+    index->text[index->text_size++] = '\n';
+    uint8_t ascending[MAX_CDR3];
+    for (size_t i = 0; i < MAX_CDR3; i++)
+        ascending[i] = (uint8_t)i;
+    for (size_t i = 0; i < cdr3s->keys.len; i++) {
+        Str cdr3 = cdr3s->keys.at[i];
+        memcpy(index->text + index->text_size, cdr3.at, cdr3.len);
+        memcpy(index->offsets + index->text_size, ascending, cdr3.len);
+        index->text_size += cdr3.len;
+        index->text[index->text_size++] = '\n';
+    }
+    file_positions(index);
+    return index;
+}
+
+void index_free(Cdr3Index *index)
+{
+    pthread_mutex_destroy(&index->lock);
+    dict_free(&index->asked);
+    vec_free(&index->answers);
+    free(index->text);
+    free(index->offsets);
+    free(index->positions);
+    free(index);
+}
+
+size_t index_size(const Cdr3Index *index)
+{
+    return index->n_cdr3s;
+}
+
+typedef VEC(uint32_t) Positions;
+
+static int ascending_position(const void *left, const void *right)
+{
+    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+/* Where the string starts, in ascending order. Only the places of its rarest word are tried. */
+static Positions find_all(const Cdr3Index *index, Str string)
+{
+    Positions found = {0};
+    if (string.len == 0 || string.len > MAX_CDR3)
+        return found;
+    size_t known = MIN(string.len, WORD), spare_bits = 2 * (WORD - known);
+    size_t word = 0, shift = 0, first = 0, count = SIZE_MAX;
+    for (size_t i = 0; i < string.len; i++) {
+        word = (4 * word + base_code(string.at[i]) % 4) % WORDS;
+        size_t from = index->first[word << spare_bits], to = index->first[(word + 1) << spare_bits];
+        if (i + 1 >= known && to - from < count) {
+            shift = i + 1 - known;
+            first = from;
+            count = to - from;
+        }
+    }
+    vec_reserve(&found, count + 1);
+    for (const uint32_t *at = index->positions + first, *end = at + count; at < end; at++) {
+        __builtin_prefetch(index->text + at[PREFETCH_AHEAD]);
+        uint32_t start = *at >= shift ? *at - (uint32_t)shift : 0;
+        found.at[found.len] = start;
+        found.len += memcmp(index->text + start, string.at, string.len) == 0;
+    }
+    if (spare_bits)
+        sort_items(found.at, found.len, sizeof *found.at, ascending_position);
+    return found;
+}
+
+static Neighbours count_neighbours(const Cdr3Index *index, Str string)
+{
+    Positions found = find_all(index, string);
+    uint32_t counts[2][BASE_OTHER + 1] = {0}, last_cdr3[2][BASE_OTHER + 1] = {0};
+    for (size_t i = 0; i < found.len; i++) {
+        uint32_t start = found.at[i], cdr3 = start - index->offsets[start];
+        unsigned bases[2] = {base_code(index->text[start - 1]),
+                             base_code(index->text[start + string.len])};
+        for (Side side = LEFT; side <= RIGHT; side++) {
+            counts[side][bases[side]] += last_cdr3[side][bases[side]] != cdr3;
+            last_cdr3[side][bases[side]] = cdr3;
+        }
+    }
+    vec_free(&found);
+    Neighbours neighbours;
+    for (Side side = LEFT; side <= RIGHT; side++)
+        memcpy(neighbours.cdr3s[side], counts[side], sizeof neighbours.cdr3s[side]);
+    return neighbours;
+}
+
+Neighbours index_neighbours(Cdr3Index *index, Str string)
+{
+    pthread_mutex_lock(&index->lock);
+    uint32_t number = dict_find(&index->asked, string);
+    Neighbours answer = number == DICT_ABSENT ? (Neighbours){0} : index->answers.at[number];
+    pthread_mutex_unlock(&index->lock);
+    if (number != DICT_ABSENT)
+        return answer;
+    answer = count_neighbours(index, string);
+    pthread_mutex_lock(&index->lock);
+    if (dict_add(&index->asked, string) == index->answers.len)
+        vec_push(&index->answers, answer);
+    pthread_mutex_unlock(&index->lock);
+    return answer;
+}
+
+Placement index_placement(const Cdr3Index *index, Str string)
+{
+    Positions found = find_all(index, string);
+    uint32_t at_distance[2][MAX_CDR3] = {0}, last_cdr3 = 0, most = 0;
+    uint64_t offsets_by_room[MAX_CDR3 + 1] = {0}; /* whole numbers, so row order cannot matter */
+    Placement placement = {0};
+    for (size_t i = 0; i < found.len; i++) {
+        uint32_t start = found.at[i], before = index->offsets[start];
+        if (start - before == last_cdr3)
+            continue;
+        last_cdr3 = start - before;
+        const char *end = index->text + start + string.len;
+        size_t after = str_find((Str){end, MAX_CDR3}, '\n');
+        placement.cdr3s++;
+        offsets_by_room[before + after + 1] += before;
+        at_distance[LEFT][before]++;
+        at_distance[RIGHT][after]++;
+        most = MAX(most, MAX(at_distance[LEFT][before], at_distance[RIGHT][after]));
+    }
+    vec_free(&found);
+    for (size_t room = 1; room <= MAX_CDR3; room++)
+        placement.relative_position += (double)offsets_by_room[room] / (double)room;
+    placement.relative_position /= (double)placement.cdr3s;
+    placement.anchored = most / (double)placement.cdr3s;
+    return placement;
+}
