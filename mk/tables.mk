@@ -2,7 +2,7 @@
 
 library += common/io/bgzf.c common/io/bgzf.h
 library += common/io/cells.h
-library += common/io/chunk.h
+library += common/io/chunk.c common/io/chunk.h
 library += common/io/delimited.c
 library += common/io/fastx.c
 library += common/io/groups.c common/io/groups.h
@@ -15,9 +15,19 @@ library += common/io/rows.c common/io/rows.h
 library += common/io/source.c common/io/source.h
 library += common/io/table.c common/io/table.h
 library += common/io/table_chunks.h
+library += common/io/schema.c common/io/schema.h
+library += common/io/spelling.c common/io/spelling.h
+library += common/io/calls.c common/io/calls.h
+library += common/io/clean.c common/io/clean.h
+library += common/io/record.c common/io/record.h
+library += common/io/header.c common/io/header.h
+library += common/io/dialect.c common/io/dialect.h
+library += common/io/dialect_rules.c common/io/dialect_rules.h
+library += common/io/derive.c common/io/derive.h
+library += common/io/sniff.c common/io/sniff.h
 kernels += common/io/delimited_kernel.c common/io/delimited_kernel.h
 
 bin_PROGRAMS += filters/airrcat
-dist_man_MANS += man/airrcat.1
-command_tests += tests/airrcat.bats
+dist_man_MANS += man/airrcat.1 man/igsieve-tables.5
+command_tests += tests/airrcat.bats tests/reader.bats
 unit_tests += tests/unit/number

@@ -3,6 +3,7 @@
 #define IGSIEVE_IO_CHUNK_H
 
 #include "base/buf.h"
+#include "io/record.h"
 #include "io/row.h"
 
 typedef struct Chunk {
@@ -12,6 +13,8 @@ typedef struct Chunk {
     VEC(Row) rows;
     VEC(Str) fields, moved_fields;
     Arena scratch; /* fields that had to be rewritten */
+    Buf spelling;  /* one of those, in the making */
+    Record record;
     VEC(uint32_t) marks, line_ends;
     uint32_t n_lines;
 
@@ -24,6 +27,11 @@ typedef struct Chunk {
     uint64_t first_row, first_line;
 } Chunk;
 
+/* Makes rows of the text, each with a field for the `width` columns of the table. */
+void chunk_split(Chunk *chunk, size_t width);
+void chunk_report_problem(const Chunk *chunk); /* once its rows are used */
+void chunk_free(Chunk *chunk);
+
 /* Adds a row and returns its `width` fields, to be filled before the next call. */
 static inline Str *chunk_add_row(Chunk *chunk, Row row, size_t width)
 {
@@ -33,7 +41,9 @@ static inline Str *chunk_add_row(Chunk *chunk, Row row, size_t width)
     return chunk->fields.at + chunk->fields.len - width;
 }
 
+/* Replaces any problem found before, which is on a later line. */
 #define chunk_problem(chunk, line, ...)                                                            \
-    ((chunk)->problem_line = (line), buf_printf(&(chunk)->problem, __VA_ARGS__))
+    ((chunk)->problem_line = (line), (chunk)->problem.len = 0,                                     \
+     buf_printf(&(chunk)->problem, __VA_ARGS__))
 
 #endif

@@ -1,45 +1,130 @@
-/* Tables with one header line. */
+/* Splits tables: TSV, and CSV with commas or semicolons. */
 #include "io/delimited_kernel.h"
-#include "io/input.h"
-
-static size_t read_header(Input *input, Str head)
-{
-    size_t end = str_find(head, '\n');
-    input->separator = '\t';
-    Str line = str_slice(head, 0, end);
-    for (Str name; str_next(&line, '\t', &name);)
-        vec_push(&input->names, str_keep(&input->arena, str_trim(name)));
-    return end + 1;
-}
+#include "io/header.h"
 
 static size_t whole_records(const Input *input, Str text)
 {
-    (void)input;
-    const char *newline = memrchr(text.at, '\n', text.len);
-    return newline ? (size_t)(newline - text.at) + 1 : 0;
+    return records_length(text, input->separator);
+}
+
+static bool is_header_name(const Input *input, Str cell)
+{
+    for (size_t i = 0; cell.len && i < input->names.len; i++)
+        if (names_alike(input->names.at[i], cell))
+            return true;
+    return false;
+}
+
+/* The quick test: could the row be blank, or a header left by joining files with cat? */
+static inline bool needs_second_look(const Input *input, const Str *cells)
+{
+    Str cell = cells[input->has_row_numbers];
+    if (cell.len == 0 || cell.at[0] == ' ' || cell.at[0] == BYTE_ORDER_MARK[0])
+        return true;
+    return input->name_outlines[name_outline(cell)];
+}
+
+typedef enum { ROW_KEPT, ROW_SKIPPED, ROW_BROKEN } Verdict;
+
+static Verdict look_again(const Input *input, Chunk *chunk, const Row *row, const Str *cells,
+                          size_t count)
+{
+    size_t width = input->names.len;
+    if (cells_blank(cells, count) || str_equal(without_mark(row->text), input->header_text))
+        return ROW_SKIPPED;
+    size_t n_names = 0, n_in_place = 0;
+    for (size_t i = 0; i < count && n_names + 3 > i / 2; i++) {
+        n_names += is_header_name(input, cells[i]);
+        n_in_place += count == width && names_alike(cells[i], input->names.at[i]);
+    }
+    if (n_in_place == width)
+        return ROW_SKIPPED;
+    if (n_names > 1 && 2 * n_names > count)
+        chunk_problem(chunk, row->line,
+                      "a second, different header; give the files to airrcat, "
+                      "which joins them by column name");
+    else if (count != width)
+        chunk_problem(chunk, row->line,
+                      "%zu field%s where the header has %zu; the row is cut off or has a stray "
+                      "separator, so repair or remove it",
+                      count, count == 1 ? "" : "s", width);
+    else
+        return ROW_KEPT;
+    return ROW_BROKEN;
+}
+
+/* Makes a row of the `count` cells that the caller has put after the chunk's fields. */
+static inline bool accept_row(const Input *input, Chunk *chunk, Row row, size_t count)
+{
+    const Str *cells = chunk->fields.at + chunk->fields.len;
+    Verdict verdict = count != input->names.len || needs_second_look(input, cells)
+                          ? look_again(input, chunk, &row, cells, count)
+                          : ROW_KEPT;
+    if (verdict == ROW_KEPT)
+        chunk_add_row(chunk, row, count);
+    return verdict != ROW_BROKEN;
+}
+
+static void split_with_quotes(const Input *input, Chunk *chunk)
+{
+    Record *record = &chunk->record;
+    Str rest = buf_view(&chunk->text);
+    for (uint32_t line = 0; record_next(&rest, input->separator, &chunk->scratch, record);
+         line += record->n_lines) {
+        if (record->open_quote) {
+            chunk_problem(chunk, line,
+                          "a quote is never closed; the row is cut off or the quote "
+                          "is stray, so repair or remove it");
+            return;
+        }
+        size_t count = record->cells.len;
+        vec_reserve(&chunk->fields, chunk->fields.len + count);
+        memcpy(chunk->fields.at + chunk->fields.len, record->cells.at, count * sizeof(Str));
+        Row row = {.text = record->text,
+                   .line = line,
+                   .verbatim = record->unquoted && input->separator == '\t'};
+        if (!accept_row(input, chunk, row, count))
+            return;
+    }
+}
+
+static void split_at_marks(const Input *input, Chunk *chunk, const Delimiters *found)
+{
+    const char *text = chunk->text.at;
+    for (uint32_t line = 0, mark = 0, start = 0; line < found->n_lines; line++) {
+        uint32_t last = found->line_ends[line], end = found->marks[last];
+        size_t count = MIN(last + 1 - mark, MAX_COLUMNS + 2);
+        Row row = {.text = {text + start, end - start},
+                   .line = line,
+                   .verbatim = input->separator == '\t'};
+        vec_reserve(&chunk->fields, chunk->fields.len + count);
+        Str *cell = chunk->fields.at + chunk->fields.len;
+        for (const uint32_t *next = found->marks + mark; next < found->marks + mark + count;
+             next++) {
+            *cell++ = (Str){text + start, *next - start};
+            start = *next + 1;
+        }
+        for (cell--; cell->len && cell->at[cell->len - 1] == '\r'; cell->len--)
+            row.text.len--;
+        if (!accept_row(input, chunk, row, count))
+            return;
+        mark = last + 1;
+        start = end + 1;
+    }
 }
 
 static void split(const Input *input, Chunk *chunk)
 {
-    const char *text = chunk->text.at;
-    vec_reserve(&chunk->marks, chunk->text.len + 64);
-    vec_reserve(&chunk->line_ends, chunk->text.len);
+    Str text = buf_view(&chunk->text);
+    vec_reserve(&chunk->marks, text.len + 64);
+    vec_reserve(&chunk->line_ends, text.len);
     Delimiters found = {.marks = chunk->marks.at, .line_ends = chunk->line_ends.at};
-    KERNEL_CALL(find_delimiters)(buf_view(&chunk->text), input->separator, &found);
+    KERNEL_CALL(find_delimiters)(text, input->separator, &found);
     chunk->n_lines = found.n_lines;
-    size_t width = input->names.len;
-    for (uint32_t line = 0, mark = 0, start = 0; line < found.n_lines; line++) {
-        uint32_t n_fields = found.line_ends[line] + 1 - mark;
-        if (n_fields != width) {
-            chunk_problem(chunk, line, "%u fields where the header has %zu", n_fields, width);
-            return;
-        }
-        Str whole = {text + start, found.marks[found.line_ends[line]] - start};
-        Str *fields =
-            chunk_add_row(chunk, (Row){.text = whole, .line = line, .verbatim = true}, width);
-        for (size_t i = 0; i < width; start = found.marks[mark++] + 1, i++)
-            fields[i] = (Str){text + start, found.marks[mark] - start};
-    }
+    if (found.has_quote || (input->separator != '\t' && str_find(text, '\t') < text.len))
+        split_with_quotes(input, chunk);
+    else
+        split_at_marks(input, chunk, &found);
 }
 
-const Format FORMAT_DELIMITED = {read_header, whole_records, split, false};
+const Format FORMAT_DELIMITED = {header_read, whole_records, split, false};

@@ -1,11 +1,119 @@
-/* FASTA and FASTQ, as tables of sequence_id and sequence. */
-#include "io/input.h"
+/* FASTA and FASTQ, as tables of sequence_id, sequence and any pRESTO fields of the titles. */
+#include "io/clean.h"
+#include "io/dialect.h"
+
+enum { ID, SEQUENCE, FIRST_FIELD, MAX_FIELDS = 100 };
+
+typedef struct {
+    Str title;                    /* without its > or @ */
+    Str body;                     /* the sequence's lines */
+    uint32_t first_line, n_lines; /* the blank lines before the title, and all the lines taken */
+    const char *problem;
+} Read;
+
+static inline bool next_line(Str *text, Str *line, Read *read)
+{
+    size_t end = str_find(*text, '\n');
+    if (end == text->len)
+        return false;
+    *line = str_trim((Str){text->at, end});
+    *text = (Str){text->at + end + 1, text->len - end - 1};
+    read->n_lines++;
+    return true;
+}
+
+static inline bool next_title(Str *text, char mark, Read *read)
+{
+    *read = (Read){0};
+    Str line;
+    do {
+        read->first_line = read->n_lines;
+        if (!next_line(text, &line, read))
+            return false;
+    } while (line.len == 0);
+    line = without_mark(line);
+    if (line.len == 0 || line.at[0] != mark)
+        read->problem = "a record's title should start here; the file is damaged or mixes formats";
+    read->title = str_trim(str_slice(line, 1, line.len));
+    read->body = (Str){text->at, 0};
+    return true;
+}
+
+static inline bool next_fasta(Str *text, Read *read)
+{
+    if (!next_title(text, '>', read))
+        return false;
+    for (Str line; !str_starts_with(without_mark(*text), ">") && next_line(text, &line, read);)
+        if (line.len)
+            read->body.len = (size_t)(line.at + line.len - read->body.at);
+    return true;
+}
+
+static const char CUT_OFF[] = "the FASTQ record is cut off; copy or download the file again";
+
+/* A quality line may start with @ or +, so the record's end is found by counting letters. */
+static inline bool next_fastq(Str *text, Read *read)
+{
+    if (!next_title(text, '@', read))
+        return false;
+    size_t n_bases = 0, n_qualities = 0;
+    Str line = {0};
+    while (!read->problem && !str_starts_with(line, "+")) {
+        n_bases += line.len;
+        if (line.len)
+            read->body.len = (size_t)(line.at + line.len - read->body.at);
+        if (!next_line(text, &line, read))
+            read->problem = CUT_OFF;
+        else if (str_starts_with(line, "@"))
+            read->problem = "the FASTQ record has no + line; repair or remove it";
+    }
+    for (; !read->problem && n_qualities < n_bases; n_qualities += line.len)
+        if (!next_line(text, &line, read))
+            read->problem = CUT_OFF;
+    if (!read->problem && n_qualities != n_bases)
+        read->problem = "the bases and the qualities differ in number; repair or remove the record";
+    return true;
+}
+
+static inline bool next_read(const Input *input, Str *text, Read *read)
+{
+    return input->format == &FORMAT_FASTA ? next_fasta(text, read) : next_fastq(text, read);
+}
+
+/* The KEY of pRESTO's KEY=value, or nothing if `field` is not of that form. */
+static Str key_of(Str field)
+{
+    size_t end = 0;
+    while (end < field.len && (ascii_letter(field.at[end]) || field.at[end] == '_' ||
+                               (end > 0 && ascii_digit(field.at[end]))))
+        end++;
+    return str_slice(field, 0, end < field.len && field.at[end] == '=' ? end : 0);
+}
+
+static size_t column_of(const Input *input, Str key)
+{
+    size_t column = 0;
+    while (column < input->names.len && !str_equal_nocase(input->names.at[column], key))
+        column++;
+    return column;
+}
 
 static size_t read_header(Input *input, Str head)
 {
-    (void)head;
     vec_push(&input->names, STR("sequence_id"));
     vec_push(&input->names, STR("sequence"));
+    Read read;
+    while (str_find(head, '=') < head.len && next_read(input, &head, &read)) {
+        Str fields = str_slice(read.title, str_find(read.title, '|') + 1, read.title.len);
+        for (Str field; str_next(&fields, '|', &field);) {
+            Str key = key_of(field);
+            if (key.len && column_of(input, key) == input->names.len &&
+                input->names.len < MAX_FIELDS)
+                vec_push(&input->names, str_keep(&input->arena, key));
+        }
+    }
+    input->habits.empty_nulls = true;
+    dialect_plan(input);
     return 0;
 }
 
@@ -22,56 +130,93 @@ static size_t whole_fasta(const Input *input, Str text)
 static size_t whole_fastq(const Input *input, Str text)
 {
     (void)input;
-    size_t whole = 0, lines = 0;
-    for (const char *c = text.at; (c = memchr(c, '\n', text.len - (size_t)(c - text.at))); c++)
-        if (++lines % 4 == 0)
-            whole = (size_t)(c + 1 - text.at);
+    size_t whole = 0;
+    Read read;
+    for (Str rest = text; next_fastq(&rest, &read) && read.problem != CUT_OFF;)
+        whole = text.len - rest.len;
     return whole;
 }
 
-static void add_record(Chunk *chunk, Str title, Str bases, uint32_t line)
+/* Joins the lines where they stand. Returns a byte that has no place in a sequence, or 0. */
+static char join_lines(Str *body)
 {
-    title = str_trim(str_slice(title, 1, title.len));
-    Str *fields = chunk_add_row(chunk, (Row){.text = title, .line = line}, 2);
-    size_t end = 0;
-    while (end < title.len && !ascii_space(title.at[end]))
-        end++;
-    fields[0] = str_slice(title, 0, end);
-    fields[1] = bases;
-    for (size_t i = 0; i < bases.len; i++)
-        ((char *)bases.at)[i] = ascii_upper(bases.at[i]);
-}
-
-static void split_fasta(const Input *input, Chunk *chunk)
-{
-    (void)input;
-    Str rest = buf_view(&chunk->text);
-    for (Str title, line; str_next(&rest, '\n', &title);) {
-        uint32_t first_line = chunk->n_lines++;
-        Str bases = {rest.at, 0};
-        for (; rest.len && rest.at[0] != '>' && str_next(&rest, '\n', &line); chunk->n_lines++) {
-            line = str_trim(line);
-            memmove((char *)bases.at + bases.len, line.at, line.len);
-            bases.len += line.len;
+    char *out = (char *)body->at;
+    for (Str rest = *body, line; str_next(&rest, '\n', &line);) {
+        line = str_trim(line);
+        if (all_capitals(line, 'A')) {
+            out = (char *)memmove(out, line.at, line.len) + line.len;
+            continue;
         }
-        if (str_starts_with(title, ">"))
-            add_record(chunk, title, bases, first_line);
+        for (size_t i = 0; i < line.len && line.at[0] != ';'; i++) {
+            char c = line.at[i];
+            if (ascii_letter(c) || c == '.' || c == '-' || c == '*')
+                *out++ = ascii_upper(c);
+            else if (!ascii_space(c))
+                return c;
+        }
     }
+    body->len = (size_t)(out - body->at);
+    return 0;
 }
 
-static void split_fastq(const Input *input, Chunk *chunk)
+static inline Str first_word(Str text)
 {
-    (void)input;
+    size_t end = 0;
+    while (end < text.len && (unsigned char)text.at[end] > ' ')
+        end++;
+    return (Str){text.at, end};
+}
+
+/* A field whose key the start of the file did not have stays in the id, so that it is not lost. */
+static void split_title(const Input *input, Chunk *chunk, Str title, Str *cells)
+{
+    Str part = title;
+    str_next(&title, '|', &part);
+    Buf *id = &chunk->spelling;
+    id->len = 0;
+    buf_str(id, first_word(part));
+    for (size_t column = FIRST_FIELD; column < input->names.len; column++)
+        cells[column] = (Str){part.at, 0};
+    while (str_next(&title, '|', &part)) {
+        Str key = key_of(part);
+        size_t column = column_of(input, key);
+        part = str_keep(&chunk->scratch, str_slice(part, 0, str_find(part, '\t')));
+        if (column >= FIRST_FIELD && column < input->names.len) {
+            cells[column] = str_slice(part, key.len + 1, part.len);
+        } else {
+            buf_char(id, '|');
+            buf_str(id, part);
+        }
+    }
+    cells[ID] = str_keep(&chunk->scratch, buf_view(id));
+}
+
+static void split(const Input *input, Chunk *chunk)
+{
     Str rest = buf_view(&chunk->text);
-    for (Str title, bases, plus, quality; str_next(&rest, '\n', &title); chunk->n_lines += 4) {
-        if (!str_next(&rest, '\n', &bases) || !str_next(&rest, '\n', &plus) ||
-            !str_next(&rest, '\n', &quality) || quality.len != bases.len) {
-            chunk_problem(chunk, chunk->n_lines, "the FASTQ record is incomplete");
+    Read read;
+    for (; next_read(input, &rest, &read); chunk->n_lines += read.n_lines) {
+        uint32_t line = chunk->n_lines + read.first_line;
+        if (read.problem) {
+            chunk_problem(chunk, line, "%s", read.problem);
             return;
         }
-        add_record(chunk, title, str_trim(bases), chunk->n_lines);
+        char stray = (char)(all_capitals(read.body, 'A') ? 0 : join_lines(&read.body));
+        if (stray) {
+            chunk_problem(chunk, line,
+                          "the sequence of this record holds '%c'; repair or remove it", stray);
+            return;
+        }
+        Str *cells =
+            chunk_add_row(chunk, (Row){.text = read.title, .line = line}, input->names.len);
+        cells[SEQUENCE] = read.body;
+        if (input->names.len > FIRST_FIELD)
+            split_title(input, chunk, read.title, cells);
+        else
+            cells[ID] = first_word(read.title);
     }
+    chunk->n_lines += read.n_lines;
 }
 
-const Format FORMAT_FASTA = {read_header, whole_fasta, split_fasta, true};
-const Format FORMAT_FASTQ = {read_header, whole_fastq, split_fastq, true};
+const Format FORMAT_FASTA = {read_header, whole_fasta, split, true};
+const Format FORMAT_FASTQ = {read_header, whole_fastq, split, true};

@@ -1,6 +1,7 @@
 #include "io/input.h"
 
 #include "base/number.h"
+#include "io/sniff.h"
 
 enum { HEAD_BYTES = 1 << 18, CHUNK_BYTES = 1 << 18 };
 
@@ -14,59 +15,91 @@ static size_t chunk_bytes(void)
                : CHUNK_BYTES;
 }
 
-static void read_more(Input *input, Buf *text, size_t count)
+static void check_length(const Input *input, size_t record_bytes)
 {
-    if (text->len > MAX_RECORD_BYTES)
+    if (record_bytes > MAX_RECORD_BYTES)
         fail_at(input_name(input), 0, "a record is over the limit of %d MB; is it the right file?",
                 MAX_RECORD_BYTES >> 20);
-    input->at_end = source_read(input->source, text, count) < count;
-    if (input->at_end && text->len && text->at[text->len - 1] != '\n')
+}
+
+static void end_lines_with_newlines(Buf *text, size_t start)
+{
+    for (size_t i = start; i < text->len; i++)
+        text->at[i] = (char)(text->at[i] == '\r' ? '\n' : text->at[i]);
+}
+
+static void read_source(Input *input, Buf *text, size_t count)
+{
+    size_t start = text->len;
+    input->source_ended = source_read(input->source, text, count) < count;
+    if (input->carriage_returns)
+        end_lines_with_newlines(text, start);
+}
+
+static void end_last_line(Buf *text)
+{
+    if (text->len && text->at[text->len - 1] != '\n')
         buf_char(text, '\n');
 }
 
-static void drop_start(Buf *text, size_t count)
+static void read_head(Input *input)
 {
-    count = MIN(count, text->len);
-    text->len -= count;
-    memmove(text->at, text->at + count, text->len);
+    Buf *head = &input->head;
+    read_source(input, head, HEAD_BYTES);
+    sniff_refuse_binary(input_name(input), buf_view(head));
+    Str content = str_trim(buf_view(head));
+    input->carriage_returns =
+        str_find(content, '\n') == content.len && str_find(content, '\r') < content.len;
+    if (input->carriage_returns)
+        end_lines_with_newlines(head, 0);
+    while (!input->source_ended && str_find(buf_view(head), '\n') == head->len) {
+        check_length(input, head->len);
+        read_source(input, head, head->len);
+    }
+    if (input->source_ended)
+        end_last_line(head);
 }
 
 void input_open(Input *input, Source *source)
 {
     *input = (Input){.source = source};
-    Buf *head = &input->unread;
-    do
-        read_more(input, head, MAX(head->len, HEAD_BYTES));
-    while (!input->at_end && !memchr(head->at, '\n', head->len));
-
-    Str content = str_trim(buf_view(head));
-    if (content.len == 0)
+    read_head(input);
+    Str head = buf_view(&input->head), lines = without_mark(head);
+    if (str_trim(lines).len == 0)
         fail_at(input_name(input), 0, "the input is empty; check the step that wrote it");
-    input->format = content.at[0] == '>'   ? &FORMAT_FASTA
-                    : content.at[0] == '@' ? &FORMAT_FASTQ
-                                           : &FORMAT_DELIMITED;
-    input->header_bytes = input->format->read_header(input, buf_view(head));
+    while (lines.at[lines.len - 1] != '\n')
+        lines.len--;
+    input->format = sniff_format(&lines);
+    input->header_bytes = (size_t)(lines.at - head.at) + input->format->read_header(input, lines);
     for (size_t i = 0; i < input->header_bytes; i++)
-        input->header_lines += head->at[i] == '\n';
+        input->header_lines += head.at[i] == '\n';
     input->lines_numbered = input->header_lines;
-    drop_start(head, input->header_bytes);
+    input->unread_head = str_slice(head, input->header_bytes, head.len);
+    arena_free(&input->passing);
 }
 
 void input_restart(Input *input)
 {
     source_restart(input->source);
-    buf_free(&input->unread);
-    input->at_end = false;
+    buf_free(&input->head);
+    buf_free(&input->leftover);
+    input->unread_head = STR("");
+    input->source_ended = false;
     input->before_header = true;
     input->lines_numbered = input->header_lines;
 }
 
 void input_close(Input *input)
 {
-    source_close(input->source);
+    if (input->source)
+        source_close(input->source);
     vec_free(&input->names);
+    vec_free(&input->columns);
+    vec_free(&input->record.cells);
     arena_free(&input->arena);
-    buf_free(&input->unread);
+    arena_free(&input->passing);
+    buf_free(&input->head);
+    buf_free(&input->leftover);
 }
 
 const char *input_name(const Input *input)
@@ -74,24 +107,38 @@ const char *input_name(const Input *input)
     return source_name(input->source);
 }
 
+/* False once the file has no more. */
+static bool read_more(Input *input, Buf *text, size_t count)
+{
+    Str part = str_slice(input->unread_head, 0, count);
+    buf_str(text, part);
+    input->unread_head = str_slice(input->unread_head, part.len, input->unread_head.len);
+    if (part.len < count && !input->source_ended)
+        read_source(input, text, count - part.len);
+    return input->unread_head.len || !input->source_ended;
+}
+
 bool input_fill(Input *input, Chunk *chunk)
 {
     Buf *text = &chunk->text;
+    text->len = 0;
     if (input->before_header)
         source_read(input->source, text, input->header_bytes);
     input->before_header = false;
     text->len = 0;
-    buf_str(text, buf_view(&input->unread));
-    size_t whole = text->len;
-    for (size_t wanted = chunk_bytes(); !input->at_end; wanted = 2 * text->len) {
-        if (text->len < wanted)
-            read_more(input, text, wanted - text->len);
-        whole = input->at_end ? text->len : input->format->whole_records(input, buf_view(text));
-        if (whole)
+    buf_str(text, buf_view(&input->leftover));
+    size_t whole = 0;
+    for (size_t wanted = chunk_bytes(); whole == 0; wanted = text->len) {
+        check_length(input, text->len);
+        if (!read_more(input, text, MIN(wanted, MAX_RECORD_BYTES + 1 - text->len))) {
+            end_last_line(text);
+            whole = text->len;
             break;
+        }
+        whole = input->format->whole_records(input, buf_view(text));
     }
-    input->unread.len = 0;
-    buf_str(&input->unread, str_slice(buf_view(text), whole, text->len));
+    input->leftover.len = 0;
+    buf_str(&input->leftover, str_slice(buf_view(text), whole, text->len));
     text->len = whole;
     chunk->input = input;
     return whole > 0;

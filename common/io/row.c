@@ -4,37 +4,37 @@
 #include "io/chunk.h"
 #include "io/input.h"
 
-static _Noreturn void fail_cell(const Row *row, int column, const char *expected)
+/* For a cell that did not parse: false if it is a null, and an error otherwise. */
+static bool null_or_fail(const Row *row, int column, Kind kind)
 {
-    row_fail(row,
-             "column " STR_FORMAT " has '" STR_FORMAT "' where %s belongs; correct or empty it",
-             STR_ARGS(row->chunk->names[column]), STR_ARGS(row_text(row, column)), expected);
+    Str text = row_text(row, column);
+    if (text.len && !null_word(text))
+        row_fail(row, "column " STR_FORMAT " has '" STR_FORMAT "' %s",
+                 STR_ARGS(row->chunk->names[column]), STR_ARGS(text),
+                 spelling_complaint(kind, text));
+    return false;
 }
 
 bool row_integer(const Row *row, int column, int64_t *value)
 {
-    Str text = row_text(row, column);
-    if (text.len && !parse_integer(text, value))
-        fail_cell(row, column, "a whole number");
-    return text.len > 0;
+    return spelt_integer(row_text(row, column), &row->chunk->input->habits, value) ||
+           null_or_fail(row, column, KIND_INTEGER);
 }
 
 bool row_real(const Row *row, int column, double *value)
 {
     Str text = row_text(row, column);
-    if (text.len && !parse_real(text, value))
-        fail_cell(row, column, "a number");
-    return text.len > 0;
+    return parse_real(text, value) || spelt_real(text, &row->chunk->input->habits, value) ||
+           null_or_fail(row, column, KIND_REAL);
 }
 
 bool row_bool(const Row *row, int column, bool *value)
 {
     Str text = row_text(row, column);
-    if (text.len == 0)
-        return false;
-    if (!str_is(text, "T") && !str_is(text, "F"))
-        fail_cell(row, column, "T or F");
-    *value = text.at[0] == 'T';
+    bool truth = str_is(text, "T");
+    if (!truth && !str_is(text, "F") && !spelt_boolean(text, &truth))
+        return null_or_fail(row, column, KIND_BOOLEAN);
+    *value = truth;
     return true;
 }
 

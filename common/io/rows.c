@@ -1,7 +1,6 @@
 #include "io/rows.h"
 
 #include "base/threads.h"
-#include "io/projection.h"
 #include "io/table_chunks.h"
 
 typedef struct {
@@ -14,7 +13,6 @@ typedef struct {
 typedef struct {
     Table *table;
     const RowJob *job;
-    const Projection *projection;
     Output *output;
     Lane *lanes;
 } Run;
@@ -53,12 +51,12 @@ static void work(void *context, size_t lane_number)
     out->len = 0;
     if (job->batch && count)
         job->batch(job->context, lane->worker, rows, count, out);
-    for (size_t i = 0; i < count && (job->row || run->projection); i++) {
-        size_t mark = run->projection ? projection_begin(run->projection, &rows[i], out) : 0;
+    for (size_t i = 0; i < count && (job->row || job->projection); i++) {
+        size_t mark = job->projection ? projection_begin(job->projection, &rows[i], out) : 0;
         if (job->row)
             job->row(job->context, lane->worker, &rows[i], out);
-        if (run->projection)
-            projection_end(run->projection, &rows[i], out, mark);
+        if (job->projection)
+            projection_end(job->projection, &rows[i], out, mark);
     }
     if (run->output)
         lane->packed = output_pack(run->output, buf_view(out), &lane->scratch);
@@ -75,25 +73,20 @@ static void commit(void *context, size_t lane_number)
         output_write_packed(run->output, lane->packed);
 }
 
-static void run_job(Run *run)
+void rows_run(Table *table, const RowJob *job, Output *output)
 {
     static const Stage STAGES[] = {{split, false}, {number, true}, {work, false}, {commit, true}};
-    run->lanes = xcalloc_aligned(thread_count(), sizeof *run->lanes);
-    pipeline_run(fetch, STAGES, COUNT_OF(STAGES), run);
-    for (Lane *lane = run->lanes; lane < run->lanes + thread_count(); lane++) {
-        if (lane->worker && run->job->finish)
-            run->job->finish(run->job->context, lane->worker);
+    Run run = {table, job, output, xcalloc_aligned(thread_count(), sizeof(Lane))};
+    pipeline_run(fetch, STAGES, COUNT_OF(STAGES), &run);
+    for (Lane *lane = run.lanes; lane < run.lanes + thread_count(); lane++) {
+        if (lane->worker && job->finish)
+            job->finish(job->context, lane->worker);
         free(lane->worker);
         chunk_free(&lane->chunk);
         buf_free(&lane->text);
         buf_free(&lane->scratch);
     }
-    free(run->lanes);
-}
-
-void rows_run(Table *table, const RowJob *job, Output *output)
-{
-    run_job(&(Run){.table = table, .job = job, .output = output});
+    free(run.lanes);
 }
 
 void rows_extend(Table *table, const char *const *added, const RowJob *job)
@@ -101,7 +94,9 @@ void rows_extend(Table *table, const char *const *added, const RowJob *job)
     Projection *projection = projection_new(table, added, NULL);
     Output *output = output_open();
     projection_header(projection, output_text(output));
-    run_job(&(Run){.table = table, .job = job, .projection = projection, .output = output});
+    RowJob copying = *job;
+    copying.projection = projection;
+    rows_run(table, &copying, output);
     output_close(output);
     projection_free(projection);
 }

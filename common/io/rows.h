@@ -5,6 +5,7 @@
 
 #include "io/cells.h"
 #include "io/output.h"
+#include "io/projection.h"
 #include "io/table.h"
 
 /* Every callback is optional. `context` is shared; each thread has its own `worker`. */
@@ -23,6 +24,9 @@ typedef struct {
     void (*commit)(void *context, void *worker);
     /* At the end, for each worker in turn: merge what is free of order, and release the rest. */
     void (*finish)(void *context, void *worker);
+
+    /* If set, each row is copied through it, and `row` appends just the added cells. */
+    const Projection *projection;
 } RowJob;
 
 /* `output` may be NULL if the job writes nothing. */

@@ -1,13 +1,15 @@
 #include "io/table.h"
 
 #include "base/dict.h"
-#include "io/input.h"
+#include "io/clean.h"
+#include "io/derive.h"
 #include "io/table_chunks.h"
 
 struct Table {
     Input *inputs;
     size_t n_inputs, current;
     Dict columns;
+    ColumnUse *uses;
     uint64_t rows_numbered;
 
     Chunk chunk; /* table_next()'s */
@@ -22,20 +24,74 @@ static Table *table_new(size_t n_inputs)
     return table;
 }
 
-/* Columns keep the order of their first appearance. */
+/* The column of exactly this name, else the first whose name is alike. */
+static int find_column(const Table *table, Str name)
+{
+    uint32_t exact = dict_find(&table->columns, name);
+    for (size_t i = 0; exact == DICT_ABSENT && i < table_width(table); i++)
+        if (names_alike(table->columns.keys.at[i], name))
+            return (int)i;
+    return exact == DICT_ABSENT ? NO_COLUMN : (int)exact;
+}
+
+static const Column *column_of(const Table *table, const Input *input, size_t slot)
+{
+    Str name = table_name(table, (int)slot);
+    const Column *alike = NULL;
+    for (size_t i = 0; i < input->columns.len; i++) {
+        /* Starting at `slot` finds it at once when the files have the same columns. */
+        const Column *column = &input->columns.at[(slot + i) % input->columns.len];
+        if (str_equal(column->name, name))
+            return column;
+        if (names_alike(column->name, name) && find_column(table, column->name) == (int)slot)
+            alike = column;
+    }
+    return alike;
+}
+
+static void place_columns(const Table *table, Input *input)
+{
+    size_t width = table_width(table);
+    const Column **by_slot = arena_alloc(&input->arena, width, sizeof *by_slot);
+    bool own = width == input->names.len && !input->dialect->nulls;
+    for (size_t slot = 0; slot < width; slot++) {
+        const Column *column = by_slot[slot] = column_of(table, input, slot);
+        own &= column && !column->rule && column->from[0] == (int)slot;
+    }
+    input->by_slot = own ? NULL : by_slot;
+}
+
+static int witness_of(const Table *table, Str name)
+{
+    char length[] = "np?_length";
+    if (str_ends_with(name, "_aa"))
+        return find_column(table, str_slice(name, 0, name.len - strlen("_aa")));
+    if (name.len != 3 || !str_starts_with(name, "np"))
+        return NO_COLUMN;
+    length[2] = name.at[2];
+    return find_column(table, str_of(length));
+}
+
+/* Columns keep the order, and the spelling, of their first appearance. */
 static void join_columns(Table *table)
 {
     for (Input *input = table->inputs; input < table->inputs + table->n_inputs; input++) {
-        input->slots = arena_alloc(&input->arena, input->names.len, sizeof *input->slots);
-        for (size_t i = 0; i < input->names.len; i++)
-            input->slots[i] = (int)dict_add(&table->columns, input->names.at[i]);
+        size_t n_earlier = table_width(table);
+        for (size_t i = 0; i < input->columns.len; i++) {
+            Str name = input->columns.at[i].name;
+            size_t slot = n_earlier ? (size_t)find_column(table, name) : 0;
+            if (slot >= n_earlier || column_of(table, input, slot) != &input->columns.at[i])
+                dict_add(&table->columns, name);
+        }
     }
-    for (Input *input = table->inputs; input < table->inputs + table->n_inputs; input++) {
-        size_t same = 0;
-        while (same < input->names.len && input->slots[same] == (int)same)
-            same++;
-        if (same == input->names.len && same == table_width(table))
-            input->slots = NULL;
+    for (size_t i = 0; i < table->n_inputs; i++)
+        place_columns(table, &table->inputs[i]);
+    table->uses = xcalloc(table_width(table), sizeof *table->uses);
+    for (size_t slot = 0; slot < table_width(table); slot++) {
+        Str name = table_name(table, (int)slot);
+        Kind kind = schema_kind(name);
+        table->uses[slot] =
+            (ColumnUse){kind, false, kind == KIND_LETTERS ? witness_of(table, name) : NO_COLUMN};
     }
 }
 
@@ -92,6 +148,7 @@ void table_close(Table *table)
         input_close(&table->inputs[i]);
     free(table->inputs);
     dict_free(&table->columns);
+    free(table->uses);
     chunk_free(&table->chunk);
     free(table);
 }
@@ -113,42 +170,41 @@ const char *table_file(const Table *table)
 
 int table_find(Table *table, const char *name)
 {
-    uint32_t column = dict_find(&table->columns, str_of(name));
-    return column == DICT_ABSENT ? NO_COLUMN : (int)column;
+    int column = find_column(table, str_of(name));
+    if (column != NO_COLUMN)
+        table->uses[column].used = true;
+    return column;
 }
 
-static const Input *first_lacking(const Table *table, Str name)
+static const Input *first_lacking(const Table *table, int column)
 {
-    for (const Input *input = table->inputs; input < table->inputs + table->n_inputs; input++) {
-        size_t i = 0;
-        while (i < input->names.len && !str_equal(input->names.at[i], name))
-            i++;
-        if (i == input->names.len)
+    for (const Input *input = table->inputs; input < table->inputs + table->n_inputs; input++)
+        if (column == NO_COLUMN || (input->by_slot && !input->by_slot[column]))
             return input;
-    }
     return NULL;
 }
 
 int table_require(Table *table, const char *names, const char *advice)
 {
     const Input *lacking = table->inputs;
-    Buf wanted = {0};
     for (Str rest = str_of(names), name; str_next(&rest, '|', &name);) {
-        const Input *input = first_lacking(table, name);
-        if (!input) {
-            buf_free(&wanted);
-            return (int)dict_find(&table->columns, name);
-        }
+        int column = find_column(table, name);
+        const Input *input = first_lacking(table, column);
+        if (!input)
+            return table_find(table, table_name(table, column).at);
         lacking = MAX(lacking, input);
-        buf_printf(&wanted, "%s" STR_FORMAT, wanted.len ? " or " : "", STR_ARGS(name));
     }
+    Buf *wanted = &table->chunk.problem;
+    for (Str rest = str_of(names), name; str_next(&rest, '|', &name);)
+        buf_printf(wanted, "%s" STR_FORMAT, wanted->len ? " or " : "", STR_ARGS(name));
     fail_at(input_name(lacking), MAX(lacking->header_lines, 1), "no column %s; %s",
-            buf_cstring(&wanted), advice);
+            buf_cstring(wanted), advice);
 }
 
 void table_use_all(Table *table)
 {
-    (void)table;
+    for (size_t column = 0; column < table_width(table); column++)
+        table->uses[column].used = true;
 }
 
 bool table_fill(Table *table, Chunk *chunk)
@@ -165,28 +221,13 @@ bool table_fill(Table *table, Chunk *chunk)
 
 void table_split(const Table *table, Chunk *chunk)
 {
-    const Input *input = chunk->input;
-    chunk->rows.len = chunk->fields.len = chunk->problem.len = chunk->n_lines = 0;
     chunk->names = table->columns.keys.at;
-    arena_reset(&chunk->scratch);
-    input->format->split(input, chunk);
-
-    size_t own_width = input->names.len, width = table_width(table);
-    if (input->slots)
-        vec_reserve(&chunk->moved_fields, chunk->rows.len * width);
-    for (size_t i = 0; i < chunk->rows.len; i++) {
-        Row *row = &chunk->rows.at[i];
-        Str *own = chunk->fields.at + i * own_width;
-        row->chunk = chunk;
-        row->fields = input->slots ? chunk->moved_fields.at + i * width : own;
-        if (!input->slots)
-            continue;
-        row->verbatim = false;
-        for (size_t column = 0; column < width; column++)
-            row->fields[column] = (Str){chunk->text.at, 0};
-        for (size_t column = 0; column < own_width; column++)
-            row->fields[input->slots[column]] = own[column];
-    }
+    chunk_split(chunk, table_width(table));
+    /* FASTA's and FASTQ's own two columns are clean as they are split. */
+    bool clean = chunk->input->format->has_titles && chunk->input->names.len == 2;
+    for (size_t column = 0; column < table_width(table) && !clean; column++)
+        if (table->uses[column].used)
+            clean_column(chunk, (int)column, &table->uses[column]);
 }
 
 void table_number(Table *table, Chunk *chunk)
@@ -195,26 +236,10 @@ void table_number(Table *table, Chunk *chunk)
     chunk->first_line = chunk->input->lines_numbered + 1;
     table->rows_numbered += chunk->rows.len;
     chunk->input->lines_numbered += chunk->n_lines;
+    for (size_t slot = 0; chunk->input->by_slot && slot < table_width(table); slot++)
+        if (chunk->input->by_slot[slot])
+            derive_numbers(chunk, chunk->input->by_slot[slot], slot);
     progress("rows", table->rows_numbered, 0);
-}
-
-void chunk_report_problem(const Chunk *chunk)
-{
-    if (chunk->problem.len)
-        fail_at(input_name(chunk->input), chunk->first_line + chunk->problem_line, "%.*s",
-                (int)chunk->problem.len, chunk->problem.at);
-}
-
-void chunk_free(Chunk *chunk)
-{
-    buf_free(&chunk->text);
-    vec_free(&chunk->rows);
-    vec_free(&chunk->fields);
-    vec_free(&chunk->moved_fields);
-    arena_free(&chunk->scratch);
-    vec_free(&chunk->marks);
-    vec_free(&chunk->line_ends);
-    buf_free(&chunk->problem);
 }
 
 const Row *table_next(Table *table)

@@ -9,7 +9,5 @@
 bool table_fill(Table *table, Chunk *chunk);        /* one at a time; false at the end */
 void table_split(const Table *table, Chunk *chunk); /* in parallel */
 void table_number(Table *table, Chunk *chunk);      /* one at a time, in the order filled */
-void chunk_report_problem(const Chunk *chunk);      /* once its rows are used */
-void chunk_free(Chunk *chunk);
 
 #endif

@@ -1,0 +1,152 @@
+#include "io/calls.h"
+
+#include "seq/allele.h"
+
+enum { MAX_NAME = 64 };
+
+/* Adaptive ends the name of every family's first gene with -01. IMGT's human names do so in these
+ * segments and families only. */
+static const char NUMBERED_MEMBERS[] =
+    "IGHV IGKV IGLV IGHD TRBJ TRBV3 TRBV4 TRBV5 TRBV6 TRBV7 TRBV8 TRBV10 TRBV11 TRBV12 TRBV20 "
+    "TRBV21 TRBV22 TRBV23 TRBV24 TRBV25 TRBV29 TRAV1 TRAV8 TRAV9 TRAV12 TRAV13 TRAV26 TRAV38";
+/* Adaptive leaves out the delta name of a gene that serves both loci. */
+static const char SHARED_WITH_DELTA[] = "TRAV14/DV4 TRAV23/DV6 TRAV29/DV5 TRAV36/DV7 TRAV38-2/DV8";
+
+/* TCRBV02-01, IGHV03-23 or IGHV_III-26_1. */
+static bool is_adaptive(Str name)
+{
+    return str_starts_with(name, "TCR") ||
+           (name.len > 5 && name.at[0] == 'I' &&
+            (name.at[4] == '_' || (name.at[4] == '0' && ascii_digit(name.at[5]))));
+}
+
+/* MiXCR writes *00 for "no allele". OGRDB's provisional names (IGHV0-24BS*00) really end so. */
+static bool has_no_allele_mark(Str name)
+{
+    return str_ends_with(name, "*00") && name.len > 4 && name.at[4] != '0' && name.at[4] != '-';
+}
+
+bool call_is_plain(Str call)
+{
+    unsigned odd = 0;
+    for (size_t i = 0; i < call.len; i++)
+        odd |= (unsigned char)(call.at[i] - '*') > 'Z' - '*'; /* a space, bracket or small letter */
+    if (odd)
+        return false;
+    Str first = str_slice(call, 0, str_find(call, ','));
+    return !is_adaptive(first) && !has_no_allele_mark(first);
+}
+
+static bool listed(const char *list, Str name)
+{
+    for (Str rest = str_of(list), word; str_next(&rest, ' ', &word);)
+        if (str_equal(word, name))
+            return true;
+    return false;
+}
+
+/* Ends the name that starts at out[start], dropping it if the call has it already. */
+static void end_name(Buf *out, size_t call_start, size_t start)
+{
+    Str name = str_slice(buf_view(out), start, out->len);
+    bool repeated = name.len == 0;
+    Str earlier = str_slice(buf_view(out), call_start, start);
+    for (Str other; !repeated && str_next(&earlier, ',', &other);)
+        repeated = str_equal(other, name);
+    if (repeated)
+        out->len = start;
+    else
+        buf_char(out, ',');
+}
+
+/* "04-30_2" as "4-30-2", "01-or15_01" as "1/OR15-1", "_II-01_1" as "(II)-1-1". */
+static void put_adaptive_numbers(Str numbers, Buf *out)
+{
+    bool in_brackets = false;
+    for (size_t i = 0; i < numbers.len; i++) {
+        char c = numbers.at[i];
+        bool starts_number = i == 0 || !ascii_digit(numbers.at[i - 1]);
+        if (c == '-' && in_brackets)
+            buf_char(out, ')');
+        in_brackets = (i == 0 && c == '_') || (in_brackets && c != '-');
+        if (str_starts_with(str_slice(numbers, i, numbers.len), "-or")) {
+            buf_text(out, "/OR");
+            i += 2;
+        } else if (c == '_') {
+            buf_char(out, i == 0 ? '(' : '-');
+        } else if (c != '0' || !starts_number) {
+            buf_char(out, c);
+        }
+    }
+    if (in_brackets)
+        buf_char(out, ')');
+}
+
+/* TCRBV06-02/06-03*01 names two genes. */
+static void put_adaptive(Str name, Buf *out, size_t call_start)
+{
+    bool receptor = str_starts_with(name, "TCR");
+    size_t star = str_find(name, '*');
+    Str genes = str_slice(name, 4 + receptor, star);
+    for (Str numbers; str_next(&genes, '/', &numbers);) {
+        size_t start = out->len;
+        buf_text(out, receptor ? "TR" : "IG");
+        buf_str(out, str_slice(name, 2 + receptor, 4 + receptor));
+        put_adaptive_numbers(numbers, out);
+        Str gene = str_slice(buf_view(out), start, out->len);
+        if (str_ends_with(gene, "-1") && !listed(NUMBERED_MEMBERS, str_slice(gene, 0, 4)) &&
+            !listed(NUMBERED_MEMBERS, allele_family(gene)))
+            out->len -= 2;
+        for (Str rest = STR(""), all = str_of(SHARED_WITH_DELTA); str_next(&all, ' ', &rest);) {
+            size_t slash = str_find(rest, '/');
+            if (str_equal(str_slice(rest, 0, slash), str_slice(buf_view(out), start, out->len)))
+                buf_str(out, str_slice(rest, slash, rest.len));
+        }
+        buf_str(out, str_slice(name, star, name.len));
+        end_name(out, call_start, start);
+    }
+}
+
+/* False if the word is no gene's name, such as "Homsap", "F" or "or". */
+static bool put_name(Str word, Buf *out, size_t call_start)
+{
+    char upper[MAX_NAME];
+    if (word.len > 7 && word.at[6] == '_' && word.at[1] >= 'a') /* Homsap_IGHV1-2*02_F */
+        word = str_slice(word, 7, word.len - (str_ends_with(word, "_F") ? 2 : 0));
+    if (word.len > 3 && word.len <= MAX_NAME && word.at[0] >= 'a') {
+        for (size_t i = 0; i < word.len; i++)
+            upper[i] = ascii_upper(word.at[i]);
+        word.at = upper;
+    }
+    if (allele_locus(word).len == 0 && !(str_starts_with(word, "TCR") && word.len > 5))
+        return false;
+    if (str_ends_with(word, ")")) /* MiXCR's score */
+        while (word.len > 1 && word.at[--word.len] != '(')
+            continue;
+    if (has_no_allele_mark(word))
+        word.len -= 3;
+    size_t start = out->len;
+    if (is_adaptive(word)) {
+        put_adaptive(word, out, call_start);
+    } else {
+        buf_str(out, word);
+        end_name(out, call_start, start);
+    }
+    return true;
+}
+
+void call_respell(Str call, Buf *out)
+{
+    size_t call_start = out->len;
+    for (Str part; call_next(&call, &part);) {
+        bool named = false;
+        for (Str words = part, word; str_next(&words, ' ', &word);)
+            named |= put_name(word, out, call_start);
+        if (!named) {
+            size_t start = out->len;
+            buf_str(out, part);
+            end_name(out, call_start, start);
+        }
+    }
+    out->len -= out->len > call_start;
+}

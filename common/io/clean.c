@@ -1,0 +1,174 @@
+#include "io/clean.h"
+
+#include "base/number.h"
+#include "io/calls.h"
+#include "io/input.h"
+
+/* Sixteen bytes are one instruction on every CPU that we build for, so these need no kernel. */
+typedef uint8_t Bytes __attribute__((vector_size(16), aligned(1), may_alias));
+typedef uint64_t Halves __attribute__((vector_size(16)));
+
+static inline bool all_within(Str text, char lowest, char highest)
+{
+    static const Bytes POSITION = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    uint8_t low = (uint8_t)lowest, span = (uint8_t)(highest - lowest);
+    Bytes outside = {0};
+    size_t i = 0;
+    for (; i + sizeof(Bytes) < text.len; i += sizeof(Bytes))
+        outside |= (Bytes)(*(const Bytes *)(text.at + i) - low > span);
+    outside |= (Bytes)(*(const Bytes *)(text.at + i) - low > span) &
+               (Bytes)(POSITION < (uint8_t)(text.len - i));
+    return !(((Halves)outside)[0] | ((Halves)outside)[1]);
+}
+
+bool all_capitals(Str text, char lowest)
+{
+    return all_within(text, lowest, 'Z');
+}
+
+/* Digits, with at most one point and perhaps an exponent. */
+static inline bool is_plain_real(Str cell)
+{
+    const char *c = cell.at, *end = cell.at + cell.len;
+    if (!ascii_digit(*c) || !ascii_digit(end[-1]))
+        return false;
+    while (c < end && ascii_digit(*c))
+        c++;
+    for (c += c < end && *c == '.'; c < end && ascii_digit(*c);)
+        c++;
+    if (c < end && ascii_lower(*c) == 'e')
+        c += 1 + (c[1] == '-' || c[1] == '+');
+    return all_within((Str){c, (size_t)(end - c)}, '0', '9');
+}
+
+/* The quick test, true of nearly every cell of a clean table. */
+static inline bool is_plain(Kind kind, Str cell, const Habits *habits)
+{
+    char first = cell.at[0], last = cell.at[cell.len - 1];
+    bool may_be_null = cell.len <= 4 && (ascii_upper(first) == 'N' || first == '<' || first == '#');
+    switch (kind) {
+    case KIND_INTEGER:
+        return all_within(cell, '0', '9');
+    case KIND_REAL:
+        return !habits->decimal_comma && is_plain_real(cell);
+    case KIND_BOOLEAN:
+        return cell.len == 1 && (first == 'T' || first == 'F');
+    case KIND_LETTERS:
+        return !may_be_null && all_capitals(cell, '*');
+    case KIND_CALL:
+        return !may_be_null && call_is_plain(cell);
+    case KIND_LABEL:
+        return !may_be_null && first != ' ' && last != ' ' && last != '0';
+    default:
+        return !may_be_null && first != ' ' && last != ' ' && !habits->long_booleans &&
+               !habits->decimal_comma;
+    }
+}
+
+static bool is_null(const Row *row, Str cell, const ColumnUse *use, const Habits *habits)
+{
+    unsigned word = null_word(cell);
+    if (!word || use->kind == KIND_NAME)
+        return false;
+    if (use->kind == KIND_TEXT)
+        return (word & habits->null_words) || (word == NULL_WORD_NA && !habits->empty_nulls);
+    Str witness = row_text(row, use->witness);
+    return word != NULL_WORD_NA || !(str_is(witness, "2") || witness.len >= 6);
+}
+
+static Str with_decimal_point(Str cell)
+{
+    size_t comma = str_find(cell, ',');
+    if (comma < cell.len)
+        ((char *)cell.at)[comma] = '.';
+    return cell;
+}
+
+/* Every cell lies in the chunk's text or scratch space, so it can be changed where it is. */
+static bool respell(Chunk *chunk, Kind kind, Str *cell)
+{
+    const Habits *habits = &chunk->input->habits;
+    Buf *spelling = &chunk->spelling;
+    spelling->len = 0;
+    int64_t integer = 0;
+    double real = 0;
+    bool truth = false;
+    switch (kind) {
+    case KIND_LETTERS:
+        for (char *c = (char *)cell->at, *end = c + cell->len; c < end; c++)
+            *c = ascii_upper(*c);
+        return true;
+    case KIND_CALL:
+        call_respell(*cell, spelling);
+        if (!str_equal(*cell, buf_view(spelling)))
+            *cell = str_keep(&chunk->scratch, buf_view(spelling));
+        return true;
+    case KIND_BOOLEAN:
+        if (!spelt_boolean(*cell, &truth))
+            return false;
+        *cell = str_keep(&chunk->scratch, truth ? STR("T") : STR("F"));
+        return true;
+    case KIND_INTEGER:
+        if (!spelt_integer(*cell, habits, &integer))
+            return false;
+        buf_integer(spelling, integer);
+        *cell = str_keep(&chunk->scratch, buf_view(spelling));
+        return true;
+    case KIND_REAL:
+        if (!spelt_real(*cell, habits, &real))
+            return false;
+        *cell = with_decimal_point(*cell);
+        return true;
+    case KIND_LABEL:
+        if ((str_ends_with(*cell, ".0") || str_ends_with(*cell, ",0")) &&
+            all_within(str_slice(*cell, 0, cell->len - 2), '0', '9'))
+            cell->len -= 2;
+        return true;
+    case KIND_TEXT:
+        if (habits->long_booleans && is_long_boolean(*cell))
+            return respell(chunk, KIND_BOOLEAN, cell);
+        if (habits->decimal_comma && has_decimal_comma(*cell))
+            *cell = with_decimal_point(*cell);
+        return true;
+    default:
+        return true;
+    }
+}
+
+static void clean_cell(Chunk *chunk, Row *row, int column, const ColumnUse *use)
+{
+    Str read = row->fields[column], cell = str_trim(read);
+    if (is_null(row, cell, use, &chunk->input->habits))
+        cell.len = 0;
+    if (cell.len && !respell(chunk, use->kind, &cell)) {
+        chunk_problem(chunk, row->line, "column " STR_FORMAT " has '" STR_FORMAT "' %s",
+                      STR_ARGS(chunk->names[column]), STR_ARGS(cell),
+                      spelling_complaint(use->kind, cell));
+        chunk->rows.len = (size_t)(row - chunk->rows.at);
+    }
+    row->fields[column] = cell;
+    row->verbatim &= cell.at == read.at && cell.len == read.len;
+}
+
+/* Inlined for each kind, so that the loop holds only that kind's test. */
+__attribute__((always_inline)) static inline void clean_cells(Chunk *chunk, int column,
+                                                              const ColumnUse *use, Kind kind)
+{
+    const Habits habits = chunk->input->habits;
+    for (size_t i = 0; i < chunk->rows.len; i++) {
+        Row *row = &chunk->rows.at[i];
+        Str cell = row->fields[column];
+        if (cell.len && !is_plain(kind, cell, &habits))
+            clean_cell(chunk, row, column, use);
+    }
+}
+
+void clean_column(Chunk *chunk, int column, const ColumnUse *use)
+{
+    if (use->kind == KIND_INTEGER)
+        clean_cells(chunk, column, use, KIND_INTEGER);
+    else if (use->kind == KIND_LETTERS)
+        clean_cells(chunk, column, use, KIND_LETTERS);
+    else
+        clean_cells(chunk, column, use, use->kind);
+}

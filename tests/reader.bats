@@ -1,0 +1,169 @@
+# The reader that every filter shares: re-saved tables, FASTA and FASTQ.
+load helpers
+
+clean() {
+    tsv 'sequence_id productive junction junction_length v_identity clone_id note' \
+        'a T TGTGCG 6 0.95 1 x,y' 'b F ~ ~ 1 20 ~' 'c ~ TGT 3 ~ ~ z'
+}
+
+# reads_clean 'PRINTF FORMAT': that file gives the clean table, wherever chunks end.
+reads_clean() {
+    # shellcheck disable=SC2059 # the argument is the format
+    printf "$1" >saved
+    same "$(airrcat saved)" "$(clean)"
+    same "$(IGSIEVE_CHUNK_BYTES=7 airrcat <saved)" "$(clean)"
+}
+
+HEADER='sequence_id,productive,junction,junction_length,v_identity,clone_id,note'
+QUOTED=\"${HEADER//,/\",\"}\"
+
+@test "R's write.csv, write.csv2 and write.table give the clean table" {
+    reads_clean "\"\",$QUOTED\n"'"1","a",TRUE,"TGTGCG",6,0.95,1,"x,y"\n"2","b",FALSE,NA,NA,1,20,NA\n"3","c",NA,"TGT",3,NA,NA,"z"\n'
+    reads_clean "\"\";${QUOTED//,/;}\n"'"1";"a";TRUE;"TGTGCG";6;0,95;1;"x,y"\n"2";"b";FALSE;NA;NA;1;20;NA\n"3";"c";NA;"TGT";3;NA;NA;"z"\n'
+    reads_clean "${HEADER//,/\\t}\n"'1\ta\tTRUE\tTGTGCG\t6\t0.95\t1\tx,y\n2\tb\tFALSE\tNA\tNA\t1\t20\tNA\n7\tc\tNA\tTGT\t3\tNA\tNA\tz\n'
+}
+
+@test "pandas' index, True, None and 12.0 give the clean table" {
+    reads_clean ",$HEADER\n"'0,a,True,tgtgcg,6.0,0.95,1.0,"x,y"\n1,b,False,None,,1,20.0,None\n2,c,None,tgT,3.0,NaN,,z'
+}
+
+@test "a spreadsheet's mark, title, header, empty rows and line ends give the clean table" {
+    local body='Run 7,,,,,,,\n\nSequence ID,PRODUCTIVE, Junction ,Junction.Length,V_Identity,Clone ID,note,\n'
+    body+='a, T ,TGTGCG,6,0.95,1,"x,y",\n,,,,,,,\n  \nb,no,,,1,20,,\nc,,TGT,3,,,z,\n\n'
+    reads_clean "\xef\xbb\xbf${body//\\n/\\r\\n}"
+    reads_clean "${body//\\n/\\r}"
+}
+
+@test "a header repeated by cat is skipped, and a different one is refused" {
+    clean >clean.tsv
+    same "$(cat <(head -2 clean.tsv) <(printf '\xef\xbb\xbf') <(sed 2d clean.tsv) | airrcat)" "$(clean)"
+    tsv 'x y' '1 2' 'y x' '2 1' >swapped.tsv
+    refuses 1 'line 3: a second, different header' airrcat swapped.tsv
+}
+
+@test "text that only looks like a null or a number is kept" {
+    tsv 'sequence_id np1 np1_length junction junction_aa treatment region alleles d_call' \
+        'NA NA 2 AACGCA NA None NA 01,02 ~' >in.tsv
+    airrcat in.tsv | cmp - in.tsv
+}
+
+@test "quoted cells may hold quotes, separators and line ends, and other bytes pass unchanged" {
+    printf 'k,v\n"say ""hi""","a\nb\tc"\n"R \\"x\\" y",\xe9\xff\n"big" one,5" disk\nlast\n' >in.csv
+    refuses 1 'line 6: 1 field where the header has 2' airrcat in.csv
+    same "$(sed '$d' in.csv | IGSIEVE_CHUNK_BYTES=3 airrcat)" \
+        "$(printf 'k\tv\nsay "hi"\ta b c\nR "x" y\t\xe9\xff\n"big" one\t5" disk')"
+}
+
+@test "a table of one column keeps its commas" {
+    same "$(printf 'Calls of donor 1\nd2_call\nIGHD1-1*01,IGHD1-7*01\n' | airrcat)" \
+        "$(tsv d2_call 'IGHD1-1*01,IGHD1-7*01')"
+}
+
+@test "ambiguous or wrong cells are refused by name" {
+    tsv 'sequence_id duplicate_count' 'a 5' 'b 1,000' >in.tsv
+    refuses 1 "line 3: column duplicate_count has '1,000' whose mark may set off" airrcat in.tsv
+    tsv 'sequence_id productive' 'a maybe' >in.tsv
+    refuses 1 "line 2: column productive has 'maybe' where T or F" airrcat in.tsv
+    tsv 'junction Junction' 'A C' >in.tsv
+    refuses 1 'two columns are named junction' airrcat in.tsv
+    printf 'k,v\n1,"cut' >in.csv
+    refuses 1 'line 2: a quote is never closed' airrcat in.csv
+}
+
+@test "UTF-16, binary data and archives are named" {
+    clean | iconv -t UTF-16 >in && refuses 1 UTF-16 airrcat in
+    clean | iconv -t UTF-16BE >in && refuses 1 UTF-16 airrcat in
+    refuses 1 binary airrcat "$(command -v sed)"
+    printf '\xfd7zXZ\0\0' >in && refuses 1 'AIRR formatted' airrcat in
+    { clean && printf 'd\0\0\n'; } >in && refuses 1 'line 5: a NUL byte' airrcat in
+}
+
+@test "FASTA and FASTQ may be wrapped, spaced, in small letters and in several gzip members" {
+    local expected
+    expected=$(tsv 'sequence_id sequence' 'a ACGTAC' 'b ~' 'c GG')
+    printf '\n> a first read\r\nac gt\r\n\r\nAC\r\n>b\r\n>c\r\nGG' >in.fa
+    printf '@a 1:N:0\r\nacgt\r\nAC\r\n+a\r\n@III\r\n+I\r\n\r\n@b\n\n+\n\n' | gzip >in.fq.gz
+    printf '@c\nGG\n+\n@@' | gzip >>in.fq.gz
+    for bytes in 1 5 100000; do
+        same "$(IGSIEVE_CHUNK_BYTES=$bytes airrcat in.fa)" "$expected"
+        same "$(IGSIEVE_CHUNK_BYTES=$bytes airrcat in.fq.gz)" "$expected"
+    done
+}
+
+@test "damaged FASTA and FASTQ are refused with their line" {
+    printf '@a\nAC\n+\nII\n@b\nACGT\n+\nII' >in && refuses 1 'line 5: the FASTQ record is cut off' airrcat in
+    printf '@a\nAC\n+\nIII\n' >in && refuses 1 'line 1: the bases and the qualities differ' airrcat in
+    printf '>a\nAC\n>b\nAC>c\nGT\n' >in && refuses 1 "line 3: the sequence of this record holds '>'" airrcat in
+}
+
+@test "pRESTO's fields become columns" {
+    same "$(printf '>a x|DUPCOUNT=3|PRCONS=IGHG\nAC\n>b|CONSCOUNT=4,2\nGT\n' | airrcat)" \
+        "$(tsv 'sequence_id sequence duplicate_count prcons consensus_count' 'a AC 3 IGHG ~' 'b GT ~ ~ 2')"
+}
+
+@test "calls become IMGT names" {
+    while IFS='=' read -r call expected; do
+        same "$(printf 'sequence_id\tv_call\na\t%s\n' "$call" | airrcat | columns v_call)" "$expected"
+    done <<'END'
+Homsap IGHV1-2*02 F, or Homsap IGHV1-2*04 (F) or Homsap IGHV1-2*02 F (see comment)=IGHV1-2*02,IGHV1-2*04
+IGHV4-30-2*00(1097.1),IGHV4-31*00(12)=IGHV4-30-2,IGHV4-31
+Musmus_IGHV1-26*01_F=IGHV1-26*01
+ighv1-2*02=IGHV1-2*02
+TCRBV02-01=TRBV2
+TCRBV20-01*01=TRBV20-1*01
+TCRBV06-02/06-03*01=TRBV6-2*01,TRBV6-3*01
+TCRBV20-or09_02=TRBV20/OR9-2
+TCRAV14-01=TRAV14/DV4
+IGHV04-30_2*01=IGHV4-30-2*01
+IGHV_III-26_1*01=IGHV(III)-26-1*01
+IGHJ04-01*02=IGHJ4*02
+IGHV0-24BS*00=IGHV0-24BS*00
+IGHV(II)-1-1*01=IGHV(II)-1-1*01
+IGHD1/OR15-1a*01,my gene=IGHD1/OR15-1a*01,my gene
+END
+}
+
+@test "other programs' columns get AIRR's names" {
+    same "$(printf 'barcode,contig_id,chain,v_gene,cdr3,cdr3_nt,umis\nA-1,A-1_c1,IGK,IGKV1-5,CQ,TGTCAA,7\n' |
+        airrcat | columns cell_id,sequence_id,locus,v_call,junction_aa,junction,duplicate_count)" \
+        "$(tsv 'A-1 A-1_c1 IGK IGKV1-5 CQ TGTCAA 7')"
+    same "$(tsv 'cloneId readCount bestVHit nSeqCDR3 aaSeqCDR3' '0 8.0 TRBV9*00 TGTTAG C*' |
+        airrcat | columns sequence_id,duplicate_count,v_call,junction,productive,locus)" \
+        "$(tsv '0 8 TRBV9 TGTTAG F TRB')"
+    same "$(tsv 'nucleotide vIndex cdr3Length vMaxResolved sequenceStatus' 'AATGTGCGA 2 6 TCRBV09-01 In' \
+        'AAAA -1 3 unresolved Out' | airrcat | columns sequence_id,junction,v_call,productive)" \
+        "$(tsv '1 TGTGCG TRBV9 T' '2 ~ ~ F')"
+    same "$(tsv 'name V_gene V_SHM CDR3_nt VDJ_nt stop' 'r IGHV1-2*02 0 GCG ATGTGCGTGGA no' |
+        airrcat | columns sequence_id,junction,cdr3,stop_codon)" "$(tsv 'r TGTGCGTGG GCG F')"
+    same "$(tsv 'SEQUENCE_ID V_CALL SEQUENCE_IMGT V_SEQ_START V_SEQ_LENGTH CLONE PRCONS' 'r IGHV1-2 A.C 5 10 3 x' |
+        airrcat | columns sequence_alignment,v_sequence_end,clone_id,prcons)" "$(tsv 'A.C 14 3 x')"
+}
+
+@test "OAS data units are read below their JSON line, a row for each chain" {
+    local json='"{""Run"": ""SRR1"", ""Species"": ""human"", ""Chain"": ""Heavy""}"'
+    same "$(printf '%s\n' "$json" 'sequence,v_call,Redundancy' 'ACGT,IGHV1-2*02,4' |
+        airrcat | columns sequence_id,v_call,duplicate_count)" "$(tsv '1 IGHV1-2*02 4')"
+    same "$(printf '%s\n' "$json" 'sequence_heavy,v_call_heavy,sequence_light,v_call_light' 'AC,IGHV1-2,GT,IGKV1-5' |
+        airrcat | columns cell_id,sequence,v_call)" "$(tsv '1 AC IGHV1-2' '1 GT IGKV1-5')"
+}
+
+@test "both vector paths, any chunk size, threads and compression give the same table" {
+    zcat "$EXAMPLES/vaccination.tsv.gz" | airrcat -t 1 >expected.tsv
+    IGSIEVE_ISA=portable airrcat expected.tsv | cmp - expected.tsv
+    IGSIEVE_CHUNK_BYTES=4097 airrcat -t 5 expected.tsv -o out.tsv.gz
+    zcat out.tsv.gz | cmp - expected.tsv
+    airrcat -t 3 <out.tsv.gz | cmp - expected.tsv
+    cat out.tsv.gz <(gzip <expected.tsv) | airrcat | cmp - <(cat expected.tsv <(sed 1d expected.tsv))
+}
+
+@test "the first fault in the input is the one reported, whatever the threads" {
+    { tsv 'k v' && seq 3000 | sed 's/$/\tx/; 700s/$/\ty/; 701,$s/\tx//'; } >in.tsv
+    IGSIEVE_CHUNK_BYTES=64 refuses 1 'in.tsv: line 701: 3 fields' airrcat -t 8 in.tsv
+}
+
+@test "input past the limits is refused within capped time and memory" {
+    capped() { (ulimit -t 10 && { [ -n "${SANITIZED:-}" ] || ulimit -v 400000; } && "$@"); }
+    refuses 1 'limit of 16 MB' capped airrcat -t 1 <(yes ACGT | tr -d '\n')
+    refuses 1 'limit of 16 MB' capped airrcat -t 1 <(echo '>endless' && yes ACGT)
+    refuses 1 'limit of 10000 columns' capped airrcat -t 1 <(seq -s , 20000)
+}
