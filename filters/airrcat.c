@@ -33,7 +33,7 @@ typedef struct {
     Arena names;
 } Plan;
 
-static void put_value(const Column *column, const Row *row, Buf *out)
+static inline void put_value(const Column *column, const Row *row, Buf *out)
 {
     Str text = column->origin == CONSTANT ? column->value : row_text(row, column->column);
     if (column->origin == ROW_NUMBER)

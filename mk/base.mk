@@ -1,6 +1,7 @@
 # The layers under every filter.
 
 library += common/base/buf.c common/base/buf.h
+library += common/base/byte_range.h
 library += common/base/diag.c common/base/diag.h
 library += common/base/dict.c common/base/dict.h
 library += common/base/embed.h

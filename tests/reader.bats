@@ -64,6 +64,8 @@ QUOTED=\"${HEADER//,/\",\"}\"
     refuses 1 "line 3: column duplicate_count has '1,000' whose mark may set off" airrcat in.tsv
     tsv 'sequence_id productive' 'a maybe' >in.tsv
     refuses 1 "line 2: column productive has 'maybe' where T or F" airrcat in.tsv
+    tsv 'sequence_id junction duplicate_count' 'a TGT 5' 'Total ~ 5' >in.tsv
+    refuses 1 'line 3: a row of totals' airrcat in.tsv
     tsv 'junction Junction' 'A C' >in.tsv
     refuses 1 'two columns are named junction' airrcat in.tsv
     printf 'k,v\n1,"cut' >in.csv

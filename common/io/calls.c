@@ -26,17 +26,6 @@ static bool has_no_allele_mark(Str name)
     return str_ends_with(name, "*00") && name.len > 4 && name.at[4] != '0' && name.at[4] != '-';
 }
 
-bool call_is_plain(Str call)
-{
-    unsigned odd = 0;
-    for (size_t i = 0; i < call.len; i++)
-        odd |= (unsigned char)(call.at[i] - '*') > 'Z' - '*'; /* a space, bracket or small letter */
-    if (odd)
-        return false;
-    Str first = str_slice(call, 0, str_find(call, ','));
-    return !is_adaptive(first) && !has_no_allele_mark(first);
-}
-
 static bool listed(const char *list, Str name)
 {
     for (Str rest = str_of(list), word; str_next(&rest, ' ', &word);)

@@ -3,8 +3,17 @@
 #define IGSIEVE_IO_CALLS_H
 
 #include "base/buf.h"
+#include "base/byte_range.h"
 
-bool call_is_plain(Str call);          /* quick; if so, call_respell() would change nothing */
+/* A quick test of a row's field; if it passes, call_respell() would change nothing. It looks for
+ * spaces, brackets and small letters, Adaptive's TCR and leading zero, and MiXCR's *00. */
+static inline bool call_is_plain(Str call)
+{
+    return all_within(call, '*', 'Z') &&
+           (call.len < 6 || (call.at[1] != 'C' && call.at[4] != '0' &&
+                             memcmp(call.at + call.len - 3, "*00", 3) != 0));
+}
+
 void call_respell(Str call, Buf *out); /* appends */
 
 #endif

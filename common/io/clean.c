@@ -1,30 +1,9 @@
 #include "io/clean.h"
 
+#include "base/byte_range.h"
 #include "base/number.h"
 #include "io/calls.h"
 #include "io/input.h"
-
-/* Sixteen bytes are one instruction on every CPU that we build for, so these need no kernel. */
-typedef uint8_t Bytes __attribute__((vector_size(16), aligned(1), may_alias));
-typedef uint64_t Halves __attribute__((vector_size(16)));
-
-static inline bool all_within(Str text, char lowest, char highest)
-{
-    static const Bytes POSITION = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    uint8_t low = (uint8_t)lowest, span = (uint8_t)(highest - lowest);
-    Bytes outside = {0};
-    size_t i = 0;
-    for (; i + sizeof(Bytes) < text.len; i += sizeof(Bytes))
-        outside |= (Bytes)(*(const Bytes *)(text.at + i) - low > span);
-    outside |= (Bytes)(*(const Bytes *)(text.at + i) - low > span) &
-               (Bytes)(POSITION < (uint8_t)(text.len - i));
-    return !(((Halves)outside)[0] | ((Halves)outside)[1]);
-}
-
-bool all_capitals(Str text, char lowest)
-{
-    return all_within(text, lowest, 'Z');
-}
 
 /* Digits, with at most one point and perhaps an exponent. */
 static inline bool is_plain_real(Str cell)
@@ -54,7 +33,7 @@ static inline bool is_plain(Kind kind, Str cell, const Habits *habits)
     case KIND_BOOLEAN:
         return cell.len == 1 && (first == 'T' || first == 'F');
     case KIND_LETTERS:
-        return !may_be_null && all_capitals(cell, '*');
+        return !may_be_null && all_within(cell, '*', 'Z');
     case KIND_CALL:
         return !may_be_null && call_is_plain(cell);
     case KIND_LABEL:
@@ -169,6 +148,8 @@ void clean_column(Chunk *chunk, int column, const ColumnUse *use)
         clean_cells(chunk, column, use, KIND_INTEGER);
     else if (use->kind == KIND_LETTERS)
         clean_cells(chunk, column, use, KIND_LETTERS);
+    else if (use->kind == KIND_CALL)
+        clean_cells(chunk, column, use, KIND_CALL);
     else
         clean_cells(chunk, column, use, use->kind);
 }

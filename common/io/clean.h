@@ -16,7 +16,4 @@ typedef struct {
 /* A cell that is not of its column's kind becomes the chunk's problem, and ends its rows. */
 void clean_column(Chunk *chunk, int column, const ColumnUse *use);
 
-/* Are all the bytes from `lowest` to 'Z'? */
-bool all_capitals(Str text, char lowest);
-
 #endif

@@ -1,6 +1,9 @@
 /* Splits tables: TSV, and CSV with commas or semicolons. */
+#include "base/number.h"
 #include "io/delimited_kernel.h"
 #include "io/header.h"
+
+#define TOTAL STR("total")
 
 static size_t whole_records(const Input *input, Str text)
 {
@@ -21,7 +24,19 @@ static inline bool needs_second_look(const Input *input, const Str *cells)
     Str cell = cells[input->has_row_numbers];
     if (cell.len == 0 || cell.at[0] == ' ' || cell.at[0] == BYTE_ORDER_MARK[0])
         return true;
-    return input->name_outlines[name_outline(cell)];
+    return input->name_outlines[name_outline(cell)] || name_outline(cell) == name_outline(TOTAL);
+}
+
+/* A spreadsheet's sums: the word, and then nothing but numbers and gaps. */
+static bool is_totals_row(const Str *cells, size_t count)
+{
+    size_t n_empty = 0, n_numbers = 0;
+    double number = 0;
+    for (size_t i = 1; i < count; i++) {
+        n_empty += cells[i].len == 0;
+        n_numbers += parse_real(cells[i], &number);
+    }
+    return str_equal_nocase(cells[0], TOTAL) && n_empty && n_empty + n_numbers == count - 1;
 }
 
 typedef enum { ROW_KEPT, ROW_SKIPPED, ROW_BROKEN } Verdict;
@@ -43,6 +58,8 @@ static Verdict look_again(const Input *input, Chunk *chunk, const Row *row, cons
         chunk_problem(chunk, row->line,
                       "a second, different header; give the files to airrcat, "
                       "which joins them by column name");
+    else if (is_totals_row(cells, count))
+        chunk_problem(chunk, row->line, "a row of totals, which is not data; remove it");
     else if (count != width)
         chunk_problem(chunk, row->line,
                       "%zu field%s where the header has %zu; the row is cut off or has a stray "

@@ -1,5 +1,5 @@
 /* FASTA and FASTQ, as tables of sequence_id, sequence and any pRESTO fields of the titles. */
-#include "io/clean.h"
+#include "base/byte_range.h"
 #include "io/dialect.h"
 
 enum { ID, SEQUENCE, FIRST_FIELD, MAX_FIELDS = 100 };
@@ -143,7 +143,7 @@ static char join_lines(Str *body)
     char *out = (char *)body->at;
     for (Str rest = *body, line; str_next(&rest, '\n', &line);) {
         line = str_trim(line);
-        if (all_capitals(line, 'A')) {
+        if (all_within(line, 'A', 'Z')) {
             out = (char *)memmove(out, line.at, line.len) + line.len;
             continue;
         }
@@ -201,7 +201,7 @@ static void split(const Input *input, Chunk *chunk)
             chunk_problem(chunk, line, "%s", read.problem);
             return;
         }
-        char stray = (char)(all_capitals(read.body, 'A') ? 0 : join_lines(&read.body));
+        char stray = (char)(all_within(read.body, 'A', 'Z') ? 0 : join_lines(&read.body));
         if (stray) {
             chunk_problem(chunk, line,
                           "the sequence of this record holds '%c'; repair or remove it", stray);

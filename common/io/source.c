@@ -57,22 +57,30 @@ static size_t read_stored(void *from, char *bytes, size_t count)
     return done;
 }
 
-static void spool(Source *source)
+int open_temporary(void)
 {
     const char *folder = getenv("TMPDIR");
-    Buf name = {0}, bytes = {0};
+    Buf name = {0};
     buf_printf(&name, "%s/igsieve.XXXXXX", folder && *folder ? folder : "/tmp");
     int fd = mkostemp(name.at, O_CLOEXEC);
     if (fd < 0)
         fail_at(name.at, 0, "cannot make a temporary file: %s; set TMPDIR", strerror(errno));
     unlink(name.at);
+    buf_free(&name);
+    return fd;
+}
+
+static void spool(Source *source)
+{
+    int fd = open_temporary();
+    Buf bytes = {0};
     for (size_t got; (got = read_stored(source, buf_room(&bytes, COPY_BYTES), COPY_BYTES));)
         if (!write_fully(fd, (Str){bytes.at, got}))
-            fail_at(name.at, 0, "cannot write: %s; set TMPDIR to a roomier place", strerror(errno));
+            fail("cannot write a temporary file: %s; set TMPDIR to a roomier place",
+                 strerror(errno));
     close(source->fd);
     source->fd = fd;
     source->start = lseek(fd, 0, SEEK_SET);
-    buf_free(&name);
     buf_free(&bytes);
 }
 

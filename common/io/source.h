@@ -23,4 +23,6 @@ void source_restart(Source *source);
 /* A whole file that is not a table (JSON, a model). One over `limit` bytes is refused. */
 Buf source_read_all(const char *path, size_t limit);
 
+int open_temporary(void); /* a nameless file in $TMPDIR, gone once it is closed */
+
 #endif
