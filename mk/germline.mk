@@ -1,3 +1,17 @@
 # Germline sets, the simulator and airruniq.
 
+library += common/germline/anchors.c common/germline/anchors.h
+library += common/germline/curate.c common/germline/curate.h
 library += common/germline/germline.h
+library += common/germline/load.c
+library += common/germline/locus.c
+library += common/germline/numbering.c common/germline/numbering.h
+library += common/germline/records.c common/germline/records.h
+library += common/germline/records_json.c
+library += common/germline/set.c common/germline/set.h
+
+common/germline/records.$(OBJEXT): common/data/human_germline.tsv
+EXTRA_DIST += common/data/export_germline.py common/data/human_germline.tsv
+
+bin_PROGRAMS += filters/germset
+dist_man_MANS += man/germset.1

@@ -1,0 +1,55 @@
+#include "germline/anchors.h"
+
+#include "seq/codons.h"
+#include "seq/imgt.h"
+
+int v_anchor(Str gapped)
+{
+    Str codon = str_slice(gapped, IMGT_JUNCTION_OFFSET, IMGT_FWR3_END);
+    if (codon.len < 3 || str_find(codon, '.') < 3)
+        return NO_ANCHOR;
+    int offset = 0;
+    for (size_t column = 0; column < IMGT_JUNCTION_OFFSET; column++)
+        offset += gapped.at[column] != '.';
+    return offset;
+}
+
+int v_frame(Str gapped)
+{
+    size_t first = 0;
+    while (first < gapped.len && gapped.at[first] == '.')
+        first++;
+    return (int)((3 - first % 3) % 3);
+}
+
+bool v_has_cysteine(Str gapped)
+{
+    return gapped.len >= IMGT_FWR3_END && translate_codon(gapped.at + IMGT_JUNCTION_OFFSET) == 'C';
+}
+
+/* IMGT positions 118 to 126 of a J gene: [WF]-G-x-G-T-x-[LV]-x-[VI]. */
+static const struct {
+    const char *residues;
+    int score;
+} J_MOTIF[] = {{"WF", 3}, {"G", 3},  {"", 0}, {"G", 3}, {"T", 2},
+               {"", 0},   {"LV", 1}, {"", 0}, {"VI", 1}};
+
+enum { J_END_SCORE = 3, LEAST_J_SCORE = 8, CERTAIN_J_SCORE = 11 };
+
+int j_anchor(Str bases, bool certain)
+{
+    int anchor = NO_ANCHOR, best = (certain ? CERTAIN_J_SCORE : LEAST_J_SCORE) - 1;
+    for (size_t start = 0; start + 12 <= bases.len; start++) {
+        /* FWR4 has 10 or 11 codons, and one more base precedes the splice site. */
+        size_t rest = bases.len - start;
+        int score = rest == 31 || rest == 34 ? J_END_SCORE : 0;
+        for (size_t i = 0; i < MIN(COUNT_OF(J_MOTIF), rest / 3); i++)
+            if (strchr(J_MOTIF[i].residues, translate_codon(bases.at + start + 3 * i)))
+                score += J_MOTIF[i].score;
+        if (score > best) {
+            best = score;
+            anchor = (int)start;
+        }
+    }
+    return anchor;
+}

@@ -1,0 +1,15 @@
+/* Where a gene's junction anchor is. Offsets are 0-based, in the sequence without gaps. */
+#ifndef IGSIEVE_GERMLINE_ANCHORS_H
+#define IGSIEVE_GERMLINE_ANCHORS_H
+
+#include "germline/germline.h"
+
+int v_anchor(Str gapped); /* of codon 104, or NO_ANCHOR */
+int v_frame(Str gapped);
+bool v_has_cysteine(Str gapped);
+
+/* Of Trp or Phe 118, or NO_ANCHOR. With `certain`, most of the J motif must be there: enough to
+ * tell a J gene from anything else. */
+int j_anchor(Str bases, bool certain);
+
+#endif

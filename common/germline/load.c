@@ -1,0 +1,349 @@
+/* Combines files into one set: unites them, fills from the built-in set, applies genotypes. */
+#include "germline/curate.h"
+#include "germline/set.h"
+#include "io/source.h"
+#include "seq/allele.h"
+
+/* What is known under one name. */
+typedef struct {
+    Allele allele; /* without bases until some file gives them */
+    Str asc_name, aliases;
+    size_t file;  /* 1-based: the last that gave its sequence */
+    bool added;   /* that file holds novel alleles only */
+    bool carried; /* a genotype table does not rule it out */
+} Entry;
+
+/* What the files say of one segment of one locus. */
+typedef struct {
+    bool given;      /* by a file that is more than novel alleles */
+    bool wanted;     /* from the built-in set */
+    size_t genotype; /* 1-based: the last genotype table that covers it, or 0 */
+} Cover;
+
+typedef struct {
+    Germline *set;
+    Curator curator;
+    Dict names;
+    VEC(Entry) entries; /* by the names' numbers */
+    Cover covers[N_LOCI + 1][N_SEGMENTS];
+    size_t files;
+} Loader;
+
+static Cover *cover_of(Loader *loader, Locus locus, char segment)
+{
+    return &loader->covers[locus][segment_number(segment)];
+}
+
+static Entry *entry_for(Loader *loader, Str name)
+{
+    uint32_t number = dict_add(&loader->names, name);
+    if (number == loader->entries.len)
+        vec_push(&loader->entries, (Entry){0});
+    return &loader->entries.at[number];
+}
+
+static void note_origin(Loader *loader, const RecordFile *file)
+{
+    Buf *origin = &loader->set->origin;
+    buf_printf(origin, "%s%s", origin->len ? ", " : "", file->name);
+    if (file->release.len)
+        buf_printf(origin, " (%s)", file->release.at);
+}
+
+static void report_unused(const RecordFile *file, const Record *record, const char *reason)
+{
+    Buf place = {0};
+    buf_printf(&place, record->line ? "%s:%llu" : "%s", file->name,
+               (unsigned long long)record->line);
+    notice("%s: left out " STR_FORMAT ": %s", buf_cstring(&place),
+           STR_ARGS(record->name.len ? record->name : STR("a record")), reason);
+    buf_free(&place);
+}
+
+/* A name such as IGHV1-8*02_G234T: a known allele and its differences. */
+static bool is_novel(Str name)
+{
+    Str number = str_slice(name, allele_gene(name).len, name.len);
+    Str suffix =
+        str_slice(number.len ? number : name, str_find(number.len ? number : name, '_'), name.len);
+    return allele_locus(name).len && suffix.len >= 4 && ascii_letter(suffix.at[1]) &&
+           ascii_digit(suffix.at[2]) && ascii_letter(suffix.at[suffix.len - 1]);
+}
+
+static bool only_adds(const RecordFile *file)
+{
+    for (size_t i = 0; i < file->records.len; i++)
+        if (!is_novel(file->records.at[i].name) || file->records.at[i].asc_name.len)
+            return false;
+    return !file->genotype;
+}
+
+static void keep_other_names(Loader *loader, Entry *entry, const Record *record)
+{
+    if (record->asc_name.len)
+        entry->asc_name = str_keep(&loader->set->text, record->asc_name);
+    if (record->aliases.len)
+        entry->aliases = str_keep(&loader->set->text, record->aliases);
+}
+
+/* Returns NULL, or why the record was left out. */
+static const char *add_sequence(Loader *loader, const Record *record, bool added)
+{
+    Allele allele = {0};
+    const char *fault = curate(&loader->curator, record, &loader->set->text, &allele);
+    if (fault)
+        return fault;
+    Entry *entry = entry_for(loader, record->name);
+    if (entry->file == loader->files)
+        return str_equal(entry->allele.bases, allele.bases) || allele.segment == 'C'
+                   ? NULL /* IMGT repeats a name for each strain, and for each exon of a C gene */
+                   : "an earlier record has this name and another sequence";
+    /* Our own tables repeat alleles without their class. */
+    if (allele.functionality == FUNCTION_UNSTATED && str_equal(entry->allele.bases, allele.bases))
+        allele.functionality = entry->allele.functionality;
+    entry->allele = allele;
+    entry->file = loader->files;
+    entry->added = added;
+    return NULL;
+}
+
+/* Several subjects' genotypes are united: each subject's alleles are then among those kept. */
+static void add_verdicts(Loader *loader, const RecordFile *file)
+{
+    Dict seen = {0};
+    bool repeated = false;
+    for (size_t i = 0; i < file->records.len; i++) {
+        const Record *record = &file->records.at[i];
+        size_t before = seen.keys.len;
+        repeated |= dict_add(&seen, record->name) < before;
+        Entry *entry = entry_for(loader, record->name);
+        entry->carried |= !record->rejected;
+        if (entry->file)
+            cover_of(loader, entry->allele.locus, entry->allele.segment)->genotype = loader->files;
+        else if (record->segment)
+            cover_of(loader, record->locus, record->segment)->genotype = loader->files;
+    }
+    if (repeated)
+        notice("%s holds several genotypes, so every allele in any of them is used; "
+               "for one subject's, give that subject's rows alone",
+               file->name);
+    dict_free(&seen);
+}
+
+static void add_file(Loader *loader, const char *name, Str bytes)
+{
+    RecordFile file = records_parse(name, bytes);
+    loader->files++;
+    note_origin(loader, &file);
+    bool added = only_adds(&file);
+    size_t usable = 0;
+    for (size_t i = 0; i < file.records.len; i++) {
+        const Record *record = &file.records.at[i];
+        bool refers = record->sequence.len == 0 && (file.genotype || record->asc_name.len);
+        const char *fault = refers ? NULL : add_sequence(loader, record, added);
+        if (fault) {
+            report_unused(&file, record, fault);
+            continue;
+        }
+        usable++;
+        Entry *entry = entry_for(loader, record->name);
+        keep_other_names(loader, entry, record);
+        if (!refers && !added)
+            cover_of(loader, entry->allele.locus, entry->allele.segment)->given = true;
+    }
+    if (file.records.len && !usable)
+        fail_at(name, 0, "none of its %zu records is a usable allele; is it a germline set?",
+                file.records.len);
+    if (file.genotype)
+        add_verdicts(loader, &file);
+    records_free(&file);
+}
+
+static void add_source(Loader *loader, Source *source, const char *name)
+{
+    Buf bytes = {0};
+    while (source_read(source, &bytes, 1 << 18))
+        if (bytes.len > MAX_GERMLINE_BYTES)
+            fail_at(name, 0, "over %d MB; is it a germline set?", MAX_GERMLINE_BYTES >> 20);
+    add_file(loader, name, buf_view(&bytes));
+    buf_free(&bytes);
+    source_close(source);
+}
+
+static void add_paths(Loader *loader, TextList paths)
+{
+    for (size_t i = 0; i < paths.len; i++) {
+        Source *source = source_open(paths.at[i], false);
+        add_source(loader, source, source_name(source));
+    }
+}
+
+static bool locus_given(const Loader *loader, Locus locus)
+{
+    for (size_t segment = 0; segment < N_SEGMENTS; segment++)
+        if (loader->covers[locus][segment].given && SEGMENT_LETTERS[segment] != 'C')
+            return true;
+    return false;
+}
+
+/* D and C genes whose names tell no locus belong to the set's first locus that has D genes. */
+static void settle_loci(Loader *loader)
+{
+    Locus home = 0;
+    while (home < N_LOCI && !(locus_has_d(home) && locus_given(loader, home)))
+        home++;
+    home = home == N_LOCI ? LOCUS_IGH : home;
+    for (size_t i = 0; i < loader->entries.len; i++) {
+        Allele *allele = &loader->entries.at[i].allele;
+        if (allele->locus != LOCUS_ANY)
+            continue;
+        Cover *cover = cover_of(loader, home, allele->segment);
+        const Cover *unplaced = cover_of(loader, LOCUS_ANY, allele->segment);
+        allele->locus = home;
+        cover->given |= unplaced->given;
+        cover->genotype = MAX(cover->genotype, unplaced->genotype);
+    }
+}
+
+/* Marks the segments that the built-in set is to supply. Returns whether it is the set itself,
+ * rather than a filler: so it is when the files only add to it or restrict it. */
+static bool choose_built_in(Loader *loader, const char *needed, bool *any)
+{
+    bool whole = true;
+    for (Locus locus = 0; locus < N_LOCI; locus++)
+        whole &= !locus_given(loader, locus);
+    for (Locus locus = 0; locus < N_LOCI; locus++) {
+        for (const char *segment = needed; *segment; segment++) {
+            Cover *cover = cover_of(loader, locus, *segment);
+            cover->wanted = !cover->given && (whole || locus_given(loader, locus)) &&
+                            *segment != 'C' && (*segment != 'D' || locus_has_d(locus));
+            *any |= cover->wanted;
+        }
+    }
+    return whole;
+}
+
+static void report_filled(size_t filled[N_LOCI][N_SEGMENTS])
+{
+    Buf list = {0};
+    for (Locus locus = 0; locus < N_LOCI; locus++)
+        for (size_t segment = 0; segment < N_SEGMENTS; segment++)
+            if (filled[locus][segment])
+                buf_printf(&list, "%s%s%c", list.len ? ", " : "", locus_name(locus),
+                           SEGMENT_LETTERS[segment]);
+    if (list.len)
+        notice("no %s genes were given: using the built-in human ones, called by gene alone",
+               buf_cstring(&list));
+    buf_free(&list);
+}
+
+static void add_built_in(Loader *loader, const char *needed)
+{
+    bool any = false, whole = choose_built_in(loader, needed, &any);
+    if (!any)
+        return;
+    const RecordFile *file = curator_built_in(&loader->curator);
+    size_t filled[N_LOCI][N_SEGMENTS] = {0};
+    note_origin(loader, file);
+    for (size_t i = 0; i < file->records.len; i++) {
+        const Record *record = &file->records.at[i];
+        if (!cover_of(loader, record->locus, record->segment)->wanted)
+            continue;
+        Entry *entry = entry_for(loader, record->name);
+        if (entry->file)
+            continue;
+        entry->allele.built_in = true;
+        curate(&loader->curator, record, &loader->set->text, &entry->allele);
+        keep_other_names(loader, entry, record);
+        if (!whole) {
+            entry->allele.call = str_keep(&loader->set->text, allele_gene(record->name));
+            filled[record->locus][segment_number(record->segment)]++;
+        }
+    }
+    report_filled(filled);
+}
+
+static void add_alias(Allele *allele, Str *aliases, Str alias, Arena *arena)
+{
+    for (size_t i = 0; i < allele->n_aliases; i++)
+        if (str_equal(aliases[i], alias))
+            return;
+    if (alias.len && !str_equal(alias, allele->name))
+        aliases[allele->n_aliases++] = str_keep(arena, alias);
+}
+
+static void complete_names(Entry *entry, Arena *arena)
+{
+    Allele *allele = &entry->allele;
+    allele->gene = str_keep(arena, allele_gene(allele->name));
+    if (allele->call.len == 0)
+        allele->call = allele->name;
+    allele->asc_name = str_keep(arena, entry->asc_name);
+    Str *aliases = arena_alloc(arena, entry->aliases.len / 2 + 2, sizeof *aliases);
+    allele->aliases = aliases;
+    add_alias(allele, aliases, entry->asc_name, arena);
+    for (Str rest = entry->aliases, alias; call_next(&rest, &alias);)
+        add_alias(allele, aliases, alias, arena);
+}
+
+/* A genotype table without sequences may name an allele by an alias. */
+static bool carried_under_alias(const Loader *loader, const Allele *allele)
+{
+    for (size_t i = 0; i < allele->n_aliases; i++) {
+        uint32_t number = dict_find(&loader->names, allele->aliases[i]);
+        if (number != DICT_ABSENT && loader->entries.at[number].carried &&
+            loader->entries.at[number].allele.bases.len == 0)
+            return true;
+    }
+    return false;
+}
+
+static Germline *finish(Loader *loader, const char *needed)
+{
+    Germline *set = loader->set;
+    settle_loci(loader);
+    add_built_in(loader, needed);
+    for (size_t i = 0; i < loader->entries.len; i++) {
+        Entry *entry = &loader->entries.at[i];
+        if (entry->allele.bases.len == 0)
+            continue;
+        complete_names(entry, &set->text);
+        size_t genotype = cover_of(loader, entry->allele.locus, entry->allele.segment)->genotype;
+        if (!genotype || entry->carried || (entry->added && entry->file > genotype) ||
+            carried_under_alias(loader, &entry->allele))
+            vec_push(&set->alleles, entry->allele);
+    }
+    buf_cstring(&set->origin);
+    germline_index(set);
+    for (size_t i = 0; i < loader->entries.len; i++) {
+        Str name = loader->names.keys.at[i];
+        if (loader->entries.at[i].carried && !germline_find(set, name) &&
+            (!*needed || strchr(needed, allele_segment(name))))
+            notice("left out " STR_FORMAT ": it is in the genotype, but no file gives its sequence",
+                   STR_ARGS(name));
+    }
+    curator_free(&loader->curator);
+    dict_free(&loader->names);
+    vec_free(&loader->entries);
+    return set;
+}
+
+Germline *germline_load(TextList paths, const char *needed)
+{
+    Loader loader = {.set = xcalloc(1, sizeof(Germline))};
+    add_paths(&loader, paths);
+    return finish(&loader, needed);
+}
+
+Germline *germline_read(TextList paths)
+{
+    static const char *const standard_input[] = {"-"};
+    return germline_load(paths.len ? paths : (TextList){standard_input, 1}, "");
+}
+
+Germline *germline_from_memory(const char *name, Str bytes, const char *needed)
+{
+    Loader loader = {.set = xcalloc(1, sizeof(Germline))};
+    add_source(&loader, source_from_memory(name, bytes), name);
+    return finish(&loader, needed);
+}

@@ -1,0 +1,39 @@
+/* A germline file's records as it states them, before any is checked, numbered or combined. */
+#ifndef IGSIEVE_GERMLINE_RECORDS_H
+#define IGSIEVE_GERMLINE_RECORDS_H
+
+#include "germline/germline.h"
+
+typedef struct {
+    Str name, sequence;
+    Str asc_name;
+    Str aliases;  /* joined by commas */
+    Locus locus;  /* LOCUS_ANY if unstated */
+    char segment; /* 0 if unstated */
+    Functionality functionality;
+    int anchor;    /* of a J, or NO_ANCHOR if unstated */
+    bool rejected; /* by a genotype table */
+    uint64_t line; /* 0 in JSON */
+} Record;
+
+typedef struct {
+    const char *name;
+    Str release; /* what the file says of itself, or empty */
+    bool genotype;
+    VEC(Record) records;
+    Arena text;
+} RecordFile;
+
+enum { MAX_GERMLINE_BYTES = 256 << 20, MAX_GERMLINE_RECORDS = 1000000 };
+
+/* FASTA, a table or GermlineSet JSON, not compressed. `name` must outlive the result. */
+RecordFile records_parse(const char *name, Str bytes);
+RecordFile records_built_in(void);
+void records_free(RecordFile *file);
+
+/* For the formats: keeps a copy, and takes from the name a locus and segment left unstated. */
+void records_add(RecordFile *file, Record record);
+void records_from_json(RecordFile *file, Str bytes);
+char segment_of_label(Str label); /* "V", "V-REGION", "CH1"; 0 if it tells none */
+
+#endif

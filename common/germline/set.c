@@ -1,0 +1,122 @@
+/* Looking alleles up. */
+#include "germline/set.h"
+
+#include "seq/allele.h"
+
+/* The first allele given for a name keeps it. */
+static void index_add(AlleleIndex *index, Str name, const Allele *allele)
+{
+    if (dict_add(&index->names, name) == index->alleles.len)
+        vec_push(&index->alleles, allele);
+}
+
+static const Allele *index_find(const AlleleIndex *index, Str name)
+{
+    uint32_t number = dict_find(&index->names, name);
+    return number == DICT_ABSENT ? NULL : index->alleles.at[number];
+}
+
+static void index_free(AlleleIndex *index)
+{
+    dict_free(&index->names);
+    vec_free(&index->alleles);
+}
+
+static size_t group_of(const Allele *allele)
+{
+    return segment_number(allele->segment) * N_LOCI + allele->locus;
+}
+
+/* Byte order, but for an allele named by its gene alone, which follows the gene's others. */
+static int compare_alleles(const void *one, const void *other)
+{
+    const Allele *a = *(const Allele *const *)one, *b = *(const Allele *const *)other;
+    if (a->segment != b->segment || a->locus != b->locus)
+        return COMPARE(group_of(a), group_of(b));
+    int order = str_compare(a->gene, b->gene);
+    if (order == 0)
+        order = COMPARE(a->name.len == a->gene.len, b->name.len == b->gene.len);
+    return order ? order : str_compare(a->name, b->name);
+}
+
+void germline_index(Germline *set)
+{
+    size_t count = set->alleles.len;
+    set->listed = xmalloc(count + 1, sizeof(const Allele *));
+    set->sorted = xmalloc(count + 1, sizeof(const Allele *));
+    for (size_t i = 0; i < count; i++) {
+        Allele *allele = &set->alleles.at[i];
+        allele->index = (uint32_t)i;
+        set->listed[i] = set->sorted[i] = allele;
+        set->starts[group_of(allele) + 1]++;
+    }
+    for (size_t group = 1; group < COUNT_OF(set->starts); group++)
+        set->starts[group] += set->starts[group - 1];
+    sort_items(set->sorted, count, sizeof(const Allele *), compare_alleles);
+
+    for (size_t i = 0; i < count; i++) {
+        index_add(&set->by_name, set->sorted[i]->name, set->sorted[i]);
+        index_add(&set->by_gene, set->sorted[i]->gene, set->sorted[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const Allele *allele = set->sorted[i];
+        for (size_t j = 0; j < allele->n_aliases; j++) {
+            index_add(&set->by_name, allele->aliases[j], allele);
+            index_add(&set->by_gene, allele_gene(allele->aliases[j]), allele);
+        }
+    }
+}
+
+void germline_free(Germline *set)
+{
+    if (!set)
+        return;
+    vec_free(&set->alleles);
+    arena_free(&set->text);
+    buf_free(&set->origin);
+    free(set->listed);
+    free(set->sorted);
+    index_free(&set->by_name);
+    index_free(&set->by_gene);
+    free(set);
+}
+
+AlleleList germline_alleles(const Germline *set)
+{
+    return (AlleleList){set->listed, set->alleles.len};
+}
+
+AlleleList germline_select(const Germline *set, char segment, Locus locus)
+{
+    const size_t *starts = set->starts + segment_number(segment) * N_LOCI;
+    size_t start = starts[locus == LOCUS_ANY ? 0 : locus];
+    size_t end = starts[locus == LOCUS_ANY ? N_LOCI : locus + 1];
+    return (AlleleList){set->sorted + start, end - start};
+}
+
+const Allele *germline_find(const Germline *set, Str name)
+{
+    return index_find(&set->by_name, name);
+}
+
+const Allele *germline_find_gene(const Germline *set, Str gene)
+{
+    return index_find(&set->by_gene, gene);
+}
+
+const Allele *germline_find_call(const Germline *set, Str call)
+{
+    for (Str name; call_next(&call, &name);) {
+        bool gene_alone = allele_gene(name).len == name.len;
+        const Allele *allele =
+            gene_alone ? germline_find_gene(set, name) : germline_find(set, name);
+        if (allele)
+            return allele;
+    }
+    return NULL;
+}
+
+const char *germline_origin(const Germline *set)
+{
+    return set->origin.at;
+}
