@@ -1,0 +1,13 @@
+/* Refuses a clone that is counted twice for one subject of one group: its members share mutations,
+ * so they are not independent. A clone's heavy and light chains are different units. */
+#ifndef IGSIEVE_SELECTION_CLONES_H
+#define IGSIEVE_SELECTION_CLONES_H
+
+#include "io/row.h"
+#include "selection/repeats.h"
+
+/* `subject` is a number from gathering_subject(). */
+void clones_add(Repeats *repeats, const Row *row, uint32_t subject, Str locus, Str clone);
+void clones_check(Repeats *repeats, const char *file); /* after the last row */
+
+#endif

@@ -1,0 +1,50 @@
+#include "selection/columns.h"
+
+#include "seq/allele.h"
+
+bool is_sequence_text(Str name)
+{
+    static const char *const WHOLE[] = {
+        "sequence",       "quality", "fwr1", "fwr2", "fwr3", "fwr4",
+        "cdr1",           "cdr2",    "np1",  "np2",  "np3",  "clonal_sequence",
+        "clonal_germline"};
+    if (str_ends_with(name, "_aa"))
+        name.len -= strlen("_aa");
+    for (size_t i = 0; i < COUNT_OF(WHOLE); i++)
+        if (str_is(name, WHOLE[i]))
+            return true;
+    return str_ends_with(name, "_alignment") || str_starts_with(name, "germline_alignment_");
+}
+
+int find_subject_column(Table *table, const char *option)
+{
+    if (option && strcmp(option, "none") == 0)
+        return NO_COLUMN;
+    if (option)
+        return table_require(table, option, "check --subjects");
+    int column = table_find(table, "subject_id");
+    return column != NO_COLUMN ? column : table_find(table, "subject");
+}
+
+LocusColumns find_locus_columns(Table *table)
+{
+    return (LocusColumns){table_find(table, "locus"), table_find(table, "v_call")};
+}
+
+Str row_locus(const Row *row, LocusColumns columns)
+{
+    Str locus = row_text(row, columns.locus);
+    return locus.len ? locus : allele_locus(row_text(row, columns.v_call));
+}
+
+JunctionColumns find_junction_columns(Table *table)
+{
+    return (JunctionColumns){table_find(table, "junction_length"), table_find(table, "junction")};
+}
+
+size_t row_junction_length(const Row *row, JunctionColumns columns)
+{
+    int64_t length = (int64_t)row_text(row, columns.bases).len;
+    row_integer(row, columns.length, &length);
+    return (size_t)MAX(length, 0);
+}

@@ -1,0 +1,57 @@
+/* The columns that the selection filters pass to each other. */
+#ifndef IGSIEVE_SELECTION_COLUMNS_H
+#define IGSIEVE_SELECTION_COLUMNS_H
+
+#include "io/cells.h"
+#include "io/table.h"
+#include "selection/posterior.h"
+
+#define BASELINE_COLUMNS                                                                           \
+    "baseline_sigma", "baseline_ci_lower", "baseline_ci_upper", "baseline_ci_pvalue"
+#define POOLED_COLUMNS "pooled_sigma", "pooled_ci_lower", "pooled_ci_upper", "pooled_pvalue"
+#define STATE_COLUMN "posterior"
+/* All that pdfconv writes after a group's own columns. */
+#define GROUP_RESULT_COLUMNS                                                                       \
+    "region", "sequences", "subjects", BASELINE_COLUMNS, "log10_p", POOLED_COLUMNS, STATE_COLUMN
+
+enum { SUMMARY_CELLS = 4, LOGARITHM_DIGITS = 10 };
+
+static inline void cells_summary(Buf *out, Summary summary)
+{
+    cell_real(out, summary.sigma);
+    cell_real(out, summary.lower);
+    cell_real(out, summary.upper);
+    cell_real(out, summary.pvalue);
+}
+
+/* Is it a column of bases, residues or qualities longer than a junction's? */
+bool is_sequence_text(Str name);
+
+/* The column that names a row's subject, or NO_COLUMN. `option` is a column, "none" or NULL. */
+int find_subject_column(Table *table, const char *option);
+#define OPTION_SUBJECTS(column)                                                                    \
+    {                                                                                              \
+        "subjects", 0, "COL",                                                                      \
+            .text = (column),                                                                      \
+            .help = "the column of replicates, or none (default: subject_id or subject)"           \
+    }
+#define OPTION_EQUAL(equal)                                                                        \
+    {                                                                                              \
+        "equal", .flag = (equal), .help = "weigh subjects equally in BASELINe's posterior"         \
+    }
+
+typedef struct {
+    int locus, v_call;
+} LocusColumns;
+
+LocusColumns find_locus_columns(Table *table);
+Str row_locus(const Row *row, LocusColumns columns); /* empty if neither column tells */
+
+typedef struct {
+    int length, bases;
+} JunctionColumns;
+
+JunctionColumns find_junction_columns(Table *table);
+size_t row_junction_length(const Row *row, JunctionColumns columns); /* 0 if unknown */
+
+#endif

@@ -1,0 +1,30 @@
+/* Many mutated copies of many founders, in parallel and in bounded memory. Each copy has its own
+ * random stream, so results do not depend on how the work is divided. */
+#ifndef IGSIEVE_SELECTION_COPIES_H
+#define IGSIEVE_SELECTION_COPIES_H
+
+#include "io/output.h"
+#include "selection/simulate.h"
+
+typedef struct {
+    Founder founder; /* an empty sequence gives one row of empty results */
+    Str name, germline;
+    Str cells; /* that start each of its rows */
+} Template;
+
+typedef struct {
+    const Simulator *simulator;
+    int64_t seed, copies, mutations;
+    /* Gives the next founder, whose text lasts until the next call; false at the end. */
+    bool (*next)(void *context, Template *template);
+    void *context;
+} CopyPlan;
+
+#define COPY_COLUMNS "sequence_id", "sequence", "sequence_alignment", "germline_alignment"
+void write_copies(const CopyPlan *plan, Output *output);
+
+/* For each codon and amino acid, the share of the copies that have it there. */
+#define CHANGE_COLUMNS "sequence_id", "position", "germline_aa", "aa", "probability"
+void write_changes(const CopyPlan *plan, Output *output);
+
+#endif

@@ -1,0 +1,226 @@
+#include "selection/counter.h"
+
+#include "seq/imgt.h"
+
+enum { MAX_KEPT_BYTES = 1 << 20 }; /* the kept expectations stay in the processor's cache */
+
+Counter *counter_new(CountSettings settings)
+{
+    static const Str STRAND_NAMES[] = {{"c", 1}, {"g", 1}};
+    Counter *counter = xcalloc(1, sizeof *counter);
+    counter->settings = settings;
+    counter->regions = regions_open(settings.regions);
+    counter->names = settings.strand_bias ? STRAND_NAMES : counter->regions->names.keys.at;
+    counter->n_regions =
+        settings.strand_bias ? COUNT_OF(STRAND_NAMES) : counter->regions->names.keys.len;
+    effects_init(&counter->effects, settings.classes);
+    counter->models = chain_models_open(settings.model);
+    for (int chain = 0; chain < CHAINS; chain++)
+        counter->expectations[chain] =
+            expectation_new(counter->models.of[chain], &counter->effects, settings.strand_bias);
+    return counter;
+}
+
+void counter_free(Counter *counter)
+{
+    for (int chain = 0; chain < CHAINS; chain++)
+        expectation_free(&counter->expectations[chain]);
+    chain_models_close(&counter->models);
+    regions_free(counter->regions);
+    free(counter);
+}
+
+void counting_free(Counting *counting)
+{
+    for (int chain = 0; chain < CHAINS; chain++)
+        expectation_scratch_free(&counting->scratch[chain]);
+    buf_free(&counting->read);
+    buf_free(&counting->germline);
+    buf_free(&counting->key);
+    buf_free(&counting->padded);
+    dict_free(&counting->keys);
+    vec_free(&counting->kept);
+}
+
+/* One read's columns. */
+typedef struct {
+    const Counter *counter;
+    const char *read, *germline; /* the germline is padded with N to `width` */
+    size_t width;                /* whole codons */
+    size_t shared;               /* of those, the columns that both sequences reach */
+    size_t cdr3_end;
+} Layout;
+
+/* n_regions stands for none. */
+static inline size_t region_of(const Layout *layout, size_t column)
+{
+    const Counter *counter = layout->counter;
+    size_t region = region_at(counter->regions, column, layout->cdr3_end);
+    if (!counter->settings.strand_bias)
+        return region;
+    char base = layout->germline[column];
+    return region == counter->regions->names.keys.len ? 2 : base == 'C' ? 0 : base == 'G' ? 1 : 2;
+}
+
+/* A '-' in the germline stands against an inserted base, which has no IMGT column. */
+static void drop_insertions(Counting *counting, Aligned *pair)
+{
+    counting->read.len = counting->germline.len = 0;
+    size_t inserted_in_junction = 0;
+    for (size_t i = 0; i < pair->germline.len; i++) {
+        if (pair->germline.at[i] == '-') {
+            inserted_in_junction += counting->germline.len > IMGT_JUNCTION_OFFSET &&
+                                    counting->germline.len + inserted_in_junction <
+                                        IMGT_JUNCTION_OFFSET + pair->junction_length;
+            continue;
+        }
+        buf_char(&counting->germline, pair->germline.at[i]);
+        buf_str(&counting->read, str_slice(pair->read, i, i + 1));
+    }
+    pair->read = buf_view(&counting->read);
+    pair->germline = buf_view(&counting->germline);
+    pair->junction_length -= inserted_in_junction;
+}
+
+/* Each changed base is judged alone, in the germline's codon. */
+static void observe(const Layout *layout, Counting *counting)
+{
+    const Effects *effects = &layout->counter->effects;
+    memset(counting->counts, 0, (layout->counter->n_regions + 1) * sizeof *counting->counts);
+    for (size_t block = 0; block < blocks_for(layout->shared); block++) {
+        for (uint64_t bits = counting->blocks[block].differ; bits; bits &= bits - 1) {
+            size_t column = block * BLOCK_COLUMNS + (size_t)__builtin_ctzll(bits);
+            if (column >= layout->shared)
+                break;
+            unsigned place = (unsigned)column % 3, effect = EFFECT_NONE;
+            const char *letters = layout->germline + column - place, letter = layout->read[column];
+            unsigned codon = codon_number(letters), base = base_code(letter);
+            if (codon != NO_CODON && base != BASE_OTHER)
+                effect = effects->of[codon][codon_with(codon, place, base)];
+            else if (letter != '.' && letter != 'N' && letters[place] != 'N')
+                effect = effect_of_letter(effects, letters, place, letter);
+            if (effect < COUNTED_EFFECTS)
+                counting->counts[region_of(layout, column)].observed[effect]++;
+        }
+    }
+}
+
+static bool is_read(char letter)
+{
+    return letter != 'N' && !is_gap(letter);
+}
+
+static void count_positions(const Layout *layout, Counting *counting)
+{
+    for (size_t column = 0; column < layout->shared / 3 * 3; column++)
+        counting->counts[region_of(layout, column)].positions +=
+            is_read(layout->read[column]) && is_read(layout->germline[column]);
+}
+
+/* Puts N in place of the germline wherever the read has no base to show a mutation. */
+static void hide_unread(const Layout *layout, const ColumnBlock *blocks, char *seen)
+{
+    memcpy(seen, layout->germline, layout->shared);
+    for (size_t block = 0; block < blocks_for(layout->shared); block++)
+        for (uint64_t bits = blocks[block].differ & ~blocks[block].read_base; bits;
+             bits &= bits - 1)
+            seen[block * BLOCK_COLUMNS + (size_t)__builtin_ctzll(bits)] = 'N';
+    memset(seen + layout->shared, 'N', layout->width - layout->shared);
+}
+
+/* Fills n_regions + 1 shares, which are NaN if nothing could have mutated. */
+static void share_out(const Layout *layout, const Weights *by_column, Weights *shares)
+{
+    size_t n_regions = layout->counter->n_regions;
+    memset(shares, 0, (n_regions + 1) * sizeof *shares);
+    for (size_t column = 0; column < layout->width;) {
+        size_t region = region_of(layout, column);
+        Weights sum = shares[region];
+        do {
+            sum.of[0] += by_column[column].of[0];
+            sum.of[1] += by_column[column].of[1];
+        } while (++column < layout->width && region_of(layout, column) == region);
+        shares[region] = sum;
+    }
+    double total = 0;
+    for (size_t region = 0; region < n_regions; region++)
+        total += shares[region].of[0] + shares[region].of[1];
+    for (size_t region = 0; region < n_regions; region++)
+        for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
+            shares[region].of[effect] /= total;
+}
+
+/* Most reads share their germline and their coverage with an earlier one, so answers are kept. */
+static const Weights *expect(const Layout *layout, Counting *counting, Chain chain)
+{
+    const Expectation *expectation = &layout->counter->expectations[chain];
+    size_t stride = layout->counter->n_regions + 1;
+    if (counting->keys.keys.len * (layout->width + stride * sizeof(Weights)) > MAX_KEPT_BYTES)
+        dict_clear(&counting->keys);
+
+    Buf *key = &counting->key;
+    key->len = 0;
+    hide_unread(layout, counting->blocks, buf_room(key, layout->width));
+    key->len = layout->width;
+    const uint16_t rest[] = {(uint16_t)chain, (uint16_t)layout->cdr3_end};
+    buf_str(key, (Str){(const char *)rest, sizeof rest});
+    Str germline = {layout->germline, layout->width};
+    if (!expectation->by_fivemer)
+        buf_str(key, germline);
+
+    size_t known = counting->keys.keys.len, number = dict_add(&counting->keys, buf_view(key));
+    if (number == known) {
+        vec_reserve(&counting->kept, (number + 1) * stride);
+        expect_columns(expectation, &counting->scratch[chain], germline,
+                       (Str){key->at, layout->width}, counting->by_column);
+        share_out(layout, counting->by_column, counting->kept.at + number * stride);
+    }
+    return counting->kept.at + number * stride;
+}
+
+static const char *lay_out(Layout *layout, Counting *counting, Aligned pair)
+{
+    const Regions *regions = layout->counter->regions;
+    layout->width = regions->fixed_columns;
+    if (regions->full_length) {
+        if (pair.junction_length == 0)
+            return "no junction, which full-length regions need";
+        if (pair.read.len != pair.germline.len)
+            return "read and germline differ in length; pipe the table through vdjalign";
+        if (pair.read.len > MAX_COLUMNS)
+            return "the alignment has over 3000 columns";
+        layout->width = (pair.read.len + 2) / 3 * 3;
+        layout->cdr3_end = cdr3_end_of(pair.read, pair.junction_length);
+    }
+    layout->shared = MIN(MIN(pair.read.len, pair.germline.len), layout->width);
+    layout->read = pair.read.at;
+    layout->germline = pair.germline.at;
+    if (pair.germline.len < layout->width) {
+        counting->padded.len = 0;
+        buf_str(&counting->padded, pair.germline);
+        buf_fill(&counting->padded, 'N', layout->width - pair.germline.len);
+        layout->germline = counting->padded.at;
+    }
+    return NULL;
+}
+
+const char *count_mutations(const Counter *counter, Counting *counting, Aligned pair)
+{
+    if (str_find(pair.germline, '-') < pair.germline.len)
+        drop_insertions(counting, &pair);
+    Layout layout = {counter};
+    const char *problem = lay_out(&layout, counting, pair);
+    size_t compared = MIN(MIN(pair.read.len, pair.germline.len), MAX(layout.width, IMGT_FWR3_END));
+    KERNEL_CALL(compare_columns)(pair.read.at, pair.germline.at, compared, counting->blocks);
+    GappedFault fault = gapped_check_blocks(pair.read, pair.germline, counting->blocks);
+    if (fault != GAPPED_OK || problem)
+        return fault != GAPPED_OK ? gapped_fault_text(fault) : problem;
+
+    counting->expected = expect(&layout, counting, pair.chain);
+    if (isnan(counting->expected->of[0]))
+        return "the read covers no whole codon of the regions";
+    observe(&layout, counting);
+    if (counter->settings.positions)
+        count_positions(&layout, counting);
+    return NULL;
+}

@@ -1,0 +1,40 @@
+/* What changing one base of a codon does. */
+#ifndef IGSIEVE_SELECTION_EFFECTS_H
+#define IGSIEVE_SELECTION_EFFECTS_H
+
+#include "seq/bases.h"
+
+#define AMINO_ACIDS "ACDEFGHIKLMNPQRSTVWY"
+
+/* The first two index counts. Stops, made or unmade, are never counted. */
+typedef enum { EFFECT_REPLACEMENT, EFFECT_SILENT, EFFECT_STOP, EFFECT_NONE } Effect;
+enum { COUNTED_EFFECTS = 2 };
+
+typedef struct {
+    uint8_t of[64][64]; /* by the old and the new codon, numbered as in seq/codons.h */
+} Effects;
+
+/* A change within a class of amino acids is silent. `classes` is "charge", "hydropathy",
+ * "polarity", "volume", a table's path, or NULL for each amino acid alone. */
+void effects_init(Effects *effects, const char *classes);
+
+static inline unsigned codon_with(unsigned codon, unsigned place, unsigned base)
+{
+    unsigned shift = 4 - 2 * place;
+    return (codon & ~(3U << shift)) | base << shift;
+}
+
+enum { NO_CODON = 64 }; /* unless the three letters are A, C, G or T */
+
+static inline unsigned codon_number(const char *letters)
+{
+    unsigned first = base_code(letters[0]), second = base_code(letters[1]);
+    unsigned third = base_code(letters[2]);
+    return (first | second | third) < BASE_OTHER ? 16 * first + 4 * second + third : NO_CODON;
+}
+
+/* Puts `letter` at `place` (0 to 2) of the codon. Where IUPAC codes leave a choice, the answer is
+ * the first that is possible of no change, silent, replacement and stop. N and gaps give none. */
+Effect effect_of_letter(const Effects *effects, const char *codon, unsigned place, char letter);
+
+#endif

@@ -1,0 +1,33 @@
+/* The pooled estimate: one sigma for all of a subject's sequences, x ~ Binomial(n, pi) with
+ * logit(pi) = logit(p) + sigma, and a variance that lets sequences differ. Unlike the mean of
+ * posteriors it has no bias that outlasts its interval. Groups must have a sequence. */
+#ifndef IGSIEVE_SELECTION_POOLED_H
+#define IGSIEVE_SELECTION_POOLED_H
+
+#include "selection/baseline.h"
+
+typedef struct {
+    double sigma;
+    double variance, freedom; /* of sigma, for Student's t */
+} Estimate;
+
+typedef struct {
+    Estimate estimate;
+    double lower, upper;
+    double log_pvalue; /* two-sided, against sigma = 0 */
+} Pooled;
+
+/* With several subjects they are the replicates: sigma is the mean of theirs. */
+Pooled pooled_summary(const Group *group);
+
+/* A curve for plots: Student's t, stretched on each side to put 95% within the interval. */
+double pooled_density(const Pooled *pooled, double critical, double sigma);
+
+/* Each subject's estimate, in the group's order; free() it. */
+Estimate *pooled_subjects(const Group *group);
+
+/* Pairs the subjects if both groups have the same ones. */
+Comparison pooled_compare(const Group *first, const Estimate *first_subjects, const Group *second,
+                          const Estimate *second_subjects);
+
+#endif

@@ -1,0 +1,59 @@
+/* One sequence's posterior for selection strength (BASELINe; Yaari, Uduman and Kleinstein 2012).
+ * Of n mutations x are of the kind under test, where a share p is expected without selection:
+ *
+ *     pi ~ Beta(x + a(n), n - x + a(n)),    sigma = logit(pi) - logit(p)
+ */
+#ifndef IGSIEVE_SELECTION_POSTERIOR_H
+#define IGSIEVE_SELECTION_POSTERIOR_H
+
+#include "stats/beta.h"
+
+#include <stdint.h>
+
+enum { MAX_MUTATIONS = 10000 };
+#define OUTSIDE_INTERVAL 0.05 /* the mass outside a credible or confidence interval */
+
+typedef struct {
+    int64_t x, n;
+    double p;
+} Trial;
+
+/* NULL if the trial gives an estimate; else why not, for tally(). */
+const char *trial_problem(Trial trial);
+
+typedef enum { TEST_FOCUSED, TEST_LOCAL, TEST_IMBALANCED } SelectionTest;
+#define SELECTION_TESTS "focused|local|imbalanced"
+
+/* Observed counts, or expected shares. */
+typedef struct {
+    double replacement, silent;
+} Mutations;
+
+/* Each pair is a region's mutations and the sum over all regions. */
+Trial trial_of(SelectionTest test, Mutations observed, Mutations all_observed, Mutations expected,
+               Mutations all_expected);
+
+double prior_shape(int64_t n); /* a(n), for n >= 1 */
+
+typedef struct {
+    double sigma, lower, upper;
+    /* The mass on the far side of zero, with the sign of the selection. */
+    double pvalue;
+} Summary;
+
+/* What depends on x and n alone is kept between calls. Empty when zeroed. */
+enum { CACHED_MUTATIONS = 128 };
+typedef struct {
+    struct CountSummary {
+        Beta beta;
+        double mean, lower, upper; /* of logit(pi) */
+    } by_counts[CACHED_MUTATIONS * (CACHED_MUTATIONS + 1) / 2];
+} PosteriorCache;
+
+Summary posterior_summary(PosteriorCache *cache, Trial trial);
+
+Beta posterior_beta(Trial trial);
+double posterior_density(const Beta *beta, Trial trial, double sigma);
+double posterior_quantile(const Beta *beta, Trial trial, double below);
+
+#endif

@@ -1,0 +1,14 @@
+/* A germline for a read that came with calls alone. */
+#ifndef IGSIEVE_SELECTION_REBUILD_H
+#define IGSIEVE_SELECTION_REBUILD_H
+
+#include "base/buf.h"
+#include "germline/germline.h"
+
+/* Replaces `out` with the gapped V allele to the end of FWR3. With a `junction_length`, that is
+ * followed by N through CDR3 and then the J allele from its anchor, to the read's length. Returns
+ * NULL, or why there is no germline, for tally(). */
+const char *rebuild_germline(const Germline *set, Str read, Str v_call, Str j_call,
+                             size_t junction_length, Buf *out);
+
+#endif

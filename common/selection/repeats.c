@@ -1,0 +1,124 @@
+#include "selection/repeats.h"
+
+#include "base/dict.h"
+#include "io/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { PARTS = 256, PAGE_BYTES = 16384, FIRST_KEYS = 1 << 15 };
+enum { PAGES_PER_PASS = 160 }; /* their keys take about ten times as much in a Dict */
+
+/* Each key follows its length, as a uint16_t. */
+typedef struct {
+    uint64_t previous; /* 1-based number in the file of the part's page before, or 0 */
+    uint64_t used;
+    char bytes[PAGE_BYTES - 2 * sizeof(uint64_t)];
+} Page;
+
+struct Repeats {
+    Dict seen;
+    uint64_t keys, pages_written;
+    int fd;
+    uint64_t pages_of[PARTS];
+    Page open[PARTS];
+};
+
+Repeats *repeats_new(void)
+{
+    Repeats *repeats = xcalloc(1, sizeof *repeats);
+    repeats->fd = -1;
+    return repeats;
+}
+
+void repeats_free(Repeats *repeats)
+{
+    if (repeats->fd >= 0)
+        close(repeats->fd);
+    dict_free(&repeats->seen);
+    free(repeats);
+}
+
+static bool seen_before(Dict *seen, Str key, uint64_t hash)
+{
+    size_t known = seen->keys.len;
+    return dict_add_hashed(seen, key, hash) < known;
+}
+
+static int open_spill_file(void)
+{
+    const char *folder = getenv("TMPDIR");
+    Buf name = {0};
+    buf_printf(&name, "%s/igsieve.XXXXXX", folder && *folder ? folder : "/tmp");
+    int fd = mkostemp(name.at, O_CLOEXEC);
+    if (fd < 0)
+        fail_at(name.at, 0, "cannot make a temporary file: %s; set TMPDIR", strerror(errno));
+    unlink(name.at);
+    buf_free(&name);
+    return fd;
+}
+
+static void write_page(Repeats *repeats, size_t part)
+{
+    if (repeats->fd < 0)
+        repeats->fd = open_spill_file();
+    Page *page = &repeats->open[part];
+    if (!write_fully(repeats->fd, (Str){(const char *)page, sizeof *page}))
+        fail("cannot write a temporary file: %s; set TMPDIR to a roomier place", strerror(errno));
+    page->previous = ++repeats->pages_written;
+    page->used = 0;
+    repeats->pages_of[part]++;
+}
+
+bool repeats_add(Repeats *repeats, Str key)
+{
+    uint64_t hash = hash_bytes(key);
+    uint16_t length = (uint16_t)key.len;
+    size_t part = hash >> 56;
+    Page *page = &repeats->open[part];
+    if (page->used + sizeof length + length > sizeof page->bytes)
+        write_page(repeats, part);
+    memcpy(page->bytes + page->used, &length, sizeof length);
+    memcpy(page->bytes + page->used + sizeof length, key.at, length);
+    page->used += sizeof length + length;
+    return repeats->keys++ < FIRST_KEYS && seen_before(&repeats->seen, key, hash);
+}
+
+/* A part too large for memory is read several times, for a share of its keys in each pass. */
+static bool find_in_part(Repeats *repeats, size_t part, uint32_t pass, uint32_t passes, Str *found)
+{
+    dict_clear(&repeats->seen);
+    Page stored;
+    for (const Page *page = &repeats->open[part];; page = &stored) {
+        uint16_t length = 0;
+        for (size_t at = 0; at < page->used; at += sizeof length + length) {
+            memcpy(&length, page->bytes + at, sizeof length);
+            Str key = {page->bytes + at + sizeof length, length};
+            uint64_t hash = hash_bytes(key);
+            if ((uint32_t)(hash >> 32) % passes == pass && seen_before(&repeats->seen, key, hash)) {
+                *found = str_keep(&repeats->seen.text, key);
+                return true;
+            }
+        }
+        if (page->previous == 0)
+            return false;
+        off_t offset = (off_t)((page->previous - 1) * sizeof stored);
+        if (pread(repeats->fd, &stored, sizeof stored, offset) != (ssize_t)sizeof stored)
+            fail("cannot read back a temporary file: %s; check TMPDIR", strerror(errno));
+    }
+}
+
+bool repeats_find(Repeats *repeats, Str *key)
+{
+    if (repeats->keys <= FIRST_KEYS)
+        return false;
+    dict_free(&repeats->seen);
+    for (size_t part = 0; part < PARTS; part++) {
+        uint32_t passes = (uint32_t)(repeats->pages_of[part] / PAGES_PER_PASS + 1);
+        for (uint32_t pass = 0; pass < passes; pass++)
+            if (find_in_part(repeats, part, pass, passes, key))
+                return true;
+    }
+    return false;
+}

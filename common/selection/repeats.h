@@ -1,0 +1,21 @@
+/* Finds a key that was given twice, exactly, among any number of keys and in about 20 MB. Keys are
+ * dealt by hash into parts that overflow to $TMPDIR, and each part is checked alone at the end. */
+#ifndef IGSIEVE_SELECTION_REPEATS_H
+#define IGSIEVE_SELECTION_REPEATS_H
+
+#include "base/buf.h"
+
+enum { MAX_REPEAT_KEY = 4096 };
+
+typedef struct Repeats Repeats;
+
+Repeats *repeats_new(void);
+void repeats_free(Repeats *repeats);
+
+/* True if the key is already known to be a repeat. Among the first keys that is always known. */
+bool repeats_add(Repeats *repeats, Str key);
+
+/* Is any key repeated? If so, `key` gets one that lasts until repeats_free(). */
+bool repeats_find(Repeats *repeats, Str *key);
+
+#endif

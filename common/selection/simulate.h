@@ -1,0 +1,60 @@
+/* BASELINe's simulator. Mutations are added one at a time, each drawn in proportion to the model's
+ * weight in the sequence as it then stands. A replacement's weight is multiplied by exp(sigma) of
+ * its region, and a change to a stop codon never happens. */
+#ifndef IGSIEVE_SELECTION_SIMULATE_H
+#define IGSIEVE_SELECTION_SIMULATE_H
+
+#include "base/buf.h"
+#include "selection/effects.h"
+#include "selection/regions.h"
+#include "selection/targeting.h"
+
+#include <gsl/gsl_rng.h>
+
+enum { REGION_CDR, REGION_FWR };
+
+/* Shared by threads. */
+typedef struct {
+    ChainModels models;
+    Effects effects;
+    Regions *regions;
+    double factors[2]; /* exp(sigma), by REGION_CDR and REGION_FWR */
+} Simulator;
+
+Simulator *simulator_new(const char *model, double sigma_cdr, double sigma_fwr);
+void simulator_free(Simulator *simulator);
+
+typedef struct {
+    Str sequence; /* IMGT-gapped, of at most MAX_COLUMNS */
+    Chain chain;
+    size_t junction_length; /* 0 if unknown: CDR3 then runs to the end */
+} Founder;
+
+enum { SITES_PER_BLOCK = 16 };
+
+/* A sequence and its weights. Sites are its letters other than gaps. */
+typedef struct {
+    char letters[MAX_COLUMNS + 2];
+    ShmSite sites[MAX_COLUMNS];
+    Changes changes[MAX_COLUMNS];
+    double site_sums[MAX_COLUMNS + SITES_PER_BLOCK], block_sums[MAX_COLUMNS / SITES_PER_BLOCK + 1];
+} Mutant;
+
+/* One thread's space. Empty when zeroed. */
+typedef struct {
+    const Simulator *simulator;
+    ShmScratch *scratch[CHAINS];
+    Chain chain;
+    size_t n_columns, n_sites, cdr3_end;
+    uint16_t column_of[MAX_COLUMNS];
+    Mutant founder, current;
+} Lineage;
+
+/* False if no base of the founder can change. */
+bool lineage_start(Lineage *lineage, const Simulator *simulator, Founder founder);
+/* A new copy of the founder with that many changes; a site may change again. It lasts until the
+ * next call. */
+Str lineage_mutate(Lineage *lineage, gsl_rng *generator, size_t mutations);
+void lineage_free(Lineage *lineage);
+
+#endif

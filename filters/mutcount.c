@@ -1,0 +1,175 @@
+#include "io/projection.h"
+#include "io/rows.h"
+#include "selection/columns.h"
+#include "selection/counter.h"
+#include "selection/rebuild.h"
+
+static CountSettings settings;
+static TextList germline_paths;
+
+static const Option OPTIONS[] = {
+    {"regions", 'r', "REGIONS", "IMGT_V",
+     "a scheme's name, a list such as a=1-78,b=79-114, or a table", .text = &settings.regions},
+    {"model", 'm', "MODEL", .help = LOCUS_MODEL_HELP, .text = &settings.model},
+    {"classes", 0, "CLASSES",
+     .help = "charge, hydropathy, polarity, volume or a table: changes within a class are silent",
+     .text = &settings.classes},
+    {"frequency", 'f', .help = "also write mutations per position", .flag = &settings.positions},
+    {"strand-bias", .help = "count at germline C and at G, under a strand-symmetric model",
+     .flag = &settings.strand_bias},
+    OPTION_GERMLINE(&germline_paths),
+    {0}};
+
+static const Program PROGRAM = {
+    "mutcount", "[FILE...]",
+    "Count observed and expected replacement and silent mutations by region.", OPTIONS};
+
+typedef struct {
+    Counter *counter;
+    Germline *set; /* NULL if the table has its own germlines */
+    Projection *projection;
+    size_t n_added;
+    int read, masked_germline, germline, j_call;
+    LocusColumns locus;
+    JunctionColumns junction;
+    bool any_result;
+    const char *first_problem;
+} Job;
+
+typedef struct {
+    Counting counting;
+    Buf rebuilt;
+    bool any_result;
+    const char *first_problem;
+} Worker;
+
+static const char *count_row(const Job *job, Worker *worker, const Row *row)
+{
+    Aligned pair = {row_text(row, job->read), row_text(row, job->masked_germline),
+                    chain_of(row_locus(row, job->locus))};
+    if (pair.germline.len == 0)
+        pair.germline = row_text(row, job->germline);
+    if (job->counter->regions->full_length)
+        pair.junction_length = row_junction_length(row, job->junction);
+    if (job->set && pair.read.len && pair.germline.len == 0) {
+        const char *problem =
+            rebuild_germline(job->set, pair.read, row_text(row, job->locus.v_call),
+                             row_text(row, job->j_call), pair.junction_length, &worker->rebuilt);
+        if (problem)
+            return problem;
+        pair.germline = buf_view(&worker->rebuilt);
+    }
+    return count_mutations(job->counter, &worker->counting, pair);
+}
+
+static void write_counts(const Counter *counter, const Counting *counting, Buf *out)
+{
+    const RegionCounts *counts = counting->counts;
+    for (size_t region = 0; region < counter->n_regions; region++)
+        for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
+            cell_integer(out, counts[region].observed[effect]);
+    for (size_t region = 0; region < counter->n_regions; region++)
+        for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
+            cell_real(out, counting->expected[region].of[effect]);
+    for (size_t region = 0; settings.positions && region < counter->n_regions; region++)
+        for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
+            cell_real(out, (double)counts[region].observed[effect] / counts[region].positions);
+}
+
+static void each_row(const void *context, void *own, const Row *row, Buf *out)
+{
+    const Job *job = context;
+    Worker *worker = own;
+    size_t mark = projection_begin(job->projection, row, out);
+    const char *problem = count_row(job, worker, row);
+    if (problem) {
+        tally(problem);
+        cells_empty(out, job->n_added);
+        worker->first_problem = worker->first_problem ? worker->first_problem : problem;
+    } else {
+        write_counts(job->counter, &worker->counting, out);
+        worker->any_result = true;
+    }
+    projection_end(job->projection, row, out, mark);
+}
+
+static void commit(void *context, void *own)
+{
+    Job *job = context;
+    const Worker *worker = own;
+    job->any_result |= worker->any_result;
+    job->first_problem = job->first_problem ? job->first_problem : worker->first_problem;
+}
+
+static void finish(void *context, void *own)
+{
+    (void)context;
+    Worker *worker = own;
+    counting_free(&worker->counting);
+    buf_free(&worker->rebuilt);
+}
+
+static void find_columns(Job *job, Table *table)
+{
+    static const char ADVICE[] = "annotate the reads with vdjalign first";
+    bool full_length = job->counter->regions->full_length;
+    job->read = table_require(table, "sequence_alignment", ADVICE);
+    job->masked_germline = table_find(table, "germline_alignment_d_mask");
+    job->germline = table_find(table, "germline_alignment");
+    job->locus = find_locus_columns(table);
+    job->junction = find_junction_columns(table);
+    job->j_call = table_find(table, "j_call");
+    if (full_length)
+        table_require(table, "junction_length|junction", ADVICE);
+    if (germline_paths.len || (job->masked_germline == NO_COLUMN && job->germline == NO_COLUMN)) {
+        table_require(table, "germline_alignment_d_mask|germline_alignment|v_call", ADVICE);
+        job->set = germline_load(germline_paths, full_length ? "VJ" : "V");
+    }
+}
+
+/* The names last as long as the arena. */
+static const char **name_columns(Job *job, Arena *arena)
+{
+    static const char *const KINDS[] = {"count", "expected", "freq"};
+    size_t n_kinds = settings.positions ? 3 : 2, n_regions = job->counter->n_regions;
+    job->n_added = n_kinds * n_regions * COUNTED_EFFECTS;
+    const char **names = arena_alloc(arena, job->n_added + 1, sizeof *names);
+    Buf name = {0};
+    for (size_t i = 0; i < job->n_added; i++) {
+        name.len = 0;
+        buf_printf(&name, "mu_%s_%s_%c", KINDS[i / COUNTED_EFFECTS / n_regions],
+                   job->counter->names[i / COUNTED_EFFECTS % n_regions].at,
+                   "rs"[i % COUNTED_EFFECTS]);
+        names[i] = str_keep(arena, buf_view(&name)).at;
+    }
+    names[job->n_added] = NULL;
+    buf_free(&name);
+    return names;
+}
+
+int main(int argc, char **argv)
+{
+    TextList files = options_parse(&PROGRAM, argc, argv);
+    Job job = {counter_new(settings)};
+    Table *table = table_open(files);
+    find_columns(&job, table);
+    Arena names = {0};
+    job.projection = projection_new(table, name_columns(&job, &names), NULL);
+
+    Output *output = output_open();
+    projection_header(job.projection, output_text(output));
+    rows_run(table,
+             &(RowJob){&job, sizeof(Worker), .row = each_row, .commit = commit, .finish = finish},
+             output);
+    if (job.first_problem && !job.any_result)
+        fail_at(table_file(table), 0, "no row can be counted: %s", job.first_problem);
+    output_close(output);
+
+    projection_free(job.projection);
+    arena_free(&names);
+    if (job.set)
+        germline_free(job.set);
+    counter_free(job.counter);
+    table_close(table);
+    return 0;
+}
