@@ -1,0 +1,42 @@
+# The aligner, vdjalign and cdr3extract.
+
+library += common/align/airr.c
+library += common/align/airr.h
+library += common/align/aligner.c
+library += common/align/aligner.h
+library += common/align/banded.h
+library += common/align/compare.h
+library += common/align/constant.c
+library += common/align/constant.h
+library += common/align/d_panel.c
+library += common/align/d_search.h
+library += common/align/gapped.c
+library += common/align/gapped.h
+library += common/align/j_index.c
+library += common/align/j_search.h
+library += common/align/junction.c
+library += common/align/junction.h
+library += common/align/match.c
+library += common/align/match.h
+library += common/align/model.c
+library += common/align/model.h
+library += common/align/read.h
+library += common/align/seeds.h
+library += common/align/stale.c
+library += common/align/stale.h
+library += common/align/target.c
+library += common/align/target.h
+library += common/align/v_index.c
+library += common/align/v_index.h
+library += common/align/v_search.h
+kernels += common/align/banded_kernel.c
+kernels += common/align/d_search_kernel.c
+kernels += common/align/j_search_kernel.c
+kernels += common/align/match_kernel.c
+kernels += common/align/read_kernel.c
+kernels += common/align/seeds_kernel.c
+kernels += common/align/v_search_kernel.c
+
+bin_PROGRAMS += filters/cdr3extract filters/vdjalign
+dist_man_MANS += man/cdr3extract.1 man/vdjalign.1
+unit_tests += tests/unit/align_kernels

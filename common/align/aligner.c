@@ -1,0 +1,278 @@
+#include "align/aligner.h"
+
+#include "align/j_search.h"
+#include "base/buf.h"
+
+#include <math.h>
+
+/* A score is the log of a Bayes factor, so of N random trials about N exp(-score) reach it. Each
+ * level is in nats beyond the log of the trials made. */
+static const float ALONE_LEVEL = 12;  /* for a V or J by itself, or for both together */
+static const float PARTNER_LEVEL = 1; /* for a J after a sure V */
+static const float WEAK_V_LEVEL = -3; /* for a V that needs its J's support */
+
+enum {
+    MIN_J_DISTANCE = 3,    /* from the end of the V's core to the start of the J's */
+    J_OVERHANG = 12,       /* the J's anchor may lie so far beyond the read */
+    MAX_ANCHOR_REACH = 18, /* an anchor is inferred so far beyond the end of an alignment */
+    USUAL_J_PLACES = 30,   /* the effective number of places for a J after a V */
+    J_ALONE_RATE = 3
+};
+
+struct Aligner {
+    const Germline *germline;
+    Model model;
+    Trimming trimming;
+    VIndex v_index;
+    JIndex j_index;
+    float log_j_genes[N_LOCI];
+    DPanel d_panels[N_LOCI];
+    Arena arena;
+};
+
+struct Workspace {
+    Rearrangement found;
+    Read forward, backward;
+    Buf cleaned;
+    char reversed[READ_WINDOW + READ_SLACK];
+    Seeds seeds;
+    Fit v_fits[MAX_CANDIDATES], j_fits[MAX_J_FITS];
+    BandScratch band;
+};
+
+/* TRA and TRD share V genes. */
+static unsigned partner_loci(Locus locus)
+{
+    unsigned shared = 1u << LOCUS_TRA | 1u << LOCUS_TRD;
+    return shared >> locus & 1 ? shared : 1u << locus;
+}
+
+Aligner *aligner_new(const Germline *germline)
+{
+    Aligner *aligner = xcalloc(1, sizeof *aligner);
+    aligner->germline = germline;
+    model_init(&aligner->model);
+    trimming_init(&aligner->trimming);
+    v_index_build(&aligner->v_index, germline_select(germline, 'V', LOCUS_ANY), &aligner->arena);
+    j_index_build(&aligner->j_index, germline_select(germline, 'J', LOCUS_ANY), &aligner->arena);
+    for (Locus locus = 0; locus < N_LOCI; locus++) {
+        d_panel_build(&aligner->d_panels[locus], germline_select(germline, 'D', locus),
+                      &aligner->model, &aligner->arena);
+        int groups = 1;
+        for (size_t i = 0; i < aligner->j_index.groups.len; i++)
+            groups +=
+                (int)(partner_loci(locus) >> aligner->j_index.groups.at[i].members->allele->locus &
+                      1);
+        aligner->log_j_genes[locus] = logf((float)groups);
+    }
+    return aligner;
+}
+
+void aligner_free(Aligner *aligner)
+{
+    v_index_free(&aligner->v_index);
+    j_index_free(&aligner->j_index);
+    arena_free(&aligner->arena);
+    free(aligner);
+}
+
+Workspace *workspace_new(void)
+{
+    Workspace *workspace = xcalloc_aligned(1, sizeof *workspace);
+    read_init(&workspace->forward);
+    read_init(&workspace->backward);
+    return workspace;
+}
+
+void workspace_free(Workspace *workspace)
+{
+    Rearrangement *found = &workspace->found;
+    vec_free(&found->v.contenders);
+    vec_free(&found->j.contenders);
+    vec_free(&found->v_calls);
+    vec_free(&found->j_calls);
+    vec_free(&found->d.calls);
+    vec_free(&found->d.lanes);
+    vec_free(&found->d.weights);
+    vec_free(&found->c.calls);
+    buf_free(&workspace->cleaned);
+    seeds_free(&workspace->seeds);
+    free(workspace);
+}
+
+/* Without gaps and spaces, with T for U, and with N for anything that is no IUPAC letter. */
+static Str clean(Str sequence, Buf *cleaned)
+{
+    cleaned->len = 0;
+    char *out = buf_room(cleaned, sequence.len);
+    for (const char *letter = sequence.at; letter < sequence.at + sequence.len; letter++)
+        if (!is_gap(*letter) && !ascii_space(*letter))
+            out[cleaned->len++] = IUPAC_LETTERS[base_set(*letter) ? base_set(*letter) : 15];
+    return buf_view(cleaned);
+}
+
+/* The start of a window centred on the V that has most votes. */
+static size_t choose_window(const Aligner *aligner, Workspace *workspace, Str sequence)
+{
+    enum { SCOUT = READ_WINDOW / 4 }; /* short, so that chance votes stay few */
+    const Seeds *seeds = &workspace->seeds;
+    size_t best = 0;
+    int most = 0;
+    for (size_t start = 0; start < sequence.len; start += SCOUT - MAX_TARGET) {
+        KERNEL_CALL(read_load)(&workspace->forward, str_slice(sequence, start, start + SCOUT));
+        KERNEL_CALL(seeds_vote)(&aligner->v_index, &workspace->forward, &workspace->seeds);
+        if (seeds->votes > most) {
+            most = seeds->votes;
+            best = start + SCOUT / 2;
+        }
+    }
+    return MIN(best - MIN(best, READ_WINDOW / 2), sequence.len - READ_WINDOW);
+}
+
+/* Loads the forward strand, and returns the start of its window. */
+static size_t load(const Aligner *aligner, Workspace *workspace, Str sequence)
+{
+    size_t start = 0;
+    if (sequence.len > READ_WINDOW || !KERNEL_CALL(read_load)(&workspace->forward, sequence)) {
+        sequence = clean(sequence, &workspace->cleaned);
+        if (sequence.len > READ_WINDOW)
+            start = choose_window(aligner, workspace, sequence);
+        KERNEL_CALL(read_load)
+        (&workspace->forward, str_slice(sequence, start, start + READ_WINDOW));
+    }
+    workspace->found.sequence = sequence;
+    return start;
+}
+
+static void take_strand(Workspace *workspace, size_t window_start, bool reverse)
+{
+    Rearrangement *found = &workspace->found;
+    Str window = {workspace->forward.letters, (size_t)workspace->forward.len};
+    found->reverse = reverse;
+    found->read = reverse ? &workspace->backward : &workspace->forward;
+    found->offset =
+        (int64_t)(reverse ? found->sequence.len - window_start - window.len : window_start);
+    if (reverse) {
+        reverse_complement(window, workspace->reversed);
+        KERNEL_CALL(read_load)(&workspace->backward, (Str){workspace->reversed, window.len});
+    }
+}
+
+static void find_j(const Aligner *aligner, Workspace *workspace, const JQuery *query, int limit)
+{
+    Rearrangement *found = &workspace->found;
+    KERNEL_CALL(j_search)
+    (&aligner->j_index, found->read, query, &workspace->band, workspace->j_fits, &found->j);
+    KERNEL_CALL(match_choose)(found->read, limit, query->mutation, &aligner->trimming, &found->j);
+}
+
+/* Finds a V and the J after it, keeps those that chance does not explain, and gives the rate. */
+static int find_v_and_j(const Aligner *aligner, Workspace *workspace)
+{
+    Rearrangement *found = &workspace->found;
+    Match *v = &found->v, *j = &found->j;
+    const Read *read = found->read;
+    int rate = KERNEL_CALL(v_search)(&aligner->model, read, &workspace->seeds, &workspace->band,
+                                     workspace->v_fits, v);
+    const Mutation *mutation = &aligner->model.mutation[rate];
+    KERNEL_CALL(match_choose)(read, read->len, mutation, &aligner->trimming, v);
+    if (!v->target)
+        return rate;
+    float v_level =
+        v->score - logf(2 * (float)found->sequence.len * (float)aligner->v_index.clusters.len);
+    float j_level = 0;
+    if (v_level >= WEAK_V_LEVEL) {
+        Locus locus = v->target->allele->locus;
+        int v_end = path_read_end(&v->path);
+        JQuery query = {partner_loci(locus), v_end + MIN_J_DISTANCE,
+                        MIN(v_end + MAX_JUNCTION - 2 * BAND_SLACK, read->len + J_OVERHANG),
+                        mutation};
+        find_j(aligner, workspace, &query, v_end);
+        j_level = j->score - aligner->log_j_genes[locus] - logf(USUAL_J_PLACES);
+        int distance = j->target ? path_read_start(&j->path) - v_end : -1;
+        if (j_level < PARTNER_LEVEL || distance < 0 || distance > MAX_JUNCTION)
+            j->target = NULL;
+    }
+    if (MAX(v_level, j->target ? v_level + j_level : v_level) < ALONE_LEVEL)
+        v->target = j->target = NULL;
+    return rate;
+}
+
+static void find_j_alone(const Aligner *aligner, Workspace *workspace, size_t window_start)
+{
+    Rearrangement *found = &workspace->found;
+    float trials = 2 * (float)found->sequence.len * (float)aligner->j_index.groups.len;
+    JQuery query = {UINT32_MAX, 0, workspace->forward.len - 1,
+                    &aligner->model.mutation[J_ALONE_RATE]};
+    for (int reverse = 0; reverse < 2 && !found->j.target; reverse++) {
+        take_strand(workspace, window_start, reverse);
+        find_j(aligner, workspace, &query, 0);
+        if (found->j.score - logf(trials) < ALONE_LEVEL)
+            found->j.target = NULL;
+    }
+}
+
+/* Sets the junction, or says why there is none. */
+static const char *locate_junction(Rearrangement *found)
+{
+    const Match *v = &found->v, *j = &found->j;
+    if (!found->sequence.len)
+        return "empty sequence";
+    if (!v->target)
+        return j->target ? "no V gene" : "no V or J gene";
+    if (!j->target)
+        return "no J gene";
+    if (v->target->anchor == NO_ANCHOR || j->target->anchor == NO_ANCHOR)
+        return "the V or J gene lacks its CDR3 anchor";
+    if (v->target->anchor > path_last(&v->path)->end + MAX_ANCHOR_REACH ||
+        j->target->anchor < j->path.blocks[0].start - MAX_ANCHOR_REACH)
+        return "the V or J alignment stops short of the junction";
+    int start = path_locate(&v->path, v->target->anchor);
+    int end = path_locate(&j->path, j->target->anchor) + 3;
+    if (start < 0 || end > found->read->len || end - start < 6)
+        return "the read lacks an end of the junction";
+    found->junction_start = start;
+    found->junction_end = end;
+    return NULL;
+}
+
+static void complete(const Aligner *aligner, Rearrangement *found, int rate)
+{
+    Match *v = &found->v, *j = &found->j;
+    Joining joining = {&aligner->model, &aligner->trimming, NULL, found->read, rate};
+    if (v->target && j->target) {
+        joining.panel = &aligner->d_panels[j->target->allele->locus];
+        junction_divide(&joining, v, &found->d, j);
+    } else {
+        junction_extend_alone(&joining, v->target ? v : j);
+    }
+    if (v->target)
+        KERNEL_CALL(match_calls)(found->read, v, &found->v_calls);
+    if (j->target) {
+        KERNEL_CALL(match_calls)(found->read, j, &found->j_calls);
+        constant_find(germline_select(aligner->germline, 'C', j->target->allele->locus),
+                      found->read, j->target->end + path_last(&j->path)->diagonal, &found->c);
+    }
+}
+
+const Rearrangement *align_read(const Aligner *aligner, Workspace *workspace, Str sequence,
+                                AlignDepth depth)
+{
+    Rearrangement *found = &workspace->found;
+    found->v.target = found->j.target = NULL;
+    found->v_calls.len = found->d.calls.len = found->j_calls.len = found->c.calls.len = 0;
+    found->junction_start = found->junction_end = 0;
+
+    size_t window_start = load(aligner, workspace, sequence);
+    KERNEL_CALL(seeds_vote)(&aligner->v_index, &workspace->forward, &workspace->seeds);
+    take_strand(workspace, window_start, workspace->seeds.reverse);
+    int rate = find_v_and_j(aligner, workspace);
+    if (!found->v.target) {
+        find_j_alone(aligner, workspace, window_start);
+        rate = J_ALONE_RATE;
+    }
+    found->failure = locate_junction(found);
+    if (depth == ALIGN_ALL && (found->v.target || found->j.target))
+        complete(aligner, found, rate);
+    return found;
+}

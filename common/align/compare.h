@@ -1,0 +1,119 @@
+/* A read against V or J alleles, 64 bases at a time. For kernels, which have a fast popcount. */
+#ifndef IGSIEVE_ALIGN_COMPARE_H
+#define IGSIEVE_ALIGN_COMPARE_H
+
+#include "align/target.h"
+
+/* Points, for ranking before the read's mutation rate is known; they suit about 15%. */
+enum { MATCH_POINTS = 2, MISMATCH_POINTS = -3 };
+
+typedef struct {
+    int compared, mismatches;
+} Counts;
+
+static inline int points_of(Counts counts)
+{
+    return MATCH_POINTS * counts.compared + (MISMATCH_POINTS - MATCH_POINTS) * counts.mismatches;
+}
+
+/* The bits of a word that lie before `position`. */
+static inline uint64_t bits_before(int position, int word)
+{
+    int count = position - 64 * word;
+    return count >= 64 ? UINT64_MAX : ((uint64_t)1 << MAX(count, 0)) - 1;
+}
+
+static inline void add_block(Planes *planes, const Read *read, Block block)
+{
+    for (int word = block.start / 64; 64 * word < block.end; word++) {
+        int at = 64 * word + block.diagonal;
+        uint64_t inside = bits_before(block.end, word) & ~bits_before(block.start, word);
+        planes->low[word] |= read_bits(read->low, at) & inside;
+        planes->high[word] |= read_bits(read->high, at) & inside;
+        planes->known[word] |= read_bits(read->known, at) & inside;
+    }
+}
+
+/* The read's bases at the target's positions. */
+static inline Planes project(const Read *read, const Path *path)
+{
+    Planes planes = {0};
+    for (int i = 0; i < path->n_blocks; i++)
+        add_block(&planes, read, path->blocks[i]);
+    return planes;
+}
+
+static inline uint64_t mismatch_bits(const Planes *a, const Planes *b, int word)
+{
+    uint64_t differ = (a->low[word] ^ b->low[word]) | (a->high[word] ^ b->high[word]);
+    return differ & a->known[word] & b->known[word];
+}
+
+static inline Counts count_differences(const Planes *a, const Planes *b)
+{
+    Counts counts = {0};
+    for (int word = 0; word < TARGET_WORDS; word++) {
+        counts.compared += __builtin_popcountll(a->known[word] & b->known[word]);
+        counts.mismatches += __builtin_popcountll(mismatch_bits(a, b, word));
+    }
+    return counts;
+}
+
+/* Whether the projected block has an end or a stretch so poor that a gap or a clip may do better.
+ */
+static inline bool is_rough(const Planes *projected, const Target *target, Block block)
+{
+    enum { END_LOSS = 7, INNER_LOSS = 20 };
+    int points = 0, peak = 0, next = block.start;
+    for (int word = block.start / 64; 64 * word < block.end; word++) {
+        for (uint64_t bits = mismatch_bits(projected, &target->planes, word); bits;
+             bits &= bits - 1) {
+            int at = 64 * word + __builtin_ctzll(bits);
+            points += MATCH_POINTS * (at - next);
+            peak = MAX(peak, points);
+            points += MISMATCH_POINTS;
+            if (points <= -END_LOSS || peak - points >= INNER_LOSS)
+                return true;
+            next = at + 1;
+        }
+    }
+    return peak - (points + MATCH_POINTS * (block.end - next)) >= END_LOSS;
+}
+
+/* The score of the bases of a projected path, each by its own mutability. */
+static inline float score_sites(const Planes *projected, const Path *path, const Target *target,
+                                const Mutation *mutation)
+{
+    int matches = 0;
+    float score = 0, excess = 0;
+    for (int word = 0; 64 * word < target->end; word++) {
+        uint64_t bits = mismatch_bits(projected, &target->planes, word);
+        matches +=
+            __builtin_popcountll(projected->known[word] & target->planes.known[word] & ~bits);
+        for (; bits; bits &= bits - 1) {
+            int bit = __builtin_ctzll(bits), at = 64 * word + bit;
+            uint64_t base = (projected->low[word] >> bit & 1) | (projected->high[word] >> bit & 1)
+                                                                    << 1;
+            score += mutation->score[target->sites[at]][base];
+            excess -= target->excess[at + 1] - target->excess[at];
+        }
+    }
+    for (const Block *block = path->blocks; block <= path_last(path); block++)
+        excess += target->excess[MIN(block->end, target->end)] -
+                  target->excess[MIN(block->start, target->end)];
+    /* A match scores log 4 (1 - rate x mutability), here to first order in the rate. */
+    return score + (float)matches * mutation->match - mutation->rate * excess;
+}
+
+/* Whether no base of a projected read favours either target. */
+static inline bool look_alike(const Planes *projected, const Target *a, const Target *b)
+{
+    for (int word = 0; word < TARGET_WORDS; word++)
+        if (mismatch_bits(projected, &a->planes, word) !=
+                mismatch_bits(projected, &b->planes, word) ||
+            (a->planes.known[word] ^ b->planes.known[word]) & projected->known[word])
+            return false;
+    return true;
+}
+
+#endif

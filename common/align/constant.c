@@ -1,0 +1,88 @@
+#include "align/constant.h"
+
+#include "align/compare.h"
+
+enum {
+    /* IMGT starts a constant gene with the J's last base, which completes its first codon; other
+     * sets start at the splice, and an indel near the J's end moves both. */
+    MAX_SHIFT = 4,
+    PROBE = 16,          /* bases that choose the shift */
+    STEP = 32,           /* bases compared at once */
+    GIVE_UP_POINTS = 30, /* below the best so far */
+    MIN_POINTS = 20
+};
+
+/* Of letters that both have READ_SLACK after them; N counts for nothing. */
+static inline int compare_letters(const char *ours, const char *theirs, int count, int width)
+{
+    int8_t points = 0;
+    for (int8_t i = 0; i < width; i++) {
+        int8_t pair = ours[i] == theirs[i] ? MATCH_POINTS : MISMATCH_POINTS;
+        points = (int8_t)(points +
+                          ((i < (int8_t)count) & (ours[i] != 'N') & (theirs[i] != 'N') ? pair : 0));
+    }
+    return points;
+}
+
+static int best_diagonal(const Allele *allele, const Read *read, int splice, int *points)
+{
+    int best = splice;
+    *points = 0;
+    for (int at = MAX(splice - MAX_SHIFT, 0); at <= splice + MAX_SHIFT && at < read->len; at++) {
+        int count = MIN(PROBE, MIN(read->len - at, (int)allele->bases.len));
+        int here = compare_letters(read->letters + at, allele->bases.at, count, PROBE);
+        if (here > *points) {
+            *points = here;
+            best = at;
+        }
+    }
+    return best;
+}
+
+/* The points of the best match from the gene's first base, without gaps. */
+static int extend_match(const Allele *allele, const Read *read, Block *block)
+{
+    const char *ours = read->letters + block->diagonal, *theirs = allele->bases.at;
+    int len = MIN(read->len - block->diagonal, (int)allele->bases.len);
+    int points = 0, best = 0, settled = 0;
+    for (int at = 0; at < len && points + GIVE_UP_POINTS > best; at += STEP) {
+        points += compare_letters(ours + at, theirs + at, MIN(len - at, STEP), STEP);
+        if (points > best) {
+            best = points;
+            settled = at;
+        }
+    }
+    /* The exact end lies in the best step or the next. */
+    points = 0;
+    for (int at = 0; at < settled; at += STEP)
+        points += compare_letters(ours + at, theirs + at, STEP, STEP);
+    best = points;
+    block->end = settled;
+    for (int at = settled; at < MIN(len, settled + 2 * STEP); at++) {
+        points += compare_letters(ours + at, theirs + at, 1, 1);
+        if (points > best) {
+            best = points;
+            block->end = at + 1;
+        }
+    }
+    return best;
+}
+
+void constant_find(AlleleList alleles, const Read *read, int splice, CMatch *match)
+{
+    int best = MIN_POINTS;
+    for (size_t i = 0; i < alleles.len; i++) {
+        int points;
+        Block block = {.diagonal = best_diagonal(alleles.at[i], read, splice, &points)};
+        if (points < PROBE / 2)
+            continue;
+        points = extend_match(alleles.at[i], read, &block);
+        if (points > best)
+            match->calls.len = 0;
+        if (points >= best) {
+            match->block = match->calls.len ? match->block : block;
+            best = points;
+            calls_add(&match->calls, alleles.at[i]);
+        }
+    }
+}

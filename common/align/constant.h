@@ -1,0 +1,16 @@
+/* Calls the constant gene that follows a J. */
+#ifndef IGSIEVE_ALIGN_CONSTANT_H
+#define IGSIEVE_ALIGN_CONSTANT_H
+
+#include "align/match.h"
+
+/* Empty when zeroed. */
+typedef struct {
+    Calls calls; /* the best and its ties, or none */
+    Block block; /* along the first call's bases */
+} CMatch;
+
+/* `splice` is the read's position after the J gene's last base. */
+void constant_find(AlleleList alleles, const Read *read, int splice, CMatch *match);
+
+#endif

@@ -1,0 +1,105 @@
+#include "align/d_search.h"
+#include "base/diag.h"
+
+#include <math.h>
+
+static void init_target(DTarget *target, const Allele *allele, Arena *arena)
+{
+    if (allele->bases.len > MAX_D)
+        fail("%s is too long for a D gene (over %d bases); give the D-REGION alone",
+             allele->name.at, MAX_D);
+    int bases = (int)allele->bases.len, len = bases + 2 * MAX_PALINDROME;
+    uint8_t codes[MAX_D + 2 * MAX_PALINDROME], *sites = arena_alloc(arena, (size_t)len, 1);
+    float *opening = arena_alloc(arena, 2 * (size_t)len, sizeof *opening), *closing = opening + len;
+    double total = 0, opened = 0;
+    for (int i = 0; i < len; i++) {
+        int at = i - MAX_PALINDROME, mirror = at < 0 ? -1 - at : 2 * bases - 1 - at;
+        char letter = at >= 0 && at < bases
+                          ? allele->bases.at[at]
+                          : base_complement(allele->bases.at[MAX(MIN(mirror, bases - 1), 0)]);
+        codes[i] = (uint8_t)base_code(letter);
+        opening[i] = at < bases ? model_trimming('D', at) : 0;
+        closing[i] = at >= 0 ? model_trimming('D', bases - 1 - at) : 0;
+        opened += opening[i];
+        total += opened * closing[i];
+    }
+    for (int i = 0; i < len; i++) /* given that some base is kept */
+        closing[i] /= (float)total;
+    model_sites(codes, len, sites);
+    *target = (DTarget){.allele = allele,
+                        .len = len,
+                        .prior = expf(model_allele_prior(allele)),
+                        .sites = sites,
+                        .opening = opening,
+                        .closing = closing};
+}
+
+static int compare_targets(const void *left, const void *right)
+{
+    const DTarget *a = left, *b = right;
+    return a->len != b->len ? COMPARE(a->len, b->len)
+                            : str_compare(a->allele->name, b->allele->name);
+}
+
+/* A gene is as likely as its likeliest allele, however many it has. The priors sum to 1. */
+static void share_priors(DTarget *targets, int count)
+{
+    float *shares = xcalloc((size_t)count, sizeof *shares), total = 0;
+    for (int i = 0; i < count; i++) {
+        float sum = 0, top = 0;
+        for (int other = count; other-- > 0;) {
+            if (str_equal(targets[i].allele->gene, targets[other].allele->gene)) {
+                targets[i].gene = other;
+                sum += targets[other].prior;
+                top = MAX(top, targets[other].prior);
+            }
+        }
+        total += shares[i] = targets[i].prior * top / sum;
+    }
+    for (int i = 0; i < count; i++)
+        targets[i].prior = shares[i] / total;
+    free(shares);
+}
+
+static DLanes *zeroed_rows(size_t count, Arena *arena)
+{
+    char *room = arena_alloc(arena, count + 1, sizeof(DLanes));
+    room += -(uintptr_t)room % sizeof(DLanes);
+    return memset(room, 0, count * sizeof(DLanes));
+}
+
+void d_panel_build(DPanel *panel, AlleleList alleles, const Model *model, Arena *arena)
+{
+    int count = (int)alleles.len;
+    *panel = (DPanel){.n_targets = count, .n_bundles = (count + D_LANES - 1) / D_LANES};
+    if (!count)
+        return;
+    panel->targets = arena_alloc(arena, alleles.len, sizeof(DTarget));
+    for (int i = 0; i < count; i++)
+        init_target(&panel->targets[i], alleles.at[i], arena);
+    sort_items(panel->targets, alleles.len, sizeof(DTarget), compare_targets);
+    share_priors(panel->targets, count);
+
+    panel->first_row = arena_alloc(arena, (size_t)panel->n_bundles + 1, sizeof(int));
+    panel->first_row[0] = 0;
+    for (int bundle = 1; bundle <= panel->n_bundles; bundle++) {
+        panel->n_rows += panel->targets[MIN(bundle * D_LANES, count) - 1].len;
+        panel->first_row[bundle] = panel->n_rows;
+    }
+    size_t n_rows = (size_t)panel->n_rows;
+    panel->opening = zeroed_rows(n_rows, arena);
+    panel->closing = zeroed_rows(n_rows, arena);
+    panel->odds = zeroed_rows(n_rows * N_RATES * (BASE_OTHER + 1), arena);
+    for (int i = 0; i < count; i++) {
+        const DTarget *target = &panel->targets[i];
+        for (int at = 0; at < target->len; at++) {
+            int row = panel->first_row[i / D_LANES] + at, lane = i % D_LANES;
+            panel->opening[row][lane] = target->opening[at];
+            panel->closing[row][lane] = target->closing[at];
+            for (int rate = 0; rate < N_RATES; rate++)
+                for (int base = 0; base <= BASE_OTHER; base++)
+                    panel->odds[(rate * (BASE_OTHER + 1) + base) * panel->n_rows + row][lane] =
+                        model->mutation[rate].odds[target->sites[at]][base];
+        }
+    }
+}

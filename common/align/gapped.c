@@ -1,0 +1,72 @@
+#include "align/gapped.h"
+
+/* The read's letter for each position of the path, from its start, with '-' for deletions. */
+static void lay_out(const Read *read, const Path *path, char *out)
+{
+    int origin = path->blocks[0].start;
+    for (const Block *block = path->blocks; block <= path_last(path); block++) {
+        if (block > path->blocks)
+            memset(out + block[-1].end - origin, '-', (size_t)(block->start - block[-1].end));
+        memcpy(out + block->start - origin, read->letters + block->start + block->diagonal,
+               (size_t)(block->end - block->start));
+    }
+}
+
+static void add_v(Gapped *gapped, const Read *read, const Match *v)
+{
+    const char *germline = v->target->allele->gapped.at;
+    int first = v->path.blocks[0].start - v->target->start;
+    int end = path_last(&v->path)->end - v->target->start, column = 0;
+    char letters[MAX_TARGET];
+    memset(letters, '.', (size_t)first);
+    lay_out(read, &v->path, letters + first);
+    for (int at = 0; at < end;) {
+        while (germline[column] == '.')
+            gapped->sequence[column++] = '.';
+        int run = MIN((int)(strchrnul(germline + column, '.') - germline) - column, end - at);
+        memcpy(gapped->sequence + column, letters + at, (size_t)run);
+        if (at <= first)
+            gapped->v.start = column + first - at;
+        column += run;
+        at += run;
+    }
+    memcpy(gapped->germline, germline, (size_t)column);
+    gapped->len = gapped->v.end = column;
+}
+
+static void add_junction(Gapped *gapped, const Rearrangement *found)
+{
+    int start = path_read_end(&found->v.path), len = path_read_start(&found->j.path) - start;
+    memcpy(gapped->sequence + gapped->len, found->read->letters + start, (size_t)len);
+    memset(gapped->germline + gapped->len, 'N', (size_t)len);
+    if (found->d.calls.len) {
+        Block d = found->d.block;
+        gapped->d.start = gapped->len + d.start + d.diagonal - start;
+        gapped->d.end = gapped->d.start + d.end - d.start;
+        memcpy(gapped->germline + gapped->d.start, found->d.calls.at[0]->bases.at + d.start,
+               (size_t)(d.end - d.start));
+    }
+    gapped->len += len;
+}
+
+static void add_j(Gapped *gapped, const Read *read, const Match *j)
+{
+    int start = j->path.blocks[0].start, len = path_last(&j->path)->end - start;
+    lay_out(read, &j->path, gapped->sequence + gapped->len);
+    memcpy(gapped->germline + gapped->len, j->target->allele->bases.at + start, (size_t)len);
+    gapped->j = (Span){gapped->len, gapped->len + len};
+    gapped->len += len;
+}
+
+void gapped_build(Gapped *gapped, const Rearrangement *found)
+{
+    gapped->len = 0;
+    gapped->v = gapped->d = gapped->j = (Span){0};
+    if (!found->v.target)
+        return;
+    add_v(gapped, found->read, &found->v);
+    if (found->j.target) {
+        add_junction(gapped, found);
+        add_j(gapped, found->read, &found->j);
+    }
+}

@@ -1,0 +1,31 @@
+/* A rearrangement beside its germline, in IMGT's columns. The read has dots before its first base
+ * and '-' for deletions, and loses its insertions; the germline has N over N and P bases. */
+#ifndef IGSIEVE_ALIGN_GAPPED_H
+#define IGSIEVE_ALIGN_GAPPED_H
+
+#include "align/aligner.h"
+#include "align/j_search.h"
+
+enum { MAX_GAPPED = MAX_V_COLUMNS + MAX_JUNCTION + MAX_J };
+
+typedef struct {
+    int start, end;
+} Span;
+
+typedef struct {
+    int len;      /* 0 without a V */
+    Span v, d, j; /* columns; all 0 for one that is missing */
+    char sequence[MAX_GAPPED], germline[MAX_GAPPED];
+} Gapped;
+
+void gapped_build(Gapped *gapped, const Rearrangement *found);
+
+static inline int count_bases(Str gapped)
+{
+    int16_t count = 0;
+    for (size_t i = 0; i < gapped.len; i++)
+        count = (int16_t)(count + (gapped.at[i] != '.'));
+    return count;
+}
+
+#endif

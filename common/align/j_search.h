@@ -1,0 +1,34 @@
+/* Finds a read's J by sliding each gene along it. */
+#ifndef IGSIEVE_ALIGN_J_SEARCH_H
+#define IGSIEVE_ALIGN_J_SEARCH_H
+
+#include "align/v_search.h"
+
+enum { MAX_J = 128, MAX_J_FITS = 32 };
+
+/* Alleles of equal length and anchor that differ little; only the first is slid. */
+typedef struct {
+    const Target *members;
+    int n_members;
+} JGroup;
+
+typedef struct {
+    Target *targets;
+    VEC(JGroup) groups;
+} JIndex;
+
+void j_index_build(JIndex *index, AlleleList alleles, Arena *arena);
+void j_index_free(JIndex *index);
+
+typedef struct {
+    unsigned loci;   /* bits 1 << Locus */
+    int first, last; /* the read's positions where the J's core may start */
+    const Mutation *mutation;
+} JQuery;
+
+/* Fills match->contenders. `fits` has room for MAX_J_FITS. */
+KERNEL_DECLARE(void, j_search,
+               (const JIndex *index, const Read *read, const JQuery *query, BandScratch *band,
+                Fit *fits, Match *match));
+
+#endif

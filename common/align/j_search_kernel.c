@@ -1,0 +1,131 @@
+#include "align/j_search.h"
+
+#include "align/compare.h"
+
+#include <simde/x86/avx2.h>
+
+enum {
+    STRETCH = 96, /* positions tried at once; enough for nearly every junction */
+    VECTORS = STRETCH / 32,
+    CERTAIN_POINTS = 50, /* no further stretch is tried after such a hit */
+    MIN_POINTS = 12,
+    GROUP_MARGIN = 16,
+    CLIP_POINTS = 10,
+    ROUGH_LEAD = 3 /* bases before the anchor that should fit, like those after it */
+};
+
+typedef struct {
+    const JGroup *group;
+    int points, diagonal;
+} Placement;
+
+/* The points of each of a stretch's bases against each germline code. */
+typedef struct {
+    int8_t points[BASE_OTHER + 1][STRETCH + 2 * MAX_J];
+} Profile;
+
+static void fill_profile(Profile *profile, const uint8_t *codes)
+{
+    for (uint8_t theirs = 0; theirs < BASE_OTHER; theirs++)
+        for (size_t i = 0; i < sizeof profile->points[0]; i++)
+            profile->points[theirs][i] = (int8_t)(codes[i] == theirs       ? MATCH_POINTS
+                                                  : codes[i] == BASE_OTHER ? 0
+                                                                           : MISMATCH_POINTS);
+    memset(profile->points[BASE_OTHER], 0, sizeof profile->points[0]);
+}
+
+/* The best local match with the core starting at each of `count` positions. It is built from the
+ * J's last base back, since the other end is trimmed. Sums saturate at 127. */
+static Placement slide(const Profile *profile, const JGroup *group, int first, int count)
+{
+    const Target *target = group->members;
+    const simde__m256i clipped = simde_mm256_set1_epi8(-CLIP_POINTS);
+    simde__m256i running[VECTORS], best[VECTORS];
+    for (int v = 0; v < VECTORS; v++)
+        running[v] = best[v] = simde_mm256_setzero_si256();
+    for (int at = target->end; at-- > 0;) {
+        const int8_t *points = profile->points[target->codes[at]] + MAX_J + at - target->core_start;
+        for (int v = 0; v < VECTORS; v++) {
+            running[v] = simde_mm256_adds_epi8(simde_mm256_max_epi8(running[v], clipped),
+                                               simde_mm256_loadu_si256(points + 32 * v));
+            best[v] = simde_mm256_max_epi8(best[v], running[v]);
+        }
+    }
+    int8_t points[STRETCH];
+    memcpy(points, best, sizeof points);
+    int16_t top = 0; /* the points, above the lane counted from the last */
+    for (int16_t lane = 0; lane < STRETCH; lane++) {
+        int16_t key = (int16_t)((lane < (int16_t)count ? points[lane] : 0) * 128 + 127 - lane);
+        top = MAX(top, key);
+    }
+    return (Placement){group, top / 128, first + 127 - top % 128 - target->core_start};
+}
+
+/* Keeps the best MAX_J_FITS, in order. */
+static int insert_placement(Placement *ranked, int count, Placement placement)
+{
+    if (placement.points < MIN_POINTS ||
+        (count && placement.points + GROUP_MARGIN < ranked[0].points))
+        return count;
+    int place = count;
+    for (; place && ranked[place - 1].points < placement.points; place--)
+        ranked[place] = ranked[place - 1];
+    ranked[place] = placement;
+    return MIN(count + 1, MAX_J_FITS);
+}
+
+static int place_groups(const JIndex *index, const Read *read, const JQuery *query,
+                        Placement *ranked)
+{
+    int count = 0;
+    for (int first = query->first; first <= query->last; first += STRETCH) {
+        Profile profile;
+        fill_profile(&profile, read_codes(read) + first - MAX_J);
+        for (const JGroup *group = index->groups.at; group < index->groups.at + index->groups.len;
+             group++)
+            if (query->loci >> group->members->allele->locus & 1)
+                count = insert_placement(
+                    ranked, count,
+                    slide(&profile, group, first, MIN(query->last - first + 1, STRETCH)));
+        if (count && ranked[0].points >= CERTAIN_POINTS)
+            break;
+    }
+    return count;
+}
+
+static void fit_group(const Read *read, const JQuery *query, Placement placement, BandScratch *band,
+                      Fit *fit)
+{
+    const Target *target = placement.group->members;
+    Path *path = &fit->path;
+    Block whole = {MAX(target->core_start - ROUGH_LEAD, 0), target->end, placement.diagonal};
+    path->n_blocks = 1;
+    path->penalty = 0;
+    path->blocks[0] = whole;
+    path_cut(path, 0, target->end, read);
+    fit->projected = project(read, path);
+    if (path->n_blocks && is_rough(&fit->projected, target, path->blocks[0]))
+        KERNEL(align_banded)
+        (read, target, whole.diagonal, whole.diagonal, query->mutation, band, path);
+    path_cut(path, target->core_start, target->end, read);
+    /* A read that stops short of the anchor has only a tail, which starts from its last base. */
+    if (target->core_start + whole.diagonal >= read->len) {
+        int end = read->len - whole.diagonal;
+        *path = (Path){.n_blocks = end > 0, .blocks = {{end - 1, end, whole.diagonal}}};
+    }
+    fit->projected = project(read, path);
+}
+
+void KERNEL(j_search)(const JIndex *index, const Read *read, const JQuery *query, BandScratch *band,
+                      Fit *fits, Match *match)
+{
+    Placement ranked[MAX_J_FITS + 1];
+    int count = place_groups(index, read, query, ranked);
+    match->contenders.len = 0;
+    for (int i = 0; i < count && ranked[i].points + GROUP_MARGIN >= ranked[0].points; i++) {
+        fit_group(read, query, ranked[i], band, &fits[i]);
+        for (int member = 0; fits[i].path.n_blocks && member < ranked[i].group->n_members; member++)
+            vec_push(&match->contenders, (Contender){&ranked[i].group->members[member],
+                                                     &fits[i].path, &fits[i].projected});
+    }
+}

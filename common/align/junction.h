@@ -1,0 +1,31 @@
+/* Divides the bases between the cores of V and J among V, D, J and the N regions, jointly. */
+#ifndef IGSIEVE_ALIGN_JUNCTION_H
+#define IGSIEVE_ALIGN_JUNCTION_H
+
+#include "align/d_search.h"
+#include "align/match.h"
+
+/* Empty when zeroed. */
+typedef struct {
+    Calls calls;       /* none if no D can be seen */
+    Block block;       /* along the first call's bases */
+    float probability; /* that the D gene is among those called */
+    VEC(float) lanes;
+    VEC(double) weights;
+} DMatch;
+
+typedef struct {
+    const Model *model;
+    const Trimming *trimming;
+    const DPanel *panel; /* of the J's locus */
+    const Read *read;
+    int rate;
+} Joining;
+
+/* Extends the paths of V and J, whose cores are at most MAX_JUNCTION apart, and finds the D. */
+void junction_divide(const Joining *joining, Match *v, DMatch *d, Match *j);
+
+/* Extends the path of a V or J that has no partner. */
+void junction_extend_alone(const Joining *joining, Match *match);
+
+#endif

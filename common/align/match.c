@@ -1,0 +1,44 @@
+#include "align/match.h"
+
+/* Keeps products within a float; only some 50 bases of perfect match reach it. */
+static const float MAX_TAIL_ODDS = 1e30f, MIN_TAIL_ODDS = 1e-20f;
+
+void trimming_init(Trimming *trimming)
+{
+    for (int i = 0; i < (int)COUNT_OF(trimming->v); i++) {
+        trimming->v[i] = model_trimming('V', i - MAX_PALINDROME);
+        trimming->j[i] = model_trimming('J', i - MAX_PALINDROME);
+    }
+}
+
+float match_tail(const Read *read, const Target *target, const Path *path, int room,
+                 const Mutation *mutation, const Trimming *trimming, Tail *tail)
+{
+    bool is_v = target->allele->segment == 'V';
+    const Block *block = is_v ? path_last(path) : path->blocks;
+    int step = is_v ? 1 : -1, at = is_v ? block->end : block->start - 1;
+    int len = is_v ? target->end - block->end : block->start - target->start;
+    bool whole = is_v ? block->end == target->core_end : block->start <= target->core_start;
+    if (!whole || target->anchor == NO_ANCHOR || room <= 0) {
+        tail->count = 1;
+        return tail->odds[0] = 1;
+    }
+    const float *kept = (is_v ? trimming->v : trimming->j) + MAX_PALINDROME + len;
+    const uint8_t *codes = read_codes(read) + block->diagonal;
+    float odds = 1, sum = tail->odds[0] = kept[0];
+    tail->count = 1 + MIN(len + MAX_PALINDROME, room);
+    for (int n = 1; n < tail->count; n++, at += step) {
+        odds *= mutation->odds[target->sites[at]][codes[at]];
+        odds = MAX(MIN(odds, MAX_TAIL_ODDS), MIN_TAIL_ODDS);
+        sum += tail->odds[n] = odds * kept[-n];
+    }
+    return sum;
+}
+
+void calls_add(Calls *calls, const Allele *allele)
+{
+    for (size_t i = 0; i < calls->len; i++)
+        if (str_equal(calls->at[i]->call, allele->call))
+            return;
+    vec_push(calls, allele);
+}

@@ -1,0 +1,138 @@
+#include "align/model.h"
+
+#include <math.h>
+
+/* The lowest is that of sequencing errors. */
+static const float RATES[N_RATES] = {0.002f, 0.01f, 0.025f, 0.05f, 0.08f,
+                                     0.12f,  0.17f, 0.23f,  0.3f};
+
+/* Round figures for SYC, WA and WRC, which hold for every species that has AID. */
+static const float MUTABILITY[N_SPOTS] = {
+    [SPOT_NEUTRAL] = 0.7f, [SPOT_COLD] = 0.4f, [SPOT_POLYMERASE] = 1.6f, [SPOT_AID] = 2.6f};
+static const float TRANSITION_SHARE = 0.5f;
+
+/* The shapes of trimming and insertion are smoothed from IGoR's human models (Marcou et al. 2018).
+ */
+static const double MEAN_INSERTION[N_LOCI] = {
+    [LOCUS_IGH] = 8, [LOCUS_IGK] = 2, [LOCUS_IGL] = 2, [LOCUS_TRA] = 5,
+    [LOCUS_TRB] = 5, [LOCUS_TRD] = 6, [LOCUS_TRG] = 5};
+static const double LONG_INSERTION_SHARE = 0.08, LONG_INSERTION_MEAN = 20;
+static const double D_REMNANT_MEAN = 2; /* bases of a D too short to see */
+
+float model_mutability(uint8_t site)
+{
+    return site == SITE_UNKNOWN ? 1 : MUTABILITY[site / 4];
+}
+
+static void init_mutation(Mutation *mutation, float rate)
+{
+    mutation->rate = rate;
+    mutation->match = logf(4 * (1 - rate));
+    mutation->mismatch = logf(4 * rate / 3);
+    mutation->match_units = (int8_t)lroundf(UNITS_PER_NAT * mutation->match);
+    mutation->mismatch_units = (int8_t)lroundf(UNITS_PER_NAT * mutation->mismatch);
+    for (int site = 0; site < N_SITES; site++) {
+        /* Repeated hits keep a hotspot's rate under 3/4. */
+        float hits = -logf(1 - rate / 0.75f) * model_mutability((uint8_t)site);
+        float changed = 0.75f * (1 - expf(-hits));
+        for (int base = 0; base <= BASE_OTHER; base++) {
+            int change = (site % 4) ^ base; /* 2 for A-G and C-T */
+            float share = change == 2 ? TRANSITION_SHARE : (1 - TRANSITION_SHARE) / 2;
+            float odds = 4 * (change ? changed * share : 1 - changed);
+            if (site == SITE_UNKNOWN || base == BASE_OTHER)
+                odds = 1;
+            mutation->odds[site][base] = odds;
+            mutation->score[site][base] = logf(odds);
+        }
+    }
+}
+
+/* A negative binomial, mixed with a geometric tail that allows for a second D and the like. */
+static void init_lengths(float *probability, double mean, double shape)
+{
+    double ratio = mean / (mean + shape), usual = pow(1 - ratio, shape);
+    double long_ratio = LONG_INSERTION_MEAN / (LONG_INSERTION_MEAN + 1), unusual = 1 - long_ratio;
+    for (int len = 0; len <= MAX_JUNCTION; len++) {
+        probability[len] =
+            (float)((1 - LONG_INSERTION_SHARE) * usual + LONG_INSERTION_SHARE * unusual);
+        usual *= ratio * (len + shape) / (len + 1);
+        unusual *= long_ratio;
+    }
+}
+
+void model_init(Model *model)
+{
+    for (int rate = 0; rate < N_RATES; rate++)
+        init_mutation(&model->mutation[rate], RATES[rate]);
+    for (Locus locus = 0; locus < N_LOCI; locus++) {
+        double mean = MEAN_INSERTION[locus], shape = mean < 3 ? 1 : 3;
+        init_lengths(model->insertion[locus], mean, shape);
+        if (locus_has_d(locus))
+            init_lengths(model->without_d[locus], 2 * mean + D_REMNANT_MEAN, shape);
+        else
+            init_lengths(model->without_d[locus], mean, shape);
+    }
+}
+
+int model_rate(Locus locus, int mismatches, int compared)
+{
+    /* The prior is half a mismatch in so many bases; T cell receptors do not hypermutate. */
+    float prior_bases = locus >= LOCUS_TRA ? 200 : 20;
+    float seen = ((float)mismatches + 0.5f) / ((float)compared + prior_bases);
+    int rate = 0;
+    while (rate + 1 < N_RATES && seen * seen > RATES[rate] * RATES[rate + 1])
+        rate++;
+    return rate;
+}
+
+/* Of a base that follows `far` and `near` on its own strand. */
+static Spot spot_of(unsigned far, unsigned near, unsigned base)
+{
+    enum { WEAK = 1 << BASE_A | 1 << BASE_T, STRONG = 1 << BASE_C | 1 << BASE_G };
+    enum { PURINE = 1 << BASE_A | 1 << BASE_G, PYRIMIDINE = 1 << BASE_C | 1 << BASE_T };
+    if (base == BASE_A)
+        return WEAK >> near & 1 ? SPOT_POLYMERASE : SPOT_NEUTRAL;
+    if (WEAK >> far & PURINE >> near & 1)
+        return SPOT_AID;
+    return STRONG >> far & PYRIMIDINE >> near & 1 ? SPOT_COLD : SPOT_NEUTRAL;
+}
+
+static unsigned complement_at(const uint8_t *codes, int len, int at)
+{
+    return at < len && codes[at] < BASE_OTHER ? 3u - codes[at] : BASE_OTHER;
+}
+
+void model_sites(const uint8_t *codes, int len, uint8_t *sites)
+{
+    for (int i = 0; i < len; i++) {
+        Spot spot = codes[i] <= BASE_C
+                        ? spot_of(i > 1 ? codes[i - 2] : BASE_OTHER,
+                                  i > 0 ? codes[i - 1] : BASE_OTHER, codes[i])
+                        : spot_of(complement_at(codes, len, i + 2),
+                                  complement_at(codes, len, i + 1), complement_at(codes, len, i));
+        sites[i] = codes[i] == BASE_OTHER ? SITE_UNKNOWN : (uint8_t)(4 * spot + codes[i]);
+    }
+}
+
+/* Flat over the first few bases, then geometric. */
+float model_trimming(char segment, int lost)
+{
+    static const float PALINDROME[MAX_PALINDROME] = {0.5f, 0.3f}, DECAY = 0.8f, FLOOR = 1e-5f;
+    int plateau = segment == 'V' ? 2 : segment == 'D' ? 5 : 7;
+    float total = PALINDROME[0] + PALINDROME[1] + (float)plateau + 1 / (1 - DECAY);
+    float weight = lost < 0 ? PALINDROME[-lost - 1] : powf(DECAY, (float)MAX(lost - plateau, 0));
+    return MAX(weight / total, FLOOR);
+}
+
+/* Alleles are numbered as they are found, so common ones tend to come first. */
+float model_allele_prior(const Allele *allele)
+{
+    size_t star = str_find(allele->name, '*');
+    long number = star < allele->name.len ? strtol(allele->name.at + star + 1, NULL, 10) : 1;
+    float prior = -0.7f * logf((float)MIN(MAX(number, 1), 20));
+    if (str_contains(allele->name, STR("/OR"))) /* an orphon lies outside the locus */
+        return prior - 5;
+    if (allele->functionality == FUNCTION_P)
+        return prior - 3;
+    return allele->functionality == FUNCTION_ORF ? prior - 1 : prior;
+}

@@ -1,0 +1,51 @@
+/* What a rearrangement is likely to look like: mutation, trimming and insertion. "Odds" are
+ * likelihoods over that of uniformly random bases, and scores are their natural logarithms. */
+#ifndef IGSIEVE_ALIGN_MODEL_H
+#define IGSIEVE_ALIGN_MODEL_H
+
+#include "germline/germline.h"
+#include "seq/bases.h"
+
+enum {
+    N_RATES = 9,        /* a read's mutation rate is rounded to one of these */
+    MAX_PALINDROME = 2, /* P bases; longer ones are rare, and pass for N bases */
+    MAX_JUNCTION = 320, /* bases; cattle reach about 210 */
+    UNITS_PER_NAT = 4   /* of integer scores */
+};
+
+/* A germline base's place in the mutation motifs. */
+typedef enum { SPOT_NEUTRAL, SPOT_COLD, SPOT_POLYMERASE, SPOT_AID, N_SPOTS } Spot;
+
+/* A germline base and its Spot, as 4 x spot + code; or else an ambiguous base. */
+enum { SITE_UNKNOWN = 4 * N_SPOTS, N_SITES };
+
+typedef struct {
+    float rate;
+    float match, mismatch; /* scores at an average site */
+    int8_t match_units, mismatch_units;
+    float odds[N_SITES][BASE_OTHER + 1]; /* by site and the read's base code */
+    float score[N_SITES][BASE_OTHER + 1];
+} Mutation;
+
+typedef struct {
+    Mutation mutation[N_RATES];
+    float insertion[N_LOCI][MAX_JUNCTION + 1]; /* probability of each length of one N region */
+    float without_d[N_LOCI][MAX_JUNCTION + 1]; /* the same from V to J, with no D to be seen */
+} Model;
+
+void model_init(Model *model);
+
+/* The index of the rate of a read with so many mismatches among the bases compared. */
+int model_rate(Locus locus, int mismatches, int compared);
+
+void model_sites(const uint8_t *codes, int len, uint8_t *sites);
+float model_mutability(uint8_t site); /* 1 on average */
+
+/* The probability that an end of a 'V', 'D' or 'J' loses so many bases; below 0 it gains P bases.
+ */
+float model_trimming(char segment, int lost);
+
+/* The score of an allele before any read is seen: 0 for a functional *01, else less. */
+float model_allele_prior(const Allele *allele);
+
+#endif

@@ -1,0 +1,141 @@
+#include "align/seeds.h"
+
+#include "align/banded.h"
+
+enum {
+    SPARSE_STEP = 7,   /* most reads are settled by one k-mer in so many */
+    ENOUGH_VOTES = 12, /* or else all are looked up */
+    MIN_VOTES = 2,
+    TRACKED_DIAGONALS = 16
+};
+
+static uint32_t seed_bits(const uint64_t *plane, int position)
+{
+    uint32_t bits;
+    unsigned at = (unsigned)(position + READ_MARGIN);
+    memcpy(&bits, (const char *)plane + at / 8, sizeof bits);
+    return bits >> at % 8 & ((1u << SEED_LEN) - 1);
+}
+
+/* The look-ups come first and alone, so that their cache misses overlap. */
+static void gather_hits(const VIndex *index, const Read *read, int step, Seeds *seeds)
+{
+    struct {
+        uint32_t first, count, position;
+    } found[READ_WINDOW];
+    size_t n_found = 0, total = 0;
+    for (int at = 0; at + SEED_LEN <= read->len; at += step) {
+        uint32_t seed = seed_bits(read->high, at) << SEED_LEN | seed_bits(read->low, at);
+        uint32_t first = index->first_posting[seed], count = index->first_posting[seed + 1] - first;
+        count *= seed_bits(read->known, at) == (1u << SEED_LEN) - 1;
+        __builtin_prefetch(index->postings + first);
+        found[n_found].first = first;
+        found[n_found].count = count;
+        found[n_found].position = (uint32_t)at;
+        n_found += count > 0;
+        total += count;
+    }
+    vec_reserve(&seeds->hits, total + POSTING_SLACK);
+    Hit *restrict hits = seeds->hits.at;
+    for (size_t i = 0; i < n_found; i++) {
+        const Posting *restrict postings = index->postings + found[i].first;
+        for (size_t done = 0; done < found[i].count; done += POSTING_SLACK)
+            for (size_t k = 0; k < POSTING_SLACK; k++)
+                hits[done + k] = postings[done + k] + found[i].position;
+        hits += found[i].count;
+    }
+    seeds->hits.len = total;
+}
+
+/* Returns the leading cluster and strand, as in a Hit. */
+static uint32_t count_votes(const VIndex *index, Seeds *seeds)
+{
+    size_t n_ballots = 2 * index->clusters.len, n_hits = seeds->hits.len;
+    vec_reserve(&seeds->ballots, n_ballots + 1);
+    vec_reserve(&seeds->earlier, n_hits);
+    Ballot *restrict ballots = seeds->ballots.at;
+    uint32_t *restrict earlier = seeds->earlier.at;
+    const Hit *hits = seeds->hits.at;
+    memset(ballots, 0, (n_ballots + 1) * sizeof *ballots);
+    for (uint32_t i = 0; i < n_hits; i++) {
+        Ballot *ballot = &ballots[hits[i] >> 16];
+        earlier[i] = ballot->latest;
+        ballot->latest = i + 1;
+        ballot->votes++;
+    }
+    uint32_t leader = 0;
+    for (uint32_t i = 0; i < n_ballots; i++)
+        leader = MAX(leader, MIN(ballots[i].votes, 0xffff) << 16 | i);
+    return leader & 0xffff;
+}
+
+static void add_candidate(const VIndex *index, const Read *read, uint32_t group, Seeds *seeds)
+{
+    int offsets[TRACKED_DIAGONALS] = {0}, votes[TRACKED_DIAGONALS] = {0}, count = 0;
+    for (uint32_t hit = seeds->ballots.at[group].latest; hit;) {
+        int offset = (int)(seeds->hits.at[hit - 1] & 0xffff) - HIT_ORIGIN, run = 0, slot = 0;
+        do {
+            run++;
+            hit = seeds->earlier.at[hit - 1];
+        } while (hit && (int)(seeds->hits.at[hit - 1] & 0xffff) - HIT_ORIGIN == offset);
+        while (slot < count && offsets[slot] != offset)
+            slot++;
+        if (slot == TRACKED_DIAGONALS) { /* chance hits have filled the slots: evict the weakest */
+            for (int other = slot = 0; other < count; other++)
+                slot = votes[other] < votes[slot] ? other : slot;
+            votes[slot] = 0;
+        }
+        count = MAX(count, slot + 1);
+        offsets[slot] = offset;
+        votes[slot] += run;
+    }
+    Candidate *candidate = &seeds->candidates[seeds->n_candidates++];
+    *candidate = (Candidate){.cluster = &index->clusters.at[group / 2]};
+    for (int taken = 0; taken < count && candidate->n_diagonals < MAX_DIAGONALS; taken++) {
+        int top = 0;
+        for (int slot = 1; slot < count; slot++)
+            top = votes[slot] > votes[top] ? slot : top;
+        votes[top] = 0;
+        int diagonal = seeds->reverse ? read->len - SEED_LEN - offsets[top] : offsets[top];
+        if (!taken || abs(diagonal - candidate->diagonals[0]) <= MAX_SPREAD / 2)
+            candidate->diagonals[candidate->n_diagonals++] = diagonal;
+    }
+}
+
+/* The votes that a cluster needs: half the leader's, or more if too many have that. */
+static uint32_t quorum(const VIndex *index, const Seeds *seeds, uint32_t leader)
+{
+    uint32_t most = seeds->ballots.at[leader].votes, least = MAX(most / 2, MIN_VOTES);
+    for (; least < most; least++) {
+        int count = 0;
+        for (size_t group = leader % 2; group < 2 * index->clusters.len; group += 2)
+            count += seeds->ballots.at[group].votes >= least;
+        if (count <= MAX_CANDIDATES)
+            break;
+    }
+    return least;
+}
+
+void KERNEL(seeds_vote)(const VIndex *index, const Read *read, Seeds *seeds)
+{
+    int step = read->len >= 2 * SPARSE_STEP * ENOUGH_VOTES ? SPARSE_STEP : 1;
+    uint32_t leader, most;
+    for (;; step /= 2) {
+        gather_hits(index, read, step, seeds);
+        leader = count_votes(index, seeds);
+        most = seeds->ballots.at[leader].votes;
+        if (most >= ENOUGH_VOTES || step == 1)
+            break;
+    }
+    seeds->votes = (int)most * step;
+    seeds->reverse = leader % 2;
+    seeds->n_candidates = 0;
+    if (most < MIN_VOTES)
+        return;
+    add_candidate(index, read, leader, seeds);
+    uint32_t least = quorum(index, seeds, leader);
+    for (uint32_t group = leader % 2; group < 2 * index->clusters.len; group += 2)
+        if (seeds->ballots.at[group].votes >= least && group != leader &&
+            seeds->n_candidates < MAX_CANDIDATES)
+            add_candidate(index, read, group, seeds);
+}

@@ -1,0 +1,77 @@
+#include "align/target.h"
+
+static uint8_t complement_code(uint8_t code)
+{
+    return code == BASE_OTHER ? code : 3 - code;
+}
+
+static void set_codes(Target *target, Arena *arena)
+{
+    int len = target->end + 2 * MAX_PALINDROME;
+    uint8_t *padded = arena_alloc(arena, (size_t)len, 1), *codes = padded + MAX_PALINDROME;
+    memset(padded, BASE_OTHER, (size_t)len);
+    for (int i = target->start; i < target->end; i++)
+        codes[i] = (uint8_t)base_code(target->allele->bases.at[i - target->start]);
+    for (int i = 0; i < MAX_PALINDROME; i++) {
+        if (target->allele->segment == 'V')
+            codes[target->end + i] = complement_code(codes[target->end - 1 - i]);
+        else
+            codes[-1 - i] = complement_code(codes[i]);
+    }
+    uint8_t *sites = arena_alloc(arena, (size_t)len, 1);
+    model_sites(padded, len, sites);
+    target->codes = codes;
+    target->sites = sites + MAX_PALINDROME;
+}
+
+void target_init(Target *target, const Allele *allele, int start, Arena *arena)
+{
+    int end = start + (int)allele->bases.len;
+    *target = (Target){.allele = allele,
+                       .start = start,
+                       .end = end,
+                       .anchor = NO_ANCHOR,
+                       .core_start = start,
+                       .core_end = end,
+                       .prior = model_allele_prior(allele)};
+    if (allele->anchor != NO_ANCHOR) {
+        target->anchor = start + allele->anchor;
+        if (allele->segment == 'V')
+            target->core_end = target->anchor + 3;
+        else
+            target->core_start = target->anchor;
+    }
+    set_codes(target, arena);
+    float *excess = arena_alloc(arena, (size_t)end + 1, sizeof *excess);
+    excess[0] = 0;
+    for (int i = 0; i < end; i++) {
+        uint64_t code = target->codes[i];
+        target->planes.low[i / 64] |= (code & 1) << i % 64;
+        target->planes.high[i / 64] |= (code >> 1 & 1) << i % 64;
+        target->planes.known[i / 64] |= (uint64_t)(code != BASE_OTHER) << i % 64;
+        excess[i + 1] = excess[i] + model_mutability(target->sites[i]) - 1;
+    }
+    target->excess = excess;
+}
+
+void path_cut(Path *path, int start, int end, const Read *read)
+{
+    int kept = 0;
+    for (int i = 0; i < path->n_blocks; i++) {
+        Block block = path->blocks[i];
+        block.start = MAX(block.start, MAX(start, -block.diagonal));
+        block.end = MIN(block.end, MIN(end, read->len - block.diagonal));
+        if (block.start < block.end)
+            path->blocks[kept++] = block;
+    }
+    path->n_blocks = kept;
+}
+
+int path_locate(const Path *path, int position)
+{
+    int i = 0;
+    while (i + 1 < path->n_blocks && position >= path->blocks[i].end)
+        i++;
+    const Block *block = &path->blocks[i];
+    return (i ? MAX(position, block->start) : position) + block->diagonal;
+}

@@ -1,0 +1,70 @@
+/* A V or J allele made ready for comparison, and a read's path along it.
+ *
+ * Positions are 0-based and ranges half-open. A V allele that lacks its first bases starts above
+ * 0, so that the alleles of a cluster share their positions. */
+#ifndef IGSIEVE_ALIGN_TARGET_H
+#define IGSIEVE_ALIGN_TARGET_H
+
+#include "align/model.h"
+#include "align/read.h"
+
+enum { TARGET_WORDS = 6, MAX_TARGET = 64 * TARGET_WORDS, MAX_BLOCKS = 24 };
+
+typedef struct {
+    uint64_t low[TARGET_WORDS], high[TARGET_WORDS], known[TARGET_WORDS];
+} Planes;
+
+typedef struct {
+    Planes planes;
+    const Allele *allele;
+    int start, end;
+    int anchor;               /* or NO_ANCHOR */
+    int core_start, core_end; /* the part that trimming spares: V up to Cys, J from Trp or Phe */
+    float prior;
+    /* By position, with MAX_PALINDROME more bases at the end that is joined. */
+    const uint8_t *codes, *sites;
+    const float *excess; /* the sum of (mutability - 1) before each position */
+} Target;
+
+/* The allele's first base goes at `start`, and its last must come before MAX_TARGET. */
+void target_init(Target *target, const Allele *allele, int start, Arena *arena);
+
+/* Positions [start, end) of the target lie beside the read's [start + diagonal, end + diagonal). */
+typedef struct {
+    int start, end, diagonal;
+} Block;
+
+typedef struct {
+    int n_blocks;
+    float penalty; /* nats, for gaps and for ends left unaligned */
+    Block blocks[MAX_BLOCKS];
+} Path;
+
+static inline void path_copy(Path *to, const Path *from)
+{
+    memcpy(to, from, offsetof(Path, blocks) + (size_t)from->n_blocks * sizeof(Block));
+}
+
+static inline const Block *path_last(const Path *path)
+{
+    return &path->blocks[path->n_blocks - 1];
+}
+
+static inline int path_read_start(const Path *path)
+{
+    return path->blocks[0].start + path->blocks[0].diagonal;
+}
+
+static inline int path_read_end(const Path *path)
+{
+    return path_last(path)->end + path_last(path)->diagonal;
+}
+
+/* Keeps what lies in [start, end) of the target and inside the read. That may be no block. */
+void path_cut(Path *path, int start, int end, const Read *read);
+
+/* The read's position at a target's: within a deletion the next base's, beyond the ends as if the
+ * path went on. */
+int path_locate(const Path *path, int position);
+
+#endif

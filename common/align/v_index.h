@@ -1,0 +1,37 @@
+/* The V alleles in clusters of near neighbours, and the k-mers that lead to each cluster. */
+#ifndef IGSIEVE_ALIGN_V_INDEX_H
+#define IGSIEVE_ALIGN_V_INDEX_H
+
+#include "align/target.h"
+
+enum { SEED_LEN = 9, N_SEEDS = 1 << 2 * SEED_LEN, POSTING_SLACK = 16, MAX_V_COLUMNS = 512 };
+
+/* Alleles with the same IMGT gaps, so that one path serves all. The first is their centre. */
+typedef struct {
+    const Target *members;
+    int n_members;
+    int radius; /* the most mismatches between the centre and another */
+    int layout; /* equal for clusters whose positions mean the same */
+} Cluster;
+
+/* A place of a k-mer. Adding a read's position to it gives a Hit. */
+typedef uint32_t Posting;
+
+/* Above bit 16, 2 x cluster + (1 if on the reverse strand). Below, HIT_ORIGIN plus the read's
+ * position less the cluster's, or on the reverse strand plus it. */
+typedef uint32_t Hit;
+enum { HIT_ORIGIN = MAX_TARGET, MAX_CLUSTERS = 1 << 15 };
+
+typedef struct {
+    Target *targets;
+    size_t n_targets;
+    VEC(Cluster) clusters;
+    /* A k-mer's number is its high plane above its low one, the first base lowest in each. */
+    uint32_t *first_posting; /* by k-mer, and one more */
+    Posting *postings;       /* with POSTING_SLACK more */
+} VIndex;
+
+void v_index_build(VIndex *index, AlleleList alleles, Arena *arena);
+void v_index_free(VIndex *index);
+
+#endif

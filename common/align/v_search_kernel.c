@@ -1,0 +1,190 @@
+#include "align/v_search.h"
+
+#include "align/compare.h"
+
+#include <limits.h>
+
+enum {
+    PIECE = 16, /* bases, in a sketch */
+    MISMATCH_SWING = MATCH_POINTS - MISMATCH_POINTS,
+    SKETCH_GAP_POINTS =
+        8, /* less than a gap's worth, as a sketch can put one only between pieces */
+    CLUSTER_MARGIN = 2 * MISMATCH_SWING,
+    ALLELE_MARGIN = 3 * MISMATCH_SWING,
+    POINTS_PER_NAT = 2,
+    MAX_BANDED = 4
+};
+
+/* A quick local alignment to a cluster's centre, on the diagonals of its seeds. */
+typedef struct {
+    const Candidate *candidate;
+    int points;
+    int low, high; /* the diagonals that it uses */
+} Sketch;
+
+static void score_pieces(const Read *read, const Target *centre, int diagonal, int *points)
+{
+    for (int word = 0; 64 * word < centre->end; word++) {
+        int at = 64 * word + diagonal;
+        uint64_t known = read_bits(read->known, at) & centre->planes.known[word];
+        uint64_t wrong = known & ((read_bits(read->low, at) ^ centre->planes.low[word]) |
+                                  (read_bits(read->high, at) ^ centre->planes.high[word]));
+        for (int shift = 0; shift < 64; shift += PIECE)
+            *points++ = points_of((Counts){__builtin_popcountll(known >> shift & 0xffff),
+                                           __builtin_popcountll(wrong >> shift & 0xffff)});
+    }
+}
+
+static Sketch sketch_of(const Read *read, const Candidate *candidate)
+{
+    const Target *centre = candidate->cluster->members;
+    int points[MAX_DIAGONALS][MAX_TARGET / PIECE] = {{0}},
+                                           n_pieces = (centre->end + PIECE - 1) / PIECE;
+    /* A chain is its points above one bit for each diagonal that it has used. */
+    int chains[MAX_DIAGONALS] = {0}, leading = 0, best = 1;
+    for (int i = 0; i < candidate->n_diagonals; i++)
+        score_pieces(read, centre, candidate->diagonals[i], points[i]);
+    for (int piece = 0; piece < n_pieces; piece++) {
+        int switched = MAX(leading - (SKETCH_GAP_POINTS << MAX_DIAGONALS), 0);
+        leading = 0;
+        for (int i = 0; i < candidate->n_diagonals; i++) {
+            chains[i] =
+                (MAX(chains[i], switched) | 1 << i) + points[i][piece] * (1 << MAX_DIAGONALS);
+            leading = MAX(leading, chains[i]);
+        }
+        best = MAX(best, leading);
+    }
+    Sketch sketch = {candidate, best >> MAX_DIAGONALS, INT_MAX, INT_MIN};
+    for (int i = 0; i < candidate->n_diagonals; i++) {
+        if (best >> i & 1) {
+            sketch.low = MIN(sketch.low, candidate->diagonals[i]);
+            sketch.high = MAX(sketch.high, candidate->diagonals[i]);
+        }
+    }
+    return sketch;
+}
+
+/* Those that may hold the best allele, best first. */
+static int rank_sketches(const Read *read, const Seeds *seeds, Sketch *ranked)
+{
+    int count = 0;
+    for (int i = 0; i < seeds->n_candidates; i++) {
+        Sketch sketch = sketch_of(read, &seeds->candidates[i]);
+        int hope = sketch.points + MISMATCH_SWING * sketch.candidate->cluster->radius;
+        if (count && hope + CLUSTER_MARGIN < ranked[0].points)
+            continue;
+        int place = count++;
+        for (; place && ranked[place - 1].points < sketch.points; place--)
+            ranked[place] = ranked[place - 1];
+        ranked[place] = sketch;
+    }
+    return count;
+}
+
+typedef struct {
+    const Model *model;
+    const Read *read;
+    BandScratch *band;
+    const Sketch *top;
+    bool irregular; /* the top cluster needed a gap or a clip */
+    int rate;
+    int n_banded;
+    struct {
+        int layout;
+        const Fit *fit;
+    } banded[MAX_BANDED];
+} Search;
+
+static const Fit *finish_fit(const Read *read, const Target *centre, Fit *fit)
+{
+    path_cut(&fit->path, centre->start, centre->core_end, read);
+    fit->projected = project(read, &fit->path);
+    return fit->path.n_blocks ? fit : NULL;
+}
+
+static const Fit *fit_banded(Search *search, const Sketch *sketch, Fit *fit)
+{
+    const Cluster *cluster = sketch->candidate->cluster;
+    for (int i = 0; i < search->n_banded; i++)
+        if (search->banded[i].layout == cluster->layout)
+            return search->banded[i].fit;
+    if (search->n_banded == MAX_BANDED)
+        return NULL;
+    KERNEL(align_banded)
+    (search->read, cluster->members, sketch->low, sketch->high,
+     &search->model->mutation[search->rate], search->band, &fit->path);
+    if (sketch == search->top)
+        search->irregular = fit->path.penalty > 0;
+    search->banded[search->n_banded].layout = cluster->layout;
+    return search->banded[search->n_banded++].fit = finish_fit(search->read, cluster->members, fit);
+}
+
+/* NULL if the cluster is not worth aligning. */
+static const Fit *fit_cluster(Search *search, const Sketch *sketch, Fit *fit)
+{
+    const Target *centre = sketch->candidate->cluster->members;
+    bool eager = sketch == search->top || search->irregular;
+    if (sketch->low != sketch->high &&
+        (eager || sketch->points + SKETCH_GAP_POINTS >= search->top->points))
+        return fit_banded(search, sketch, fit);
+    fit->path.n_blocks = 1;
+    fit->path.penalty = 0;
+    fit->path.blocks[0] = (Block){centre->start, centre->end, sketch->candidate->diagonals[0]};
+    if (sketch->low == sketch->high)
+        fit->path.blocks[0].diagonal = sketch->low;
+    if (!finish_fit(search->read, centre, fit))
+        return NULL;
+    if (eager && is_rough(&fit->projected, centre, fit->path.blocks[0]))
+        return fit_banded(search, sketch, fit);
+    return fit;
+}
+
+/* The rate that the sketch's points imply, for the gaps; it errs high when the read has a flank. */
+static int first_rate(const Read *read, const Sketch *sketch)
+{
+    const Target *centre = sketch->candidate->cluster->members;
+    int overlap = MIN(centre->core_end, read->len - sketch->low) - MAX(0, -sketch->low);
+    int mismatches = (MATCH_POINTS * overlap - sketch->points) / MISMATCH_SWING;
+    int rate = model_rate(centre->allele->locus, MAX(mismatches, 0), MAX(overlap, 0));
+    return MIN(MAX(rate, 2), N_RATES - 2);
+}
+
+int KERNEL(v_search)(const Model *model, const Read *read, const Seeds *seeds, BandScratch *band,
+                     Fit *fits, Match *match)
+{
+    Sketch ranked[MAX_CANDIDATES];
+    int count = rank_sketches(read, seeds, ranked), best = INT_MIN / 2;
+    match->contenders.len = 0;
+    if (!count)
+        return 0;
+    Search search = {model, read, band, ranked, .rate = first_rate(read, ranked)};
+    Counts best_counts = {0};
+    for (int i = 0; i < count; i++) {
+        const Cluster *cluster = ranked[i].candidate->cluster;
+        if (ranked[i].points + MISMATCH_SWING * cluster->radius + CLUSTER_MARGIN < ranked[0].points)
+            continue;
+        const Fit *fit = fit_cluster(&search, &ranked[i], &fits[i]);
+        for (int member = 0; fit && member < cluster->n_members; member++) {
+            const Target *target = &cluster->members[member];
+            Counts counts = count_differences(&fit->projected, &target->planes);
+            int points = points_of(counts) - (int)(POINTS_PER_NAT * fit->path.penalty);
+            if (points + ALLELE_MARGIN < best)
+                continue;
+            vec_push(&match->contenders,
+                     (Contender){target, &fit->path, &fit->projected, (float)points});
+            if (points > best) {
+                best = points;
+                best_counts = counts;
+            }
+        }
+    }
+    /* Among few mutations, one more mismatch outweighs any hotspot or prior. */
+    int margin = MIN(ALLELE_MARGIN, 2 * MISMATCH_SWING + best_counts.mismatches / 8);
+    size_t kept = 0;
+    for (size_t i = 0; i < match->contenders.len; i++)
+        if (match->contenders.at[i].score >= (float)(best - margin))
+            match->contenders.at[kept++] = match->contenders.at[i];
+    match->contenders.len = kept;
+    Locus locus = ranked[0].candidate->cluster->members->allele->locus;
+    return model_rate(locus, best_counts.mismatches, best_counts.compared);
+}
