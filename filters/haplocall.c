@@ -1,0 +1,177 @@
+#include "genotype/haplotype.h"
+#include "genotype/row_counts.h"
+#include "io/cells.h"
+#include "io/output.h"
+#include "seq/allele.h"
+
+static HaplotypeSettings settings;
+static double least_share;
+static const char *by, *anchor_gene;
+static TextList germline_paths;
+static bool count_reads;
+
+static const Option OPTIONS[] = {
+    {"anchor", 'a', "GENE", .text = &anchor_gene,
+     .help = "a heterozygous J or D gene (default: the best of each locus)"},
+    OPTION_BY(&by),
+    {"germline", 'g', "FILE", .list = &germline_paths,
+     .help = "D alleles, to check a D anchor in each junction; may be repeated"},
+    {"min-share", 0, "F", "0.2", "the least share of the anchor's rarer allele", 0.05, 0.5,
+     .real = &least_share},
+    {"error", 0, "F", "0.01", "how often a read names the wrong anchor allele", 1e-6, 0.1,
+     .real = &settings.error},
+    {"confidence", 0, "K", "3", "the log10 likelihood ratio that a deletion needs", 0.1, 1000,
+     .real = &settings.confidence},
+    {"all-reads", .flag = &count_reads, .help = "count every row, not each junction once"},
+    {0},
+};
+
+static const Program PROGRAM = {"haplocall", "[FILE...]",
+                                "Phase V and D alleles, and find deletions, by an anchor gene.",
+                                OPTIONS};
+
+static const char *const COLUMNS[] = {"gene",  "anchor_allele", "alleles",   "state", "counts",
+                                      "reads", "confidence",    "ambiguous", NULL};
+
+static int v_call, d_call, j_call, junction;
+static DMarkers *markers;
+
+static int64_t write_calls(const void *context, const Row *row, Buf *out)
+{
+    (void)context;
+    cell_str(out, row_text(row, v_call));
+    cell_str(out, row_text(row, d_call));
+    cell_str(out, row_text(row, j_call));
+    cell_integer(
+        out, (int64_t)d_markers_rule_out(markers, row_text(row, d_call), row_text(row, junction)));
+    return 1;
+}
+
+static Calls parse_calls(const RowCount *count)
+{
+    Calls calls = {.reads = count->rows};
+    Str rest = count->cells, number;
+    int64_t ruled_out = 0;
+    str_next(&rest, '\t', &calls.v);
+    str_next(&rest, '\t', &calls.d);
+    str_next(&rest, '\t', &calls.j);
+    if (str_next(&rest, '\t', &number) && parse_integer(number, &ruled_out))
+        calls.ruled_out = (uint64_t)ruled_out;
+    return calls;
+}
+
+static void write_haplotype(Str group, CallsList calls, const Anchor *anchor, Buf *out)
+{
+    Haplotype haplotype = haplotype_infer(calls, anchor, &settings);
+    for (size_t i = 0; i < 2 * haplotype.genes.len; i++) {
+        const Chromosome *chromosome = &haplotype.genes.at[i / 2].on[i % 2];
+        buf_str(out, group);
+        cell_str(out, haplotype.genes.at[i / 2].gene);
+        cell_str(out, anchor->alleles[i % 2]);
+        cell_str(out, chromosome->alleles);
+        cell_text(out, gene_state_name(chromosome->state));
+        cell_str(out, chromosome->counts);
+        cell_integer(out, chromosome->reads);
+        cell_digits(out, chromosome->confidence, 4);
+        cell_bool(out, chromosome->ambiguous);
+        end_row(out);
+    }
+    haplotype_free(&haplotype);
+}
+
+/* `anchor` is the gene that came nearest to serving, if there is any. */
+static void explain(Str group, const Anchor *anchor, Buf *problem)
+{
+    if (problem->len)
+        notice("%s", buf_cstring(problem));
+    problem->len = 0;
+    for (Str cell; str_next(&group, '\t', &cell);)
+        buf_printf(problem, STR_FORMAT "%s", STR_ARGS(cell), group.len ? " " : ": ");
+    if (!anchor_gene)
+        buf_text(problem, "no J or D gene can serve as an anchor; ");
+    if (anchor)
+        anchor_explain(anchor, problem);
+    else
+        buf_printf(problem, "no read calls %s", anchor_gene ? anchor_gene : "one");
+}
+
+/* True if some locus had an anchor. The last problem is held back, as it may end the program. */
+static bool phase_group(Str group, CallsList calls, Buf *out, Buf *problem)
+{
+    AnchorList anchors = anchors_survey(calls, markers, least_share);
+    bool tried = false, phased = false;
+    for (size_t i = 0; i < anchors.len; i++) {
+        const Anchor *anchor = &anchors.at[i];
+        bool best = i == 0 || !str_equal(allele_locus(anchor->gene), allele_locus(anchor[-1].gene));
+        if (anchor_gene ? !str_equal_nocase(anchor->gene, allele_gene(str_of(anchor_gene))) : !best)
+            continue;
+        tried = true;
+        phased |= anchor->verdict == ANCHOR_SERVES;
+        if (anchor->verdict == ANCHOR_SERVES)
+            write_haplotype(group, calls, anchor, out);
+        else
+            explain(group, anchor, problem);
+    }
+    if (!tried)
+        explain(group, NULL, problem);
+    vec_free(&anchors);
+    return phased;
+}
+
+static void phase_groups(const RowCount *counts, size_t len, Output *output)
+{
+    Calls *calls = xcalloc(len, sizeof *calls);
+    Buf problem = {0};
+    bool phased = false;
+    for (size_t first = 0, end = 0; first < len; first = end) {
+        for (; end < len && str_equal(counts[end].group, counts[first].group); end++)
+            calls[end - first] = parse_calls(&counts[end]);
+        phased |= phase_group(counts[first].group, (CallsList){calls, end - first},
+                              output_text(output), &problem);
+        if (phased)
+            output_drain(output);
+    }
+    free(calls);
+    if (problem.len && !phased)
+        fail("%s%s", buf_cstring(&problem),
+             anchor_gene ? "; leave out --anchor to try others" : "");
+    if (problem.len)
+        notice("%s", buf_cstring(&problem));
+    buf_free(&problem);
+}
+
+int main(int argc, char **argv)
+{
+    static const char ADVICE[] = "annotate the reads with vdjalign first";
+    Table *table = table_open(options_parse(&PROGRAM, argc, argv));
+    GroupColumns groups = groups_find(table, by);
+    v_call = table_require(table, "v_call_genotyped|v_call", ADVICE);
+    d_call = table_find(table, "d_call");
+    j_call =
+        d_call == NO_COLUMN ? table_require(table, "j_call", ADVICE) : table_find(table, "j_call");
+    junction = table_find(table, "junction");
+    if (junction == NO_COLUMN)
+        junction = table_find(table, "cdr3");
+    Germline *germline = germline_paths.len ? germline_read(germline_paths) : NULL;
+    if (germline && junction != NO_COLUMN)
+        markers = d_markers_new(germline);
+    else if (germline)
+        notice("there is no junction column in which to check the D calls");
+
+    RowCounting counting = {&groups, write_calls, .distinct = count_reads ? NO_COLUMN : junction};
+    RowCounts counts = row_counts_read(table, &counting);
+    Output *output = output_open();
+    groups_header(&groups, table, output_text(output));
+    cells_named(output_text(output), COLUMNS);
+    end_row(output_text(output));
+    phase_groups(counts.counts.at, counts.counts.len, output);
+    output_close(output);
+
+    row_counts_free(&counts);
+    if (markers)
+        d_markers_free(markers);
+    if (germline)
+        germline_free(germline);
+    table_close(table);
+    return 0;
+}

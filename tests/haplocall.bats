@@ -1,0 +1,92 @@
+load helpers
+
+# Each argument is 'ROWS V D J [JUNCTION]'. Junctions are made distinct by a tail, unless they end in !.
+reads() {
+    tsv 'v_call d_call j_call junction'
+    printf '%s\n' "$@" | awk -v OFS='\t' '{
+        for (i = 0; i < $1; i++) {
+            tail = ""
+            for (n = ++row; n > 0; n = int(n / 2)) tail = tail (n % 2 ? "AA" : "CA")
+            print $2, ($3 == "~" ? "" : $3), $4, ($5 ~ /!/ ? substr($5, 1, length($5) - 1) : $5 tail)
+        }
+    }'
+}
+
+# The two chromosomes of a gene.
+phased() {
+    by_name 'v("gene") == "'"$1"'" { print v("state") == "present" ? v("alleles") : v("state") }' out.tsv | xargs
+}
+
+subject() {
+    reads '100 IGHV1-2*02 IGHD3-3*01 IGHJ6*02' '2 IGHV1-2*02 ~ IGHJ6*03' '80 IGHV1-2*04 ~ IGHJ6*03' \
+        '3 IGHV1-2*05 ~ IGHJ6*02' '9 IGHV1-2*02,IGHV1-2*04 ~ IGHJ6*02' \
+        '50 IGHV1-3*01 ~ IGHJ6*02' '40 IGHV1-3*01 ~ IGHJ6*03' '4 IGHV1-3*01 ~ IGHJ6*04' \
+        '60 IGHV1-8*01 ~ IGHJ6*03' '1 IGHV1-8*02 ~ IGHJ6*02' \
+        '2 IGHV1-45*01 ~ IGHJ6*02' '500 IGHV1-58*01 ~ IGHJ4*02' \
+        '40 IGHV1-69*01,IGHV1-69D*01 ~ IGHJ6*02' '30 IGHV1-69*02 ~ IGHJ6*03' '25 IGHV1-69*06 ~ IGHJ6*03' \
+        '90 IGHV3-7*01 ~ IGHJ6*02 TGTGCGTGG!'
+}
+
+@test "alleles, deletions and duplications are phased through strays and a third anchor allele" {
+    subject | haplocall >out.tsv
+    same "$(columns anchor_allele out.tsv | sort -u | xargs)" 'IGHJ6*02 IGHJ6*03'
+    same "$(phased IGHV1-2)" 'IGHV1-2*02 IGHV1-2*04'
+    same "$(phased IGHV1-3)" 'IGHV1-3*01 IGHV1-3*01'
+    same "$(phased IGHV1-8)" 'deleted IGHV1-8*01'
+    same "$(phased IGHV1-45)" 'IGHV1-45*01 unknown'
+    same "$(phased IGHV1-58)" 'unknown unknown'
+    same "$(phased IGHD3-3)" 'IGHD3-3*01 deleted'
+    same "$(phased IGHV1-69)" 'IGHV1-69*01 IGHV1-69*02,IGHV1-69*06'
+    same "$(grep -P '^IGHV1-69\t' out.tsv | cut -f 5,6,8 | xargs)" '40 40 T 30,25 55 F'
+}
+
+@test "the confidence of a deletion is its log10 likelihood ratio" {
+    reads '30 IGHV1-2*02 ~ IGHJ6*02' '10 IGHV1-3*01 ~ IGHJ6*02' '40 IGHV1-3*01 ~ IGHJ6*03' | haplocall >out.tsv
+    holds "abs($(by_name 'v("state") == "deleted" { print v("confidence") }' out.tsv) - 30 * log(0.99 / 0.5) / log(10)) < 0.001"
+}
+
+@test "one clone is no evidence of a deletion" {
+    subject >in.tsv
+    haplocall in.tsv >out.tsv
+    same "$(phased IGHV3-7)" 'IGHV3-7*01 unknown'
+    haplocall --all-reads in.tsv >out.tsv
+    same "$(phased IGHV3-7)" 'IGHV3-7*01 deleted'
+}
+
+@test "an anchor that cannot serve gets its reason" {
+    subject >in.tsv
+    refuses 1 'IGHJ4 is homozygous' haplocall --anchor IGHJ4 in.tsv
+    refuses 1 'no read calls IGHJ9' haplocall --anchor IGHJ9 in.tsv
+    reads '50 IGHV1-2*02 ~ IGHJ6*0'{2,3,4} >mixed.tsv
+    refuses 1 'three common alleles' haplocall mixed.tsv
+    reads '50 IGHV1-2*02 ~ IGHJ6' >genes.tsv
+    refuses 1 'no call of one allele' haplocall genes.tsv
+    reads '20 IGHV1-2*02 IGHD2-2*0'{1,2}' IGHJ4*02' '90 IGHV1-2*02 IGHD2-2*01,IGHD2-2*02 IGHJ4*02' >tied.tsv
+    refuses 1 'telling its alleles apart' haplocall --anchor IGHD2-2 tied.tsv
+    same "$(head -n 1 in.tsv | haplocall | wc -l)" 1
+}
+
+@test "a D anchor counts only junctions that cover a telling base with its flanks" {
+    printf '>%s\n%s\n' 'IGHD9-1*01' AGCTTATTGTGGTGATTGCTCTTCC 'IGHD9-1*02' AGCTTATTGTGGTGACTGCTCTTCC \
+        'IGHD9-2*01' AGGATCTTGTAGTACCAGCTATGCC 'IGHD9-2*02' AGGATCTTGTAGTACCAGCTATACC >d.fasta
+    reads '30 IGHV1-2*02 IGHD9-1*01 IGHJ4*02 TGTGGTGATTGCTC' '25 IGHV1-2*04 IGHD9-1*02 IGHJ4*02 TGTGGTGACTGCTC' \
+        '40 IGHV1-2*04 IGHD9-1*01 IGHJ4*02 GCTTATTGTGGTGAT' '20 IGHV1-2*02 IGHD9-1*01 IGHJ4*02 GGTGATTGCTC!' \
+        '99 IGHV1-2*02 IGHD9-2*01 IGHJ4*02 TACCAGCTATGCC' '99 IGHV1-2*04 IGHD9-2*02 IGHJ4*02 TACCAGCTATACC' >in.tsv
+    same "$(haplocall -g d.fasta in.tsv | columns anchor_allele,alleles,counts | xargs)" \
+        'IGHD9-1*01 IGHV1-2*02 31 IGHD9-1*02 IGHV1-2*04 25'
+    refuses 1 'telling its alleles apart' haplocall -g d.fasta -a IGHD9-2 in.tsv
+}
+
+@test "each subject and locus has its own anchor, whatever the row order and threads" {
+    {
+        subject | sed '1s/^/who\t/; 2,$s/^/b\t/'
+        reads '50 IGHV1-2*02 ~ IGHJ6*02' | sed '1d; s/^/a\t/'
+        reads '20 IGKV1-5*01 ~ IGKJ2*01' '20 IGKV1-5*03 ~ IGKJ2*03' | sed '1d; s/^/b\t/'
+    } >in.tsv
+    haplocall -t 1 -b who in.tsv >out.tsv 2>err
+    grep -q 'a: .*IGHJ6 is homozygous' err
+    same "$(columns who out.tsv | uniq)" b
+    same "$(phased IGKV1-5)" 'IGKV1-5*01 IGKV1-5*03'
+    same "$(phased IGHV1-2)" 'IGHV1-2*02 IGHV1-2*04'
+    { head -n 1 in.tsv && tail -n +2 in.tsv | tac; } | IGSIEVE_CHUNK_BYTES=500 haplocall -t 3 -b who | cmp - out.tsv
+}
