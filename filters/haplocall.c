@@ -14,8 +14,7 @@ static const Option OPTIONS[] = {
     {"anchor", 'a', "GENE", .text = &anchor_gene,
      .help = "a heterozygous J or D gene (default: the best of each locus)"},
     OPTION_BY(&by),
-    {"germline", 'g', "FILE", .list = &germline_paths,
-     .help = "D alleles, to check a D anchor in each junction; may be repeated"},
+    OPTION_GERMLINE(&germline_paths),
     {"min-share", 0, "F", "0.2", "the least share of the anchor's rarer allele", 0.05, 0.5,
      .real = &least_share},
     {"error", 0, "F", "0.01", "how often a read names the wrong anchor allele", 1e-6, 0.1,
@@ -60,10 +59,13 @@ static Calls parse_calls(const RowCount *count)
     return calls;
 }
 
-static void write_haplotype(Str group, CallsList calls, const Anchor *anchor, Buf *out)
+/* Writes the haplotype, unless it shows that the anchor does not serve after all. */
+static void try_anchor(Str group, CallsList calls, Anchor *anchor, Buf *out)
 {
     Haplotype haplotype = haplotype_infer(calls, anchor, &settings);
-    for (size_t i = 0; i < 2 * haplotype.genes.len; i++) {
+    if (!anchor_is_checked(anchor) && !haplotype.separates)
+        anchor->verdict = ANCHOR_UNLINKED;
+    for (size_t i = 0; i < 2 * haplotype.genes.len && anchor->verdict == ANCHOR_SERVES; i++) {
         const Chromosome *chromosome = &haplotype.genes.at[i / 2].on[i % 2];
         buf_str(out, group);
         cell_str(out, haplotype.genes.at[i / 2].gene);
@@ -100,17 +102,24 @@ static bool phase_group(Str group, CallsList calls, Buf *out, Buf *problem)
 {
     AnchorList anchors = anchors_survey(calls, markers, least_share);
     bool tried = false, phased = false;
-    for (size_t i = 0; i < anchors.len; i++) {
-        const Anchor *anchor = &anchors.at[i];
-        bool best = i == 0 || !str_equal(allele_locus(anchor->gene), allele_locus(anchor[-1].gene));
-        if (anchor_gene ? !str_equal_nocase(anchor->gene, allele_gene(str_of(anchor_gene))) : !best)
-            continue;
-        tried = true;
-        phased |= anchor->verdict == ANCHOR_SERVES;
-        if (anchor->verdict == ANCHOR_SERVES)
-            write_haplotype(group, calls, anchor, out);
-        else
-            explain(group, anchor, problem);
+    for (size_t first = 0, end = 0; first < anchors.len; first = end) {
+        Str locus = allele_locus(anchors.at[first].gene);
+        const Anchor *best = NULL;
+        for (; end < anchors.len && str_equal(allele_locus(anchors.at[end].gene), locus); end++) {
+            Anchor *anchor = &anchors.at[end];
+            if ((best && best->verdict == ANCHOR_SERVES) ||
+                (anchor_gene && !str_equal_nocase(anchor->gene, allele_gene(str_of(anchor_gene)))))
+                continue;
+            if (anchor->verdict == ANCHOR_SERVES)
+                try_anchor(group, calls, anchor, out);
+            if (!best || anchor->verdict == ANCHOR_SERVES)
+                best = anchor;
+        }
+        tried |= best != NULL;
+        if (best && best->verdict == ANCHOR_SERVES)
+            phased = true;
+        else if (best)
+            explain(group, best, problem);
     }
     if (!tried)
         explain(group, NULL, problem);
@@ -152,11 +161,8 @@ int main(int argc, char **argv)
     junction = table_find(table, "junction");
     if (junction == NO_COLUMN)
         junction = table_find(table, "cdr3");
-    Germline *germline = germline_paths.len ? germline_read(germline_paths) : NULL;
-    if (germline && junction != NO_COLUMN)
-        markers = d_markers_new(germline);
-    else if (germline)
-        notice("there is no junction column in which to check the D calls");
+    Germline *germline = germline_load(germline_paths, "D");
+    markers = junction != NO_COLUMN ? d_markers_new(germline) : NULL;
 
     RowCounting counting = {&groups, write_calls, .distinct = count_reads ? NO_COLUMN : junction};
     RowCounts counts = row_counts_read(table, &counting);
@@ -170,8 +176,7 @@ int main(int argc, char **argv)
     row_counts_free(&counts);
     if (markers)
         d_markers_free(markers);
-    if (germline)
-        germline_free(germline);
+    germline_free(germline);
     table_close(table);
     return 0;
 }

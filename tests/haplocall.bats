@@ -63,6 +63,8 @@ subject() {
     refuses 1 'no call of one allele' haplocall genes.tsv
     reads '20 IGHV1-2*02 IGHD2-2*0'{1,2}' IGHJ4*02' '90 IGHV1-2*02 IGHD2-2*01,IGHD2-2*02 IGHJ4*02' >tied.tsv
     refuses 1 'telling its alleles apart' haplocall --anchor IGHD2-2 tied.tsv
+    reads '30 IGHV1-2*0'{2,4}' IGHD9-9*0'{1,2}' IGHJ4*02' >arbitrary.tsv
+    refuses 1 'separate no V alleles' haplocall arbitrary.tsv
     same "$(head -n 1 in.tsv | haplocall | wc -l)" 1
 }
 

@@ -241,6 +241,8 @@ void anchor_explain(const Anchor *anchor, Buf *out)
         [ANCHOR_TOO_MANY_ALLELES] = "has three common alleles, as when subjects are mixed",
         [ANCHOR_NOT_TOLD_APART] =
             "has too few reads that cover the bases telling its alleles apart",
+        [ANCHOR_UNLINKED] =
+            "has calls that separate no V alleles; give junctions and -g to check them",
         [ANCHOR_TOO_FEW_READS] = "has too few reads",
         [ANCHOR_HOMOZYGOUS] = "is homozygous",
         [ANCHOR_NO_ALLELE_CALLS] = "has no call of one allele, as when vdjalign had no -g for it",

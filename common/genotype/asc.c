@@ -85,12 +85,14 @@ static Span known_span(Str gapped)
     return span;
 }
 
-/* A name stands for one sequence, of which more or less may be known past the trim. */
+/* A name stands for one sequence, of which more or less may be known past the trim or at an N. */
 static bool same_allele(Str one, Str other, size_t trim)
 {
     Span a = known_span(one), b = known_span(other);
-    return a.start == b.start && MIN(a.end, trim) == MIN(b.end, trim) &&
-           str_equal(str_slice(one, a.start, b.end), str_slice(other, b.start, a.end));
+    bool same = a.start == b.start && MIN(a.end, trim) == MIN(b.end, trim);
+    for (size_t i = a.start; same && i < MIN(a.end, b.end); i++)
+        same = one.at[i] == other.at[i] || base_set(one.at[i]) & base_set(other.at[i]);
+    return same;
 }
 
 /* "_G319C" for each letter that `base` lacks, and "_from46" or "_to300" for other ends. */

@@ -204,6 +204,7 @@ static GeneHaplotype phase_gene(const Phasing *phasing, Str gene, ClassList clas
             result.on[side].state = classes.len && absent >= bar ? GENE_DELETED : GENE_UNKNOWN;
             result.on[side].confidence = classes.len ? fmax(absent, 0) : NAN;
         }
+        phasing->result->separates |= result.on[side].state == GENE_DELETED;
         list_alleles(phasing, gene, placed[side], side, &result.on[side]);
     }
     for (int side = 0; side < 2; side++)
@@ -211,6 +212,7 @@ static GeneHaplotype phase_gene(const Phasing *phasing, Str gene, ClassList clas
             for (size_t i = 0; i < placed[list].len; i++) {
                 double odds = odds_of_lying_on(phasing, placed[list].at[i]->reads, side);
                 result.on[side].confidence = fmin(result.on[side].confidence, fabs(odds));
+                phasing->result->separates |= odds <= -HAPLOTYPE_CONFIDENT;
             }
     vec_free(&placed[0]);
     vec_free(&placed[1]);

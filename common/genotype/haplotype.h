@@ -32,6 +32,7 @@ typedef struct {
 
 typedef struct {
     VEC(GeneHaplotype) genes; /* V, then D; each in byte order */
+    bool separates;           /* some allele surely lies on one chromosome only */
     Arena text;
 } Haplotype;
 

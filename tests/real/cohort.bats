@@ -25,9 +25,10 @@ agreeing() {
         "$(grep -v '>' "$DATA/asc_S1_input.fasta" | sort -u)"
 }
 
-@test "the filter takes the paper's 286 alleles from IMGT's 521" {
-    ascname --functionality "$DATA/ighv_2022_functionality.tsv" "$DATA/ighv_2022_all.fasta" |
-        cmp - <(ascname "$DATA/asc_S1_input.fasta")
+# IGHV3-62*04 is functional and whole, but has no gaps in this file, so the paper took it for short.
+@test "the filter takes the paper's 286 alleles from IMGT's 521, and one that it missed" {
+    ascname --functionality "$DATA/ighv_2022_functionality.tsv" "$DATA/ighv_2022_all.fasta" >asc.tsv
+    same "$(columns allele asc.tsv | sort)" "$({ sed -n 's/^>//p' "$DATA/asc_S1_input.fasta" && echo 'IGHV3-62*04'; } | sort)"
 }
 
 @test "the Newick trees have the published shapes" {
@@ -40,7 +41,7 @@ agreeing() {
 @test "S2 has 43 clusters and the published masks, S3 has 11, and Levenshtein's has 7 families" {
     ascname --amplicon S2 "$DATA/asc_S1_input.fasta" >s2.tsv
     same "$(distinct asc s2.tsv) $(distinct asc_allele s2.tsv)" '43 244'
-    same "$(by_name '{ print substr(v("allele"), 5, 1), match(v("sequence"), /N[^N]*$/) }' s2.tsv | sort -u | xargs)" \
+    same "$(by_name '{ print substr(v("allele"), 5, 1), match(v("sequence"), /N\.*[ACGT]/) }' s2.tsv | sort -u | xargs)" \
         '1 72 2 45 3 68 4 68 5 69 6 70 7 72'
     same "$(ascname --amplicon S3 "$DATA/asc_S1_input.fasta" | distinct asc)" 11
     ascname --distance levenshtein "$DATA/asc_S1_input.fasta" >edits.tsv
@@ -55,17 +56,20 @@ agreeing() {
 }
 
 @test "on other species and loci a name never stands for two sequences" {
-    ascname --trim 0 "$SHARED"/data/germline/imgt_{mouse_IGHV.fasta.gz,human_{IGK,IGL,TRB}V.fasta} >asc.tsv
+    ascname --trim 0 "$SHARED"/data/germline/imgt_{mouse_IGHV.fasta.gz,human_{IGK,IGL,TRB}V.fasta} |
+        awk -F '\t' 'NR == 1 || $5 !~ /[^ACGT.]/' >asc.tsv
     same "$(distinct asc_allele asc.tsv)" "$(distinct asc_allele,sequence asc.tsv)"
 }
 
 @test "ascmap gives PIgLET's calls, and reads every published table" {
     as_sets() { while read -r call; do tr , '\n' <<<"$call" | sort -u | paste -sd ,; done; }
     ascmap "$DATA/archive_asc_alleles_table.tsv" "$DATA/pgp1.airr.tsv.gz" | columns v_call >ours
-    gzip -dc "$DATA/pgp1.asc_calls.tsv.gz" | columns v_call | paste ours - | sort -u >pairs
+    gzip -dc "$DATA/pgp1.asc_calls.tsv.gz" | columns asc_call | paste ours - | sort -u >pairs
     same "$(cut -f 1 pairs | as_sets)" "$(cut -f 2 pairs | as_sets)"
     for table in "$DATA"/{paper_*,archive_asc_alleles*,piglet107_allele*}.tsv; do
-        same "$(tsv v_call 'IGHV1-69*01' | ascmap "$table" | ascmap --to iuis "$table" | grep -oF 'IGHV1-69*01')" 'IGHV1-69*01'
+        tsv v_call 'IGHV3-30*04' | ascmap "$table" >renamed.tsv
+        grep -q IGHVF renamed.tsv
+        ascmap --to iuis "$table" renamed.tsv | grep -qE 'IGHV3-30\*04(,|$)'
     done
 }
 
@@ -94,4 +98,11 @@ against_rabhit() {
     haplocall -a IGHD2-21 "$DATA/gidoni_I5.calls.tsv.gz" | sure >by_d
     holds "$(wc -l <by_d) > 20 && $(grep -cxFf by_j by_d) >= 0.95 * $(wc -l <by_d)"
     refuses 1 'telling its alleles apart' haplocall -a IGHD2-2 "$DATA/gidoni_I5.calls.tsv.gz"
+}
+
+@test "on pgp1, whose aligner broke ties, junctions decide which D gene can be an anchor" {
+    same "$(haplocall -a IGHD2-21 "$DATA/pgp1.airr.tsv.gz" | grep -P '^IGHV1-[23]\t' | cut -f 3,4 | xargs)" \
+        'IGHV1-2*02 present IGHV1-2*04 present deleted IGHV1-3*01 present'
+    refuses 1 'telling its alleles apart' haplocall -a IGHD2-2 "$DATA/pgp1.airr.tsv.gz"
+    refuses 1 'separate no V alleles' haplocall -a IGHD3-16 "$DATA/pgp1.airr.tsv.gz"
 }
