@@ -10,8 +10,16 @@ library += common/germline/records.c common/germline/records.h
 library += common/germline/records_json.c
 library += common/germline/set.c common/germline/set.h
 
+library += common/simulate/formats.c common/simulate/formats.h
+library += common/simulate/hypermutate.c common/simulate/hypermutate.h
+library += common/simulate/recombine.c common/simulate/recombine.h
+library += common/simulate/repertoire.c common/simulate/repertoire.h
+library += common/simulate/sequencing.c common/simulate/sequencing.h
+library += common/simulate/subject.c common/simulate/subject.h
+library += common/simulate/truth.c common/simulate/truth.h
+
 common/germline/records.$(OBJEXT): common/data/human_germline.tsv
 EXTRA_DIST += common/data/export_germline.py common/data/human_germline.tsv
 
-bin_PROGRAMS += filters/germset
-dist_man_MANS += man/germset.1
+bin_PROGRAMS += filters/germset filters/vdjsim
+dist_man_MANS += man/germset.1 man/vdjsim.1

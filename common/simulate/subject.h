@@ -1,0 +1,56 @@
+/* A simulated person: the alleles on each of two chromosomes, and how often each is used. */
+#ifndef IGSIEVE_SIMULATE_SUBJECT_H
+#define IGSIEVE_SIMULATE_SUBJECT_H
+
+#include "germline/germline.h"
+
+#include <gsl/gsl_randist.h>
+
+enum { CHROMOSOMES = 2 };
+typedef enum { GENE_V, GENE_D, GENE_J, GENE_KINDS } GeneKind;
+
+typedef struct {
+    int64_t seed;
+    double heterozygosity; /* the chance that a gene with several alleles has two different ones */
+    double deletion;       /* the chance that a chromosome lacks a V or D gene */
+    double usage_range;    /* most used V gene over least used; its square root for D and J */
+    int64_t novel, novel_changes; /* undocumented V alleles, and the most substitutions in one */
+    TextList heterozygous;        /* genes that must have two different alleles */
+} SubjectPlan;
+
+/* An allele of the set that equals a carried one over that one's bases [start, end). */
+typedef struct {
+    Str call;
+    int start, end;
+} Twin;
+
+typedef struct {
+    Allele allele;
+    bool novel;
+    bool on[CHROMOSOMES];
+    bool gene_deleted; /* from the other chromosome */
+    double weight;     /* of each copy */
+    double frequency;  /* its expected share of the rearrangements of its locus */
+    VEC(Twin) twins;
+} Carried;
+
+typedef struct {
+    VEC(Carried) alleles;
+    gsl_ran_discrete_t *choice[CHROMOSOMES]; /* NULL if there are no alleles */
+} Carriage;
+
+typedef struct {
+    Locus locus;
+    Carriage genes[GENE_KINDS];
+    AlleleList constants;
+    Arena text;
+} Subject;
+
+/* One locus of the person. It refers to the set, which must outlive it. */
+Subject subject_draw(const Germline *set, Locus locus, const SubjectPlan *plan);
+void subject_free(Subject *subject);
+
+const Carried *subject_choose(const Subject *subject, GeneKind kind, int chromosome,
+                              gsl_rng *random);
+
+#endif

@@ -1,0 +1,115 @@
+/* vdjsim: simulated rearrangements with their truth. */
+#include "simulate/formats.h"
+
+enum { FORMAT_AIRR, FORMAT_FASTA, FORMAT_FASTQ };
+
+static TextList germline_paths;
+static const char *loci_named, *genotype_path;
+static int format;
+static SubjectPlan person;
+static RepertoirePlan plan;
+
+#define SHARE(name, fallback, help, destination)                                                   \
+    {                                                                                              \
+        name, 0, "SHARE", fallback, help, 0, 1, .real = (destination)                              \
+    }
+
+static const Option OPTIONS[] = {
+    {"reads", 'n', "N", "1000", "how many reads", 0, 2e9, .integer = &plan.reads},
+    {"format", 'f', "airr|fasta|fastq", "airr", "a table with the truth, or the reads alone",
+     .choice = &format},
+    OPTION_GERMLINE(&germline_paths),
+    {"locus", 'l', "LIST", .text = &loci_named,
+     .help = "such as IGK,IGL (default: the set's first, IGH if it has it)"},
+    OPTION_SEED(&plan.seed),
+
+    {"subject", 0, "N", NULL, "seed of the genotype (default: --seed)", 0, 1e15,
+     .integer = &person.seed},
+    {"genotype", 0, "FILE", .text = &genotype_path, .help = "write the genotype here"},
+    SHARE("heterozygosity", "0.4", "genes with two different alleles", &person.heterozygosity),
+    {"heterozygous", 0, "GENE", .list = &person.heterozygous,
+     .help = "give this gene two different alleles; may be repeated"},
+    SHARE("deletions", "0.03", "V and D genes that a chromosome lacks", &person.deletion),
+    {"usage-range", 0, "RATIO", "100", "most used V gene over least used", 1, 1e6,
+     .real = &person.usage_range},
+    {"novel", 0, "N", "0", "undocumented V alleles in each locus", 0, 1000,
+     .integer = &person.novel},
+    {"novel-changes", 0, "N", "3", "most substitutions in one of them", 1, 20,
+     .integer = &person.novel_changes},
+
+    SHARE("out-of-frame", "0", "clones whose junction is out of frame", &plan.out_of_frame),
+    SHARE("no-d", "0", "clones that join V straight to J", &plan.no_d),
+    {"clone-size", 0, "MEAN", "1", "mean reads in a clone", 1, 1e8, .real = &plan.clone_size},
+    {"mutation", 0, "RATE", "0", "mean share of bases substituted", 0, 0.5, .real = &plan.mutation},
+    SHARE("shared", "0.6", "mutations that a whole clone has", &plan.shared),
+
+    {"start", 0, "COLUMN", "1", "first IMGT column of every read", 1, 300,
+     .integer = &plan.sequencing.start},
+    SHARE("truncated", "0", "reads that lose 30 to 230 columns", &plan.sequencing.truncated),
+    SHARE("indels", "0", "reads with 1 to 3 codons more or fewer", &plan.sequencing.indels),
+    SHARE("slips", "0", "reads with a homopolymer one base off", &plan.sequencing.slips),
+    SHARE("flanked", "0", "reads with bases before V and after J", &plan.sequencing.flanked),
+    SHARE("reversed", "0", "reads on the minus strand", &plan.sequencing.reversed),
+    SHARE("errors", "0", "bases misread", &plan.sequencing.errors),
+    SHARE("ns", "0", "bases read as N", &plan.sequencing.ns),
+    {0}};
+
+static const Program PROGRAM = {"vdjsim", "", "Simulate a person's reads, with their truth.",
+                                OPTIONS};
+
+static size_t draw_loci(const Germline *set, Subject loci[N_LOCI])
+{
+    bool wanted[N_LOCI] = {false};
+    for (Str rest = str_of(loci_named ? loci_named : ""), name; str_next(&rest, ',', &name);) {
+        name = str_trim(name);
+        if (name.len != 3 || locus_of(name) == LOCUS_ANY)
+            fail_usage("--locus takes some of IGH,IGK,IGL,TRA,TRB,TRD,TRG, not '" STR_FORMAT "'",
+                       STR_ARGS(name));
+        wanted[locus_of(name)] = true;
+    }
+    AlleleList v_alleles = germline_select(set, 'V', LOCUS_ANY);
+    if (!loci_named || !*loci_named)
+        wanted[v_alleles.len ? v_alleles.at[0]->locus : LOCUS_IGH] = true;
+
+    for (size_t i = 0; i < person.heterozygous.len; i++) {
+        const Allele *allele = germline_find_gene(set, str_of(person.heterozygous.at[i]));
+        if (!allele || !wanted[allele->locus])
+            fail_usage("--heterozygous: the loci simulated have no gene %s",
+                       person.heterozygous.at[i]);
+    }
+    size_t count = 0;
+    for (Locus locus = 0; locus < N_LOCI; locus++)
+        if (wanted[locus])
+            loci[count++] = subject_draw(set, locus, &person);
+    return count;
+}
+
+int main(int argc, char **argv)
+{
+    options_parse(&PROGRAM, argc, argv);
+    if (!option_given("subject"))
+        person.seed = plan.seed;
+    Germline *set = germline_load(germline_paths, "VDJ");
+    Subject loci[N_LOCI];
+    size_t n_loci = draw_loci(set, loci);
+
+    if (genotype_path) {
+        Output *genotype = output_open_path(genotype_path);
+        simulated_genotype(loci, n_loci, output_text(genotype));
+        output_close(genotype);
+    }
+    Output *output = output_open();
+    if (format == FORMAT_AIRR)
+        simulated_header(output_text(output));
+    repertoire_simulate(&plan, loci, n_loci,
+                        format == FORMAT_AIRR    ? simulated_row
+                        : format == FORMAT_FASTA ? simulated_fasta
+                                                 : simulated_fastq,
+                        output);
+    output_close(output);
+
+    for (size_t i = 0; i < n_loci; i++)
+        subject_free(&loci[i]);
+    germline_free(set);
+    return 0;
+}
