@@ -18,8 +18,10 @@ library += common/simulate/sequencing.c common/simulate/sequencing.h
 library += common/simulate/subject.c common/simulate/subject.h
 library += common/simulate/truth.c common/simulate/truth.h
 
+library += common/io/duplicates.c common/io/duplicates.h
+
 common/germline/records.$(OBJEXT): common/data/human_germline.tsv
 EXTRA_DIST += common/data/export_germline.py common/data/human_germline.tsv
 
-bin_PROGRAMS += filters/germset filters/vdjsim
-dist_man_MANS += man/germset.1 man/vdjsim.1
+bin_PROGRAMS += filters/airruniq filters/germset filters/vdjsim
+dist_man_MANS += man/airruniq.1 man/germset.1 man/vdjsim.1

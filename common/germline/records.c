@@ -7,6 +7,8 @@
 
 EMBED(human_germline, "human_germline.tsv");
 
+enum { ASC_VERSION = 1 };
+
 /* The fields of an IMGT/GENE-DB title that we read, by their 0-based place. */
 enum { IMGT_NAME = 1, IMGT_SPECIES, IMGT_FUNCTIONALITY, IMGT_LABEL, IMGT_FIELDS };
 
@@ -107,9 +109,13 @@ static void read_table(RecordFile *file, Str bytes)
     int locus = table_find(table, "locus"), segment = table_find(table, "segment");
     int functionality = table_find(table, "functionality");
     int aliases = table_find(table, "aliases"), anchor = table_find(table, "anchor");
+    int version = table_find(table, "asc_version");
     file->genotype = verdict != NO_COLUMN;
 
     for (const Row *row; (row = table_next(table));) {
+        int64_t number;
+        if (row_integer(row, version, &number) && number > ASC_VERSION)
+            row_fail(row, "this ASC table is from a newer igsieve; upgrade to read it");
         Record record = {.name = row_text(row, name),
                          .sequence = row_text(row, sequence),
                          .asc_name = row_text(row, asc_name),
