@@ -40,4 +40,5 @@ include mk/selection.mk
 include mk/shm.mk
 include mk/explain.mk
 include mk/study.mk
+include mk/package.mk
 include mk/tests.mk
