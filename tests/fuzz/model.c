@@ -1,0 +1,15 @@
+/* Targeting models of every kind. One that opens must be able to predict. */
+#include "harness.h"
+
+#include "shm/model.h"
+
+void parse(Str bytes)
+{
+    static const char BASES[READ_SLACK + 32] = "CAGGTG...CAGCTNGTGCAGTCTGGGGCTGA";
+    ShmRate rates[32];
+    ShmModel *model = shm_model_from_memory("fuzz", bytes);
+    ShmScratch *scratch = shm_scratch_new(model);
+    shm_predict_sequence(model, scratch, str_of(BASES), true, rates);
+    shm_scratch_free(scratch);
+    shm_model_close(model);
+}
