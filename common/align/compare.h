@@ -105,15 +105,4 @@ static inline float score_sites(const Planes *projected, const Path *path, const
     return score + (float)matches * mutation->match - mutation->rate * excess;
 }
 
-/* Whether no base of a projected read favours either target. */
-static inline bool look_alike(const Planes *projected, const Target *a, const Target *b)
-{
-    for (int word = 0; word < TARGET_WORDS; word++)
-        if (mismatch_bits(projected, &a->planes, word) !=
-                mismatch_bits(projected, &b->planes, word) ||
-            (a->planes.known[word] ^ b->planes.known[word]) & projected->known[word])
-            return false;
-    return true;
-}
-
 #endif

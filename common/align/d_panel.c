@@ -11,24 +11,22 @@ static void init_target(DTarget *target, const Allele *allele, Arena *arena)
     int bases = (int)allele->bases.len, len = bases + 2 * MAX_PALINDROME;
     uint8_t codes[MAX_D + 2 * MAX_PALINDROME], *sites = arena_alloc(arena, (size_t)len, 1);
     float *opening = arena_alloc(arena, 2 * (size_t)len, sizeof *opening), *closing = opening + len;
-    double total = 0, opened = 0;
+    
     for (int i = 0; i < len; i++) {
         int at = i - MAX_PALINDROME, mirror = at < 0 ? -1 - at : 2 * bases - 1 - at;
         char letter = at >= 0 && at < bases
                           ? allele->bases.at[at]
                           : base_complement(allele->bases.at[MAX(MIN(mirror, bases - 1), 0)]);
         codes[i] = (uint8_t)base_code(letter);
-        opening[i] = at < bases ? model_trimming('D', at) : 0;
-        closing[i] = at >= 0 ? model_trimming('D', bases - 1 - at) : 0;
-        opened += opening[i];
-        total += opened * closing[i];
+        opening[i] = model_trimming('D', at);
+        closing[i] = model_trimming('D', bases - 1 - at);
+        
     }
-    for (int i = 0; i < len; i++) /* given that some base is kept */
-        closing[i] /= (float)total;
+    
     model_sites(codes, len, sites);
     *target = (DTarget){.allele = allele,
                         .len = len,
-                        .prior = expf(model_allele_prior(allele)),
+                        .prior = (float)bases * expf(model_allele_prior(allele)),
                         .sites = sites,
                         .opening = opening,
                         .closing = closing};
@@ -41,7 +39,8 @@ static int compare_targets(const void *left, const void *right)
                             : str_compare(a->allele->name, b->allele->name);
 }
 
-/* A gene is as likely as its likeliest allele, however many it has. The priors sum to 1. */
+/* A gene is as likely as its likeliest allele, however many it has; long genes are used more, in
+ * humans and mice alike. The priors sum to 1. */
 static void share_priors(DTarget *targets, int count)
 {
     float *shares = xcalloc((size_t)count, sizeof *shares), total = 0;
@@ -87,19 +86,18 @@ void d_panel_build(DPanel *panel, AlleleList alleles, const Model *model, Arena 
         panel->first_row[bundle] = panel->n_rows;
     }
     size_t n_rows = (size_t)panel->n_rows;
-    panel->opening = zeroed_rows(n_rows, arena);
-    panel->closing = zeroed_rows(n_rows, arena);
-    panel->odds = zeroed_rows(n_rows * N_RATES * (BASE_OTHER + 1), arena);
+    panel->entries = zeroed_rows(n_rows, arena);
+panel->steps = zeroed_rows(n_rows * N_RATES * (BASE_OTHER + 1), arena);
     for (int i = 0; i < count; i++) {
         const DTarget *target = &panel->targets[i];
         for (int at = 0; at < target->len; at++) {
             int row = panel->first_row[i / D_LANES] + at, lane = i % D_LANES;
-            panel->opening[row][lane] = target->opening[at];
-            panel->closing[row][lane] = target->closing[at];
+            float closed = at ? target->closing[at - 1] : 1;
+panel->entries[row][lane] = target->opening[at] * closed;
             for (int rate = 0; rate < N_RATES; rate++)
                 for (int base = 0; base <= BASE_OTHER; base++)
-                    panel->odds[(rate * (BASE_OTHER + 1) + base) * panel->n_rows + row][lane] =
-                        model->mutation[rate].odds[target->sites[at]][base];
+                    panel->steps[(rate * (BASE_OTHER + 1) + base) * panel->n_rows + row][lane] =
+                        model->mutation[rate].odds[target->sites[at]][base] * target->closing[at] / closed;
         }
     }
 }

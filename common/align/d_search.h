@@ -26,8 +26,10 @@ typedef struct {
     DTarget *targets;
     int n_targets, n_bundles, n_rows;
     int *first_row; /* by bundle, and one more */
-    DLanes *opening, *closing;
-    DLanes *odds; /* by rate, the read's base code and row */
+    /* With c the closing of the row before: opening x c, and the base's odds x closing / c. So a
+     * product of steps already includes the closing of its last row. */
+    DLanes *entries;
+    DLanes *steps; /* by rate, the read's base code and row */
 } DPanel;
 
 void d_panel_build(DPanel *panel, AlleleList alleles, const Model *model, Arena *arena);
@@ -40,10 +42,8 @@ typedef struct {
     const float *before, *after;
 } DQuery;
 
-/* A match so long that it reaches this is no longer measured. */
-#define MAX_D_ODDS 1e30f
-
-/* The forward algorithm: the odds of the read with each target. `odds` holds whole bundles. */
+/* The forward algorithm: the odds of the read with each target. `odds` holds whole bundles. A match
+ * of over 60 bases or so overflows, to infinity or NaN. */
 KERNEL_DECLARE(void, d_weigh, (const DPanel *panel, const DQuery *query, float *odds));
 
 /* The target's [start, end) lie at the query's [start + diagonal, end + diagonal). */

@@ -2,43 +2,54 @@
 
 #include <simde/x86/avx.h>
 
-enum { MAX_ROWS = MAX_D + 2 * MAX_PALINDROME };
+enum { MAX_ROWS = MAX_D + 2 * MAX_PALINDROME, PASS = 4 };
 
 static simde__m256 load(const float *lanes)
 {
     return simde_mm256_loadu_ps(lanes);
 }
 
-static void weigh_bundle(const DPanel *panel, int bundle, const DQuery *query, float *result)
+/* Takes a bundle through PASS more bases of the read, which share the loads of each row. */
+static simde__m256 advance(const DPanel *panel, int bundle, const DQuery *query, int at,
+                           simde__m256 *reached)
 {
     int first = panel->first_row[bundle], n_rows = panel->first_row[bundle + 1] - first;
-    DLanes *opening = panel->opening + first, *closing = panel->closing + first;
-    const simde__m256 zero = simde_mm256_setzero_ps(), ceiling = simde_mm256_set1_ps(MAX_D_ODDS);
-    simde__m256 reached[MAX_ROWS], total = zero; /* the odds of a D that has come to each row */
-    for (int row = 0; row < n_rows; row++)
-        reached[row] = zero;
-    for (int at = 0; at < query->len; at++) {
-        DLanes *odds = panel->odds +
-                       (query->rate * (BASE_OTHER + 1) + query->codes[at]) * panel->n_rows + first;
-        simde__m256 before = simde_mm256_set1_ps(query->before[at]), previous = zero, ended = zero;
-        for (int row = 0; row < n_rows; row++) {
-            simde__m256 here =
-                simde_mm256_add_ps(previous, simde_mm256_mul_ps(before, load(opening[row])));
-            here = simde_mm256_min_ps(simde_mm256_mul_ps(here, load(odds[row])), ceiling);
-            previous = reached[row];
-            reached[row] = here;
-            ended = simde_mm256_add_ps(ended, simde_mm256_mul_ps(here, load(closing[row])));
-        }
-        total = simde_mm256_add_ps(
-            total, simde_mm256_mul_ps(ended, simde_mm256_set1_ps(query->after[at + 1])));
+    DLanes *entries = panel->entries + first, *steps[PASS];
+    simde__m256 before[PASS], previous[PASS], ended[PASS], total = simde_mm256_setzero_ps();
+    for (int k = 0; k < PASS; k++) {
+        int base = query->rate * (BASE_OTHER + 1) + query->codes[at + k];
+        steps[k] = panel->steps + base * panel->n_rows + first;
+        before[k] = simde_mm256_set1_ps(at + k < query->len ? query->before[at + k] : 0);
+        previous[k] = ended[k] = total;
     }
-    simde_mm256_storeu_ps(result, total);
+    for (int row = 0; row < n_rows; row++) {
+        simde__m256 entry = load(entries[row]), latest = reached[row];
+        for (int k = 0; k < PASS; k++) {
+            simde__m256 here = simde_mm256_add_ps(previous[k], simde_mm256_mul_ps(before[k], entry));
+            previous[k] = latest;
+            latest = simde_mm256_mul_ps(here, load(steps[k][row]));
+            ended[k] = simde_mm256_add_ps(ended[k], latest);
+        }
+        reached[row] = latest;
+    }
+    for (int k = 0; k < PASS; k++) {
+        float after = at + k < query->len ? query->after[at + k + 1] : 0;
+        total = simde_mm256_add_ps(total, simde_mm256_mul_ps(ended[k], simde_mm256_set1_ps(after)));
+    }
+    return total;
 }
 
 void KERNEL(d_weigh)(const DPanel *panel, const DQuery *query, float *odds)
 {
-    for (int bundle = 0; bundle < panel->n_bundles; bundle++)
-        weigh_bundle(panel, bundle, query, odds + bundle * D_LANES);
+    for (int bundle = 0; bundle < panel->n_bundles; bundle++) {
+        simde__m256 reached[MAX_ROWS]; /* the odds so far of a D that ends at each row */
+        simde__m256 total = simde_mm256_setzero_ps();
+        for (int row = 0; row < panel->first_row[bundle + 1] - panel->first_row[bundle]; row++)
+            reached[row] = total;
+        for (int at = 0; at < query->len; at += PASS)
+            total = simde_mm256_add_ps(total, advance(panel, bundle, query, at, reached));
+        simde_mm256_storeu_ps(odds + bundle * D_LANES, total);
+    }
 }
 
 /* The best odds on each diagonal, which is indexed from the one where the last base comes first. */

@@ -1,9 +1,11 @@
 #include "align/junction.h"
 
+#include <math.h>
+
 enum { MIN_D_MATCHES = 5 };
 
 static const double NO_D_PRIOR = 0.05; /* that a D was trimmed away altogether */
-static const double RIVAL_SHARE = 0.5; /* a tie needs this much of the best gene's probability */
+static const double RIVAL_SHARE = 0.1; /* a tie needs this much of the best gene's probability */
 /* Beside the best way to cut a V or J, one this much less likely is left out. */
 static const float NEGLIGIBLE = 1e-4f;
 
@@ -36,7 +38,7 @@ static void add_insertion(const Tail *tail, int shortest, const float *restrict 
     memset(filled, 0, ((size_t)len + 1) * sizeof *filled);
     for (int n = shortest; n < tail->count; n++)
         for (int total = n; total <= len; total++)
-            filled[total] += tail->odds[n] * insertion[total - n];
+ filled[total] += tail->odds[n] * insertion[total - n];
 }
 
 /* The likeliest tail when it shares `len` bases with an N region. */
@@ -92,7 +94,7 @@ static int weigh_genes(const Joining *joining, const DQuery *query, DMatch *d, d
     for (size_t i = 0; i < count; i++) {
         const DTarget *target = &panel->targets[i];
         double odds = d->lanes.at[i];
-        if (odds > MAX_D_ODDS * NEGLIGIBLE * NEGLIGIBLE * NEGLIGIBLE)
+        if (!isfinite(odds))
             odds =
                 KERNEL_CALL(d_place)(target, query, &joining->model->mutation[joining->rate]).odds;
         of_target[i] = odds * target->prior;

@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+/* In nats: likelihoods this close are equal. A tail's evidence is weak, since N bases often match. */
+static const float SAME_LIKELIHOOD = 0.01f, SAME_BUT_FOR_TAIL = 0.7f;
+
 static bool precedes(const Contender *a, const Contender *b)
 {
     if (a->score != b->score)
@@ -36,27 +39,28 @@ void KERNEL(match_choose)(const Read *read, int limit, const Mutation *mutation,
     match->target = match->path.n_blocks ? best->target : NULL;
 }
 
-/* Whether the contender has the match's matches and mismatches at the same bases of the read. */
-static bool is_tie(const Read *read, const Match *match, const Planes *projected,
-                   const Contender *contender)
+/* A tie is as likely as the match, and differs from it only where the read has neither's base. */
+static bool is_tie(const Read *read, const Match *match, const Contender *contender)
 {
-    const Target *other = contender->target;
-    bool is_v = other->allele->segment == 'V';
-    int shift = is_v ? path_last(&match->path)->diagonal - path_last(contender->path)->diagonal
-                     : match->path.blocks[0].diagonal - contender->path->blocks[0].diagonal;
-    if (!shift)
-        return look_alike(projected, match->target, other);
-    const uint8_t *codes = read_codes(read);
+    const Target *ours = match->target, *other = contender->target;
+    float deficit = (match->score - ours->prior) - (contender->score - other->prior);
+    if (deficit > SAME_BUT_FOR_TAIL)
+        return false;
+    int shift = other->allele->segment == 'V'
+                    ? path_last(&match->path)->diagonal - path_last(contender->path)->diagonal
+                    : match->path.blocks[0].diagonal - contender->path->blocks[0].diagonal;
+    uint8_t differ = 0, tells = 0;
     for (const Block *block = match->path.blocks; block <= path_last(&match->path); block++) {
         if (block->start + shift < other->start || block->end + shift > other->end)
             return false;
+        const uint8_t *codes = read_codes(read) + block->diagonal;
         for (int at = block->start; at < block->end; at++) {
-            uint8_t base = codes[at + block->diagonal];
-            if ((base == match->target->codes[at]) != (base == other->codes[at + shift]))
-                return false;
+            uint8_t first = ours->codes[at], second = other->codes[at + shift];
+            differ |= (first != second) & (codes[at] != BASE_OTHER);
+            tells |= (first != second) & ((codes[at] == first) | (codes[at] == second));
         }
     }
-    return true;
+    return !differ || (!tells && fabsf(deficit) < SAME_LIKELIHOOD);
 }
 
 static int compare_ties(const void *left, const void *right)
@@ -68,12 +72,12 @@ static int compare_ties(const void *left, const void *right)
 
 void KERNEL(match_calls)(const Read *read, const Match *match, Calls *calls)
 {
-    Planes projected = project(read, &match->path);
+    
     calls->len = 0;
     calls_add(calls, match->target->allele);
     for (size_t i = 0; i < match->contenders.len; i++) {
         const Contender *contender = &match->contenders.at[i];
-        if (contender->target != match->target && is_tie(read, match, &projected, contender))
+        if (contender->target != match->target && is_tie(read, match, contender))
             calls_add(calls, contender->target->allele);
     }
     sort_items(calls->at + 1, calls->len - 1, sizeof *calls->at, compare_ties);

@@ -8,7 +8,7 @@ static const float RATES[N_RATES] = {0.002f, 0.01f, 0.025f, 0.05f, 0.08f,
 
 /* Round figures for SYC, WA and WRC, which hold for every species that has AID. */
 static const float MUTABILITY[N_SPOTS] = {
-    [SPOT_NEUTRAL] = 0.7f, [SPOT_COLD] = 0.4f, [SPOT_POLYMERASE] = 1.6f, [SPOT_AID] = 2.6f};
+    [SPOT_NEUTRAL] = 0.7f, [SPOT_COLD] = 0.3f, [SPOT_POLYMERASE] = 1.5f, [SPOT_AID] = 2.8f};
 static const float TRANSITION_SHARE = 0.5f;
 
 /* The shapes of trimming and insertion are smoothed from IGoR's human models (Marcou et al. 2018).
@@ -17,6 +17,7 @@ static const double MEAN_INSERTION[N_LOCI] = {
     [LOCUS_IGH] = 8, [LOCUS_IGK] = 2, [LOCUS_IGL] = 2, [LOCUS_TRA] = 5,
     [LOCUS_TRB] = 5, [LOCUS_TRD] = 6, [LOCUS_TRG] = 5};
 static const double LONG_INSERTION_SHARE = 0.08, LONG_INSERTION_MEAN = 20;
+static const float INSERTED_SHARE[BASE_OTHER] = {0.2f, 0.28f, 0.32f, 0.2f}; /* TdT favours G */
 static const double D_REMNANT_MEAN = 2; /* bases of a D too short to see */
 
 float model_mutability(uint8_t site)
@@ -41,8 +42,9 @@ static void init_mutation(Mutation *mutation, float rate)
             float odds = 4 * (change ? changed * share : 1 - changed);
             if (site == SITE_UNKNOWN || base == BASE_OTHER)
                 odds = 1;
-            mutation->odds[site][base] = odds;
             mutation->score[site][base] = logf(odds);
+            bool known = site != SITE_UNKNOWN && base != BASE_OTHER;
+            mutation->odds[site][base] = known ? odds / (4 * INSERTED_SHARE[base]) : 1;
         }
     }
 }
@@ -118,7 +120,7 @@ void model_sites(const uint8_t *codes, int len, uint8_t *sites)
 float model_trimming(char segment, int lost)
 {
     static const float PALINDROME[MAX_PALINDROME] = {0.5f, 0.3f}, DECAY = 0.8f, FLOOR = 1e-5f;
-    int plateau = segment == 'V' ? 2 : segment == 'D' ? 5 : 7;
+    int plateau = segment == 'V' ? 1 : segment == 'D' ? 4 : 6;
     float total = PALINDROME[0] + PALINDROME[1] + (float)plateau + 1 / (1 - DECAY);
     float weight = lost < 0 ? PALINDROME[-lost - 1] : powf(DECAY, (float)MAX(lost - plateau, 0));
     return MAX(weight / total, FLOOR);
@@ -129,7 +131,7 @@ float model_allele_prior(const Allele *allele)
 {
     size_t star = str_find(allele->name, '*');
     long number = star < allele->name.len ? strtol(allele->name.at + star + 1, NULL, 10) : 1;
-    float prior = -0.7f * logf((float)MIN(MAX(number, 1), 20));
+    float prior = -logf((float)MIN(MAX(number, 1), 20));
     if (str_contains(allele->name, STR("/OR"))) /* an orphon lies outside the locus */
         return prior - 5;
     if (allele->functionality == FUNCTION_P)

@@ -23,8 +23,9 @@ typedef struct {
     float rate;
     float match, mismatch; /* scores at an average site */
     int8_t match_units, mismatch_units;
-    float odds[N_SITES][BASE_OTHER + 1]; /* by site and the read's base code */
+    /* By site and the read's base code. */
     float score[N_SITES][BASE_OTHER + 1];
+    float odds[N_SITES][BASE_OTHER + 1]; /* in the junction: against a base of an N region */
 } Mutation;
 
 typedef struct {

@@ -102,10 +102,10 @@ static void add_candidate(const VIndex *index, const Read *read, uint32_t group,
     }
 }
 
-/* The votes that a cluster needs: half the leader's, or more if too many have that. */
+/* The votes that a cluster needs: over half the leader's, or more if too many have that. */
 static uint32_t quorum(const VIndex *index, const Seeds *seeds, uint32_t leader)
 {
-    uint32_t most = seeds->ballots.at[leader].votes, least = MAX(most / 2, MIN_VOTES);
+    uint32_t most = seeds->ballots.at[leader].votes, least = MAX(most * 9 / 16, MIN_VOTES);
     for (; least < most; least++) {
         int count = 0;
         for (size_t group = leader % 2; group < 2 * index->clusters.len; group += 2)

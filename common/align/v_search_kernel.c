@@ -3,9 +3,11 @@
 #include "align/compare.h"
 
 #include <limits.h>
+#include <simde/x86/avx2.h>
 
 enum {
     PIECE = 16, /* bases, in a sketch */
+PIECE_WORDS = 8, /* TARGET_WORDS, rounded up to whole vectors */
     MISMATCH_SWING = MATCH_POINTS - MISMATCH_POINTS,
     SKETCH_GAP_POINTS =
         8, /* less than a gap's worth, as a sketch can put one only between pieces */
@@ -22,34 +24,57 @@ typedef struct {
     int low, high; /* the diagonals that it uses */
 } Sketch;
 
-static void score_pieces(const Read *read, const Target *centre, int diagonal, int *points)
+/* `weight` for each bit set in each piece of four words. */
+static simde__m256i count_by_piece(const uint64_t *words, int8_t weight)
 {
-    for (int word = 0; 64 * word < centre->end; word++) {
+    const simde__m256i counts = simde_mm256_broadcastsi128_si256(
+        simde_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
+    const simde__m256i nibble = simde_mm256_set1_epi8(15);
+    simde__m256i bits = simde_mm256_setr_epi64x((int64_t)words[0], (int64_t)words[1], (int64_t)words[2], (int64_t)words[3]);
+    simde__m256i low = simde_mm256_and_si256(bits, nibble);
+    simde__m256i high = simde_mm256_and_si256(simde_mm256_srli_epi16(bits, 4), nibble);
+    simde__m256i by_byte = simde_mm256_add_epi8(simde_mm256_shuffle_epi8(counts, low), simde_mm256_shuffle_epi8(counts, high));
+    return simde_mm256_maddubs_epi16(by_byte, simde_mm256_set1_epi8(weight));
+}
+
+static void score_pieces(const Read *read, const Target *centre, int diagonal, int16_t *points)
+{
+    uint64_t known[PIECE_WORDS] = {0}, wrong[PIECE_WORDS] = {0};
+    for (int word = 0; word < TARGET_WORDS; word++) {
         int at = 64 * word + diagonal;
-        uint64_t known = read_bits(read->known, at) & centre->planes.known[word];
-        uint64_t wrong = known & ((read_bits(read->low, at) ^ centre->planes.low[word]) |
-                                  (read_bits(read->high, at) ^ centre->planes.high[word]));
-        for (int shift = 0; shift < 64; shift += PIECE)
-            *points++ = points_of((Counts){__builtin_popcountll(known >> shift & 0xffff),
-                                           __builtin_popcountll(wrong >> shift & 0xffff)});
+        known[word] = read_bits(read->known, at) & centre->planes.known[word];
+        wrong[word] = known[word] & ((read_bits(read->low, at) ^ centre->planes.low[word]) |
+                                     (read_bits(read->high, at) ^ centre->planes.high[word]));
+    }
+    for (int word = 0; word < PIECE_WORDS; word += 4) {
+        simde__m256i gained = count_by_piece(known + word, MATCH_POINTS);
+        simde__m256i lost = count_by_piece(wrong + word, MISMATCH_SWING);
+        simde_mm256_storeu_si256(points + 4 * word, simde_mm256_sub_epi16(gained, lost));
     }
 }
 
-static Sketch sketch_of(const Read *read, const Candidate *candidate)
+/* Its points are 0 if they are sure to fall short of `needed`. */
+static Sketch sketch_of(const Read *read, const Candidate *candidate, int needed)
 {
     const Target *centre = candidate->cluster->members;
-    int points[MAX_DIAGONALS][MAX_TARGET / PIECE] = {{0}},
-                                           n_pieces = (centre->end + PIECE - 1) / PIECE;
+    int16_t points[MAX_DIAGONALS][4 * PIECE_WORDS], most[4 * PIECE_WORDS] = {0}, bound = 0;
+    for (int i = 0; i < candidate->n_diagonals; i++) {
+        score_pieces(read, centre, candidate->diagonals[i], points[i]);
+        for (int piece = 0; piece < 4 * PIECE_WORDS; piece++)
+            most[piece] = MAX(most[piece], points[i][piece]);
+    }
+    for (int piece = 0; piece < 4 * PIECE_WORDS; piece++)
+        bound = (int16_t)(bound + most[piece]);
+    if (bound < needed)
+        return (Sketch){0};
+
     /* A chain is its points above one bit for each diagonal that it has used. */
     int chains[MAX_DIAGONALS] = {0}, leading = 0, best = 1;
-    for (int i = 0; i < candidate->n_diagonals; i++)
-        score_pieces(read, centre, candidate->diagonals[i], points[i]);
-    for (int piece = 0; piece < n_pieces; piece++) {
+    for (int piece = 0; PIECE * piece < centre->end; piece++) {
         int switched = MAX(leading - (SKETCH_GAP_POINTS << MAX_DIAGONALS), 0);
         leading = 0;
-        for (int i = 0; i < candidate->n_diagonals; i++) {
-            chains[i] =
-                (MAX(chains[i], switched) | 1 << i) + points[i][piece] * (1 << MAX_DIAGONALS);
+        for (int i = 0; i < MAX_DIAGONALS && i < candidate->n_diagonals; i++) {
+            chains[i] = (MAX(chains[i], switched) | 1 << i) + points[i][piece] * (1 << MAX_DIAGONALS);
             leading = MAX(leading, chains[i]);
         }
         best = MAX(best, leading);
@@ -64,14 +89,21 @@ static Sketch sketch_of(const Read *read, const Candidate *candidate)
     return sketch;
 }
 
+/* What a cluster's centre must reach if one of its members is to rival the top cluster. */
+static int points_needed(const Cluster *cluster, const Sketch *top)
+{
+    return top->points - MISMATCH_SWING * cluster->radius - CLUSTER_MARGIN;
+}
+
 /* Those that may hold the best allele, best first. */
 static int rank_sketches(const Read *read, const Seeds *seeds, Sketch *ranked)
 {
     int count = 0;
     for (int i = 0; i < seeds->n_candidates; i++) {
-        Sketch sketch = sketch_of(read, &seeds->candidates[i]);
-        int hope = sketch.points + MISMATCH_SWING * sketch.candidate->cluster->radius;
-        if (count && hope + CLUSTER_MARGIN < ranked[0].points)
+        const Candidate *candidate = &seeds->candidates[i];
+int needed = count ? MAX(points_needed(candidate->cluster, ranked), 1) : 1;
+Sketch sketch = sketch_of(read, candidate, needed);
+if (sketch.points < needed)
             continue;
         int place = count++;
         for (; place && ranked[place - 1].points < sketch.points; place--)
@@ -161,7 +193,7 @@ int KERNEL(v_search)(const Model *model, const Read *read, const Seeds *seeds, B
     Counts best_counts = {0};
     for (int i = 0; i < count; i++) {
         const Cluster *cluster = ranked[i].candidate->cluster;
-        if (ranked[i].points + MISMATCH_SWING * cluster->radius + CLUSTER_MARGIN < ranked[0].points)
+        if (ranked[i].points < points_needed(cluster, ranked))
             continue;
         const Fit *fit = fit_cluster(&search, &ranked[i], &fits[i]);
         for (int member = 0; fit && member < cluster->n_members; member++) {

@@ -185,8 +185,10 @@ TEST(the_priors_are_distributions)
         assert_near(sum, 1, 1e-3);
     }
     for (int site = 0; site < N_SITES; site++) {
-        const float *odds = model.mutation[N_RATES - 1].odds[site];
-        assert_near(odds[BASE_A] + odds[BASE_C] + odds[BASE_G] + odds[BASE_T], 4, 1e-5);
+        double sum = 0;
+for (int base = BASE_A; base <= BASE_T; base++)
+ sum += expf(model.mutation[N_RATES - 1].score[site][base]) / 4;
+assert_near(sum, 1, 1e-5);
     }
 }
 
