@@ -5,6 +5,8 @@
 #include "seq/bases.h"
 #include "seq/edit_distance.h"
 
+#include <math.h>
+
 Tree asc_tree(const float *distances, size_t count)
 {
     float *copy = xcalloc_aligned(pair_count(count) + 1, sizeof *copy);
@@ -99,43 +101,81 @@ static void bound_batch(void *context, size_t item, size_t worker)
     edit_batch_free(batch);
 }
 
-static float make_exact(const EditJob *job, size_t a, size_t b)
+/* Up to EDIT_LANES members of a cluster. */
+typedef struct {
+    const uint32_t *members;
+    size_t count;
+    Str patterns[EDIT_LANES];
+    EditBatch *batch;
+} Lanes;
+
+static float greatest_bound(const EditJob *job, const Lanes *lanes, size_t other)
 {
-    Str one = job->bases[a], other = job->bases[b];
-    return job->distances[pair_index(job->count, a, b)] =
-               edit_fraction(edit_distance(one, other), one, other);
+    float greatest = 0;
+    for (size_t lane = 0; lane < lanes->count; lane++) {
+        float bound = job->distances[pair_index(job->count, lanes->members[lane], other)];
+        greatest = MAX(greatest, bound);
+    }
+    return greatest;
 }
 
-/* Linkage sees only the greatest distance between two clusters, so only that must be exact. */
-static void settle_greatest(const EditJob *job, TreeNode one, TreeNode other)
+/* Returns the greatest of the distances. */
+static float make_exact(const EditJob *job, const Lanes *lanes, size_t other)
 {
-    const uint32_t *these = job->tree.order + one.first, *those = job->tree.order + other.first;
-    size_t far_one = 0, far_other = 0;
-    float greatest = -1;
-    for (size_t i = 0; i < one.size; i++)
-        for (size_t j = 0; j < other.size; j++) {
-            float bound = job->distances[pair_index(job->count, these[i], those[j])];
-            if (bound > greatest) {
-                greatest = bound;
-                far_one = these[i];
-                far_other = those[j];
-            }
+    uint32_t edits[EDIT_LANES];
+    edit_batch_distances(lanes->batch, job->bases[other], edits);
+    for (size_t lane = 0; lane < lanes->count; lane++)
+        job->distances[pair_index(job->count, lanes->members[lane], other)] =
+            edit_fraction(edits[lane], lanes->patterns[lane], job->bases[other]);
+    return greatest_bound(job, lanes, other);
+}
+
+/* Linkage sees only the greatest distance between two clusters, so a bound below a distance that
+ * is already `proven` between them may stay. Returns the greatest proven now. */
+static float settle_greatest(const EditJob *job, const Lanes *lanes, TreeNode cluster, float proven)
+{
+    const uint32_t *others = job->tree.order + cluster.first;
+    size_t farthest = others[0];
+    float greatest = 0;
+    for (size_t i = 0; i < cluster.size; i++) {
+        float bound = greatest_bound(job, lanes, others[i]);
+        if (bound > greatest) {
+            greatest = bound;
+            farthest = others[i];
         }
-    float proven = make_exact(job, far_one, far_other);
-    for (size_t i = 0; i < one.size && proven < greatest; i++)
-        for (size_t j = 0; j < other.size; j++)
-            if (job->distances[pair_index(job->count, these[i], those[j])] > proven) {
-                float exact = make_exact(job, these[i], those[j]);
-                proven = MAX(proven, exact);
-            }
+    }
+    if (greatest > proven)
+        proven = fmaxf(proven, make_exact(job, lanes, farthest));
+    for (size_t i = 0; i < cluster.size && greatest > proven; i++)
+        if (greatest_bound(job, lanes, others[i]) > proven)
+            proven = fmaxf(proven, make_exact(job, lanes, others[i]));
+    return proven;
 }
 
-static void settle_cluster(void *context, size_t cluster, size_t worker)
+/* Against each smaller cluster, so that the lanes are as full as can be. */
+static void settle_cluster(void *context, size_t number, size_t worker)
 {
     (void)worker;
     const EditJob *job = context;
-    for (size_t later = cluster + 1; later < job->clusters.len; later++)
-        settle_greatest(job, job->clusters.at[cluster], job->clusters.at[later]);
+    TreeNode cluster = job->clusters.at[number];
+    float *proven = xcalloc(job->clusters.len, sizeof *proven);
+    for (size_t first = 0; first < cluster.size; first += EDIT_LANES) {
+        Lanes lanes = {job->tree.order + cluster.first + first,
+                       MIN(cluster.size - first, EDIT_LANES)};
+        for (size_t lane = 0; lane < lanes.count; lane++)
+            lanes.patterns[lane] = job->bases[lanes.members[lane]];
+        lanes.batch = edit_batch_new(lanes.patterns, lanes.count);
+        for (size_t other = number + 1; other < job->clusters.len; other++)
+            proven[other] = settle_greatest(job, &lanes, job->clusters.at[other], proven[other]);
+        edit_batch_free(lanes.batch);
+    }
+    free(proven);
+}
+
+static int largest_first(const void *left, const void *right)
+{
+    const TreeNode *a = left, *b = right;
+    return a->size != b->size ? COMPARE(b->size, a->size) : COMPARE(a->first, b->first);
 }
 
 static int by_length(const void *left, const void *right)
@@ -146,7 +186,7 @@ static int by_length(const void *left, const void *right)
 }
 
 /* The banded bounds are exact for near pairs, so the tree that they give is right up to that
- * height. Above it, each pair of its clusters needs about one distance computed in full. */
+ * height. Above it, each pair of its clusters needs only a few distances computed in full. */
 static void by_edits(const Str *gapped, size_t count, float *distances)
 {
     Arena arena = {0};
@@ -169,6 +209,7 @@ static void by_edits(const Str *gapped, size_t count, float *distances)
             vec_push(&job.clusters, (TreeNode){.first = place});
         job.clusters.at[job.clusters.len - 1].size++;
     }
+    sort_items(job.clusters.at, job.clusters.len, sizeof(TreeNode), largest_first);
     parallel_for(job.clusters.len, settle_cluster, &job);
     vec_free(&job.clusters);
     tree_free(&job.tree);

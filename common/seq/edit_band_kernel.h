@@ -1,4 +1,4 @@
-/* The inner loop of seq/edit_distance.h's batches. */
+/* The inner loops of seq/edit_distance.h's batches. */
 #ifndef IGSIEVE_SEQ_EDIT_BAND_KERNEL_H
 #define IGSIEVE_SEQ_EDIT_BAND_KERNEL_H
 
@@ -22,5 +22,13 @@ typedef struct {
 
 /* Counts the steps along the followed diagonal that cost nothing. */
 KERNEL_DECLARE(void, edit_band_run, (const EditBand *band, Str text, EditWords *free_steps));
+
+/* The whole table instead: the vertical differences of its last column, 32 rows to a word. */
+typedef struct {
+    EditWords up, down;
+} EditColumn;
+
+KERNEL_DECLARE(void, edit_table_run,
+               (const EditBand *band, Str text, EditColumn *column, size_t words));
 
 #endif

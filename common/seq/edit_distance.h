@@ -9,8 +9,8 @@
 
 size_t edit_distance(Str one, Str other);
 
-/* A batch compares up to EDIT_LANES patterns with each text at once, within a band of diagonals.
- * It is fastest when the patterns have about the same length. */
+/* A batch compares up to EDIT_LANES patterns with each text at once. It is fastest when they have
+ * about the same length. */
 enum { EDIT_LANES = 16, EDIT_BOUND_EXACT = 24 };
 
 typedef struct EditBatch EditBatch;
@@ -18,7 +18,9 @@ typedef struct EditBatch EditBatch;
 EditBatch *edit_batch_new(const Str *patterns, size_t count); /* they must outlive the batch */
 void edit_batch_free(EditBatch *batch);
 
-/* An upper bound for each pattern, which is the distance if that is at most EDIT_BOUND_EXACT. */
+void edit_batch_distances(const EditBatch *batch, Str text, uint32_t distances[EDIT_LANES]);
+/* Much faster, from a band of diagonals: an upper bound for each pattern, which is the distance
+ * if that is at most EDIT_BOUND_EXACT. */
 void edit_batch_bounds(const EditBatch *batch, Str text, uint32_t bounds[EDIT_LANES]);
 
 #endif

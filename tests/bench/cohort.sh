@@ -29,6 +29,8 @@ measure 'ascname -t 1 cohort-alleles.fasta' 2
 report 'ascname, 5,000 alleles' "$cpu" 'two seconds' 2 1
 measure 'ascname -t 1 --distance levenshtein cohort-alleles.fasta' 2
 report 'ascname, 5,000 alleles, Levenshtein' "$cpu" 'two seconds' 2 1
+measure 'ascname -t 2 --distance levenshtein cohort-alleles.fasta' 2
+report 'the same, -t 2 (wall)' "$wall" 'two seconds' 2 1
 
 measure 'cut -f 1,5 cohort-reads.tsv' 3
 yardstick=$cpu

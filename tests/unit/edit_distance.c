@@ -57,13 +57,15 @@ TEST(distances_are_exact_and_bounds_keep_their_promise)
             patterns[lane] = edited(generator, text, trial % 4 ? 0.04 : 0.5, letters[lane]);
 
         kernel_use_avx2 = had_avx2 && trial % 2;
-        uint32_t bounds[EDIT_LANES];
+        uint32_t bounds[EDIT_LANES], distances[EDIT_LANES];
         EditBatch *batch = edit_batch_new(patterns, count);
         edit_batch_bounds(batch, text, bounds);
+        edit_batch_distances(batch, text, distances);
         edit_batch_free(batch);
         for (size_t lane = 0; lane < count; lane++) {
             size_t expected = plain_distance(patterns[lane], text);
             assert_int_equal(edit_distance(patterns[lane], text), expected);
+            assert_int_equal(distances[lane], expected);
             assert_in_range(bounds[lane], expected,
                             expected > EDIT_BOUND_EXACT ? LONGEST : expected);
         }
