@@ -19,11 +19,14 @@ struct Projection {
 static void add_column(Projection *projection, bool added, size_t index, Str name)
 {
     cell_str(&projection->header, name);
-    Span *last = projection->spans.len ? &projection->spans.at[projection->spans.len - 1] : NULL;
-    if (last && last->added == added && last->first + last->count == index)
-        last->count++;
-    else
-        vec_push(&projection->spans, (Span){added, index, 1});
+    if (projection->spans.len) {
+        Span *last = &projection->spans.at[projection->spans.len - 1];
+        if (last->added == added && last->first + last->count == index) {
+            last->count++;
+            return;
+        }
+    }
+    vec_push(&projection->spans, (Span){added, index, 1});
 }
 
 Projection *projection_new(Table *table, const char *const *added, bool (*drop)(Str name))

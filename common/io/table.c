@@ -80,7 +80,8 @@ static void join_columns(Table *table)
         for (size_t i = 0; i < input->columns.len; i++) {
             Str name = input->columns.at[i].name;
             size_t slot = n_earlier ? (size_t)find_column(table, name) : 0;
-            if (slot >= n_earlier || column_of(table, input, slot) != &input->columns.at[i])
+            const Column *joined = slot < n_earlier ? column_of(table, input, slot) : NULL;
+            if (!joined || !str_equal(joined->name, name))
                 dict_add(&table->columns, name);
         }
     }
