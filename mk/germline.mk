@@ -21,7 +21,9 @@ library += common/simulate/truth.c common/simulate/truth.h
 library += common/io/duplicates.c common/io/duplicates.h
 
 common/germline/records.$(OBJEXT): common/data/human_germline.tsv
-EXTRA_DIST += common/data/export_germline.py common/data/human_germline.tsv
+EXTRA_DIST += common/data/README.md common/data/export_germline.py common/data/human_germline.tsv
 
 bin_PROGRAMS += filters/airruniq filters/germset filters/vdjsim
 dist_man_MANS += man/airruniq.1 man/germset.1 man/vdjsim.1
+dist_man_MANS += man/igsieve-germline.5
+command_tests += tests/airruniq.bats tests/germset.bats tests/vdjsim.bats

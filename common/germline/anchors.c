@@ -22,9 +22,16 @@ int v_frame(Str gapped)
     return (int)((3 - first % 3) % 3);
 }
 
-bool v_has_cysteine(Str gapped)
+Landmarks v_landmarks(Str gapped)
 {
-    return gapped.len >= IMGT_FWR3_END && translate_codon(gapped.at + IMGT_JUNCTION_OFFSET) == 'C';
+    static const size_t positions[V_LANDMARKS] = {23, 41, 104};
+    Landmarks landmarks = {0};
+    for (size_t i = 0; i < V_LANDMARKS && 3 * positions[i] <= gapped.len; i++) {
+        char residue = translate_codon(gapped.at + 3 * positions[i] - 3);
+        landmarks.found += residue == "CWC"[i];
+        landmarks.replaced += residue != "CWC"[i] && residue != 'X';
+    }
+    return landmarks;
 }
 
 /* IMGT positions 118 to 126 of a J gene: [WF]-G-x-G-T-x-[LV]-x-[VI]. */

@@ -6,7 +6,14 @@
 
 int v_anchor(Str gapped); /* of codon 104, or NO_ANCHOR */
 int v_frame(Str gapped);
-bool v_has_cysteine(Str gapped);
+
+/* How many of Cys 23, Trp 41 and Cys 104 stand in their columns, and how many are another residue.
+ */
+enum { V_LANDMARKS = 3 };
+typedef struct {
+    int found, replaced;
+} Landmarks;
+Landmarks v_landmarks(Str gapped);
 
 /* Of Trp or Phe 118, or NO_ANCHOR. With `certain`, most of the J motif must be there: enough to
  * tell a J gene from anything else. */

@@ -2,7 +2,6 @@
 
 #include "germline/anchors.h"
 #include "seq/bases.h"
-#include "seq/imgt.h"
 
 /* Past any known D or J gene, with room for its recombination signals. */
 enum { MAX_D_BASES = 150, MAX_J_BASES = 200, MAX_C_BASES = 20000, MAX_NAME = 200 };
@@ -65,26 +64,26 @@ static bool number(Curator *curator, Locus locus, Numbering *found)
     return number_v(curator->numberer, buf_view(&curator->bases), locus, &curator->gapped, found);
 }
 
-/* Given gaps stand unless they put the Cys out of its columns, as IMGT's own do in species where it
- * adds columns for insertions: everything downstream counts on the standard ones. */
-static const char *settle_v(Curator *curator, bool trusted, Allele *allele)
+/* Given gaps stand unless they put conserved residues out of their columns, as IMGT's own do in
+ * species where it adds columns for insertions: everything downstream counts on the standard ones.
+ */
+static const char *settle_v(Curator *curator, Allele *allele)
 {
-    Str given = buf_view(&curator->given);
-    bool has_gaps = given.len > allele->bases.len;
-    bool sound = v_has_cysteine(given) || (has_gaps && (trusted || given.len < IMGT_FWR3_END));
-    allele->gapped = given;
     if (allele->bases.len > MAX_V_BASES)
         return "it is too long for a V gene";
+    allele->gapped = buf_view(&curator->given);
+    bool has_gaps = allele->gapped.len > allele->bases.len;
+    Landmarks given = v_landmarks(allele->gapped);
+    bool doubtful = !has_gaps || (given.replaced && !allele->built_in);
 
     Numbering found;
-    if ((!sound || !has_gaps || allele->locus == LOCUS_ANY) &&
-        number(curator, allele->locus, &found)) {
+    if ((doubtful || allele->locus == LOCUS_ANY) && number(curator, allele->locus, &found)) {
         allele->locus = found.locus;
-        if (!has_gaps || (!sound && v_has_cysteine(buf_view(&curator->gapped)))) {
+        if (!has_gaps || v_landmarks(buf_view(&curator->gapped)).found > given.found) {
             allele->gapped = buf_view(&curator->gapped);
             allele->bases = str_slice(allele->bases, found.leader, allele->bases.len);
         }
-    } else if (allele->locus == LOCUS_ANY || (!sound && !has_gaps)) {
+    } else if (allele->locus == LOCUS_ANY || (!has_gaps && given.found < V_LANDMARKS)) {
         return "it does not resemble a V gene, so it cannot be given IMGT's numbering";
     }
     allele->anchor = v_anchor(allele->gapped);
@@ -153,7 +152,7 @@ const char *curate(Curator *curator, const Record *record, Arena *arena, Allele 
     allele->bases = allele->gapped = bases;
     allele->anchor = NO_ANCHOR;
     if (allele->segment == 'V')
-        fault = settle_v(curator, allele->built_in, allele);
+        fault = settle_v(curator, allele);
     else if (allele->segment == 'J')
         fault = settle_j(curator, record->anchor, allele);
     else if (bases.len > (allele->segment == 'D' ? MAX_D_BASES : MAX_C_BASES))

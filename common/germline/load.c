@@ -27,6 +27,7 @@ typedef struct {
     VEC(Entry) entries; /* by the names' numbers */
     Cover covers[N_LOCI + 1][N_SEGMENTS];
     size_t files;
+    size_t shortened; /* V genes of the current file that lost bases to their numbering */
 } Loader;
 
 static Cover *cover_of(Loader *loader, Locus locus, char segment)
@@ -53,7 +54,7 @@ static void note_origin(Loader *loader, const RecordFile *file)
 static void report_unused(const RecordFile *file, const Record *record, const char *reason)
 {
     Buf place = {0};
-    buf_printf(&place, record->line ? "%s:%llu" : "%s", file->name,
+    buf_printf(&place, record->line ? "%s: line %llu" : "%s", file->name,
                (unsigned long long)record->line);
     notice("%s: left out " STR_FORMAT ": %s", buf_cstring(&place),
            STR_ARGS(record->name.len ? record->name : STR("a record")), reason);
@@ -63,16 +64,15 @@ static void report_unused(const RecordFile *file, const Record *record, const ch
 /* A name such as IGHV1-8*02_G234T: a known allele and its differences. */
 static bool is_novel(Str name)
 {
-    Str number = str_slice(name, allele_gene(name).len, name.len);
-    Str suffix =
-        str_slice(number.len ? number : name, str_find(number.len ? number : name, '_'), name.len);
+    Str number = str_slice(name, str_find(name, '*'), name.len);
+    Str suffix = str_slice(number, str_find(number, '_'), number.len);
     return allele_locus(name).len && suffix.len >= 4 && ascii_letter(suffix.at[1]) &&
            ascii_digit(suffix.at[2]) && ascii_letter(suffix.at[suffix.len - 1]);
 }
 
 static bool only_adds(const RecordFile *file)
 {
-    for (size_t i = 0; i < file->records.len; i++)
+    for (size_t i = 0; i < file->records.len && !file->novel; i++)
         if (!is_novel(file->records.at[i].name) || file->records.at[i].asc_name.len)
             return false;
     return !file->genotype;
@@ -98,6 +98,7 @@ static const char *add_sequence(Loader *loader, const Record *record, bool added
         return str_equal(entry->allele.bases, allele.bases) || allele.segment == 'C'
                    ? NULL /* IMGT repeats a name for each strain, and for each exon of a C gene */
                    : "an earlier record has this name and another sequence";
+    loader->shortened += allele.bases.len < loader->curator.bases.len;
     /* Our own tables repeat alleles without their class. */
     if (allele.functionality == FUNCTION_UNSTATED && str_equal(entry->allele.bases, allele.bases))
         allele.functionality = entry->allele.functionality;
@@ -154,6 +155,11 @@ static void add_file(Loader *loader, const char *name, Str bytes)
     if (file.records.len && !usable)
         fail_at(name, 0, "none of its %zu records is a usable allele; is it a germline set?",
                 file.records.len);
+    if (loader->shortened)
+        notice(
+            "%s: cut the bases before IMGT position 1, such as a leader, from %zu of its V genes",
+            name, loader->shortened);
+    loader->shortened = 0;
     if (file.genotype)
         add_verdicts(loader, &file);
     records_free(&file);

@@ -1,5 +1,6 @@
 #include "germline/numbering.h"
 
+#include "germline/anchors.h"
 #include "seq/allele.h"
 #include "seq/codons.h"
 #include "seq/imgt.h"
@@ -19,7 +20,9 @@ enum { CLASSES = 8 };
 #define STOP_SCORE (-4.0F)
 #define FRAMESHIFT_SCORE (-12.0F)
 #define LATE_START_SCORE (-4.0F)
+/* A V gene scores this much, or the lesser figure if it has all its conserved residues. */
 #define LEAST_V_SCORE 12.0F
+#define LEAST_DISTANT_V_SCORE (-8.0F)
 
 typedef enum { OCCUPIED, EMPTY, STATES } State;
 
@@ -255,7 +258,7 @@ bool number_v(Numberer *numberer, Str bases, Locus locus, Buf *gapped, Numbering
     for (size_t used = 3; used <= bases.len; used++)
         numberer->residues[used] =
             numberer->residue_of_letter[(int)translate_codon(bases.at + used - 3)];
-    float best = LEAST_V_SCORE;
+    float best = LEAST_DISTANT_V_SCORE;
     for (Locus tried = 0; tried < N_LOCI; tried++) {
         if (locus != LOCUS_ANY && tried != locus)
             continue;
@@ -265,5 +268,6 @@ bool number_v(Numberer *numberer, Str bases, Locus locus, Buf *gapped, Numbering
             *found = (Numbering){tried, trace_back(numberer, end, bases, gapped)};
         }
     }
-    return best > LEAST_V_SCORE;
+    return best > LEAST_V_SCORE ||
+           (best > LEAST_DISTANT_V_SCORE && v_landmarks(buf_view(gapped)).found == V_LANDMARKS);
 }

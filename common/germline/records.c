@@ -111,6 +111,7 @@ static void read_table(RecordFile *file, Str bytes)
     int aliases = table_find(table, "aliases"), anchor = table_find(table, "anchor");
     int version = table_find(table, "asc_version");
     file->genotype = verdict != NO_COLUMN;
+    file->novel = table_find(table, "parent") != NO_COLUMN;
 
     for (const Row *row; (row = table_next(table));) {
         int64_t number;

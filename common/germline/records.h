@@ -18,8 +18,8 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    Str release; /* what the file says of itself, or empty */
-    bool genotype;
+    Str release;          /* what the file says of itself, or empty */
+    bool genotype, novel; /* a table from genocall, or from novelcall */
     VEC(Record) records;
     Arena text;
 } RecordFile;

@@ -1,6 +1,8 @@
 #include "simulate/sequencing.h"
 
-#include "seq/codons.h"
+#include "seq/bases.h"
+
+#include <math.h>
 
 /* A truncated read loses this many IMGT columns, and a flank has this many bases. */
 enum { LEAST_LOST = 30, MOST_LOST = 230, SHORTEST_FLANK = 20, LONGEST_FLANK = 120 };
@@ -37,18 +39,27 @@ static void lose_start(const SequencingPlan *plan, const Allele *v, gsl_rng *ran
     memset(read->aligned.at, '.', read->start);
 }
 
+/* The first site from `start` on where an event of that chance falls, or `end`. The distance is
+ * geometric, and drawn as a double because GSL's integer overflows at small chances. */
+static size_t next_event(double chance, size_t start, size_t end, gsl_rng *random)
+{
+    if (chance <= 0)
+        return end;
+    double site = (double)start + log(gsl_rng_uniform_pos(random)) / log1p(-chance);
+    return site < (double)end ? (size_t)site : end;
+}
+
 static void add_errors(const SequencingPlan *plan, gsl_rng *random, Read *read)
 {
     char *bases = read->aligned.at;
-    size_t length = read->aligned.len;
+    size_t end = read->aligned.len;
+    for (size_t site = read->start; (site = next_event(plan->errors, site, end, random)) < end;
+         site++)
+        bases[site] = BASE_LETTERS[base_code(bases[site]) ^ draw_between(1, 3, random)];
     read->has_ns = false;
-    /* The distance between events of a given chance is geometric. */
-    for (size_t end = read->start;
-         plan->errors > 0 && (end += gsl_ran_geometric(random, plan->errors)) <= length;)
-        bases[end - 1] = BASE_LETTERS[base_code(bases[end - 1]) ^ draw_between(1, 3, random)];
-    for (size_t end = read->start;
-         plan->ns > 0 && (end += gsl_ran_geometric(random, plan->ns)) <= length;) {
-        bases[end - 1] = 'N';
+    for (size_t site = read->start; (site = next_event(plan->ns, site, end, random)) < end;
+         site++) {
+        bases[site] = 'N';
         read->has_ns = true;
     }
 }

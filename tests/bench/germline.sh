@@ -1,0 +1,19 @@
+# shellcheck shell=bash disable=SC2154
+# Loading germline sets, vdjsim and airruniq.
+
+input human_ungapped.fasta 'germset -q -f ungapped'
+for set in '' human_ungapped.fasta; do
+    measure "for run in {1..10}; do germset -q $set; done" 3
+    report "germset ${set:-(built-in)}, 10 runs" "$cpu" '50 ms a run' 0.5 1
+done
+
+input clones.fasta 'vdjsim -n 300000 --mutation 0.01 --clone-size 3 -f fasta'
+input clones.tsv 'vdjsim -n 60000 --mutation 0.01 --clone-size 3'
+versus 'vdjsim, 300k mutated reads' 'vdjsim -n 300000 --mutation 0.05 -f fasta -t 1' \
+    'gzip -1 of such reads' 'gzip -1 <clones.fasta' 1 1
+scaling 'vdjsim, 300k mutated reads' 'vdjsim -n 300000 --mutation 0.05 -f fasta'
+
+versus 'airruniq, 300k reads' 'airruniq -t 1 clones.fasta' \
+    'sort | uniq -c' "grep -v '>' clones.fasta | sort --parallel 1 | uniq -c" 2 2
+versus 'airruniq, 60k rows' 'airruniq -t 1 clones.tsv' \
+    'awk' "awk -F '\t' '!seen[\$2]++' clones.tsv" 2 2

@@ -1,0 +1,157 @@
+load helpers
+
+# allele NAME [NEW NAME]: a built-in allele as gapped FASTA.
+allele() {
+    germset -q | by_name "v(\"allele\") == \"$1\" { print \">${2:-$1}\"; print v(\"sequence\") }"
+}
+
+sequence_of() {
+    allele "$1" | tail -n 1
+}
+
+names() {
+    germset -q "$@" | columns allele | paste -sd ' '
+}
+
+@test "the built-in set has five loci, and says what it is" {
+    germset >set.tsv 2>said
+    same "$(columns locus,segment set.tsv | sort -u | tr -d '\t' | paste -sd ' ')" \
+        'IGHD IGHJ IGHV IGKJ IGKV IGLJ IGLV TRAJ TRAV TRBD TRBJ TRBV'
+    grep -q 'built-in human set.*August 2014' said
+}
+
+@test "built-in alleles have IMGT's numbers, or none" {
+    [[ $(sequence_of 'IGHJ6*03') == *TACTACATGGACGTCTGGGGCAAAGGG* ]]
+    same "$(names -l IGH -s J)" 'IGHJ1*01 IGHJ2*01 IGHJ3*02 IGHJ4*02 IGHJ5*02 IGHJ6*02 IGHJ6*03'
+    same "$(sequence_of IGHD1-1)" GGTACTACTGGAACGAC
+}
+
+@test "functional anchors are Cys, and Trp or Phe" {
+    germset -q --functionality F -s V,J | by_name 'v("anchor") != "" {
+        bases = v("sequence"); gsub(/\./, "", bases)
+        total++
+        right += substr(bases, v("anchor"), 3) ~ (v("segment") == "V" ? "TG[CT]" : "TGG|TT[CT]")
+    } END { exit !(total > 600 && right >= total - 3) }'
+}
+
+@test "IMGT FASTA: wrapped, lower case, bracketed classes and repeated names" {
+    {
+        echo '>X1|IGHV1-2*02|Homo sapiens|(F)|V-REGION|1..296|296 nt|1| | | | |296+24=320| | |'
+        sequence_of 'IGHV1-2*02' | tr ACGT acgt | fold -w 60
+        printf '>X2|IGHD4-11*01|Homo sapiens|ORF|D-REGION|\ntgactacagtaactac\n'
+        printf '>X3|IGHD4-11*01|Homo sapiens|ORF|D-REGION|\ntgactacagtaactac\n'
+        printf '>X4|IGHD4-11*01|Homo sapiens|P|D-REGION|\ntgactacagtaactaa\n'
+    } | sed 's/$/\r/' | gzip >set.fa.gz
+    germset set.fa.gz >set.tsv 2>said
+    same "$(columns allele,segment,functionality,anchor,sequence set.tsv)" \
+        "$(tsv "IGHV1-2*02 V F 286 $(sequence_of 'IGHV1-2*02')" 'IGHD4-11*01 D ORF ~ TGACTACAGTAACTAC')"
+    same "$(grep -c 'left out IGHD4-11\*01: an earlier record' said)" 1
+    same "$(names --functionality F set.fa.gz)" 'IGHV1-2*02'
+}
+
+@test "GermlineSet JSON gives alleles, aliases and its release" {
+    cat >set.json <<EOF
+{"GermlineSet": [{"germline_set_name": "test", "release_version": 3, "allele_descriptions": [
+  {"label": "one", "locus": "IGH", "sequence_type": "V", "functional": true, "aliases": ["uno"],
+   "coding_sequence": "$(sequence_of 'IGHV3-23*01' | tr -d .)"},
+  {"label": "two", "locus": "TRB", "sequence_type": "D", "functional": false, "aliases": null,
+   "sequence": "TTTTGGGACAGGGGGCAAAA", "coding_sequence": "GGGACAGGGGGC"}]}]}
+EOF
+    same "$(germset set.json 2>said | columns allele,locus,functionality,aliases,sequence)" \
+        "$(tsv "one IGH F uno $(sequence_of 'IGHV3-23*01')" 'two TRB P ~ GGGACAGGGGGC')"
+    grep -q 'test, release 3' said
+    head -c 200 set.json >cut.json
+    refuses 1 'broken JSON' germset cut.json
+    echo '{"Repertoire": []}' >other.json
+    refuses 1 'GermlineSet' germset other.json
+}
+
+@test "V genes of every locus get their gaps back" {
+    germset -q -s V | columns allele,sequence >gapped
+    germset -q -s V -f ungapped | germset -q - | columns allele,sequence >numbered
+    same "$(wc -l <numbered)" "$(wc -l <gapped)"
+    holds "$(grep -cFxf gapped numbered) >= 0.98 * $(wc -l <gapped)"
+}
+
+@test "numbering cuts a leader, follows a late start and mends added columns" {
+    gapped=$(sequence_of 'IGHV3-23*01')
+    printf '>IGHV3-1*0%s\n%s\n' 1 "ATGGAGTTTGGGCTGAGCTGGCTTTTTCTTGTGGCTATTTTAAAAGGTGTCCAGTGT${gapped//./}" \
+        2 "$(tr -d . <<<"${gapped:70}")" 3 "${gapped:0:45}...${gapped:45:33}...${gapped:78}" >v.fa
+    same "$(germset -q v.fa | columns sequence)" \
+        "$(printf '%s\n' "$gapped" "$(tr ACGT . <<<"${gapped:0:70}")${gapped:70}" "$gapped")"
+}
+
+@test "a sequence tells the segment and locus that its name does not" {
+    { allele 'IGKV1-12*01' a && allele 'TRBV9*01' b && allele 'IGHJ4*02' c && allele 'IGLJ1*01' d &&
+        allele 'IGHD3-22*01' e; } | tr -d . >set.fa
+    same "$(germset -q set.fa | columns allele,locus,segment)" \
+        "$(tsv 'a IGK V' 'b TRB V' 'c IGH J' 'd IGL J' 'e IGH D')"
+}
+
+@test "records that cannot be used are named, and a file of them is refused" {
+    printf '>IGHV1-1*01\n%s\n>IGHV1-1*02\nQVQLVQSGAE\n>IGHJ9*01\n' "$(printf 'ACGTTGCA%.0s' {1..37})" >bad.fa
+    refuses 1 'none of its 3 records' germset bad.fa
+    allele 'IGHJ4*02' >>bad.fa
+    same "$(germset bad.fa 2>said | columns allele)" 'IGHJ4*02'
+    grep -q 'bad.fa: line 1: left out IGHV1-1\*01: it does not resemble a V gene' said
+    grep -q 'bad.fa: line 3: left out IGHV1-1\*02: .*not nucleotides' said
+    grep -q 'bad.fa: line 5: left out IGHJ9\*01: it has no sequence' said
+    : >empty.fa
+    refuses 1 'empty' germset -g empty.fa
+    refuses 2 '--locus takes' germset -l IGX
+}
+
+@test "its table and FASTA read back unchanged" {
+    germset -q >set.tsv
+    germset -q set.tsv | cmp - set.tsv
+    germset -q -f fasta >set.fa
+    germset -q -f fasta set.fa | cmp - set.fa
+    same "$(germset -q -f aux | grep '^IGHJ4')" "$(tsv 'IGHJ4*02 2 JH 13 1')"
+}
+
+@test "the later file wins a name, and missing segments are filled and called by gene" {
+    allele 'IGHV1-2*02' >one.fa
+    allele 'IGHV3-23*01' 'IGHV1-2*02' >two.fa
+    same "$(germset -q -s V -g one.fa -g two.fa | columns sequence)" "$(sequence_of 'IGHV3-23*01')"
+    vdjsim -g one.fa -n 50 >reads.tsv 2>said
+    grep -q 'no IGHD, IGHJ genes were given' said
+    same "$(columns v_call reads.tsv | sort -u)" 'IGHV1-2*02'
+    same "$(columns d_call,j_call reads.tsv | grep -c '^IGHD[^*]*IGHJ[1-6]$')" 50
+}
+
+@test "a genotype restricts the segments that it covers, wherever it stands" {
+    germset -q -l IGH -f fasta >set.fa
+    tsv 'allele in_genotype' 'IGHV1-2*02 T' 'IGHV1-2*04 F' 'IGHV3-23*01 ~' >genotype.tsv
+    same "$(names -s V -g set.fa -g genotype.tsv)" 'IGHV1-2*02 IGHV3-23*01'
+    same "$(names -s V -g genotype.tsv -g set.fa)" 'IGHV1-2*02 IGHV3-23*01'
+    same "$(names -s J -g genotype.tsv -g set.fa)" "$(names -l IGH -s J)"
+}
+
+@test "several subjects' genotypes are united, with a notice" {
+    tsv 'subject allele in_genotype' 'a IGHJ6*02 T' 'a IGHJ6*03 F' 'b IGHJ6*02 F' 'b IGHJ6*03 T' \
+        'b IGHJ4*02 F' >genotype.tsv
+    same "$(germset -l IGH -s J -g genotype.tsv 2>said | columns allele | paste -sd ' ')" \
+        'IGHJ6*02 IGHJ6*03'
+    grep -q 'several genotypes' said
+}
+
+@test "an ASC table answers to its ASC names, and a newer one is refused" {
+    tsv 'allele asc_allele sequence asc_version' "IGHV1-2*02 IGHVF1-G1*01 $(sequence_of 'IGHV1-2*02') 1" \
+        "IGHV1-3*01 IGHVF1-G2*01 $(sequence_of 'IGHV1-3*01') 1" >asc.tsv
+    tsv 'allele in_genotype' 'IGHVF1-G2*01 T' >genotype.tsv
+    same "$(names -s V -g asc.tsv -g genotype.tsv)" 'IGHV1-3*01'
+    sed 's/1$/2/' asc.tsv >newer.tsv
+    refuses 1 'newer igsieve' germset newer.tsv
+}
+
+@test "novel alleles, or none, add to the built-in set" {
+    tsv 'allele sequence' >novel.tsv
+    same "$(names -g novel.tsv)" "$(names)"
+    tsv "IGHV1-8*02_C1G $(sequence_of 'IGHV1-8*02' | sed s/C/G/)" >>novel.tsv
+    same "$(names -g novel.tsv)" "IGHV1-8*02_C1G $(names)"
+}
+
+@test "inferred D genes replace the built-in ones" {
+    tsv 'sequence_id sequence' 'D1 GTATTACTATGATAGTAGTGG' 'D2 AGGATATTGTAGTAGTACCAG' >d.tsv
+    same "$(vdjsim -q -g d.tsv --deletions 0 | columns d_call | sort -u | paste -sd ' ')" 'D1 D2'
+}
