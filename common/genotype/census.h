@@ -1,0 +1,82 @@
+/* One subject's reads of one locus and segment, in classes by the alleles that they may come from.
+ * The methods work on this, and fill in the candidates. */
+#ifndef IGSIEVE_GENOTYPE_CENSUS_H
+#define IGSIEVE_GENOTYPE_CENSUS_H
+
+#include "genotype/odds.h"
+#include "genotype/reads.h"
+
+/* What the methods need to know of an allele, whether or not the germline set has it. */
+typedef struct {
+    Str name;
+    uint32_t unit; /* the allele that it is counted with, as one that has the same sequence */
+} Label;
+
+typedef struct {
+    const Panel *panel;
+    const Label *labels; /* by allele number, which runs on past the panel's */
+    size_t n_labels, n_sets;
+} Catalogue;
+
+typedef struct {
+    uint16_t start, end, bin;
+    float weight;
+} Span;
+
+typedef struct {
+    const uint32_t *members; /* candidates, in rising order */
+    uint32_t size;
+    double reads[LOAD_BINS], clones[LOAD_BINS];
+    double all_reads, all_clones;
+    Span *spans; /* one for each read, for V */
+    size_t n_spans;
+} Class;
+
+typedef enum {
+    EVIDENCE_UNTESTED,
+    EVIDENCE_SUPPORTED,
+    EVIDENCE_FEW_CLONES,
+    EVIDENCE_SISTER_ERRORS,
+    EVIDENCE_AMBIGUOUS,
+    EVIDENCE_TOO_FEW_READS
+} Evidence;
+
+#define NO_CANDIDATE UINT32_MAX
+
+typedef struct {
+    uint32_t allele; /* a unit */
+    Str name, gene;
+    uint32_t *classes; /* that it is a member of */
+    uint32_t n_classes;
+
+    double count, unmutated; /* its share of the reads, and of those with no mutation */
+    double clones;           /* that fit it and no allele accepted before it */
+    double log10_odds;       /* NaN where it has no sister to be tested against */
+    uint32_t sister;         /* the nearest of those, or NO_CANDIDATE */
+    uint32_t confounded;     /* the first of a set that the reads cannot tell apart, or the same */
+    bool accepted;           /* it, or one confounded with it, is carried */
+    Evidence evidence;
+} Candidate;
+
+typedef struct {
+    const Catalogue *catalogue;
+    size_t segment;
+    VEC(Class) classes;
+    VEC(Candidate) candidates; /* in their names' order */
+    bool *called;              /* by allele number: some call names it */
+    double depth, aligned;     /* reads; those of them with a V alignment */
+    bool filtered;             /* some reads were left out */
+    Arena arena;
+} Census;
+
+/* Bit `locus` of loci[segment] tells that some read has such a call. */
+void census_loci(ReadList reads, unsigned loci[N_SEGMENTS]);
+
+Census census_take(const Catalogue *catalogue, ReadList reads, size_t segment, Locus locus);
+void census_free(Census *census);
+
+/* The candidate's V allele, if the reads can be set against its letters; otherwise NULL. */
+const PanelAllele *census_letters(const Census *census, uint32_t candidate);
+bool class_has(const Class *class, uint32_t candidate);
+
+#endif

@@ -1,0 +1,441 @@
+#include "genotype/errors.h"
+
+#include "genotype/loads.h"
+#include "seq/bases.h"
+
+#include <math.h>
+
+/* The factors of mutability, in the order they are fitted. */
+enum { BY_CHANGE, BY_LEFT, BY_RIGHT, BY_COLUMN, BY_FIVEMER, BY_COLUMN_AND_CHANGE, N_FACTORS };
+
+enum {
+    FACTOR_KEYS = 16 * V_COLUMNS, /* the most that any factor has */
+    MIN_TRAINING_CLONES = 8,
+    HIDING_DISTANCE = 2, /* reads that mutate towards an allele this near are taken for its own */
+    TAIL_DEPTHS = 16,
+    TYPICAL_BASES = 290
+};
+
+/* Mutations that each factor is shrunk towards 1 by. */
+static const double PRIOR_MUTATIONS[N_FACTORS] = {5, 10, 10, 40, 15, 15};
+
+static const double ALLELIC_ODDS = 0.5; /* a base this common is likely an allele's */
+static const double MAX_EXCESS = 12;    /* cap on observed / predicted, in the spread */
+static const double PRIOR_SITES = 10;   /* with variance 1, for the spread */
+static const double MIN_SPREAD = 0.12, MIN_TAIL_SPREAD = 0.25;
+static const double TAIL_PRIOR_READS = 20;
+static const double GAP_MUTABILITY = 0.01; /* of a gap turning into a base, or back */
+
+/* One allele's representative reads. */
+typedef struct {
+    int32_t covering[V_COLUMNS + 1];
+    float exposure[V_COLUMNS + 1]; /* the summed rates of reads with the allele's base */
+    float mutated[V_COLUMNS][4];
+    uint8_t hidden[V_COLUMNS]; /* bit b: counts of base b are not to be trusted */
+} Profile;
+
+typedef struct {
+    float observed, expected;
+} Tally;
+
+struct ErrorFactors {
+    Profile **profiles; /* by allele; NULL for one with few reads */
+    size_t n_alleles;
+    Tally tallies[N_FACTORS][FACTOR_KEYS];
+    double trimming[TAIL_DEPTHS]; /* odds of each other base, by distance from the gene's end */
+    double insertion_bias[4];
+};
+
+/* A base at a column of an allele, to learn from. */
+typedef struct {
+    uint16_t keys[N_FACTORS];
+    float observed, expected;
+} Cell;
+
+typedef VEC(Cell) Cells;
+
+unsigned load_bin(unsigned mutations)
+{
+    static const uint8_t BINS[] = {0,  1,  2,  3,  4,  4,  5,  5,  6,  6,  6,  7, 7, 7,
+                                   7,  8,  8,  8,  8,  8,  9,  9,  9,  9,  9,  9, 9, 9,
+                                   10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10};
+    return mutations < COUNT_OF(BINS) ? BINS[mutations] : LOAD_BINS - 2;
+}
+
+static bool of_locus(const Read *read, Locus locus)
+{
+    return read->nearest && read->nearest->locus == locus;
+}
+
+/* Returns the representatives. */
+static ReadList adopt_commonest(const Panel *panel, ReadList reads, Locus locus, Arena *arena)
+{
+    double *support = xcalloc(panel->alleles.len, sizeof *support);
+    ReadList tied = {xmalloc(reads.len, sizeof *reads.at), 0};
+    ReadList chosen = {xmalloc(reads.len, sizeof *reads.at), 0};
+    for (size_t i = 0; i < reads.len; i++) {
+        prefetch_read(reads, i);
+        Read *read = reads.at[i];
+        if (!of_locus(read, locus))
+            continue;
+        for (size_t j = 0; j < read->nearest->size; j++)
+            support[read->nearest->members[j]] += read->weight;
+        if (read->nearest->size > 1)
+            tied.at[tied.len++] = read;
+        if (read->representative)
+            chosen.at[chosen.len++] = read;
+    }
+    for (size_t i = 0; i < tied.len; i++) {
+        const AlleleSet *set = tied.at[i]->nearest;
+        uint32_t best = set->members[0];
+        for (size_t j = 1; j < set->size; j++)
+            best = support[set->members[j]] > support[best] ? set->members[j] : best;
+        if (best != tied.at[i]->parent)
+            read_adopt(tied.at[i], panel, best, arena);
+    }
+    free(tied.at);
+    free(support);
+    return chosen;
+}
+
+/* Sets the bins' rates, and gives the rate per base for each count of mutations. */
+static void fit_rates(ErrorModel *model, ReadList reads, uint32_t *clones_of, double *rates)
+{
+    double counts[MAX_LOAD + 1] = {0}, columns = 0;
+    for (size_t i = 0; i < reads.len; i++) {
+        prefetch_read(reads, i);
+        const Read *read = reads.at[i];
+        counts[MIN(read->mutations, MAX_LOAD)]++;
+        columns += read->end - read->start;
+        clones_of[read->parent]++;
+    }
+    /* Gaps and the tail take a tenth of the columns. */
+    double bases = reads.len ? 0.9 * columns / (double)reads.len : TYPICAL_BASES;
+    expected_loads(counts, rates);
+    double weight[LOAD_BINS] = {0};
+    for (unsigned m = 0; m <= MAX_LOAD; m++) {
+        rates[m] /= bases;
+        model->rate[load_bin(m)] += (counts[m] + 1e-3) * rates[m];
+        weight[load_bin(m)] += counts[m] + 1e-3;
+        model->rate[LOAD_BINS - 1] += counts[m] * rates[m];
+    }
+    weight[LOAD_BINS - 1] = (double)MAX(reads.len, 1);
+    for (size_t bin = 0; bin < LOAD_BINS; bin++)
+        model->rate[bin] /= weight[bin];
+}
+
+static void count_mutations(Profile **profiles, ReadList reads, const double *rates)
+{
+    for (size_t i = 0; i < reads.len; i++) {
+        prefetch_read(reads, i);
+        const Read *read = reads.at[i];
+        Profile *profile = profiles[read->parent];
+        if (!profile)
+            continue;
+        /* Both arrays hold steps here, and are summed along the columns afterwards. */
+        float rate = (float)rates[MIN(read->mutations, MAX_LOAD)];
+        profile->covering[read->start]++;
+        profile->covering[read->end]--;
+        profile->exposure[read->start] += rate;
+        profile->exposure[read->end] -= rate;
+        for (const Change *at = read->changes; at < read->changes + read->n_changes; at++) {
+            unsigned column = change_column(*at);
+            profile->covering[column]--;
+            profile->covering[column + 1]++;
+            profile->exposure[column] -= rate;
+            profile->exposure[column + 1] += rate;
+            if (change_base(*at) != BASE_OTHER)
+                profile->mutated[column][change_base(*at)]++;
+        }
+    }
+}
+
+static void finish_profile(Profile *profile, const Panel *panel, uint32_t number)
+{
+    const PanelAllele *allele = &panel->alleles.at[number];
+    for (size_t column = 0; column < V_COLUMNS; column++) {
+        profile->covering[column + 1] += profile->covering[column];
+        profile->exposure[column + 1] += profile->exposure[column];
+        for (unsigned base = 0; column < allele->tail && base < 4; base++)
+            if (profile->mutated[column][base] > 2 + ALLELIC_ODDS * profile->covering[column])
+                profile->hidden[column] |= 1U << base;
+    }
+    const Clan *clan = &panel->clans.at[allele->clan];
+    for (size_t i = 0; i < clan->size; i++) {
+        if (clan->distances[(size_t)allele->place * clan->stride + i] > HIDING_DISTANCE)
+            continue;
+        const char *other = panel->alleles.at[clan->members[i]].letters;
+        for (size_t column = 0; column < V_COLUMNS; column++)
+            if (other[column] != allele->letters[column])
+                profile->hidden[column] |= 1U << base_code(other[column]);
+    }
+}
+
+/* The two bases on one side, the nearer in the high bits. Beyond the ends they are taken as A. */
+static unsigned flank(const char *letters, int column, int step)
+{
+    unsigned code = 0;
+    for (int found = 0; found < 2; found++) {
+        do
+            column += step;
+        while (column >= 0 && column < V_COLUMNS && letters[column] == '.');
+        code = 4 * code + (column >= 0 && column < V_COLUMNS ? base_code(letters[column]) % 4 : 0);
+    }
+    return code;
+}
+
+/* The keys for a change to A; with_base() makes the others. */
+static Cell cell_at(const char *letters, unsigned column)
+{
+    unsigned centre = base_code(letters[column]);
+    unsigned left = flank(letters, (int)column, -1), right = flank(letters, (int)column, 1);
+    return (Cell){{[BY_CHANGE] = (uint16_t)(4 * centre),
+                   [BY_LEFT] = (uint16_t)(4 * left + centre),
+                   [BY_RIGHT] = (uint16_t)(4 * right + centre),
+                   [BY_COLUMN] = (uint16_t)column,
+                   [BY_FIVEMER] = (uint16_t)(4 * (4 * (16 * left + right) + centre)),
+                   [BY_COLUMN_AND_CHANGE] = (uint16_t)(4 * (4 * column + centre))}};
+}
+
+static Cell with_base(Cell cell, const Profile *profile, unsigned column, unsigned base)
+{
+    cell.keys[BY_CHANGE] += base;
+    cell.keys[BY_FIVEMER] += base;
+    cell.keys[BY_COLUMN_AND_CHANGE] += base;
+    if (profile && profile->covering[column] > 0 && !(profile->hidden[column] >> base & 1)) {
+        cell.observed = profile->mutated[column][base];
+        cell.expected = MAX(profile->exposure[column], 0) / 3;
+    }
+    return cell;
+}
+
+static void list_cells(const Profile *profile, const PanelAllele *allele, Cells *cells)
+{
+    vec_reserve(cells, cells->len + 3 * V_COLUMNS);
+    for (unsigned column = 0; column < allele->tail; column++) {
+        unsigned own = base_code(allele->letters[column]);
+        if (own == BASE_OTHER)
+            continue;
+        Cell site = cell_at(allele->letters, column);
+        for (unsigned base = 0; base < 4; base++) {
+            Cell cell = with_base(site, profile, column, base);
+            if (base != own && cell.expected > 0)
+                cells->at[cells->len++] = cell;
+        }
+    }
+}
+
+/* One factor for a cell, from all the other cells with its key. */
+static float factor_for(const struct ErrorFactors *factors, size_t factor, const Cell *cell)
+{
+    const Tally *tally = &factors->tallies[factor][cell->keys[factor]];
+    float prior = (float)PRIOR_MUTATIONS[factor];
+    return (MAX(tally->observed - cell->observed, 0) + prior) /
+           (MAX(tally->expected - cell->expected, 0) + prior);
+}
+
+static void fit_factors(struct ErrorFactors *factors, Cells *cells)
+{
+    for (size_t factor = 0; factor < N_FACTORS; factor++) {
+        for (const Cell *cell = cells->at; cell < cells->at + cells->len; cell++) {
+            factors->tallies[factor][cell->keys[factor]].observed += cell->observed;
+            factors->tallies[factor][cell->keys[factor]].expected += cell->expected;
+        }
+        for (Cell *cell = cells->at; cell < cells->at + cells->len; cell++)
+            cell->expected *= factor_for(factors, factor, cell);
+    }
+}
+
+/* The variance of true / predicted is what the counts show beyond Poisson noise. Each cell is
+ * weighed by the inverse of its estimate's own variance. */
+static double fit_spread(const Cells *cells)
+{
+    double variance = 0.5;
+    for (int round = 0; round < 2; round++) {
+        double sum = PRIOR_SITES, weights = PRIOR_SITES;
+        for (const Cell *cell = cells->at; cell < cells->at + cells->len; cell++) {
+            double expected = cell->expected;
+            double observed = MIN(cell->observed, 2 + MAX_EXCESS * expected);
+            double damping = 1 / ((1 + expected * variance) * (1 + expected * variance));
+            sum += damping * ((observed - expected) * (observed - expected) - observed);
+            weights += damping * expected * expected;
+        }
+        variance = MAX(sum / weights, 0.01);
+    }
+    return MAX(sqrt(3 * log1p(variance)) / M_PI, MIN_SPREAD);
+}
+
+static unsigned depth_in_tail(const PanelAllele *allele, unsigned column)
+{
+    return MIN(allele->end - MIN(column + 1, allele->end), TAIL_DEPTHS - 1U);
+}
+
+static void fit_trimming(struct ErrorFactors *factors, const Panel *panel)
+{
+    double seen[TAIL_DEPTHS] = {0}, chances[TAIL_DEPTHS] = {0}, of_base[4] = {0}, due[4] = {0};
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < factors->n_alleles; i++) {
+            const Profile *profile = factors->profiles[i];
+            const PanelAllele *allele = &panel->alleles.at[i];
+            for (unsigned column = allele->tail; profile && column < allele->end; column++)
+                for (unsigned base = 0; base < 4; base++) {
+                    if (base == base_code(allele->letters[column]) ||
+                        profile->hidden[column] >> base & 1)
+                        continue;
+                    unsigned depth = depth_in_tail(allele, column);
+                    seen[depth] += profile->mutated[column][base];
+                    chances[depth] += profile->covering[column];
+                    of_base[base] += pass * (double)profile->mutated[column][base];
+                    due[base] += factors->trimming[depth] * profile->covering[column];
+                }
+        }
+        /* Without data: each base further in is trimmed about 0.6 times as often. */
+        for (unsigned depth = 0; pass == 0 && depth < TAIL_DEPTHS; depth++)
+            factors->trimming[depth] = (seen[depth] + TAIL_PRIOR_READS * 0.3 * pow(0.6, depth)) /
+                                       (chances[depth] + TAIL_PRIOR_READS);
+    }
+    for (size_t base = 0; base < 4; base++)
+        factors->insertion_bias[base] =
+            (of_base[base] + TAIL_PRIOR_READS) / (due[base] + TAIL_PRIOR_READS);
+}
+
+ErrorModel error_model_fit(const Panel *panel, ReadList reads, Locus locus, Arena *arena)
+{
+    ErrorModel model = {.factors = xcalloc(1, sizeof *model.factors)};
+    struct ErrorFactors *factors = model.factors;
+    factors->n_alleles = panel->alleles.len;
+    factors->profiles = xcalloc(factors->n_alleles, sizeof *factors->profiles);
+    ReadList chosen = adopt_commonest(panel, reads, locus, arena);
+    uint32_t *clones_of = xcalloc(factors->n_alleles, sizeof *clones_of);
+    double rates[MAX_LOAD + 1];
+    fit_rates(&model, chosen, clones_of, rates);
+    for (size_t i = 0; i < factors->n_alleles; i++)
+        if (clones_of[i] >= MIN_TRAINING_CLONES)
+            factors->profiles[i] = xcalloc(1, sizeof(Profile));
+    count_mutations(factors->profiles, chosen, rates);
+
+    Cells cells = {0};
+    for (uint32_t i = 0; i < factors->n_alleles; i++)
+        if (factors->profiles[i]) {
+            finish_profile(factors->profiles[i], panel, i);
+            list_cells(factors->profiles[i], &panel->alleles.at[i], &cells);
+        }
+    if (cells.len)
+        fit_factors(factors, &cells);
+    model.spread = fit_spread(&cells);
+    fit_trimming(factors, panel);
+    vec_free(&cells);
+    free(clones_of);
+    free(chosen.at);
+    return model;
+}
+
+void error_model_free(ErrorModel *model)
+{
+    for (size_t i = 0; model->factors && i < model->factors->n_alleles; i++)
+        free(model->factors->profiles[i]);
+    if (model->factors)
+        free(model->factors->profiles);
+    free(model->factors);
+    model->factors = NULL;
+}
+
+static double mutability_of(const struct ErrorFactors *factors, Cell cell)
+{
+    double mutability = 1.0 / 3;
+    for (size_t factor = 0; factor < N_FACTORS; factor++) {
+        float ratio = factor_for(factors, factor, &cell);
+        mutability *= ratio;
+        cell.expected *= ratio;
+    }
+    return mutability;
+}
+
+/* How often this column is trimmed away, as the two bases that are neither allele's tell. */
+static double trimming_at(const struct ErrorFactors *factors, const Profile *profile,
+                          const PanelAllele *allele, unsigned column, unsigned target)
+{
+    double seen = TAIL_PRIOR_READS * factors->trimming[depth_in_tail(allele, column)];
+    double chances = TAIL_PRIOR_READS;
+    for (unsigned base = 0; profile && base < 4; base++)
+        if (base != target && base != base_code(allele->letters[column]) &&
+            !(profile->hidden[column] >> base & 1)) {
+            seen += profile->mutated[column][base];
+            chances += factors->insertion_bias[base] * profile->covering[column];
+        }
+    return seen / chances;
+}
+
+static Site site_at(const struct ErrorFactors *factors, const Profile *profile,
+                    const PanelAllele *allele, unsigned column, unsigned target)
+{
+    Site site = {column};
+    unsigned own = base_code(allele->letters[column]);
+    if (own == BASE_OTHER || target == BASE_OTHER) {
+        site.mutability[0] = GAP_MUTABILITY;
+        return site;
+    }
+    bool in_tail = column >= allele->tail;
+    double trimming = in_tail ? trimming_at(factors, profile, allele, column, target) : 0;
+    Cell cell = cell_at(allele->letters, column);
+    for (unsigned base = 0; base < 4; base++) {
+        if (base == own)
+            continue;
+        site.mutability[base != target] +=
+            mutability_of(factors, with_base(cell, in_tail ? NULL : profile, column, base));
+        site.trimming[base != target] += trimming * factors->insertion_bias[base];
+    }
+    return site;
+}
+
+Difference difference_from(const ErrorModel *model, const Panel *panel, uint32_t source,
+                           const char *target)
+{
+    const struct ErrorFactors *factors = model->factors;
+    const PanelAllele *allele = &panel->alleles.at[source];
+    /* A suggested allele's number means another allele in each extension of the panel. */
+    const Profile *profile = source < panel->n_known ? factors->profiles[source] : NULL;
+    Difference difference = {0};
+    for (unsigned column = 0; column < allele->end && !difference.in_tail; column++) {
+        if (allele->letters[column] == target[column])
+            continue;
+        if (difference.count++ == MAX_SITES)
+            break;
+        difference.in_tail = column >= allele->tail;
+        difference.sites[difference.count - 1] =
+            site_at(factors, profile, allele, column, base_code(target[column]));
+    }
+    return difference;
+}
+
+void confusion_odds(const ErrorModel *model, const Difference *difference, unsigned first,
+                    unsigned last, double *odds)
+{
+    for (size_t bin = 0; bin < LOAD_BINS; bin++) {
+        /* ways[s]: the odds of a score of s, where a site with the source's base scores 0, with a
+         * third base 1 and with the target's 2. */
+        double ways[2 * MAX_SITES + 1] = {1};
+        unsigned count = 0;
+        for (const Site *site = difference->sites + first; site < difference->sites + last;
+             site++) {
+            double target = site->mutability[0] * model->rate[bin] + site->trimming[0];
+            double third = site->mutability[1] * model->rate[bin] + site->trimming[1];
+            for (unsigned score = 2 * ++count; score > 0; score--)
+                ways[score] += third * ways[score - 1] + (score > 1 ? target * ways[score - 2] : 0);
+        }
+        double nearer = 0, further = 0;
+        for (unsigned score = 0; score < count; score++) {
+            further += ways[score];
+            nearer += ways[2 * count - score];
+        }
+        odds[bin] = count ? nearer / further : 0;
+    }
+}
+
+double confusion_spread(const ErrorModel *model, const Difference *difference)
+{
+    double spread = difference->in_tail ? MAX(model->spread, MIN_TAIL_SPREAD) : model->spread;
+    /* A majority of the sites must change, and neighbouring mutations come together. */
+    unsigned needed = MIN(difference->count / 2 + 1, 3U);
+    return spread * (0.5 + 0.5 * needed);
+}

@@ -1,0 +1,323 @@
+#include "genotype/evidence.h"
+
+#include <math.h>
+
+/* Clones are sums of reads' weights, so "two" allows for a clone that is shared in part. */
+static const double MIN_CLONES = 1.5;
+static const double REFUTED_LOG10_ODDS = -0.5;
+static const double TELLING_CLONES = 10; /* of a gene, for a lone clone to be taken for noise */
+
+/* Reads too damaged to place land on a relative: this share of them, at 1% mutation. */
+static const double STRAY_RATE = 6e-5;
+/* PCR joins two alleles within a given stretch in this share of the rarer one's reads. */
+static const double CHIMERA_RATE = 1e-3;
+/* Where only calls are known: a sister's share of miscalls without mutation, by segment. */
+static const double MISCALL_RATE[N_SEGMENTS] = {0.005, 0.01, 0.005};
+static const double MISCALL_SPREAD = 0.45;
+/* The allele's own reads stand for this much of a sister's, so that the odds of an error are
+ * known even at loads where the sister has no reads. */
+static const double OWN_AS_SISTER = 1e-3;
+
+enum { SISTER_MARGIN = 2, MISCALL_DISTANCE = 2 };
+
+typedef struct {
+    uint32_t candidate;
+    double support; /* clones that fit it, alone or among others */
+} Ranked;
+
+typedef struct {
+    Census *census;
+    const ErrorModel *model;
+    bool by_letters;
+    bool *taken;       /* by class: it has an accepted member */
+    uint32_t *counted; /* by class: the last candidate + 1 that it was counted against */
+    VEC(Ranked) accepted;
+} Trial;
+
+const char *evidence_name(Evidence evidence)
+{
+    static const char *const NAMES[] = {"",          "supported",    "few_clones", "sister_errors",
+                                        "ambiguous", "too_few_reads"};
+    return NAMES[evidence];
+}
+
+static int by_support(const void *left, const void *right)
+{
+    const Ranked *one = left, *other = right;
+    if (one->support != other->support)
+        return COMPARE(other->support, one->support);
+    return COMPARE(one->candidate, other->candidate);
+}
+
+static bool tested_by_letters(const Trial *trial, uint32_t candidate)
+{
+    return trial->by_letters && census_letters(trial->census, candidate);
+}
+
+/* Differing columns, or FAR_APART for an allele that is no sister. */
+static unsigned sister_distance(const Trial *trial, uint32_t candidate, uint32_t other)
+{
+    const Census *census = trial->census;
+    const Candidate *one = &census->candidates.at[candidate], *two = &census->candidates.at[other];
+    unsigned distance = FAR_APART;
+    if (census_letters(census, candidate) && census_letters(census, other))
+        distance = panel_distance(census->catalogue->panel, one->allele, two->allele);
+    if (tested_by_letters(trial, candidate) && tested_by_letters(trial, other))
+        return distance;
+    return distance <= MISCALL_DISTANCE || str_equal(one->gene, two->gene) ? 1 : FAR_APART;
+}
+
+/* Clones by bin, and by the run of sites [first, last) that they cover. */
+typedef struct {
+    unsigned n_sites;
+    uint8_t sites_before[V_COLUMNS + 1];
+    double clones[MAX_SITES + 1][MAX_SITES + 1][LOAD_BINS];
+} Coverage;
+
+static void coverage_start(Coverage *coverage, const Difference *difference)
+{
+    coverage->n_sites = difference->count <= MAX_SITES ? difference->count : 0;
+    memset(coverage->clones, 0, (coverage->n_sites + 1) * sizeof coverage->clones[0]);
+    memset(coverage->sites_before, 0, sizeof coverage->sites_before);
+    for (unsigned i = 0; i < coverage->n_sites; i++) {
+        unsigned next = difference->sites[i].column + 1;
+        memset(coverage->sites_before + next, (int)i + 1, V_COLUMNS + 1 - next);
+    }
+}
+
+static void coverage_add(Coverage *coverage, const Class *class, double scale)
+{
+    if (coverage->n_sites <= 1) {
+        /* With one site, a read that tells the two alleles apart covers it. */
+        for (size_t bin = 0; bin < LOAD_BINS; bin++)
+            coverage->clones[0][coverage->n_sites][bin] += scale * class->clones[bin];
+        return;
+    }
+    for (const Span *span = class->spans; span < class->spans + class->n_spans; span++)
+        coverage->clones[coverage->sites_before[span->start]][coverage->sites_before[span->end]]
+                        [span->bin] += scale * span->weight;
+}
+
+/* Adds a sister's reads, and the errors that they predict. Returns their clones. */
+static double add_sister(Trial *trial, uint32_t number, uint32_t sister, bool is_nearest,
+                         Contest *contest)
+{
+    const Census *census = trial->census;
+    const ErrorModel *model = trial->model;
+    const Candidate *candidate = &census->candidates.at[number];
+    const Candidate *source = &census->candidates.at[sister];
+    bool by_letters = tested_by_letters(trial, number) && tested_by_letters(trial, sister);
+    Difference difference = {0};
+    if (by_letters)
+        difference = difference_from(model, census->catalogue->panel, source->allele,
+                                     census_letters(census, number)->letters);
+    Coverage coverage;
+    coverage_start(&coverage, &difference);
+    for (const uint32_t *at = source->classes; at < source->classes + source->n_classes; at++)
+        if (trial->counted[*at] != number + 1 && !class_has(&census->classes.at[*at], number)) {
+            trial->counted[*at] = number + 1;
+            coverage_add(&coverage, &census->classes.at[*at], 1);
+        }
+    for (size_t i = 0; is_nearest && i < candidate->n_classes; i++)
+        if (!trial->taken[candidate->classes[i]])
+            coverage_add(&coverage, &census->classes.at[candidate->classes[i]], OWN_AS_SISTER);
+    if (is_nearest)
+        contest->spread = by_letters ? confusion_spread(model, &difference) : MISCALL_SPREAD;
+
+    double total = 0;
+    for (unsigned first = 0; first <= coverage.n_sites; first++)
+        for (unsigned last = first; last <= coverage.n_sites; last++) {
+            const double *clones = coverage.clones[first][last];
+            double odds[LOAD_BINS], sum = 0;
+            for (size_t bin = 0; bin < LOAD_BINS; bin++)
+                sum += clones[bin];
+            if (sum == 0)
+                continue;
+            confusion_odds(model, &difference, first, last, odds);
+            for (size_t bin = 0; bin < LOAD_BINS; bin++) {
+                odds[bin] += by_letters ? STRAY_RATE * 100 * model->rate[bin]
+                                        : MISCALL_RATE[census->segment] + model->rate[bin] / 3;
+                contest->sisters[bin] += clones[bin];
+                contest->errors[bin] += clones[bin] * odds[bin];
+            }
+            total += sum;
+        }
+    return total;
+}
+
+/* The clones that PCR would give by joining one accepted allele's start to another's end. */
+static double chimeras_due(const Trial *trial, const PanelAllele *allele)
+{
+    /* By column: the commonest allele that agrees up to it, and the commonest that does from it. */
+    double before[V_COLUMNS + 1] = {0}, after[V_COLUMNS + 1] = {0};
+    for (const Ranked *at = trial->accepted.at; at < trial->accepted.at + trial->accepted.len;
+         at++) {
+        const PanelAllele *other = census_letters(trial->census, at->candidate);
+        if (!other)
+            continue;
+        size_t first = 0, last = allele->tail;
+        while (first < last && other->letters[first] == allele->letters[first])
+            first++;
+        while (last > first && other->letters[last - 1] == allele->letters[last - 1])
+            last--;
+        if (first < last) {
+            before[first] = MAX(before[first], at->support);
+            after[last] = MAX(after[last], at->support);
+        }
+    }
+    double rarer = 0, ending = 0;
+    for (size_t column = 0; column <= allele->tail; column++) {
+        ending = MAX(ending, after[column]);
+        rarer = MAX(rarer, MIN(before[column], ending));
+    }
+    return CHIMERA_RATE * rarer;
+}
+
+/* The nearest accepted sister. A suggested allele must beat the nearest known one in any case. */
+static unsigned find_sister(const Trial *trial, uint32_t number)
+{
+    const Census *census = trial->census;
+    Candidate *candidate = &census->candidates.at[number];
+    unsigned nearest = FAR_APART;
+    bool suggested = tested_by_letters(trial, number) && !census_letters(census, number)->known;
+    size_t count = trial->accepted.len + (suggested ? census->candidates.len : 0);
+    for (size_t i = 0; i < count; i++) {
+        bool accepted = i < trial->accepted.len;
+        uint32_t other =
+            accepted ? trial->accepted.at[i].candidate : (uint32_t)(i - trial->accepted.len);
+        if (!accepted && !(census_letters(census, other) && census_letters(census, other)->known))
+            continue;
+        unsigned distance = sister_distance(trial, number, other);
+        if (distance < nearest) {
+            nearest = distance;
+            candidate->sister = other;
+        }
+    }
+    return nearest;
+}
+
+static void hold_contest(Trial *trial, uint32_t number, Contest *contest)
+{
+    Candidate *candidate = &trial->census->candidates.at[number];
+    unsigned nearest = find_sister(trial, number);
+    if (nearest == FAR_APART)
+        return;
+    double closest = add_sister(trial, number, candidate->sister, true, contest), all = closest;
+    for (size_t i = 0; i < trial->accepted.len; i++) {
+        uint32_t other = trial->accepted.at[i].candidate;
+        unsigned distance = sister_distance(trial, number, other);
+        if (other != candidate->sister && distance < FAR_APART &&
+            distance <= MIN(nearest + SISTER_MARGIN, (unsigned)MAX_SITES))
+            all += add_sister(trial, number, other, false, contest);
+    }
+    contest->nearest_share = (closest + 1) / (all + 1);
+    if (tested_by_letters(trial, number)) {
+        double chimeras = chimeras_due(trial, census_letters(trial->census, number));
+        for (size_t bin = 0; bin < LOAD_BINS; bin++)
+            contest->errors[bin] += contest->sisters[bin] * MIN(chimeras / all, 2 * CHIMERA_RATE);
+    }
+    candidate->log10_odds = contest_log10_odds(contest);
+}
+
+static void try_candidate(Trial *trial, Ranked ranked)
+{
+    const Census *census = trial->census;
+    Candidate *candidate = &census->candidates.at[ranked.candidate];
+    Contest contest = {0};
+    for (size_t i = 0; i < candidate->n_classes; i++) {
+        const Class *class = &census->classes.at[candidate->classes[i]];
+        if (trial->taken[candidate->classes[i]])
+            continue;
+        candidate->clones += class->all_clones;
+        for (size_t bin = 0; bin < LOAD_BINS; bin++)
+            contest.own[bin] += class->clones[bin];
+    }
+    if (candidate->clones < MIN_CLONES) {
+        find_sister(trial, ranked.candidate);
+        candidate->evidence = EVIDENCE_FEW_CLONES;
+        return;
+    }
+    hold_contest(trial, ranked.candidate, &contest);
+    const PanelAllele *allele = census_letters(census, ranked.candidate);
+    if (candidate->log10_odds < (allele && !allele->known ? NOVEL_LOG10_ODDS : KNOWN_LOG10_ODDS)) {
+        bool refuted = candidate->log10_odds < REFUTED_LOG10_ODDS;
+        candidate->evidence = refuted ? EVIDENCE_SISTER_ERRORS : EVIDENCE_AMBIGUOUS;
+        return;
+    }
+    candidate->evidence = EVIDENCE_SUPPORTED;
+    candidate->accepted = true;
+    vec_push(&trial->accepted, ranked);
+    for (size_t i = 0; i < candidate->n_classes; i++)
+        trial->taken[candidate->classes[i]] = true;
+}
+
+/* Where the reads seldom cover what tells an accepted allele from another, and those that do
+ * favour neither, one of the two is carried but the data cannot say which. */
+static void find_confounded(const Trial *trial, Ranked ranked, double *shared)
+{
+    const Census *census = trial->census;
+    Candidate *candidate = &census->candidates.at[ranked.candidate];
+    memset(shared, 0, census->candidates.len * sizeof *shared);
+    for (size_t i = 0; i < candidate->n_classes; i++) {
+        const Class *class = &census->classes.at[candidate->classes[i]];
+        for (size_t j = 0; j < class->size; j++)
+            shared[class->members[j]] += class->all_clones;
+    }
+    for (size_t i = 0; i < census->candidates.len; i++) {
+        Candidate *other = &census->candidates.at[i];
+        double alone = MAX(ranked.support - shared[i], 0);
+        if (other->accepted || shared[i] <= alone)
+            continue;
+        if (alone - other->clones <= 1.5 * sqrt(alone + other->clones) + 1e-6) {
+            other->confounded = candidate->confounded = ranked.candidate;
+            other->evidence = candidate->evidence = EVIDENCE_AMBIGUOUS;
+        }
+    }
+}
+
+/* A lone clone is noise beside a well-read gene or sister; elsewhere it may be all there is. */
+static void excuse_rare_genes(const Trial *trial)
+{
+    const Census *census = trial->census;
+    for (size_t i = 0; i < census->candidates.len; i++) {
+        Candidate *candidate = &census->candidates.at[i];
+        if (candidate->evidence != EVIDENCE_FEW_CLONES)
+            continue;
+        double clones = 0;
+        for (size_t j = 0; j < trial->accepted.len; j++) {
+            uint32_t other = trial->accepted.at[j].candidate;
+            if (sister_distance(trial, (uint32_t)i, other) <= SISTER_MARGIN ||
+                str_equal(census->candidates.at[other].gene, candidate->gene))
+                clones += trial->accepted.at[j].support;
+        }
+        if (clones < TELLING_CLONES)
+            candidate->evidence = EVIDENCE_TOO_FEW_READS;
+    }
+}
+
+void evidence_weigh(Census *census, const ErrorModel *model, bool by_letters)
+{
+    size_t count = census->candidates.len;
+    Trial trial = {census, model, by_letters, xcalloc(census->classes.len, sizeof *trial.taken),
+                   xcalloc(census->classes.len, sizeof *trial.counted)};
+    vec_reserve(&trial.accepted, count + 1);
+    Ranked *ranks = xcalloc(count, sizeof *ranks);
+    for (uint32_t i = 0; i < count; i++) {
+        const Candidate *candidate = &census->candidates.at[i];
+        ranks[i].candidate = i;
+        for (size_t j = 0; j < candidate->n_classes; j++)
+            ranks[i].support += census->classes.at[candidate->classes[j]].all_clones;
+    }
+    sort_items(ranks, count, sizeof *ranks, by_support);
+    for (size_t i = 0; i < count; i++)
+        try_candidate(&trial, ranks[i]);
+    double *shared = xmalloc(count, sizeof *shared);
+    for (size_t i = 0; i < trial.accepted.len; i++)
+        find_confounded(&trial, trial.accepted.at[i], shared);
+    excuse_rare_genes(&trial);
+    free(shared);
+    free(ranks);
+    free(trial.taken);
+    free(trial.counted);
+    vec_free(&trial.accepted);
+}

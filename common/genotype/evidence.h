@@ -1,0 +1,21 @@
+/* Which alleles do the reads bear out? Candidates are taken from the commonest down. Each needs
+ * independent clones that fit none accepted before it, and more of them than errors from its
+ * accepted sisters explain. Thresholds play no part. */
+#ifndef IGSIEVE_GENOTYPE_EVIDENCE_H
+#define IGSIEVE_GENOTYPE_EVIDENCE_H
+
+#include "genotype/census.h"
+#include "genotype/errors.h"
+
+/* log10 of the Bayes factors that a known and a suggested allele need. One known allele in ten or
+ * twenty is carried, but only one possible substitution in tens of thousands. */
+#define KNOWN_LOG10_ODDS 1.5
+#define NOVEL_LOG10_ODDS 4.5
+
+/* Sets each candidate's clones, log10_odds, sister, confounded, accepted and evidence. With
+ * `by_letters` the classes come from the reads' own bases; otherwise from an aligner's calls. */
+void evidence_weigh(Census *census, const ErrorModel *model, bool by_letters);
+
+const char *evidence_name(Evidence evidence);
+
+#endif

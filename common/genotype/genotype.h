@@ -1,0 +1,45 @@
+/* Each subject's genotype: a verdict on every allele that its reads show. */
+#ifndef IGSIEVE_GENOTYPE_GENOTYPE_H
+#define IGSIEVE_GENOTYPE_GENOTYPE_H
+
+#include "genotype/repertoire.h"
+#include "genotype/thresholds.h"
+#include "genotype/tigger.h"
+
+typedef enum { METHOD_THRESHOLD, METHOD_FRACTION, METHOD_BAYES } GenotypeMethod;
+
+typedef struct {
+    GenotypeMethod method;
+    bool published;  /* PIgLET's sharing of calls, and its thresholds with no other evidence */
+    bool by_letters; /* V reads were set against the alleles base by base, where aligned */
+    bool segments[N_SEGMENTS];
+    int64_t min_reads; /* of a locus and segment, for any verdict */
+    Thresholds thresholds;
+    double threshold; /* of an allele that `thresholds` lacks */
+    double fraction, gene_cutoff;
+} GenotypeRules;
+
+typedef enum { CARRIED_UNKNOWN, CARRIED_NO, CARRIED_YES } Carried;
+
+/* A number that does not apply is NaN. */
+typedef struct {
+    Locus locus;
+    size_t segment;
+    Str name, sequence, identical_to, note;
+    double count, depth, frequency, threshold, clones, unmutated, log10_odds;
+    Evidence evidence;
+    Carried carried;
+    Zygosity zygosity;
+} Verdict;
+
+typedef struct {
+    Str key;               /* of its group */
+    VEC(Verdict) verdicts; /* by locus, segment and name */
+    Arena text;
+} Genotype;
+
+/* One for each group. Says which genes or groups have too few reads, and stops if all have. */
+Genotype *genotypes_call(const Repertoire *repertoire, const GenotypeRules *rules);
+void genotypes_free(Genotype *genotypes, size_t count);
+
+#endif

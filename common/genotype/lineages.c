@@ -1,0 +1,199 @@
+#include "genotype/lineages.h"
+
+#include "stats/union_find.h"
+
+enum {
+    WINDOW = 32,      /* earlier distinct junctions, in sorted order, that each is compared with */
+    BUCKET_BITS = 32, /* of the sort key; the junction's bases have the rest */
+    SHORT_RUN = 24,
+    MIN_SHARED = 3
+};
+
+typedef struct {
+    uint64_t key;
+    Read *read;
+} Entry;
+
+/* The bases that follow the V gene vary most, so they lead the junction's part of the key. */
+static uint64_t key_of(const Read *read)
+{
+    if (!read->bucket)
+        return read->content;
+    unsigned varied_end = MIN(MAX(read->junction_length / 2U, 1U), 32U);
+    uint64_t bases = read->junction[0] << (64 - varied_end) | read->junction[0] >> varied_end;
+    return read->bucket >> (64 - BUCKET_BITS) << (64 - BUCKET_BITS) | bases >> BUCKET_BITS;
+}
+
+static int by_key_then_read(const void *left, const void *right)
+{
+    const Entry *one = left, *other = right;
+    if (one->key != other->key)
+        return COMPARE(one->key, other->key);
+    const Read *first = one->read, *second = other->read;
+    if (first->bucket != second->bucket)
+        return COMPARE(first->bucket, second->bucket);
+    for (size_t plane = 0; plane < 2; plane++)
+        if (first->junction[plane] != second->junction[plane])
+            return COMPARE(first->junction[plane], second->junction[plane]);
+    return COMPARE(first->content, second->content);
+}
+
+static void insertion_sort(Entry *entries, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        Entry entry = entries[i];
+        size_t j = i;
+        for (; j > 0 && by_key_then_read(&entry, &entries[j - 1]) < 0; j--)
+            entries[j] = entries[j - 1];
+        entries[j] = entry;
+    }
+}
+
+/* A radix sort from the highest byte in which the keys differ. */
+static void sort_entries(Entry *entries, Entry *spare, size_t count)
+{
+    if (count <= SHORT_RUN) {
+        insertion_sort(entries, count);
+        return;
+    }
+    uint64_t varied = 0;
+    for (size_t i = 1; i < count; i++)
+        varied |= entries[i].key ^ entries[0].key;
+    if (!varied) {
+        sort_items(entries, count, sizeof *entries, by_key_then_read);
+        return;
+    }
+    int shift = MAX(56 - __builtin_clzll(varied), 0);
+    size_t starts[256 + 2] = {0};
+    for (size_t i = 0; i < count; i++)
+        starts[(entries[i].key >> shift & 255) + 2]++;
+    for (size_t digit = 2; digit < COUNT_OF(starts); digit++)
+        starts[digit] += starts[digit - 1];
+    for (size_t i = 0; i < count; i++)
+        spare[starts[(entries[i].key >> shift & 255) + 1]++] = entries[i];
+    memcpy(entries, spare, count * sizeof *entries);
+    for (size_t digit = 0; digit < 256; digit++)
+        if (starts[digit + 1] - starts[digit] > 1)
+            sort_entries(entries + starts[digit], spare, starts[digit + 1] - starts[digit]);
+}
+
+static void sort_reads(ReadList reads)
+{
+    Entry *entries = xcalloc_aligned(2 * reads.len, sizeof *entries);
+    for (size_t i = 0; i < reads.len; i++)
+        entries[i] = (Entry){key_of(reads.at[i]), reads.at[i]};
+    sort_entries(entries, entries + reads.len, reads.len);
+    for (size_t i = 0; i < reads.len; i++)
+        reads.at[i] = entries[i].read;
+    free(entries);
+}
+
+/* Mismatches that two junctions of one clone may have: an error, and twice the rate of mutation
+ * that their V genes show, up to a fifth of the bases. Without a V alignment, a tenth. */
+static unsigned radius_for(const Read *one, const Read *other)
+{
+    unsigned bases = MIN(one->junction_length, 64U);
+    if (!one->nearest || !other->nearest)
+        return bases / 10;
+    unsigned columns = (unsigned)(one->end - one->start + other->end - other->start);
+    return MIN(1 + 4 * bases * (one->mutations + other->mutations) / columns, bases / 5);
+}
+
+static bool share_mutations(const Read *one, const Read *other)
+{
+    unsigned shared = 0;
+    for (size_t i = 0, j = 0; i < one->n_changes && j < other->n_changes;) {
+        Change first = one->changes[i], second = other->changes[j];
+        shared += first == second;
+        i += first <= second;
+        j += second <= first;
+    }
+    return shared >= MIN_SHARED && 3 * shared >= MIN(one->n_changes, other->n_changes);
+}
+
+/* Without a D gene, unrelated junctions are alike, and only shared mutations show kinship. */
+static bool related(const Read *one, const Read *other)
+{
+    uint64_t differ =
+        (one->junction[0] ^ other->junction[0]) | (one->junction[1] ^ other->junction[1]);
+    if ((unsigned)__builtin_popcountll(differ) > radius_for(one, other))
+        return false;
+    const AlleleSet *call = one->called[SEGMENT_V];
+    return !call || locus_has_d(call->locus) || share_mutations(one, other);
+}
+
+static void join_clones(ReadList reads, uint32_t *clones)
+{
+    uint64_t high[WINDOW], low[WINDOW];
+    uint32_t holder[WINDOW];
+    size_t distinct = 0;
+    for (uint32_t i = 0; i < reads.len; i++) {
+        prefetch_read(reads, i);
+        const Read *read = reads.at[i], *previous = reads.at[i ? i - 1 : 0];
+        if (!read->bucket)
+            continue;
+        if (i == 0 || read->bucket != previous->bucket) {
+            distinct = 0;
+        } else if (read->bucket & BUCKET_IS_CLONE ||
+                   memcmp(read->junction, previous->junction, sizeof read->junction) == 0) {
+            sets_join(clones, i - 1, i);
+            continue;
+        }
+        uint64_t near =
+            KERNEL_CALL(junctions_within)(high, low, MIN(distinct, (size_t)WINDOW), read->junction,
+                                          MIN(read->junction_length, 64U) / 5);
+        for (; near; near &= near - 1) {
+            uint32_t other = holder[__builtin_ctzll(near)];
+            if (sets_root(clones, other) != sets_root(clones, i) && related(read, reads.at[other]))
+                sets_join(clones, other, i);
+        }
+        size_t slot = distinct++ % WINDOW;
+        high[slot] = read->junction[0];
+        low[slot] = read->junction[1];
+        holder[slot] = i;
+    }
+}
+
+typedef struct {
+    uint32_t kept; /* reads that no filter excludes */
+    uint32_t representative, least_mutated;
+} Clone;
+
+static unsigned mutation_rank(const Read *read)
+{
+    return 512U * read->excluded + (read->nearest ? read->mutations : 256U);
+}
+
+/* The hash makes the choice a random one, so the representatives' mutations are typical. */
+static bool represents_better(const Read *read, const Read *other)
+{
+    return !read->nearest != !other->nearest ? !other->nearest : read->content < other->content;
+}
+
+void lineages_weigh(ReadList reads)
+{
+    sort_reads(reads);
+    uint32_t *roots = sets_new(reads.len);
+    join_clones(reads, roots);
+    Clone *clones = xcalloc_aligned(reads.len, sizeof *clones);
+    for (uint32_t i = 0; i < reads.len; i++) {
+        prefetch_read(reads, i);
+        const Read *read = reads.at[i];
+        Clone *clone = &clones[roots[i] = sets_root(roots, i)];
+        clone->kept += !read->excluded;
+        if (roots[i] == i || represents_better(read, reads.at[clone->representative]))
+            clone->representative = i;
+        if (roots[i] == i || mutation_rank(read) < mutation_rank(reads.at[clone->least_mutated]))
+            clone->least_mutated = i;
+    }
+    for (uint32_t i = 0; i < reads.len; i++) {
+        prefetch_read(reads, i);
+        const Clone *clone = &clones[roots[i]];
+        Read *read = reads.at[i];
+        read->weight = 1.0F / (float)MAX(clone->kept, 1);
+        read->representative = clone->representative == i;
+        read->least_mutated = clone->least_mutated == i && !read->excluded;
+    }
+    free(clones);
+    free(roots);
+}

@@ -1,0 +1,371 @@
+#include "genotype/novel.h"
+
+#include "base/buf.h"
+#include "base/threads.h"
+#include "genotype/evidence.h"
+#include "genotype/proposals.h"
+#include "genotype/shares.h"
+#include "seq/codons.h"
+
+enum {
+    MAX_ROUNDS = 4,
+    MAX_SUGGESTIONS = 2000,
+    /* A clone's shared mutations are many, so each few substitutions call for one clone more. */
+    SUBSTITUTIONS_PER_CLONE = 4,
+    FRAGMENT_COLUMNS = 12, /* missing from a record, for it to be a poor parent */
+    START_BASES = 9,
+    MAX_SHIFT = 2
+};
+
+/* Of its sister's reads: the most that a recurring misalignment is taken to reach. */
+static const double MISALIGNED_SHARE = 0.15;
+
+/* One group's reads of one locus. */
+typedef struct {
+    const Repertoire *repertoire;
+    unsigned min_clones;
+    Locus locus;
+    ReadList reads;
+    Suggestions suggestions; /* the panel's, in its order */
+    const Panel *panel;      /* that the reads are fitted to */
+    Panel *extension;        /* the same, unless it is the repertoire's */
+    AlleleSets sets;
+    Dict tried;
+    Arena changes;
+} Inquiry;
+
+/* Moves the reads to a panel with the present suggestions. */
+static void refit(Inquiry *inquiry)
+{
+    const Panel *base = inquiry->repertoire->panel, *old = inquiry->panel;
+    Panel *panel = panel_extended(base, inquiry->suggestions.at, inquiry->suggestions.len);
+    bool *changed = xcalloc(base->clans.len, sizeof *changed);
+    for (size_t i = base->n_known; i < old->alleles.len; i++)
+        changed[old->alleles.at[i].clan] = true;
+    for (size_t i = base->n_known; i < panel->alleles.len; i++)
+        changed[panel->alleles.at[i].clan] = true;
+    Fitter fitter = {0};
+    char letters[V_COLUMNS + READ_SLACK] = {0};
+    for (size_t i = 0; i < inquiry->reads.len; i++) {
+        prefetch_read(inquiry->reads, i);
+        Read *read = inquiry->reads.at[i];
+        const PanelAllele *parent = &old->alleles.at[read->parent];
+        if (!changed[parent->clan])
+            continue;
+        read_letters(read, old, letters);
+        uint32_t home = parent->known ? read->parent : parent->origin;
+        if (read_fit(read, (Str){letters, V_COLUMNS}, panel, home, &fitter, &inquiry->changes)) {
+            read->nearest = read->counted =
+                allele_set(&inquiry->sets, fitter.nearest.at, fitter.nearest.len, inquiry->locus);
+        } else {
+            read->nearest = read->counted = NULL;
+        }
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < inquiry->reads.len; i++)
+        if (inquiry->reads.at[i]->nearest)
+            inquiry->reads.at[kept++] = inquiry->reads.at[i];
+    inquiry->reads.len = kept;
+    fitter_free(&fitter);
+    free(changed);
+    panel_free(inquiry->extension);
+    inquiry->panel = inquiry->extension = panel;
+}
+
+/* The known allele to name it after: the nearest whole one with the same gaps, which records every
+ * column where the two differ. Of equals, the one whose reads suggested it. */
+static uint32_t choose_parent(const Panel *panel, uint32_t novel)
+{
+    const PanelAllele *allele = &panel->alleles.at[novel];
+    const Clan *clan = &panel->clans.at[allele->clan];
+    uint32_t best = NO_ALLELE;
+    unsigned best_rank = UINT32_MAX;
+    for (const uint32_t *at = clan->members; at < clan->members + clan->size; at++) {
+        const PanelAllele *other = &panel->alleles.at[*at];
+        bool usable = other->known;
+        unsigned distance = 0;
+        for (size_t column = 0; usable && column < allele->end; column++)
+            if (other->letters[column] != allele->letters[column]) {
+                usable = column < other->sequence.len && base_set(other->sequence.at[column]) &&
+                         allele->letters[column] != '.';
+                distance++;
+            }
+        bool fragment = other->recorded + FRAGMENT_COLUMNS < other->end;
+        unsigned rank = 2 * (distance + fragment * MAX_SITES) + (*at != allele->origin);
+        if (usable && distance && rank < best_rank) {
+            best_rank = rank;
+            best = *at;
+        }
+    }
+    return best;
+}
+
+static void add_codon_changes(Buf *text, Str before, Str after)
+{
+    for (size_t at = 0; at + 3 <= before.len; at += 3) {
+        char old = translate_codon(before.at + at), new = translate_codon(after.at + at);
+        if (old != new)
+            buf_printf(text, "%s%c%zu%c", text->len ? "," : "", old, at / 3 + 1, new);
+    }
+}
+
+static void describe(NovelAllele *novel, const PanelAllele *allele, const PanelAllele *parent,
+                     Arena *arena)
+{
+    Buf sequence = {0}, name = {0}, bases = {0}, residues = {0};
+    buf_str(&sequence, parent->sequence);
+    buf_str(&name, parent->name);
+    for (size_t column = 0; column < allele->end; column++) {
+        char letter = allele->letters[column];
+        if (letter == parent->letters[column])
+            continue;
+        buf_printf(&name, "_%c%zu%c", sequence.at[column], column + 1, letter);
+        buf_printf(&bases, "%s%c%zu%c", bases.len ? "," : "", sequence.at[column], column + 1,
+                   letter);
+        sequence.at[column] = letter;
+    }
+    add_codon_changes(&residues, parent->sequence, buf_view(&sequence));
+    novel->parent = parent->name;
+    novel->name = str_keep(arena, buf_view(&name));
+    novel->sequence = str_keep(arena, buf_view(&sequence));
+    novel->substitutions = str_keep(arena, buf_view(&bases));
+    novel->aa_substitutions = str_keep(arena, buf_view(&residues));
+    buf_free(&sequence);
+    buf_free(&name);
+    buf_free(&bases);
+    buf_free(&residues);
+}
+
+typedef struct {
+    Dict junctions, j_genes, kinds; /* a kind is a J gene with a junction length */
+} Diversity;
+
+#define AS_KEY(value) ((Str){(const char *)&(value), sizeof(value)})
+
+/* For each suggestion, over the reads that fit it and no other accepted allele. */
+static Diversity *measure_diversity(const Inquiry *inquiry, const Census *census)
+{
+    const Panel *panel = inquiry->panel;
+    Diversity *diversity = xcalloc(inquiry->suggestions.len, sizeof *diversity);
+    bool *accepted = xcalloc(panel->alleles.len, sizeof *accepted);
+    for (size_t i = 0; i < census->candidates.len; i++)
+        accepted[census->candidates.at[i].allele] = census->candidates.at[i].accepted;
+    for (size_t i = 0; i < inquiry->reads.len; i++) {
+        prefetch_read(inquiry->reads, i);
+        const Read *read = inquiry->reads.at[i];
+        uint32_t owner = 0, owners = 0;
+        for (size_t j = 0; j < read->nearest->size; j++)
+            if (accepted[read->nearest->members[j]]) {
+                owner = read->nearest->members[j];
+                owners++;
+            }
+        if (owners != 1 || owner < panel->n_known)
+            continue;
+        Diversity *its = &diversity[owner - panel->n_known];
+        uint64_t junction[] = {read->junction[0], read->junction[1], read->junction_length};
+        uint32_t kind[] = {read->j_gene, read->junction_length};
+        if (read->junction_length)
+            dict_add(&its->junctions, AS_KEY(junction));
+        if (read->called[SEGMENT_J])
+            dict_add(&its->j_genes, AS_KEY(read->j_gene));
+        dict_add(&its->kinds, AS_KEY(kind));
+    }
+    free(accepted);
+    return diversity;
+}
+
+/* Reads of one clone may be split by their junctions' mutations, but seldom by J gene or length.
+ * Without a D gene there are only a few such kinds, so one is allowed less. */
+static bool diverse_enough(const Inquiry *inquiry, const Candidate *candidate, size_t kinds,
+                           unsigned substitutions)
+{
+    size_t needed = inquiry->min_clones + substitutions / SUBSTITUTIONS_PER_CLONE;
+    size_t kinds_needed = locus_has_d(inquiry->locus) ? needed : inquiry->min_clones - 1;
+    return candidate->clones + 0.5 >= (double)needed && kinds >= kinds_needed;
+}
+
+/* An aligner makes substitutions of an insertion and a deletion that lie close together, and of
+ * either near the start of the gene, where a primer may lie too. */
+static bool may_be_misaligned(const PanelAllele *allele, const PanelAllele *parent)
+{
+    char ours[V_COLUMNS], theirs[V_COLUMNS];
+    size_t length = remove_gaps((Str){allele->letters, allele->tail}, ours), differing[V_COLUMNS];
+    length = MIN(length, remove_gaps((Str){parent->letters, allele->tail}, theirs));
+    size_t count = 0;
+    for (size_t i = 0; i < length; i++)
+        if (ours[i] != theirs[i])
+            differing[count++] = i;
+    if (count && differing[count > 1] < START_BASES)
+        return true;
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = i + 1; j < count; j++)
+            for (size_t shift = 1; shift <= MAX_SHIFT && differing[i] + shift <= differing[j];
+                 shift++) {
+                size_t from = differing[i], bases = differing[j] + 1 - from - shift;
+                if (memcmp(ours + from, theirs + from + shift, bases) == 0 ||
+                    memcmp(ours + from + shift, theirs + from, bases) == 0)
+                    return true;
+            }
+    return false;
+}
+
+static bool is_artefact(const Census *census, const Candidate *candidate, const PanelAllele *parent)
+{
+    const Panel *panel = census->catalogue->panel;
+    return candidate->sister != NO_CANDIDATE &&
+           candidate->count < MISALIGNED_SHARE * census->candidates.at[candidate->sister].count &&
+           may_be_misaligned(&panel->alleles.at[candidate->allele], parent);
+}
+
+static int by_name(const void *left, const void *right)
+{
+    return str_compare(((const NovelAllele *)left)->name, ((const NovelAllele *)right)->name);
+}
+
+/* Keeps the suggestions that pass, and appends them to `found`. */
+static void judge(Inquiry *inquiry, const ErrorModel *model, Novelties *found)
+{
+    const Panel *panel = inquiry->panel;
+    const Repertoire *repertoire = inquiry->repertoire;
+    size_t n_labels = panel->alleles.len;
+    Label *labels = xmalloc(n_labels, sizeof *labels);
+    for (uint32_t i = 0; i < n_labels; i++)
+        labels[i] = (Label){panel->alleles.at[i].name, i};
+    Catalogue catalogue = {panel, labels, n_labels, repertoire->n_sets + inquiry->sets.sets.len};
+    Census census = census_take(&catalogue, inquiry->reads, SEGMENT_V, inquiry->locus);
+    evidence_weigh(&census, model, true);
+    share_by_likelihood(&census, model);
+    Diversity *diversity = measure_diversity(inquiry, &census);
+
+    Suggestions kept = {0};
+    for (size_t i = 0; i < census.candidates.len; i++) {
+        const Candidate *candidate = &census.candidates.at[i];
+        if (candidate->allele < panel->n_known || candidate->evidence != EVIDENCE_SUPPORTED)
+            continue;
+        const Diversity *its = &diversity[candidate->allele - panel->n_known];
+        uint32_t parent = choose_parent(panel, candidate->allele);
+        if (parent == NO_ALLELE ||
+            !diverse_enough(inquiry, candidate, its->kinds.keys.len,
+                            panel_distance(panel, parent, candidate->allele)))
+            continue;
+        if (is_artefact(&census, candidate, &panel->alleles.at[parent]))
+            continue;
+        NovelAllele novel = {.reads = candidate->count,
+                             .unmutated = candidate->unmutated,
+                             .clones = candidate->clones,
+                             .log10_odds = candidate->log10_odds,
+                             .junctions = its->junctions.keys.len,
+                             .j_genes = its->j_genes.keys.len};
+        describe(&novel, &panel->alleles.at[candidate->allele], &panel->alleles.at[parent],
+                 &found->text);
+        vec_push(&found->alleles, novel);
+        vec_push(&kept, inquiry->suggestions.at[candidate->allele - panel->n_known]);
+    }
+    for (size_t i = 0; i < inquiry->suggestions.len; i++) {
+        dict_free(&diversity[i].junctions);
+        dict_free(&diversity[i].j_genes);
+        dict_free(&diversity[i].kinds);
+    }
+    vec_free(&inquiry->suggestions);
+    inquiry->suggestions = kept;
+    free(diversity);
+    census_free(&census);
+    free(labels);
+}
+
+/* Adds the sequences not tried before, and returns how many. */
+static size_t propose(Inquiry *inquiry, const ErrorModel *model)
+{
+    Suggestions proposed = {0};
+    propose_alleles(inquiry->panel, model, inquiry->reads, inquiry->repertoire->groups.len == 1,
+                    &proposed);
+    size_t before = inquiry->suggestions.len;
+    for (size_t i = 0; i < proposed.len && inquiry->suggestions.len < MAX_SUGGESTIONS; i++) {
+        Suggestion suggestion = proposed.at[i];
+        const PanelAllele *parent = &inquiry->panel->alleles.at[suggestion.parent];
+        suggestion.parent = parent->known ? suggestion.parent : parent->origin;
+        size_t tried = inquiry->tried.keys.len;
+        if (dict_add(&inquiry->tried, (Str){suggestion.letters, parent->end}) == tried)
+            vec_push(&inquiry->suggestions, suggestion);
+    }
+    vec_free(&proposed);
+    return inquiry->suggestions.len - before;
+}
+
+/* The model that a suggestion is tested under is fitted before its reads are set apart, so a
+ * hotspot cannot hide from the model by being suggested. */
+static void inquire(Inquiry *inquiry, Novelties *found)
+{
+    size_t earlier = found->alleles.len;
+    for (int round = 0;; round++) {
+        ErrorModel model =
+            error_model_fit(inquiry->panel, inquiry->reads, inquiry->locus, &inquiry->changes);
+        size_t standing = inquiry->suggestions.len;
+        size_t added = round < MAX_ROUNDS ? propose(inquiry, &model) : 0;
+        if (added)
+            refit(inquiry);
+        found->alleles.len = earlier;
+        if (inquiry->suggestions.len)
+            judge(inquiry, &model, found);
+        error_model_free(&model);
+        if (!added || (standing == 0 && inquiry->suggestions.len == 0))
+            return;
+        refit(inquiry);
+    }
+}
+
+typedef struct {
+    const Repertoire *repertoire;
+    unsigned min_clones;
+    Novelties *results;
+} Job;
+
+static void search_group(void *context, size_t item, size_t worker)
+{
+    (void)worker;
+    const Job *job = context;
+    const Panel *panel = job->repertoire->panel;
+    ReadList reads = job->repertoire->groups.at[item].reads;
+    Novelties *found = &job->results[item];
+    unsigned loci[N_SEGMENTS];
+    census_loci(reads, loci);
+    for (Locus locus = 0; locus < N_LOCI; locus++) {
+        if (!(loci[SEGMENT_V] >> locus & 1))
+            continue;
+        Inquiry inquiry = {job->repertoire, job->min_clones,
+                           locus,           {xmalloc(reads.len, sizeof *reads.at)},
+                           .panel = panel,  .sets = {.first_number = job->repertoire->n_sets}};
+        for (size_t i = 0; i < reads.len; i++) {
+            Read *read = reads.at[i];
+            if (read->called[SEGMENT_V] && read->called[SEGMENT_V]->locus == locus && read->nearest)
+                inquiry.reads.at[inquiry.reads.len++] = read;
+        }
+        if (inquiry.reads.len >= MIN_NOVEL_READS) {
+            found->enough_reads = true;
+            inquire(&inquiry, found);
+        }
+        free(inquiry.reads.at);
+        vec_free(&inquiry.suggestions);
+        panel_free(inquiry.extension);
+        allele_sets_free(&inquiry.sets);
+        dict_free(&inquiry.tried);
+        arena_free(&inquiry.changes);
+    }
+    sort_items(found->alleles.at, found->alleles.len, sizeof *found->alleles.at, by_name);
+}
+
+Novelties *novel_find(const Repertoire *repertoire, unsigned min_clones)
+{
+    Job job = {repertoire, min_clones, xcalloc(repertoire->groups.len, sizeof *job.results)};
+    parallel_for(repertoire->groups.len, search_group, &job);
+    return job.results;
+}
+
+void novel_free(Novelties *novelties, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        vec_free(&novelties[i].alleles);
+        arena_free(&novelties[i].text);
+    }
+    free(novelties);
+}

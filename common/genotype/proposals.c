@@ -1,0 +1,302 @@
+#include "genotype/proposals.h"
+
+#include "base/threads.h"
+#include "seq/bases.h"
+
+#include <math.h>
+
+enum { CELLS = 8 * V_COLUMNS, MAX_SUBSTITUTIONS = 40 };
+
+static const double MIN_CLONES = 2.5;
+static const double CONSENSUS = 0.6;     /* share of a seed's reads that a substitution needs */
+static const double KEPT = 0.9;          /* share of an allele's reads that keep one of its bases */
+static const double MEMBER_SURPRISE = 6; /* ln of the likelihood ratio for its being the allele's */
+static const double PAIR_SURPRISE = 10;  /* ln of the likelihood ratio for two going together */
+static const double WORTH_LOG10_ODDS = 3; /* against the parent alone */
+
+/* A substitution is a Change, and so an index into the arrays here. */
+typedef struct {
+    const Panel *panel;
+    const ErrorModel *model;
+    uint32_t parent;
+    Read *reads; /* copies, side by side */
+    size_t n_reads;
+
+    double clones[LOAD_BINS], all_clones, all_changes;
+    double covering[V_COLUMNS + 1];
+    double with[CELLS];         /* clones that have it */
+    uint32_t starts[CELLS + 2]; /* of its reads in `holders` */
+    uint32_t *holders;
+
+    /* Among the reads in hand: clones with each substitution, and the same with the less mutated
+     * reads weighing more, so that a hotspot does not pass for part of an allele. */
+    float together[CELLS], votes[CELLS];
+    Dict tried;
+    Suggestions *found;
+} Search;
+
+typedef struct {
+    Change changes[MAX_SUBSTITUTIONS];
+    size_t count;
+} Haplotype;
+
+static void index_reads(Search *search)
+{
+    for (const Read *read = search->reads; read < search->reads + search->n_reads; read++) {
+        search->clones[load_bin(read->mutations)] += read->weight;
+        search->all_clones += read->weight;
+        search->all_changes += (double)read->weight * read->n_changes;
+        search->covering[read->start] += read->weight;
+        search->covering[read->end] -= read->weight;
+        for (size_t i = 0; i < read->n_changes; i++) {
+            search->with[read->changes[i]] += read->weight;
+            search->starts[read->changes[i] + 2]++;
+        }
+    }
+    for (size_t column = 0; column < V_COLUMNS; column++)
+        search->covering[column + 1] += search->covering[column];
+    for (size_t cell = 2; cell < CELLS + 2; cell++)
+        search->starts[cell] += search->starts[cell - 1];
+    search->holders = xmalloc(search->starts[CELLS + 1], sizeof *search->holders);
+    for (uint32_t i = 0; i < search->n_reads; i++)
+        for (size_t j = 0; j < search->reads[i].n_changes; j++)
+            search->holders[search->starts[search->reads[i].changes[j] + 1]++] = i;
+}
+
+static bool has_all(const Read *read, const Haplotype *haplotype)
+{
+    size_t matched = 0;
+    for (size_t i = 0; i < read->n_changes && matched < haplotype->count; i++)
+        matched += read->changes[i] == haplotype->changes[matched];
+    return matched == haplotype->count;
+}
+
+/* A quick test against the parent alone, from the reads that hold `seed`. */
+static double log10_odds_of(const Search *search, const Haplotype *haplotype, Change seed,
+                            const char *letters)
+{
+    const PanelAllele *parent = &search->panel->alleles.at[search->parent];
+    unsigned in_body = 0;
+    double covering = search->all_clones, own = 0;
+    for (size_t i = 0; i < haplotype->count; i++) {
+        unsigned column = change_column(haplotype->changes[i]);
+        in_body += column < parent->tail;
+        /* The sisters are the reads with the parent's own base. */
+        double intact = search->covering[column];
+        for (unsigned base = 0; base <= BASE_OTHER; base++)
+            intact -= search->with[change_of(column, base)];
+        covering = MIN(covering, MAX(intact, 0));
+    }
+    Contest contest = {.nearest_share = 1};
+    double left[LOAD_BINS];
+    memcpy(left, search->clones, sizeof left);
+    for (uint32_t i = search->starts[seed]; i < search->starts[seed + 1]; i++) {
+        const Read *read = &search->reads[search->holders[i]];
+        if (haplotype->count > 1 && !has_all(read, haplotype))
+            continue;
+        contest.own[load_bin(read->mutations - MIN(in_body, read->mutations))] += read->weight;
+        left[load_bin(read->mutations)] -= read->weight;
+        own += read->weight;
+    }
+    if (own < MIN_CLONES)
+        return -INFINITY;
+    Difference difference = difference_from(search->model, search->panel, search->parent, letters);
+    if (difference.count > MAX_SITES)
+        return INFINITY;
+    double odds[LOAD_BINS];
+    confusion_odds(search->model, &difference, 0, difference.count, odds);
+    contest.spread = confusion_spread(search->model, &difference);
+    double scale = covering / MAX(search->all_clones - own, 1e-3), errors = 0;
+    for (size_t bin = 0; bin < LOAD_BINS; bin++) {
+        contest.sisters[bin] = scale * MAX(left[bin], 0) + 1e-3 * contest.own[bin];
+        errors += contest.errors[bin] = contest.sisters[bin] * odds[bin];
+    }
+    /* Most sites are within their noise of the prediction, and need no integral. */
+    if (own < errors + 3 * sqrt(errors))
+        return -INFINITY;
+    return contest_log10_odds(&contest);
+}
+
+static void consider(Search *search, const Haplotype *haplotype, Change seed)
+{
+    size_t before = search->tried.keys.len;
+    Str key = {(const char *)haplotype->changes, haplotype->count * sizeof(Change)};
+    if (haplotype->count == 0 || (haplotype->count > 1 && dict_add(&search->tried, key) < before))
+        return;
+    Suggestion suggestion = {search->parent};
+    memcpy(suggestion.letters, search->panel->alleles.at[search->parent].letters, V_COLUMNS);
+    for (const Change *at = haplotype->changes; at < haplotype->changes + haplotype->count; at++)
+        suggestion.letters[change_column(*at)] = BASE_LETTERS[change_base(*at)];
+    if (log10_odds_of(search, haplotype, seed, suggestion.letters) >= WORTH_LOG10_ODDS)
+        vec_push(search->found, suggestion);
+}
+
+typedef struct {
+    double clones, votes, changes, mutations;
+} Totals;
+
+/* Tallies the substitutions of the reads that hold `seed` and all of `required`. */
+static Totals tally_with(Search *search, Change seed, const Haplotype *required)
+{
+    memset(search->together, 0, sizeof search->together);
+    memset(search->votes, 0, sizeof search->votes);
+    Totals totals = {0};
+    for (uint32_t i = search->starts[seed]; i < search->starts[seed + 1]; i++) {
+        const Read *read = &search->reads[search->holders[i]];
+        if (required && !has_all(read, required))
+            continue;
+        float vote = read->weight / (float)((2 + read->mutations) * (2 + read->mutations));
+        for (size_t j = 0; j < read->n_changes; j++) {
+            search->together[read->changes[j]] += read->weight;
+            search->votes[read->changes[j]] += vote;
+        }
+        totals.clones += read->weight;
+        totals.votes += vote;
+        totals.mutations += (double)read->weight * read->mutations;
+        totals.changes += (double)read->weight * read->n_changes;
+    }
+    return totals;
+}
+
+typedef VEC(Change) Changes;
+
+/* Among a few clones, most may share a hotspot's mutation by chance. */
+static bool beyond_mutation(const Search *search, Change change, double clones, Totals totals)
+{
+    char letters[V_COLUMNS];
+    memcpy(letters, search->panel->alleles.at[search->parent].letters, V_COLUMNS);
+    letters[change_column(change)] = BASE_LETTERS[change_base(change)];
+    Difference difference = difference_from(search->model, search->panel, search->parent, letters);
+    double odds[LOAD_BINS];
+    confusion_odds(search->model, &difference, 0, difference.count, odds);
+    double hot = odds[load_bin((unsigned)lround(totals.mutations / totals.clones))] *
+                 exp(2 * confusion_spread(search->model, &difference));
+    double chance = MIN(hot / (1 + hot), CONSENSUS), with = search->together[change];
+    double without = MAX(clones - with, 0);
+    return with * log(KEPT / chance) + without * log((1 - KEPT) / (1 - chance)) >= MEMBER_SURPRISE;
+}
+
+/* Of the tallied reads. Empty if they differ too much from the parent to be its allele. */
+static Haplotype consensus(const Search *search, const Changes *common, Change seed, Totals totals)
+{
+    Haplotype haplotype = {0};
+    double seed_covering = search->covering[change_column(seed)];
+    for (const Change *at = common->at; at < common->at + common->len; at++) {
+        if (search->together[*at] < MIN_CLONES)
+            continue;
+        double covered = MIN(search->covering[change_column(*at)] / seed_covering, 1);
+        if (change_column(*at) >= search->panel->alleles.at[search->parent].tail)
+            covered = 1;
+        if (search->votes[*at] < CONSENSUS * covered * totals.votes ||
+            (*at != seed && !beyond_mutation(search, *at, covered * totals.clones, totals)))
+            continue;
+        if (haplotype.count == MAX_SUBSTITUTIONS)
+            return (Haplotype){0};
+        haplotype.changes[haplotype.count++] = *at;
+    }
+    return haplotype;
+}
+
+/* The substitution outside the consensus that goes with the seed most surprisingly, or the seed.
+ * A rare allele of several substitutions shows so even where each alone is lost among mutations. */
+static Change find_partner(const Search *search, const Changes *common, Change seed, Totals totals)
+{
+    double chance = (totals.changes - totals.clones) / search->all_changes, best = PAIR_SURPRISE;
+    Change partner = seed;
+    for (const Change *at = common->at; at < common->at + common->len; at++) {
+        double seen = search->together[*at], due = chance * search->with[*at];
+        if (seen < MIN_CLONES || seen < 2 * due || search->votes[*at] >= CONSENSUS * totals.votes)
+            continue;
+        double surprise = seen * log(seen / due) - seen + due;
+        if (surprise > best) {
+            best = surprise;
+            partner = *at;
+        }
+    }
+    return partner;
+}
+
+static void search_parent(Search *search)
+{
+    index_reads(search);
+    Changes common = {0};
+    for (unsigned cell = 0; cell < CELLS; cell++)
+        if (change_base((Change)cell) < BASE_OTHER && search->with[cell] >= MIN_CLONES)
+            vec_push(&common, (Change)cell);
+    for (size_t i = 0; i < common.len; i++) {
+        Change seed = common.at[i];
+        consider(search, &(Haplotype){{seed}, 1}, seed);
+        Totals totals = tally_with(search, seed, NULL);
+        Haplotype haplotype = consensus(search, &common, seed, totals);
+        if (haplotype.count > 1)
+            consider(search, &haplotype, seed);
+        Change partner = find_partner(search, &common, seed, totals);
+        if (partner == seed)
+            continue;
+        totals = tally_with(search, seed, &(Haplotype){{partner}, 1});
+        haplotype = consensus(search, &common, seed, totals);
+        consider(search, &haplotype, seed);
+    }
+    vec_free(&common);
+    free(search->holders);
+    dict_free(&search->tried);
+}
+
+typedef struct {
+    const Panel *panel;
+    const ErrorModel *model;
+    Read **by_parent;
+    size_t *starts;     /* of each allele's reads */
+    Suggestions *found; /* by allele */
+} Survey;
+
+static void survey_parent(void *context, size_t parent, size_t worker)
+{
+    (void)worker;
+    const Survey *survey = context;
+    ReadList reads = {survey->by_parent + survey->starts[parent],
+                      survey->starts[parent + 1] - survey->starts[parent]};
+    if ((double)reads.len < MIN_CLONES)
+        return;
+    Search *search = xcalloc(1, sizeof *search);
+    search->panel = survey->panel;
+    search->model = survey->model;
+    search->parent = (uint32_t)parent;
+    search->found = &survey->found[parent];
+    search->n_reads = reads.len;
+    search->reads = xmalloc(reads.len, sizeof *search->reads);
+    for (size_t i = 0; i < reads.len; i++) {
+        prefetch_read(reads, i);
+        search->reads[i] = *reads.at[i];
+    }
+    search_parent(search);
+    free(search->reads);
+    free(search);
+}
+
+void propose_alleles(const Panel *panel, const ErrorModel *model, ReadList reads, bool in_parallel,
+                     Suggestions *suggestions)
+{
+    size_t n_alleles = panel->alleles.len;
+    Survey survey = {panel, model, xmalloc(reads.len, sizeof *reads.at),
+                     xcalloc(n_alleles + 2, sizeof(size_t)),
+                     xcalloc(n_alleles, sizeof(Suggestions))};
+    for (size_t i = 0; i < reads.len; i++)
+        survey.starts[reads.at[i]->parent + 2]++;
+    for (size_t i = 2; i < n_alleles + 2; i++)
+        survey.starts[i] += survey.starts[i - 1];
+    for (size_t i = 0; i < reads.len; i++)
+        survey.by_parent[survey.starts[reads.at[i]->parent + 1]++] = reads.at[i];
+    if (in_parallel)
+        parallel_for(n_alleles, survey_parent, &survey);
+    for (size_t i = 0; i < n_alleles; i++) {
+        if (!in_parallel)
+            survey_parent(&survey, i, 0);
+        for (size_t j = 0; j < survey.found[i].len; j++)
+            vec_push(suggestions, survey.found[i].at[j]);
+        vec_free(&survey.found[i]);
+    }
+    free(survey.by_parent);
+    free(survey.starts);
+    free(survey.found);
+}

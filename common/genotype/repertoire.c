@@ -1,0 +1,472 @@
+#include "genotype/repertoire.h"
+
+#include "base/threads.h"
+#include "genotype/lineages.h"
+#include "io/rows.h"
+#include "seq/allele.h"
+#include "seq/bases.h"
+#include "seq/gapped_kernel.h"
+#include "seq/imgt.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+
+enum { MAX_UNKNOWN_NAMES = 20000, MIN_JUNCTION = 15 };
+
+/* What one spelling of a call comes to. */
+typedef struct {
+    const AlleleSet *set;
+    uint32_t home;    /* the first allele with letters, or NO_ALLELE */
+    bool has_unknown; /* a name that the germline set lacks */
+    uint64_t hash, gene_hash;
+    const uint32_t *with_novel; /* the members, and the novel alleles named after them */
+    uint32_t n_with_novel;
+} Call;
+
+typedef struct {
+    uint64_t fitted, unaligned, unknown, uncalled, filtered;
+} Counts;
+
+typedef struct {
+    pthread_mutex_t lock; /* guards the repertoire */
+    Repertoire *repertoire;
+    VEC(Read *) reads;
+    Counts counts;
+} Gathered;
+
+typedef struct {
+    const Germline *germline;
+    const Panel *panel;
+    const ReadRules *rules;
+    const GroupColumns *by;
+    int calls[N_SEGMENTS], alignment, junction, clone;
+    Gathered *gathered;
+} Scan;
+
+/* Each dict stands before a shared one, so that the lock is seldom taken. */
+typedef struct {
+    Dict spellings, members, keys;
+    VEC(Call) calls;
+    VEC(const AlleleSet *) sets;
+    VEC(uint32_t) groups, numbers;
+    VEC(Read *) reads;
+    Fitter fitter;
+    Buf text;
+    Arena arena;
+    Counts counts;
+} Worker;
+
+static const AlleleSet *shared_set(const Scan *scan, Worker *worker, const uint32_t *members,
+                                   size_t size, Locus locus)
+{
+    Str key = {(const char *)members, size * sizeof *members};
+    uint32_t number = dict_add(&worker->members, key);
+    if (number == worker->sets.len) {
+        pthread_mutex_lock(&scan->gathered->lock);
+        vec_push(&worker->sets,
+                 allele_set(&scan->gathered->repertoire->sets, members, size, locus));
+        pthread_mutex_unlock(&scan->gathered->lock);
+    }
+    return worker->sets.at[number];
+}
+
+static uint32_t number_of_name(const Scan *scan, const Row *row, Str name)
+{
+    Repertoire *repertoire = scan->gathered->repertoire;
+    const Allele *known = germline_find(scan->germline, name);
+    uint32_t number = known ? scan->panel->number_of[known->index] : NO_ALLELE;
+    pthread_mutex_lock(&scan->gathered->lock);
+    if (number == NO_ALLELE)
+        number = scan->panel->n_known + dict_add(&repertoire->unknown, name);
+    else if (str_equal(name, known->asc_name) && !str_equal(name, known->name))
+        repertoire->asc_names = true;
+    pthread_mutex_unlock(&scan->gathered->lock);
+    if (number >= scan->panel->n_known + MAX_UNKNOWN_NAMES)
+        row_fail(row, "the calls hold over %d names that the germline set lacks; check the columns",
+                 MAX_UNKNOWN_NAMES);
+    return number;
+}
+
+static void add_once(Worker *worker, uint32_t number)
+{
+    for (size_t i = 0; i < worker->numbers.len; i++)
+        if (worker->numbers.at[i] == number)
+            return;
+    vec_push(&worker->numbers, number);
+}
+
+static void add_novel_alleles(const Panel *panel, Worker *worker, Call *call)
+{
+    for (uint32_t i = 0; i < panel->n_known; i++) {
+        Str name = panel->alleles.at[i].name;
+        if (!named_as_novel(name))
+            continue;
+        for (const uint32_t *member = call->set->members;
+             member < call->set->members + call->set->size; member++) {
+            if (*member >= panel->n_known)
+                continue;
+            Str parent = panel->alleles.at[*member].name;
+            if (str_starts_with(name, parent.at) && name.at[parent.len] == '_')
+                add_once(worker, i);
+        }
+    }
+    uint32_t *copy = arena_alloc(&worker->arena, worker->numbers.len, sizeof *copy);
+    call->with_novel = memcpy(copy, worker->numbers.at, worker->numbers.len * sizeof *copy);
+    call->n_with_novel = (uint32_t)worker->numbers.len;
+}
+
+static Call parse_call(const Scan *scan, Worker *worker, const Row *row, Str text)
+{
+    const Panel *panel = scan->panel;
+    Call call = {.home = NO_ALLELE,
+                 .hash = hash_bytes(text),
+                 .gene_hash = hash_bytes(allele_gene(call_first(text)))};
+    Locus locus = locus_of(call_first(text));
+    worker->numbers.len = 0;
+    for (Str name; call_next(&text, &name);) {
+        uint32_t number = number_of_name(scan, row, name);
+        bool known = number < panel->n_known;
+        if (known && worker->numbers.len == 0)
+            locus = panel->alleles.at[number].known->locus;
+        if (known && call.home == NO_ALLELE && panel->alleles.at[number].letters)
+            call.home = number;
+        call.has_unknown |= !known;
+        add_once(worker, number);
+    }
+    if (worker->numbers.len == 0)
+        return call;
+    call.set = shared_set(scan, worker, worker->numbers.at, worker->numbers.len, locus);
+    if (scan->rules->unmutated_to)
+        add_novel_alleles(panel, worker, &call);
+    return call;
+}
+
+static Call call_of(const Scan *scan, Worker *worker, const Row *row, int column)
+{
+    Str text = row_text(row, column);
+    uint32_t number = dict_add(&worker->spellings, text);
+    if (number == worker->calls.len) {
+        Call call = parse_call(scan, worker, row, text);
+        vec_push(&worker->calls, call);
+    }
+    return worker->calls.at[number];
+}
+
+static uint32_t group_of(const Scan *scan, Worker *worker, const Row *row)
+{
+    if (scan->by->len == 0 && worker->groups.len)
+        return 0;
+    worker->text.len = 0;
+    groups_key(scan->by, row, &worker->text);
+    uint32_t number = dict_add(&worker->keys, buf_view(&worker->text));
+    if (number == worker->groups.len) {
+        pthread_mutex_lock(&scan->gathered->lock);
+        uint32_t shared = dict_add(&scan->gathered->repertoire->keys, buf_view(&worker->text));
+        pthread_mutex_unlock(&scan->gathered->lock);
+        vec_push(&worker->groups, shared);
+    }
+    return worker->groups.at[number];
+}
+
+/* The 0-based column of the first mismatch with the record as it stands, or V_COLUMNS. */
+static size_t first_mismatch(Str letters, Str record)
+{
+    ColumnBlock blocks[V_WORDS];
+    size_t columns = MIN(MIN(letters.len, record.len), (size_t)V_COLUMNS);
+    KERNEL_CALL(compare_columns)(letters.at, record.at, columns, blocks);
+    for (size_t word = 0; word < blocks_for(columns); word++) {
+        uint64_t differ = blocks[word].differ & blocks[word].read_base & blocks[word].germline_base;
+        if (differ)
+            return 64 * word + (size_t)__builtin_ctzll(differ);
+    }
+    return V_COLUMNS;
+}
+
+/* Of the called alleles and their novel variants, those that the read matches furthest, if that
+ * is far enough. As in TIgGER, no other allele is tried. */
+static const AlleleSet *unmutated_alleles(const Scan *scan, Worker *worker, const Call *call,
+                                          Str letters)
+{
+    size_t furthest = (size_t)scan->rules->unmutated_to;
+    worker->numbers.len = 0;
+    for (size_t i = 0; i < call->n_with_novel; i++) {
+        const PanelAllele *allele = &scan->panel->alleles.at[call->with_novel[i]];
+        size_t reached = first_mismatch(letters, allele->sequence);
+        if (reached > furthest)
+            worker->numbers.len = 0;
+        furthest = MAX(furthest, reached);
+        if (reached == furthest)
+            vec_push(&worker->numbers, call->with_novel[i]);
+    }
+    if (worker->numbers.len == 0)
+        return NULL;
+    return shared_set(scan, worker, worker->numbers.at, worker->numbers.len, call->set->locus);
+}
+
+static Str without_primer(Worker *worker, Str letters, size_t columns)
+{
+    if (columns == 0 || letters.len == 0)
+        return letters;
+    worker->text.len = 0;
+    buf_fill(&worker->text, 'N', MIN(columns, letters.len));
+    buf_str(&worker->text, str_slice(letters, columns, V_COLUMNS));
+    return buf_view(&worker->text);
+}
+
+static bool has_base_from(Str letters, size_t column)
+{
+    while (column < letters.len && base_code(letters.at[column]) == BASE_OTHER)
+        column++;
+    return column < letters.len;
+}
+
+static bool filters_by_sequence(const ReadRules *rules)
+{
+    return rules->unmutated_to || rules->reach || rules->complete;
+}
+
+static void fit_v(const Scan *scan, Worker *worker, Read *read, const Call *call, Str alignment)
+{
+    const ReadRules *rules = scan->rules;
+    size_t skipped = rules->from > 1 ? (size_t)rules->from - 1 : 0;
+    Str letters = without_primer(worker, alignment, skipped);
+    read->counted = call->set;
+    read->excluded = filters_by_sequence(rules);
+    if (!call->set) {
+        worker->counts.uncalled++;
+        return;
+    }
+    if (letters.len == 0)
+        return;
+    if (call->has_unknown || call->home == NO_ALLELE) {
+        worker->counts.unknown++;
+        return;
+    }
+    Fitter *fitter = &worker->fitter;
+    if (!read_fit(read, letters, scan->panel, call->home, fitter, &worker->arena)) {
+        worker->counts.unaligned++;
+        read->unaligned = true;
+        return;
+    }
+    worker->counts.fitted++;
+    read->nearest =
+        shared_set(scan, worker, fitter->nearest.at, fitter->nearest.len, call->set->locus);
+    if (rules->unmutated_to)
+        read->counted = unmutated_alleles(scan, worker, call, letters);
+    else if (!rules->calls_only)
+        read->counted = read->nearest;
+    read->excluded = !read->counted || (rules->complete && read->start > skipped) ||
+                     (rules->reach && !has_base_from(alignment, (size_t)rules->reach - 1));
+}
+
+static uint64_t mixed(uint64_t hash, uint64_t more)
+{
+    hash = (hash ^ more) * 0x9e3779b97f4a7c15ULL;
+    return hash ^ hash >> 32;
+}
+
+static void describe_clone(const Scan *scan, const Row *row, Read *read, const Call *calls,
+                           Str alignment)
+{
+    const Call *v_call = &calls[SEGMENT_V];
+    Str clone = row_text(row, scan->clone), junction = row_text(row, scan->junction);
+    if (junction.len == 0 && read->nearest && alignment.len >= IMGT_JUNCTION_OFFSET + MIN_JUNCTION)
+        junction = str_slice(alignment, IMGT_JUNCTION_OFFSET, alignment.len);
+    read->j_gene = (uint32_t)calls[SEGMENT_J].gene_hash;
+    read->junction_length = (uint8_t)MIN(junction.len, (size_t)UINT8_MAX);
+    if (junction.len)
+        KERNEL_CALL(pack_junction)(junction, read->junction);
+
+    uint64_t gene = v_call->gene_hash;
+    if (v_call->home != NO_ALLELE)
+        gene = scan->panel->alleles.at[v_call->home].kin;
+    if (clone.len)
+        read->bucket = mixed(gene, hash_bytes(clone)) | BUCKET_IS_CLONE;
+    else if (junction.len)
+        read->bucket = mixed(mixed(mixed(1, gene), read->j_gene), junction.len) << 2 | 2;
+
+    read->content = hash_bytes(str_slice(alignment, 0, V_COLUMNS));
+    for (size_t segment = 0; segment < N_SEGMENTS; segment++)
+        read->content = mixed(read->content, calls[segment].hash);
+}
+
+static void scan_row(const void *context, void *state, const Row *row, Buf *out)
+{
+    (void)out;
+    const Scan *scan = context;
+    Worker *worker = state;
+    Read *read = arena_alloc(&worker->arena, 1, sizeof *read);
+    *read = (Read){.group = group_of(scan, worker, row)};
+    Call calls[N_SEGMENTS];
+    for (size_t segment = 0; segment < N_SEGMENTS; segment++) {
+        calls[segment] = call_of(scan, worker, row, scan->calls[segment]);
+        read->called[segment] = calls[segment].set;
+    }
+    Str alignment = row_text(row, scan->alignment);
+    fit_v(scan, worker, read, &calls[SEGMENT_V], alignment);
+    describe_clone(scan, row, read, calls, alignment);
+    worker->counts.filtered += read->excluded && read->nearest;
+    vec_push(&worker->reads, read);
+}
+
+static void finish(void *context, void *state)
+{
+    Gathered *gathered = ((Scan *)context)->gathered;
+    Worker *worker = state;
+    vec_reserve(&gathered->reads, gathered->reads.len + worker->reads.len);
+    for (size_t i = 0; i < worker->reads.len; i++)
+        gathered->reads.at[gathered->reads.len++] = worker->reads.at[i];
+    vec_push(&gathered->repertoire->arenas, worker->arena);
+    gathered->counts.fitted += worker->counts.fitted;
+    gathered->counts.unaligned += worker->counts.unaligned;
+    gathered->counts.unknown += worker->counts.unknown;
+    gathered->counts.uncalled += worker->counts.uncalled;
+    gathered->counts.filtered += worker->counts.filtered;
+    dict_free(&worker->spellings);
+    dict_free(&worker->members);
+    dict_free(&worker->keys);
+    vec_free(&worker->calls);
+    vec_free(&worker->sets);
+    vec_free(&worker->groups);
+    vec_free(&worker->numbers);
+    vec_free(&worker->reads);
+    fitter_free(&worker->fitter);
+    buf_free(&worker->text);
+}
+
+/* Says what became of the reads that could not be set against the germline set. */
+static void report(const Scan *scan, const Table *table, bool needs_sequences)
+{
+    const Counts *counts = &scan->gathered->counts;
+    uint64_t rows = scan->gathered->reads.len;
+    const char *file = table_file(table);
+    if (needs_sequences && counts->unaligned > counts->fitted)
+        fail_at(file, 0,
+                "sequence_alignment is not IMGT-gapped as the germline set is; pipe the "
+                "table through vdjalign");
+    if (needs_sequences && counts->unknown && !counts->fitted)
+        fail_at(file, 0,
+                "the germline set has none of the V alleles called; give -g the set that "
+                "the reads were annotated with");
+    if (needs_sequences && rows && !counts->fitted)
+        fail_at(file, 0,
+                "no row has a V call and a sequence_alignment; annotate the reads with "
+                "vdjalign");
+    if (scan->calls[SEGMENT_V] != NO_COLUMN)
+        tally_many("no V call", counts->uncalled);
+    tally_many("left out by the read filters", counts->filtered);
+    if (needs_sequences) {
+        tally_many("not aligned to the V allele in IMGT columns", counts->unaligned);
+        tally_many("a V call that the germline set lacks (see -g)", counts->unknown);
+        tally_many("no sequence_alignment",
+                   rows - counts->uncalled - counts->unaligned - counts->unknown - counts->fitted);
+        return;
+    }
+    if (counts->unaligned > counts->fitted)
+        notice("sequence_alignment is not IMGT-gapped as the germline set is, so only the calls "
+               "count; for a better genotype pipe the table through vdjalign");
+    if (counts->unknown)
+        notice("%" PRIu64 " reads have a V call that the germline set lacks, and count by their "
+               "call alone; give -g the set that they were annotated with",
+               counts->unknown);
+}
+
+/* Where reads are mostly aligned, one that is not is a wreck, and its V call means little. */
+static void drop_unaligned(const Scan *scan)
+{
+    const Gathered *gathered = scan->gathered;
+    if (!gathered->counts.unaligned || gathered->counts.unaligned > gathered->counts.fitted ||
+        scan->rules->calls_only)
+        return;
+    for (size_t i = 0; i < gathered->reads.len; i++)
+        if (gathered->reads.at[i]->unaligned)
+            gathered->reads.at[i]->counted = NULL;
+    tally_many("not aligned to the V allele in IMGT columns", gathered->counts.unaligned);
+}
+
+static void form_groups(Repertoire *repertoire, ReadList reads)
+{
+    size_t n_groups = repertoire->keys.keys.len;
+    size_t *next = xcalloc(n_groups, sizeof *next);
+    for (size_t i = 0; i < reads.len; i++)
+        next[n_groups > 1 ? reads.at[i]->group : 0]++;
+    repertoire->reads = xmalloc(reads.len, sizeof *repertoire->reads);
+    uint32_t *order = dict_sorted(&repertoire->keys);
+    for (size_t i = 0, start = 0; i < n_groups; i++) {
+        Group group = {repertoire->keys.keys.at[order[i]],
+                       {repertoire->reads + start, next[order[i]]}};
+        vec_push(&repertoire->groups, group);
+        next[order[i]] = start;
+        start += group.reads.len;
+    }
+    for (size_t i = 0; i < reads.len; i++)
+        repertoire->reads[next[n_groups > 1 ? reads.at[i]->group : 0]++] = reads.at[i];
+    free(order);
+    free(next);
+}
+
+static void weigh_group(void *context, size_t item, size_t worker)
+{
+    (void)worker;
+    const Scan *scan = context;
+    ReadList reads = scan->gathered->repertoire->groups.at[item].reads;
+    lineages_weigh(reads);
+    if (!scan->rules->least_mutated)
+        return;
+    uint64_t left_out = 0;
+    for (size_t i = 0; i < reads.len; i++) {
+        left_out += !reads.at[i]->excluded && !reads.at[i]->least_mutated;
+        reads.at[i]->excluded = !reads.at[i]->least_mutated;
+        reads.at[i]->weight = 1;
+    }
+    tally_many("left out by the read filters", left_out);
+}
+
+Repertoire *repertoire_read(Table *table, const GroupColumns *by, const Germline *germline,
+                            const Panel *panel, const ReadRules *rules)
+{
+    const char *advice = "annotate the reads with vdjalign first";
+    bool needs_sequences = rules->needs_sequences || filters_by_sequence(rules);
+    Repertoire *repertoire = xcalloc(1, sizeof *repertoire);
+    repertoire->panel = panel;
+    Gathered gathered = {PTHREAD_MUTEX_INITIALIZER, repertoire};
+    table_require(table, needs_sequences ? "v_call" : "v_call|d_call|j_call", advice);
+    if (needs_sequences || rules->least_mutated)
+        table_require(table, "sequence_alignment", "the sequences are needed; run vdjalign first");
+    Scan scan = {.germline = germline,
+                 .panel = panel,
+                 .rules = rules,
+                 .by = by,
+                 .calls = {table_find(table, "v_call"), table_find(table, "d_call"),
+                           table_find(table, "j_call")},
+                 .alignment = table_find(table, "sequence_alignment"),
+                 .junction = table_find(table, "junction"),
+                 .clone = table_find(table, "clone_id"),
+                 .gathered = &gathered};
+    if (scan.junction == NO_COLUMN)
+        scan.junction = table_find(table, "cdr3");
+    rows_run(table, &(RowJob){&scan, sizeof(Worker), .row = scan_row, .finish = finish}, NULL);
+    report(&scan, table, needs_sequences);
+    if (!needs_sequences)
+        drop_unaligned(&scan);
+    repertoire->n_sets = (uint32_t)repertoire->sets.sets.len;
+    for (size_t i = 0; i < gathered.reads.len && !repertoire->clones_told; i++)
+        repertoire->clones_told = gathered.reads.at[i]->bucket != 0;
+    form_groups(repertoire, (ReadList){gathered.reads.at, gathered.reads.len});
+    vec_free(&gathered.reads);
+    parallel_for(repertoire->groups.len, weigh_group, &scan);
+    return repertoire;
+}
+
+void repertoire_free(Repertoire *repertoire)
+{
+    for (size_t i = 0; i < repertoire->arenas.len; i++)
+        arena_free(&repertoire->arenas.at[i]);
+    vec_free(&repertoire->arenas);
+    vec_free(&repertoire->groups);
+    dict_free(&repertoire->unknown);
+    dict_free(&repertoire->keys);
+    allele_sets_free(&repertoire->sets);
+    free(repertoire->reads);
+    free(repertoire);
+}
