@@ -105,7 +105,7 @@ static void find_columns(Map *map, Table *table)
     for (size_t i = 0; i < COUNT_OF(USUAL); i++)
         add_column(map, table_find(table, USUAL[i]));
     for (size_t i = 0; i < map->kinds.keys.len; i++) {
-        char segment = map->kinds.keys.at[i].len ? map->kinds.keys.at[i].at[3] : 'V';
+        char segment = (char)(map->kinds.keys.at[i].len ? map->kinds.keys.at[i].at[3] : 'V');
         if (segment == 'D' || segment == 'J')
             add_column(map, table_find(table, segment == 'D' ? "d_call" : "j_call"));
     }

@@ -119,7 +119,7 @@ static void add_alleles(const Germline *germline, AscTable *earlier)
         stated += allele->functionality != FUNCTION_UNSTATED;
         if (allele->segment != SEGMENTS[segment]) {
             tally("of another segment than --segment");
-        } else if (old != DICT_ABSENT) {
+        } else if (old < earlier->alleles.len) {
             Str now = masked(allele, &amplicon, &unprimed),
                 *then = &earlier->alleles.at[old].sequence;
             if (then->len == 0)

@@ -63,7 +63,7 @@ static Calls parse_calls(const RowCount *count)
 static void try_anchor(Str group, CallsList calls, Anchor *anchor, Buf *out)
 {
     Haplotype haplotype = haplotype_infer(calls, anchor, &settings);
-    if (!anchor_is_checked(anchor) && !haplotype.separates)
+    if (!haplotype.separates && !(anchor_gene && anchor_is_checked(anchor)))
         anchor->verdict = ANCHOR_UNLINKED;
     for (size_t i = 0; i < 2 * haplotype.genes.len && anchor->verdict == ANCHOR_SERVES; i++) {
         const Chromosome *chromosome = &haplotype.genes.at[i / 2].on[i % 2];
@@ -95,6 +95,8 @@ static void explain(Str group, const Anchor *anchor, Buf *problem)
         anchor_explain(anchor, problem);
     else
         buf_printf(problem, "no read calls %s", anchor_gene ? anchor_gene : "one");
+    if (anchor && anchor->verdict == ANCHOR_UNLINKED && anchor_is_checked(anchor))
+        buf_text(problem, "; name it with --anchor to use it anyway");
 }
 
 /* True if some locus had an anchor. The last problem is held back, as it may end the program. */

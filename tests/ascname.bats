@@ -36,7 +36,7 @@ names() {
         'IGHV2-1*01 IGHVF1-G1*01 IGHVF1-G1 IGHVF1' 'IGHV1-2*01 IGHVF2-G2*01 IGHVF2-G2 IGHVF2' \
         'IGHV1-1*02 IGHVF2-G3*01 IGHVF2-G3 IGHVF2' 'IGHV1-1*01 IGHVF2-G3*02 IGHVF2-G3 IGHVF2' \
         'IGHV1-1D*01 IGHVF2-G3*02 IGHVF2-G3 IGHVF2')"
-    paste - - <in.fasta | tac | tr '\t' '\n' | ascname -t 3 | cmp - <(ascname in.fasta)
+    genes | paste - - | tac | tr '\t' '\n' | ascname -t 3 | cmp - <(ascname in.fasta)
     same "$(ascname --cluster-cut 0.2 --family-cut 0.9 in.fasta | columns asc | uniq | xargs)" 'IGHVF1-G1 IGHVF1-G2'
     refuses 2 'must not exceed' ascname --cluster-cut 0.3 in.fasta
 }

@@ -92,3 +92,23 @@ subject() {
     same "$(phased IGHV1-2)" 'IGHV1-2*02 IGHV1-2*04'
     { head -n 1 in.tsv && tail -n +2 in.tsv | tac; } | IGSIEVE_CHUNK_BYTES=500 haplocall -t 3 -b who | cmp - out.tsv
 }
+
+@test "a J gene that only looks heterozygous is passed over" {
+    { subject && reads '900 IGHV1-2*0'{2,4}' ~ IGHJ5*0'{1,2} | sed 1d; } | haplocall >out.tsv
+    same "$(columns anchor_allele out.tsv | sort -u | xargs)" 'IGHJ6*02 IGHJ6*03'
+}
+
+@test "the sure V calls on a simulated subject are its true haplotypes, by a J or a D anchor" {
+    vdjsim -n 20000 --heterozygous IGHJ6 --heterozygous IGHD2-21 --deletions 0.1 --genotype truth.tsv >in.tsv
+    # Each chromosome is named by its allele of each anchor.
+    by_name '{ for (side = 1; side <= 2; side++) if (v("haplotypes") ~ side) has[v("gene"), side] = v("allele"); genes[v("gene")] }
+        END { for (gene in genes) for (side = 1; side <= 2; side++) {
+            print gene, has["IGHJ6", side], has[gene, side]
+            print gene, has["IGHD2-21", side], has[gene, side] } }' truth.tsv >expected
+    for anchor in IGHJ6 IGHD2-21; do
+        haplocall -a $anchor in.tsv |
+            by_name 'v("gene") ~ /V/ && v("confidence") >= 3 { print v("gene"), v("anchor_allele"), v("alleles") }' >sure
+        holds "$(wc -l <sure) >= 30"
+        same "$(grep -vxFf expected sure)" ''
+    done
+}

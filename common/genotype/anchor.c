@@ -192,7 +192,7 @@ static void survey_segment(AnchorList *list, CallsList calls, char segment, cons
         if (name.len == 0)
             continue;
         uint32_t gene = dict_add(&genes, name);
-        if (first + gene == list->len)
+        if (first + gene >= list->len)
             vec_push(list, (Anchor){name, segment});
         list->at[first + gene].gene_reads += call->reads;
         if (call->name.len > name.len && str_find(call->name, ',') == call->name.len)
@@ -241,8 +241,7 @@ void anchor_explain(const Anchor *anchor, Buf *out)
         [ANCHOR_TOO_MANY_ALLELES] = "has three common alleles, as when subjects are mixed",
         [ANCHOR_NOT_TOLD_APART] =
             "has too few reads that cover the bases telling its alleles apart",
-        [ANCHOR_UNLINKED] =
-            "has calls that separate no V alleles; give junctions and -g to check them",
+        [ANCHOR_UNLINKED] = "has calls that separate no V alleles, so they are too few or wrong",
         [ANCHOR_TOO_FEW_READS] = "has too few reads",
         [ANCHOR_HOMOZYGOUS] = "is homozygous",
         [ANCHOR_NO_ALLELE_CALLS] = "has no call of one allele, as when vdjalign had no -g for it",

@@ -30,7 +30,7 @@ typedef enum {
     ANCHOR_SERVES,
     ANCHOR_TOO_MANY_ALLELES,
     ANCHOR_NOT_TOLD_APART,
-    ANCHOR_UNLINKED, /* for the caller to set: see anchor_is_checked() */
+    ANCHOR_UNLINKED, /* for the caller to set, from Haplotype.separates */
     ANCHOR_TOO_FEW_READS,
     ANCHOR_HOMOZYGOUS,
     ANCHOR_NO_ALLELE_CALLS
@@ -52,8 +52,8 @@ typedef VEC(Anchor) AnchorList;
  * must have `least_share` of the pair's reads. Without `markers` the D calls are trusted. */
 AnchorList anchors_survey(CallsList calls, const DMarkers *markers, double least_share);
 
-/* An aligner that breaks ties can make any D gene look heterozygous. Unless junctions bore the
- * calls out, the anchor has yet to show that it separates some V alleles. */
+/* An aligner that breaks ties can make any D gene look heterozygous. True for a J gene, or if
+ * junctions bore the calls out. */
 static inline bool anchor_is_checked(const Anchor *anchor)
 {
     return anchor->segment == 'J' || (anchor->must_rule_out[0] && anchor->must_rule_out[1]);

@@ -102,10 +102,10 @@ static void write_suffix(Str base, Str variant, size_t trim, Buf *out)
     if (has.start != had.start)
         buf_printf(out, "_from%zu", has.start + 1);
     for (size_t column = MAX(has.start, had.start); column < has.end; column++) {
-        int from = column < base.len ? base.at[column] : 'N', to = variant.at[column];
+        char from = (char)(column < base.len ? base.at[column] : 'N'), to = variant.at[column];
         if (from != to)
-            buf_printf(out, "_%c%zu%c", is_gap((char)from) ? 'x' : from, column + 1,
-                       is_gap((char)to) ? 'x' : to);
+            buf_printf(out, "_%c%zu%c", is_gap(from) ? 'x' : from, column + 1,
+                       is_gap(to) ? 'x' : to);
     }
     if (MIN(has.end, trim) != MIN(had.end, trim))
         buf_printf(out, "_to%zu", has.end);

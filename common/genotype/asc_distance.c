@@ -30,7 +30,7 @@ static void set_bits(Str gapped, size_t width, ColumnBits *bits)
     while (end > first && end <= gapped.len && is_gap(gapped.at[end - 1]))
         end--;
     for (size_t column = first; column < end; column++) {
-        unsigned set = base_set(column < gapped.len ? gapped.at[column] : (char)'N');
+        unsigned set = column < gapped.len ? base_set(gapped.at[column]) : base_set('N');
         ColumnBits *word = &bits[column / 64];
         for (unsigned base = 0; base < 4; base++)
             word->may_be[base] |= (uint64_t)(set >> base & 1) << column % 64;

@@ -143,7 +143,7 @@ static void list_alleles(const Phasing *phasing, Str gene, ClassList kept, int s
             if (!str_equal(allele_gene(name), gene))
                 continue;
             uint32_t number = dict_add(&names, name);
-            if (number == reads.len)
+            if (number >= reads.len)
                 vec_push(&reads, 0);
             reads.at[number] += kept.at[i]->reads[side];
         }
@@ -231,7 +231,7 @@ static void phase_segment(const Phasing *phasing, CallsList calls, const Anchor 
             continue;
         for (Str rest = class->call, name; str_next(&rest, ',', &name);) {
             uint32_t gene = dict_add(&genes, allele_gene(name));
-            if (gene == of_gene.len)
+            if (gene >= of_gene.len)
                 vec_push(&of_gene, (ClassList){0});
             ClassList *list = &of_gene.at[gene];
             if (anchored && (list->len == 0 || list->at[list->len - 1] != class))

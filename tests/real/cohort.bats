@@ -76,8 +76,9 @@ agreeing() {
 # Prints how many genes RAbHIT calls with every k at least 3, and on how many of them stdin agrees.
 against_rabhit() {
     by_name '{
-        gsub(/[^,]*\*/, "", $at_["alleles"])
-        print v("gene"), v("state") == "present" ? v("alleles") : v("state") == "deleted" ? "Del" : "Unk"
+        numbers = v("alleles")
+        gsub(/[^,]*\*/, "", numbers)
+        print v("gene"), v("state") == "present" ? numbers : v("state") == "deleted" ? "Del" : "Unk"
     }' | paste - - | cut -f 1,2,4 >ours
     by_name 'v("k1") >= 3 && (v("k2") == "" || v("k2") >= 3) && (v("k3") == "" || v("k3") >= 3) {
         print v("gene"), v("IGHJ6_02"), v("IGHJ6_03")

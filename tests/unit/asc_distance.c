@@ -31,7 +31,7 @@ static void make_alleles(int64_t seed)
 
 static char padded(Str allele, size_t column)
 {
-    return column < allele.len ? allele.at[column] : (char)'N';
+    return (char)(column < allele.len ? allele.at[column] : 'N');
 }
 
 static float plain_columns(Str one, Str other)
@@ -52,7 +52,8 @@ TEST(column_distances_follow_the_definition)
     float *distances = asc_distances(alleles, COUNT, ASC_COLUMNS);
     for (size_t i = 0; i < COUNT; i++)
         for (size_t j = 0; j < i; j++)
-            assert_near(distances[pair_index(COUNT, i, j)], plain_columns(alleles[i], alleles[j]), 0);
+            assert_near(distances[pair_index(COUNT, i, j)], plain_columns(alleles[i], alleles[j]),
+                        0);
     free(distances);
 }
 
