@@ -30,3 +30,7 @@ library += common/selection/targeting.c common/selection/targeting.h
 bin_PROGRAMS += filters/mutcount filters/selpdf filters/pdfconv filters/pdftest filters/shmsim
 dist_man_MANS += man/mutcount.1 man/selpdf.1 man/pdfconv.1 man/pdftest.1 man/shmsim.1
 dist_man_MANS += man/igsieve-posterior.5
+command_tests += tests/mutcount.bats tests/selpdf.bats tests/pdfconv.bats
+command_tests += tests/pdftest.bats tests/shmsim.bats
+unit_tests += tests/unit/gapped tests/unit/posteriors
+EXTRA_DIST += examples/validation

@@ -62,6 +62,18 @@ static inline size_t region_of(const Layout *layout, size_t column)
     return region == counter->regions->names.keys.len ? 2 : base == 'C' ? 0 : base == 'G' ? 1 : 2;
 }
 
+/* A column up to which the region stays that of `column`. */
+static size_t stretch_end(const Layout *layout, size_t column)
+{
+    const Regions *regions = layout->counter->regions;
+    if (layout->counter->settings.strand_bias)
+        return column + 1;
+    size_t end = regions->stretch_end[column];
+    if (regions->full_length && column < layout->cdr3_end)
+        end = MIN(end, column < regions->fixed_columns ? regions->fixed_columns : layout->cdr3_end);
+    return MIN(end, layout->width);
+}
+
 /* A '-' in the germline stands against an inserted base, which has no IMGT column. */
 static void drop_insertions(Counting *counting, Aligned *pair)
 {
@@ -105,16 +117,24 @@ static void observe(const Layout *layout, Counting *counting)
     }
 }
 
-static bool is_read(char letter)
+/* Without branches, so that the loop over columns becomes vector code. */
+static inline uint8_t is_read(char letter)
 {
-    return letter != 'N' && !is_gap(letter);
+    return (letter != 'N') & (letter != '.') & (letter != '-');
 }
 
 static void count_positions(const Layout *layout, Counting *counting)
 {
-    for (size_t column = 0; column < layout->shared / 3 * 3; column++)
-        counting->counts[region_of(layout, column)].positions +=
-            is_read(layout->read[column]) && is_read(layout->germline[column]);
+    /* As in SHazaM, FWR4 ends with its last whole codon. */
+    size_t whole =
+        layout->shared - (layout->counter->regions->full_length ? layout->shared % 3 : 0);
+    for (size_t start = 0, end = 0; start < whole; start = end) {
+        end = MIN(stretch_end(layout, start), whole);
+        uint16_t positions = 0;
+        for (size_t column = start; column < end; column++)
+            positions += is_read(layout->read[column]) & is_read(layout->germline[column]);
+        counting->counts[region_of(layout, start)].positions += positions;
+    }
 }
 
 /* Puts N in place of the germline wherever the read has no base to show a mutation. */
@@ -128,19 +148,25 @@ static void hide_unread(const Layout *layout, const ColumnBlock *blocks, char *s
     memset(seen + layout->shared, 'N', layout->width - layout->shared);
 }
 
+static inline Weights plus(Weights a, Weights b)
+{
+    return (Weights){{a.of[0] + b.of[0], a.of[1] + b.of[1]}};
+}
+
 /* Fills n_regions + 1 shares, which are NaN if nothing could have mutated. */
 static void share_out(const Layout *layout, const Weights *by_column, Weights *shares)
 {
     size_t n_regions = layout->counter->n_regions;
     memset(shares, 0, (n_regions + 1) * sizeof *shares);
     for (size_t column = 0; column < layout->width;) {
-        size_t region = region_of(layout, column);
-        Weights sum = shares[region];
-        do {
-            sum.of[0] += by_column[column].of[0];
-            sum.of[1] += by_column[column].of[1];
-        } while (++column < layout->width && region_of(layout, column) == region);
-        shares[region] = sum;
+        Weights *share = &shares[region_of(layout, column)], sum = *share;
+        size_t end = stretch_end(layout, column);
+        for (; column + 3 <= end; column += 3)
+            sum = plus(sum,
+                       plus(plus(by_column[column], by_column[column + 1]), by_column[column + 2]));
+        for (; column < end; column++)
+            sum = plus(sum, by_column[column]);
+        *share = sum;
     }
     double total = 0;
     for (size_t region = 0; region < n_regions; region++)

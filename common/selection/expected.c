@@ -49,44 +49,32 @@ void expectation_scratch_free(ExpectationScratch *scratch)
     arena_free(&scratch->kept);
 }
 
-/* Contexts run across whole codons of dots; any other dot is an unknown base. */
+/* Contexts run across whole codons of dots; any other dot is an unknown base. A codon's last two
+ * 5-mers reach into the next codon, so they wait for it. Codes are in base 5. */
 static void expect_by_fivemer(const Expectation *expectation, Str seen, Weights *weights)
 {
     enum { UNKNOWN_PAIR = 5 * BASE_OTHER + BASE_OTHER };
-    /* In base 5, for each codon that is there: all of it, its first two and its last two bases. */
-    struct {
-        uint8_t whole, head, tail, first, last;
-        uint16_t column;
-    } codons[MAX_COLUMNS / 3 + 2];
-    size_t count = 0;
-    codons[0].tail = UNKNOWN_PAIR;
-    codons[0].last = BASE_OTHER;
+    Weights(*table)[3] = expectation->by_fivemer, before_start[3], *waiting = before_start;
+    size_t second_code = 0, third_code = 0, last_base = BASE_OTHER, last_pair = UNKNOWN_PAIR;
     for (size_t column = 0; column < seen.len; column += 3) {
         const char *letters = seen.at + column;
         if (letters[0] == '.' && letters[1] == '.' && letters[2] == '.') {
             memset(weights + column, 0, 3 * sizeof *weights);
             continue;
         }
-        unsigned first = base_code(letters[0]), second = base_code(letters[1]);
-        unsigned third = base_code(letters[2]);
-        count++;
-        codons[count].whole = (uint8_t)(25 * first + 5 * second + third);
-        codons[count].head = (uint8_t)(5 * first + second);
-        codons[count].tail = (uint8_t)(5 * second + third);
-        codons[count].first = (uint8_t)first;
-        codons[count].last = (uint8_t)third;
-        codons[count].column = (uint16_t)column;
+        size_t first = base_code(letters[0]), second = base_code(letters[1]);
+        size_t third = base_code(letters[2]), codon = 25 * first + 5 * second + third;
+        waiting[1] = table[second_code + first][1];
+        waiting[2] = table[third_code + 5 * first + second][2];
+        waiting = weights + column;
+        waiting[0] = table[125 * last_pair + codon][0];
+        second_code = 625 * last_base + 5 * codon;
+        third_code = 25 * codon;
+        last_pair = 5 * second + third;
+        last_base = third;
     }
-    codons[count + 1].head = UNKNOWN_PAIR;
-    codons[count + 1].first = BASE_OTHER;
-    Weights(*table)[3] = expectation->by_fivemer;
-    for (size_t i = 1; i <= count; i++) {
-        Weights *out = weights + codons[i].column;
-        unsigned whole = codons[i].whole;
-        out[0] = table[125 * codons[i - 1].tail + whole][0];
-        out[1] = table[625 * codons[i - 1].last + 5 * whole + codons[i + 1].first][1];
-        out[2] = table[25 * whole + codons[i + 1].head][2];
-    }
+    waiting[1] = table[second_code + BASE_OTHER][1];
+    waiting[2] = table[third_code + UNKNOWN_PAIR][2];
 }
 
 static void predict_germline(const Expectation *expectation, ShmScratch *scratch, Str germline,

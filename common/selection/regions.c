@@ -132,6 +132,11 @@ Regions *regions_open(const char *definition)
     for (size_t column = 0; column < MAX_COLUMNS; column++)
         if (regions->of_column[column] == UNASSIGNED)
             regions->of_column[column] = (uint16_t)regions->names.keys.len;
+    for (size_t column = MAX_COLUMNS, end = column; column-- > 0;) {
+        regions->stretch_end[column] = (uint16_t)end;
+        if (column > 0 && regions->of_column[column - 1] != regions->of_column[column])
+            end = column;
+    }
     return regions;
 }
 

@@ -20,21 +20,19 @@ void KERNEL(compare_columns)(const char *read, const char *germline, size_t colu
                              ColumnBlock *blocks)
 {
     for (size_t start = 0; start < columns; start += BLOCK_COLUMNS) {
-        uint64_t same = 0, read_base = 0, germline_base = 0, dash = 0;
+        uint64_t same = 0, read_base = 0, germline_base = 0;
         for (size_t half = 0; half < BLOCK_COLUMNS; half += 32) {
             simde__m256i ours = simde_mm256_loadu_si256(read + start + half);
             simde__m256i theirs = simde_mm256_loadu_si256(germline + start + half);
             same |= equal_bits(ours, theirs) << half;
             read_base |= base_bits(ours) << half;
             germline_base |= base_bits(theirs) << half;
-            dash |= equal_bits(theirs, simde_mm256_set1_epi8('-')) << half;
         }
         uint64_t inside = columns - start < BLOCK_COLUMNS ? (1ULL << (columns - start)) - 1 : ~0ULL;
         uint64_t both = read_base & germline_base & inside;
         *blocks++ = (ColumnBlock){.differ = ~same & inside,
                                   .read_base = read_base & inside,
                                   .germline_base = germline_base & inside,
-                                  .germline_dash = dash & inside,
                                   .compared = (uint32_t)__builtin_popcountll(both),
                                   .mismatches = (uint32_t)__builtin_popcountll(both & ~same)};
     }

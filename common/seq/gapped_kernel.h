@@ -13,8 +13,7 @@ enum { BLOCK_COLUMNS = 64 };
 typedef struct {
     uint64_t differ;
     uint64_t read_base, germline_base; /* A, C, G or T */
-    uint64_t germline_dash;
-    uint32_t compared, mismatches; /* columns with a base in both; those of them that differ */
+    uint32_t compared, mismatches;     /* columns with a base in both; those of them that differ */
 } ColumnBlock;
 
 static inline size_t blocks_for(size_t columns)

@@ -1,0 +1,143 @@
+load helpers
+
+READS=$EXAMPLES/vaccination.tsv.gz
+COUNTS=mu_count_cdr_r,mu_count_cdr_s,mu_count_fwr_r,mu_count_fwr_s
+EXPECTED=mu_expected_cdr_r,mu_expected_cdr_s,mu_expected_fwr_r,mu_expected_fwr_s
+
+# IGHV3-11 and its junction. It starts CAG GTG CAG CTG, and CDR1 starts GGA TTC at column 79.
+germline() {
+    zcat "$READS" | by_name 'NR == 2 { print v("germline_alignment_d_mask") }'
+}
+
+# changed COLUMN=LETTERS...: the germline with those changes.
+changed() {
+    local text change letters
+    text=$(germline)
+    for change; do
+        letters=${change#*=}
+        text=${text:0:${change%=*}-1}$letters${text:${change%=*}-1+${#letters}}
+    done
+    echo "$text"
+}
+
+# pair READ [GERMLINE]
+pair() {
+    tsv 'junction_length sequence_alignment germline_alignment' "93 $1 ${2:-$(germline)}"
+}
+
+counts() {
+    mutcount "$@" | columns $COUNTS | tr '\t' ' '
+}
+
+@test "each changed base is judged alone in the germline's codon, and stops do not count" {
+    same "$(pair "$(changed)" | counts)" '0 0 0 0'
+    same "$(pair "$(changed 3=A 4=A 79=C 81=T)" | counts)" '1 1 1 1'
+    same "$(pair "$(changed 1=T)" | counts)" '0 0 0 0'
+    same "$(pair "$(changed 10=TTA)" | counts)" '0 0 0 2'
+}
+
+@test "N, gaps and IUPAC codes count only when they must be a change" {
+    same "$(pair "$(changed 3=N 4=- 79=. 6=R)" | counts)" '0 0 0 0'
+    same "$(pair "$(changed 6=Y 79=Y)" | counts)" '1 0 0 1'
+    same "$(pair "$(changed 3=A)" "$(changed 1=N)" | counts)" '0 0 0 0'
+}
+
+@test "an insertion against dashes in the germline moves nothing" {
+    read=$(changed 3=A 79=C 200=C) original=$(germline)
+    pair "$read" | mutcount | columns $COUNTS,$EXPECTED >plain
+    pair "${read:0:60}ACG${read:60}" "${original:0:60}---${original:60}" | mutcount |
+        columns $COUNTS,$EXPECTED | cmp - plain
+}
+
+@test "unread columns leave the expectation, whether dots, N or absent" {
+    dots=$(printf '.%.0s' {1..27}) read=$(germline)
+    pair "$(changed "1=$dots")" | mutcount | columns $EXPECTED >dotted
+    pair "$(changed "1=${dots//./N}")" | mutcount | columns $EXPECTED | cmp - dotted
+    holds "$(cut -f 1 dotted) > $(pair "$read" | mutcount | columns mu_expected_cdr_r) + 0.005"
+    same "$(pair "${read:0:78}" | mutcount | columns mu_expected_cdr_r,mu_expected_cdr_s)" $'0\t0'
+}
+
+@test "every scheme divides the same mutations and the same expectation" {
+    zcat "$READS" | awk 'NR % 10 == 1' >some.tsv
+    total='{ count = share = 0
+        for (name in at_) { count += name ~ /^mu_count.*_r$/ ? v(name) : 0; share += name ~ /^mu_exp.*_r$/ ? v(name) : 0 }
+        print count, share }'
+    for pairing in IMGT_V:IMGT_V_BY_{REGIONS,CODONS,SEGMENTS} IMGT_V:a=1-100,b=101-312 IMGT_VDJ:IMGT_VDJ_BY_REGIONS; do
+        same "$(paste <(mutcount -r "${pairing%:*}" some.tsv | by_name "$total") \
+            <(mutcount -r "${pairing#*:}" some.tsv | by_name "$total") |
+            awk '$1 == $3 && ($2 - $4) ^ 2 < 1e-10' | wc -l)" 199
+    done
+}
+
+@test "own boundaries come from a list or a table, and may not overlap" {
+    tsv 'region start end' 'CDR 79 114' 'cdr 166 195' 'fwr 1 78' 'fwr 115 165' 'fwr 196 312' >own.tsv
+    mutcount "$READS" >built_in.tsv
+    mutcount -r own.tsv "$READS" | cmp - built_in.tsv
+    refuses 2 overlap mutcount -r a=1-10,b=10-20 "$READS"
+    refuses 2 'no file' mutcount -r IMGT_X "$READS"
+    tsv 'region start end' 'a 0 9' >zero.tsv
+    refuses 1 'line 2' mutcount -r zero.tsv "$READS"
+}
+
+@test "FWR4 starts with the junction's last codon" {
+    # The germline has CTG GGG at columns 399-404: the Trp codon is 400-402.
+    same "$(pair "$(changed 313=A 405=C)" | mutcount -r IMGT_VDJ_BY_REGIONS |
+        columns mu_count_cdr3_r,mu_count_fwr4_s,mu_count_fwr3_r)" $'1\t1\t0'
+}
+
+@test "frequencies are counts over the positions read" {
+    # CDR1 and CDR2 have 8 codons each.
+    holds "abs($(pair "$(changed 79=C 82=NNN)" | mutcount -f | columns mu_freq_cdr_r) - 1 / 45) < 1e-8"
+}
+
+@test "classes say what a replacement is" {
+    pair "$(changed 4=A 1=A)" >changes.tsv # V to M, Q to K
+    same "$(counts --classes hydropathy changes.tsv)" '0 0 0 2'
+    same "$(counts --classes charge changes.tsv)" '0 0 1 1'
+    { tsv 'amino_acid class' && fold -w 1 <<<ACDEFGHIKLMNPQRSTVWY | sed 's/.*/&\t&/'; } >own.tsv
+    same "$(counts --classes own.tsv changes.tsv)" '0 0 2 0'
+    sed -i '$d' own.tsv
+    refuses 1 'Y has no class' mutcount --classes own.tsv changes.tsv
+}
+
+@test "the default model follows the locus" {
+    zcat "$READS" | sed -n '1,20p' >heavy.tsv
+    sed 's/IGH/IGK/g' heavy.tsv >kappa.tsv
+    same "$(mutcount kappa.tsv heavy.tsv | columns $EXPECTED)" \
+        "$(mutcount -m HKL_S5F heavy.tsv | columns $EXPECTED && mutcount -m HH_S5F kappa.tsv | columns $EXPECTED)"
+    [ "$(mutcount kappa.tsv | columns $EXPECTED)" != "$(mutcount heavy.tsv | columns $EXPECTED)" ]
+}
+
+@test "strand bias counts at C and at G, and finds an excess at C" {
+    pair "$(changed 1=G 7=A 10=T 3=A 2=G)" >biased.tsv
+    same "$(mutcount --strand-bias biased.tsv | columns mu_count_c_r,mu_count_c_s,mu_count_g_r,mu_count_g_s)" $'2\t1\t0\t1'
+    same "$(mutcount --strand-bias biased.tsv | selpdf | by_name '{ print v("region"), v("x"), v("n"), (v("baseline_sigma") > 0) }')" \
+        "$(tsv 'c 3 4 1' 'g 1 4 0')"
+}
+
+@test "without a germline column the calls give one" {
+    shmsim -a IGHV3-23 -a IGKV1-39 -c 20 >full.tsv
+    sed '1s/germline_alignment/unused/' full.tsv >calls.tsv
+    same "$(mutcount calls.tsv | columns $COUNTS,$EXPECTED)" "$(mutcount full.tsv | columns $COUNTS,$EXPECTED)"
+    sed 's/IGKV1-39/IGKV9-99/g' calls.tsv | mutcount 2>err >/dev/null
+    grep -q '20 rows.*v_call is not in the germline set' err
+    tsv 'v_call j_call junction_length sequence_alignment' "IGHV3-11*05 IGHJ4*02 93 $(changed 408=G 411=A 405=C)" |
+        mutcount -r IMGT_VDJ_BY_REGIONS >rebuilt.tsv
+    same "$(columns mu_count_fwr4_r,mu_count_fwr4_s,mu_expected_cdr3_r rebuilt.tsv)" $'0\t1\t0'
+}
+
+@test "ungapped or unaligned rows get no counts, and a table of them is refused" {
+    read=$(germline)
+    pair "${read//./}" "${read//./}" >ungapped.tsv
+    pair "${read:0:200}${read:201}A" >shifted.tsv
+    refuses 1 'not IMGT-gapped; pipe the table through vdjalign' mutcount -o out.tsv ungapped.tsv
+    refuses 1 'not aligned; pipe the table through vdjalign' mutcount -o out.tsv shifted.tsv
+    [ ! -e out.tsv ]
+    same "$(pair "$read" | counts ungapped.tsv - shifted.tsv)" $'   \n0 0 0 0\n   '
+}
+
+@test "results do not depend on threads, chunks, instruction set or a second run" {
+    mutcount -t 1 -f "$READS" >once.tsv
+    IGSIEVE_ISA=portable IGSIEVE_CHUNK_BYTES=5000 mutcount -t 3 -f once.tsv | cmp - once.tsv
+    same "$(head -n 1 once.tsv | mutcount)" "$(head -n 1 once.tsv)"
+}

@@ -1,0 +1,128 @@
+load helpers
+
+rows() {
+    mutcount "$EXAMPLES/vaccination.tsv.gz" | selpdf -q
+}
+
+# neutral GROUPS SIZE [SPREAD]: binomial x with n from 2 to 5 and p = 0.7, where BASELINe is most
+# biased. With SPREAD, sequences' chances lie that far above or below p.
+neutral() {
+    awk -v groups="$1" -v size="$2" -v spread="${3:-0}" -v OFS='\t' '
+        function random() { state = state * 48271 % 2147483647; return state / 2147483647 }
+        BEGIN {
+            state = 1
+            print "group", "x", "n", "p"
+            for (row = 0; row < groups * size; row++) {
+                n = 2 + int(4 * random()); chance = 0.7 + (random() < 0.5 ? spread : -spread); x = 0
+                for (i = 0; i < n; i++) x += random() < chance
+                print row % groups, x, n, 0.7
+            }
+        }'
+}
+
+coverage() {
+    pdfconv -q -b group | by_name "{ held += v(\"$1_ci_lower\") < 0 && v(\"$1_ci_upper\") > 0 } END { print held / (NR - 1) }"
+}
+
+@test "shards merge into the same bytes in any order, as do finer groups and shuffled rows" {
+    rows >rows.tsv
+    pdfconv -q --independent -b sample_id rows.tsv >whole.tsv
+    for shard in 0 1 2; do
+        awk "NR == 1 || NR % 3 == $shard" rows.tsv | pdfconv -q --independent -b sample_id >$shard.tsv
+    done
+    pdfconv -b sample_id 2.tsv 0.tsv 1.tsv | cmp - whole.tsv
+    pdfconv -b sample_id 1.tsv 2.tsv | pdfconv -b sample_id 0.tsv - | cmp - whole.tsv
+    pdfconv -q --independent -b c_call,region,sample_id rows.tsv | pdfconv -b sample_id | cmp - whole.tsv
+    { head -n 1 rows.tsv && tail -n +2 rows.tsv | tac; } |
+        IGSIEVE_ISA=portable pdfconv -q -t 3 --independent -b sample_id | cmp - whole.tsv
+}
+
+@test "the pooled interval holds 0 in 95% of neutral groups, even when sequences differ" {
+    holds "abs($(neutral 1500 10 | coverage pooled) - 0.955) < 0.02"
+    holds "abs($(neutral 600 100 0.25 | coverage pooled) - 0.95) < 0.025"
+}
+
+@test "in a large neutral group only BASELINe's estimate finds selection" {
+    neutral 1 50000 >large.tsv
+    same "$(coverage pooled <large.tsv) $(coverage baseline <large.tsv)" '1 0'
+}
+
+@test "the pooled sigma makes the expected count equal the observed" {
+    rows | awk 'NR % 2' >fwr.tsv
+    sigma=$(pdfconv -q --independent fwr.tsv | columns pooled_sigma)
+    holds "abs($(by_name 'v("n") != "" { odds = v("p") / (1 - v("p")) * exp('"$sigma"')
+        excess += v("x") - v("n") * odds / (1 + odds); all += v("n") } END { print excess / all }' fwr.tsv)) < 1e-6"
+}
+
+@test "one sequence has Wilson's interval, and extreme or empty groups work" {
+    tsv 'g x n p' 'a 3 10 0.5' 'b 0 4 0.5' 'b 0 9 0.4' 'c 0 0 0.5' 'c ~ ~ ~' 'd 10000 10000 1e-9' | pdfconv -q -b g >out.tsv
+    same "$(by_name 'NR == 2 { printf "%.4f %.4f", 1 / (1 + exp(-v("pooled_ci_lower"))), 1 / (1 + exp(-v("pooled_ci_upper"))) }' out.tsv)" '0.1078 0.6032'
+    same "$(by_name 'NR == 3 { print v("pooled_ci_lower") < v("pooled_sigma") && v("pooled_ci_upper") < 0 }' out.tsv)" 1
+    same "$(by_name 'NR == 4 { print v("sequences"), v("pooled_sigma") v("baseline_sigma") }' out.tsv)" $'0\t'
+    holds "abs($(by_name 'NR == 5 { print v("log10_p") }' out.tsv) + 90009) < 1"
+    pdfconv -q -b g out.tsv | cmp - out.tsv
+    same "$(tsv 'x n p' | pdfconv | wc -l)" 1
+}
+
+@test "a repeated clone is refused within a group, region, subject and locus only" {
+    rows >rows.tsv
+    refuses 1 cloneconsensus pdfconv -b sample_id rows.tsv
+    tsv 'g region subject v_call clone_id x n p' 'a cdr s IGHV1-2 7 1 2 0.5' 'b cdr s IGHV1-2 7 1 2 0.5' \
+        'a fwr s IGHV1-2 7 1 2 0.5' 'a cdr t IGHV1-2 7 1 2 0.5' 'a cdr s IGKV1-5 7 1 2 0.5' 'a cdr s IGHV1-2 7 ~ ~ ~' >apart.tsv
+    same "$(pdfconv -b g apart.tsv | columns sequences)" $'3\n1\n1'
+    refuses 1 'line 3: clone_id 7' pdfconv apart.tsv
+    tsv 'x n p' '1 2 0.5' | pdfconv 2>&1 >/dev/null | grep -q 'as independent'
+}
+
+@test "a repeat is found however far apart" {
+    awk 'BEGIN { print "clone_id\tx\tn\tp"; for (i = 0; i < 50000; i++) printf "%0100d\t1\t2\t0.5\n", i }' >many.tsv
+    same "$(pdfconv many.tsv | columns sequences)" 50000
+    printf '%0100d\t1\t2\t0.5\n' 34567 >>many.tsv
+    refuses 1 '34567 is repeated' pdfconv many.tsv
+}
+
+@test "subjects can weigh equally, and are the pooled estimate's replicates" {
+    rows | awk 'NR % 2' | sed '1s/c_call/subject/; s/IGHA/a|b %2F\/c/' >rows.tsv
+    pdfconv -q --independent -b subject rows.tsv >each.tsv
+    pdfconv -q --independent --equal rows.tsv >equal.tsv
+    pdfconv -q --equal each.tsv | cmp - equal.tsv
+    pdfconv -q equal.tsv | pdfconv -q --equal | cmp - equal.tsv
+    for method in baseline pooled; do
+        holds "abs($(columns ${method}_sigma each.tsv | paste -s -d +) - 4 * $(columns ${method}_sigma equal.tsv)) < 1e-5"
+    done
+    # 3.182446 is Student's 97.5% point on 3 degrees of freedom.
+    reach=$(by_name '{ sum += v("pooled_sigma"); squares += v("pooled_sigma") ^ 2 } END { print 3.182446 * sqrt((squares - sum * sum / 4) / 12) }' each.tsv)
+    holds "abs($(by_name '{ print v("pooled_ci_upper") - v("pooled_sigma") }' equal.tsv) - $reach) < 1e-4"
+    pdfconv -q --subjects none equal.tsv | cmp - <(sed 1s/subject/other/ rows.tsv | pdfconv -q --independent)
+}
+
+@test "each density integrates to 1 and puts 95% inside its interval" {
+    for size in 1 4 3000; do
+        neutral 1 $size | pdfconv -q >summary.tsv
+        for curve in baseline:density pooled:pooled_density; do
+            read -r lower upper < <(columns "${curve%:*}_ci_lower,${curve%:*}_ci_upper" summary.tsv)
+            read -r mass inside < <(pdfconv --grid summary.tsv | by_name '{
+                step = v("sigma") - last; last = v("sigma"); height = v("'"${curve#*:}"'")
+                mass += height; inside += height * (last > '"$lower"' && last < '"$upper"') }
+                END { print mass * step, inside * step }')
+            holds "abs($mass - 1) < 0.01 && abs($inside - 0.95) < 0.006"
+        done
+    done
+}
+
+@test "version 1 of the state is read, and a newer or damaged one is refused" {
+    state='v1|/0:0/1:2:3/0:6291456:0:0:0:6291456:0:0:0:12582912:0:0:0|end'
+    tsv 'x n p' '1 2 0.5' '1 2 0.5' '1 2 0.5' | pdfconv -q >direct.tsv
+    tsv posterior "$state" | pdfconv | cmp - direct.tsv
+    tsv posterior "${state/v1/v2}" | refuses 1 newer pdfconv
+    for damaged in "${state%|end}" "${state:0:30}" "${state/1:2:3/1:2:4}" "${state/1:2:3/3:2:3}" 0.5; do
+        tsv posterior "$damaged" | refuses 1 damaged pdfconv
+    done
+}
+
+@test "impossible counts are refused" {
+    for row in '3 2 0.5' '-1 2 0.5' '1 2 1.5' '1 10001 0.5'; do
+        tsv 'x n p' "$row" | refuses 1 'line 2: a sequence needs' pdfconv
+    done
+    refuses 1 selpdf pdfconv "$EXAMPLES/vaccination.tsv.gz"
+}

@@ -1,0 +1,64 @@
+load helpers
+
+isotypes() {
+    mutcount "$EXAMPLES/vaccination.tsv.gz" | selpdf -q | pdfconv -q --independent -b "${1:-c_call}"
+}
+
+# mice 'STRAIN MOUSE X'...: each mouse has one sequence, with x of 10,000 where p is a half.
+mice() {
+    tsv 'strain mouse x n p' "${@/%/ 10000 0.5}" | pdfconv -q -b strain,mouse
+}
+
+@test "all pairs or a control, with Benjamini and Hochberg's rates" {
+    isotypes >groups.tsv
+    pdftest -b c_call groups.tsv | columns pvalue,fdr | sort -gr >tests
+    same "$(awk '{ rate = $1 * 12 / (13 - NR); if (NR == 1 || rate < least) least = rate
+        right += (least / $2 - 1) ^ 2 < 1e-10 } END { print NR, right }' tests)" '12 12'
+    same "$(pdftest -b c_call --control IGHD groups.tsv | columns group1,group2 | sort -u)" \
+        "$(tsv 'IGHA IGHD' 'IGHG IGHD' 'IGHM IGHD')"
+    refuses 1 'no group is called IGHE' pdftest -b c_call --control IGHE groups.tsv
+    refuses 2 --by pdftest groups.tsv
+    refuses 1 pdfconv pdftest -b c_call "$EXAMPLES/vaccination.tsv.gz"
+    same "$(head -n 1 groups.tsv | pdftest -b c_call | wc -l)" 1
+}
+
+@test "a mirrored pair's tail is that of one group holding both sequences" {
+    tsv 'g x n p' 'a 900 1000 0.3' 'b 100 1000 0.7' | pdfconv -q -b g >pair.tsv
+    merged=$(tsv 'x n p' '900 1000 0.3' '900 1000 0.3' | pdfconv -q | columns log10_p)
+    holds "$merged < -600 && abs($(pdftest -b g --method baseline --one-sided pair.tsv | columns log10_p) - $merged) < 1e-5"
+    holds "abs($(pdftest -b g --method baseline pair.tsv | columns log10_p) - $merged - 0.30103) < 1e-5"
+}
+
+@test "subjects are the replicates" {
+    # Logits -0.2, 0, 0.2 against 0, 0.2, 0.4: t = 1.2247 on 4 degrees of freedom.
+    mice 'a 1 4502' 'a 2 5000' 'a 3 5498' 'b 4 5000' 'b 5 5498' 'b 6 5987' >mice.tsv
+    holds "abs($(pdftest -b strain mice.tsv | columns pvalue) - 0.2879) < 1e-3"
+    holds "$(pdftest -b strain --subjects none mice.tsv | columns pvalue) > 0.05"
+    same "$(pdfconv -b strain --subjects mouse mice.tsv | pdftest -b strain)" "$(pdftest -b strain mice.tsv)"
+    # One mouse at 0.4 against the first three: t = 0.4 / (0.2 sqrt(4 / 3)) on 2.
+    holds "abs($(mice 'a 1 4502' 'a 2 5000' 'a 3 5498' 'b 6 5987' | pdftest -b strain | columns pvalue) - 0.2254) < 1e-3"
+}
+
+@test "the same subjects in both groups are paired" {
+    # Differences of 0.2, 0.4 and 0.6: t = 3.464 on 2 degrees of freedom.
+    mice 'a 1 2689' 'a 2 5000' 'a 3 7311' 'b 1 3100' 'b 2 5987' 'b 3 8320' >mice.tsv
+    holds "abs($(pdftest -b strain mice.tsv | columns pvalue) - 0.0742) < 1e-3"
+}
+
+@test "subjects that agree by luck prove no more than their sequences" {
+    holds "$(mice 'a 1 5000' 'a 2 5000' 'b 3 5010' 'b 4 5010' | pdftest -b strain | columns pvalue) > 0.5"
+}
+
+@test "strata are compared apart, and a group without estimates gets none" {
+    isotypes sample_id,c_call >groups.tsv
+    same "$(pdftest -q -b c_call --within sample_id groups.tsv | by_name 'v("sample_id") == "+7d" { print v("pvalue") }')" \
+        "$(grep -v '^-1h' groups.tsv | pdftest -q -b c_call | columns pvalue)"
+    same "$(tsv 'g x n p' 'a 1 2 0.5' 'b 0 0 0.5' | pdfconv -q -b g | pdftest -q -b g | columns group2,pvalue,fdr)" $'b\t\t'
+}
+
+@test "about 5% of pairs of like groups differ at the 5% level" {
+    shmsim -a IGHV3-23 -c 12000 -n 8 --fwr -1 |
+        awk -v OFS='\t' 'NR == 1 { print "pair", "side", $0; next } { print int((NR - 2) / 30), NR % 3 == 0, $0 }' |
+        mutcount | selpdf -q | pdfconv -q -b pair,side | pdftest -b side --within pair >tests.tsv
+    holds "abs($(by_name '{ found += v("pvalue") < 0.05 } END { print found / (NR - 1) }' tests.tsv) - 0.05) < 0.025"
+}

@@ -1,0 +1,49 @@
+load helpers
+
+@test "the paper's validation: estimates follow the truth, and intervals tighten" {
+    MAKEFLAGS='' make -s -f "$SOURCE/examples/validation/Makefile" SEQUENCES=480 >/dev/null
+    for estimate in baseline_sigma pooled_sigma; do
+        same "$(by_name '{ truth = v("region") == "cdr" ? v("true_cdr") : -1; sigma = v("'$estimate'")
+            near += abs(sigma - truth) < 0.15 + 0.2 * abs(truth)
+            conservative += abs(truth) == 2 && abs(sigma) < 2 } END { print near, conservative }' recovery.tsv)" $'10\t2'
+    done
+    same "$(by_name 'NR > 2 && v("baseline_width") < 0.8 * baseline && v("pooled_width") < 0.9 * pooled { tighter++ }
+        { baseline = v("baseline_width"); pooled = v("pooled_width") } END { print tighter }' widths.tsv)" 4
+}
+
+@test "single mutations fall as the model expects, times exp(sigma)" {
+    for model in HH_S5F MK_RS5NF; do
+        shmsim -m $model -a IGHV1-69 -n 1 -c 8000 --cdr 1 --fwr -0.5 | mutcount -m $model | selpdf -q | pdfconv -q |
+            by_name '{ print abs(v("pooled_sigma") - (v("region") == "cdr" ? 1 : -0.5)) < v("pooled_ci_upper") - v("pooled_ci_lower") }' >within
+        same "$(<within)" $'1\n1'
+    done
+}
+
+@test "a seed gives the same copies with any threads, and no stop appears" {
+    shmsim -t 1 -a IGHV3-23 -a IGKV1-39 -c 300 -n 60 >copies.tsv
+    shmsim -t 3 -a IGHV3-23 -a IGKV1-39 -c 300 -n 60 | cmp - copies.tsv
+    same "$({ cat copies.tsv && shmsim --seed 2 -a IGHV3-23 -c 300 -n 60; } | cut -f 4 | sort -u | wc -l)" 901
+    same "$(columns sequence copies.tsv | fold -w 3 | grep -c -E 'TAA|TAG|TGA')" 0
+}
+
+@test "rearrangements keep their germline and their labels" {
+    zcat "$EXAMPLES/vaccination.tsv.gz" | sed -n '1p;1000,1020p' >reads.tsv
+    same "$(shmsim -n 0 reads.tsv | columns sequence_id,sample_id,sequence_alignment,germline_alignment)" \
+        "$(columns sequence_id,sample_id,sequence_alignment,germline_alignment_d_mask reads.tsv)"
+    same "$(head -n 1 reads.tsv | shmsim | wc -l)" 1
+}
+
+@test "the chances of amino acids are those of the copies, and sum to 1" {
+    shmsim -a IGHV3-23 -n 20 -c 2000 --changes >changes.tsv
+    same "$(by_name '{ sum[v("position")] += v("probability") }
+        END { for (position in sum) whole += abs(sum[position] - 1) < 1e-6; print whole, NR - 1 }' changes.tsv)" $'98\t1960'
+    same "$(by_name 'v("position") == 36 && v("aa") == "N" { print v("germline_aa"), v("probability") * 2000 }' changes.tsv)" \
+        "S"$'\t'"$(shmsim -a IGHV3-23 -n 20 -c 2000 | columns sequence_alignment | cut -c 106-108 | grep -c 'AA[CT]')"
+    same "$(shmsim -a IGHV3-23 -c 500 --cdr -20 --fwr -20 --changes | by_name 'v("probability") == 1' | wc -l)" 98
+}
+
+@test "ungapped sequences and unknown alleles are refused" {
+    printf '>a\nCAGGTGCAGCTG\n' | refuses 1 germset shmsim
+    refuses 1 'no V allele IGHV9-99' shmsim -a IGHV9-99
+    refuses 2 'either' shmsim -a IGHV3-23 "$EXAMPLES/vaccination.tsv.gz"
+}
