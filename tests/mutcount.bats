@@ -80,8 +80,8 @@ counts() {
 }
 
 @test "FWR4 starts with the junction's last codon" {
-    # The germline has CTG GGG at columns 399-404: the Trp codon is 400-402.
-    same "$(pair "$(changed 313=A 405=C)" | mutcount -r IMGT_VDJ_BY_REGIONS |
+    # The germline has TGG GGC at columns 400-405.
+    same "$(pair "$(changed 313=A 405=T)" | mutcount -r IMGT_VDJ_BY_REGIONS |
         columns mu_count_cdr3_r,mu_count_fwr4_s,mu_count_fwr3_r)" $'1\t1\t0'
 }
 
@@ -121,7 +121,7 @@ counts() {
     same "$(mutcount calls.tsv | columns $COUNTS,$EXPECTED)" "$(mutcount full.tsv | columns $COUNTS,$EXPECTED)"
     sed 's/IGKV1-39/IGKV9-99/g' calls.tsv | mutcount 2>err >/dev/null
     grep -q '20 rows.*v_call is not in the germline set' err
-    tsv 'v_call j_call junction_length sequence_alignment' "IGHV3-11*05 IGHJ4*02 93 $(changed 408=G 411=A 405=C)" |
+    tsv 'v_call j_call junction_length sequence_alignment' "IGHV3-11*05 IGHJ4*02 93 $(changed 408=G 411=A 405=T)" |
         mutcount -r IMGT_VDJ_BY_REGIONS >rebuilt.tsv
     same "$(columns mu_count_fwr4_r,mu_count_fwr4_s,mu_expected_cdr3_r rebuilt.tsv)" $'0\t1\t0'
 }

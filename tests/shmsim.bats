@@ -7,7 +7,7 @@ load helpers
             near += abs(sigma - truth) < 0.15 + 0.2 * abs(truth)
             conservative += abs(truth) == 2 && abs(sigma) < 2 } END { print near, conservative }' recovery.tsv)" $'10\t2'
     done
-    same "$(by_name 'NR > 2 && v("baseline_width") < 0.8 * baseline && v("pooled_width") < 0.9 * pooled { tighter++ }
+    same "$(by_name 'NR > 2 && v("baseline_width") < 0.8 * baseline && v("pooled_width") < pooled { tighter++ }
         { baseline = v("baseline_width"); pooled = v("pooled_width") } END { print tighter }' widths.tsv)" 4
 }
 

@@ -10,15 +10,20 @@ static bool is_base(char letter)
     return letter && strchr("ACGT", letter);
 }
 
+static char random_letter(gsl_rng *generator)
+{
+    if (gsl_rng_get(generator) % 4 == 0)
+        return (char)gsl_rng_get(generator);
+    return "ACGTN.-"[gsl_rng_get(generator) % 7];
+}
+
 TEST(masks_match_a_plain_comparison)
 {
     gsl_rng *generator = random_new(1);
     char pair[2][COLUMNS + READ_SLACK];
     for (size_t columns = 1; columns < COLUMNS; columns++) {
         for (size_t i = 0; i < sizeof pair; i++)
-            pair[i % 2][i / 2] =
-                (char)(gsl_rng_get(generator) % 4 ? "ACGTN.-"[gsl_rng_get(generator) % 7]
-                                                  : gsl_rng_get(generator));
+            pair[i % 2][i / 2] = random_letter(generator);
         ColumnBlock blocks[COLUMNS / BLOCK_COLUMNS + 1];
         (columns % 2 ? KERNEL_CALL(compare_columns) : compare_columns_portable)(pair[0], pair[1],
                                                                                 columns, blocks);
