@@ -1,10 +1,27 @@
 # Mutation models: counting sites, training, prediction and attribution.
 
 library += common/shm/fivemer.c common/shm/fivemer.h
+library += common/shm/fivemer_fit.c common/shm/fivemer_fit.h
+kernels += common/shm/layer_kernel.c common/shm/layer_kernel.h
+library += common/shm/loglinear.c common/shm/loglinear.h
+library += common/shm/loglinear_fit.c common/shm/loglinear_fit.h
 library += common/shm/model.c common/shm/model.h
 library += common/shm/model_text.c common/shm/model_text.h
+library += common/shm/network.c common/shm/network.h
+library += common/shm/network_fit.c common/shm/network_fit.h
+library += common/shm/network_pass.c common/shm/network_pass.h
+library += common/shm/ridge.c common/shm/ridge.h
 library += common/shm/site.c common/shm/site.h
+library += common/shm/site_counter.c common/shm/site_counter.h
+library += common/shm/site_rows.c common/shm/site_rows.h
+library += common/shm/site_table.c common/shm/site_table.h
+library += common/shm/terms.c common/shm/terms.h
+library += common/shm/trainer.c common/shm/trainer.h
+library += common/shm/training.c common/shm/training.h
 
-built_in_models = common/data/HH_S5F.model common/data/HKL_S5F.model common/data/MK_RS5NF.model
+built_in_models = common/data/HH_OOF.model common/data/HH_S5F.model common/data/HKL_S5F.model \
+	common/data/MK_RS5NF.model
 common/shm/model.$(OBJEXT): $(built_in_models)
 EXTRA_DIST += $(built_in_models) common/data/MODELS.md common/data/export_models.R
+
+bin_PROGRAMS += filters/mutsites filters/shmtrain filters/shmpredict filters/shmexplain

@@ -3,7 +3,10 @@
 #ifndef IGSIEVE_SHM_MODEL_H
 #define IGSIEVE_SHM_MODEL_H
 
+#include "shm/network.h"
 #include "shm/site.h"
+
+#define SHM_DEFAULT_MODEL "HH_OOF"
 
 typedef struct ShmModel ShmModel;
 typedef struct ShmScratch ShmScratch;
@@ -23,6 +26,8 @@ void shm_model_require_both(const ShmModel *model);
  * plain mean over the matching 5-mers. */
 enum { SHM_FIVEMER_CODES = 5 * 5 * 5 * 5 * 5 };
 const ShmRate *shm_model_fivemers(const ShmModel *model);
+
+const Network *shm_model_network(const ShmModel *model, NetworkTask task); /* or NULL */
 
 ShmScratch *shm_scratch_new(const ShmModel *model);
 void shm_scratch_free(ShmScratch *scratch); /* accepts NULL */

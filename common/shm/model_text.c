@@ -32,9 +32,32 @@ static bool parse_shape(Str shape, ModelEntry *entry)
     return rows > 0 && columns > 0 && rows <= INT32_MAX && columns <= INT32_MAX;
 }
 
+/* Some editors put a byte order mark first. */
+static Str without_mark(Str text)
+{
+    return str_starts_with(text, "\xef\xbb\xbf") ? str_slice(text, 3, text.len) : text;
+}
+
+static bool parse_entry(Str line, ModelEntry *entry)
+{
+    Str shape = {0};
+    entry->values = line;
+    return str_next(&entry->values, '\t', &entry->part) &&
+           str_next(&entry->values, '\t', &entry->name) && str_next(&entry->values, '\t', &shape) &&
+           parse_shape(shape, entry);
+}
+
+bool model_text_recognise(Str text)
+{
+    text = without_mark(text);
+    return text.len == 0 || str_starts_with(text, MODEL_MAGIC) ||
+           parse_entry(str_slice(text, 0, str_find(text, '\n')), &(ModelEntry){0});
+}
+
 ModelText model_text_parse(const char *file, Str text)
 {
     ModelText model = {.file = file};
+    text = without_mark(text);
     if (text.len == 0)
         fail_at(file, 0, "the model is empty; make one with shmtrain");
     bool complete = text.at[text.len - 1] == '\n';
@@ -42,17 +65,14 @@ ModelText model_text_parse(const char *file, Str text)
     for (Str line; str_next(&text, '\n', &line);) {
         ModelEntry entry = {.line = ++number};
         line = str_trim(line);
-        if (!str_next(&line, '\t', &entry.part))
+        if (line.len == 0)
             continue;
-        if (number == 1 && str_is(entry.part, MODEL_MAGIC)) {
-            check_version(file, line);
+        if (number == 1 && str_starts_with(line, MODEL_MAGIC)) {
+            check_version(file, str_trim(str_slice(line, strlen(MODEL_MAGIC), line.len)));
             continue;
         }
-        Str shape = {0};
-        if (!str_next(&line, '\t', &entry.name) || !str_next(&line, '\t', &shape) ||
-            !parse_shape(shape, &entry) || model.entries.len == MAX_ENTRIES)
-            fail_at(file, number, "this is not a targeting model; make one with shmtrain");
-        entry.values = line;
+        if (!parse_entry(line, &entry) || model.entries.len == MAX_ENTRIES)
+            fail_at(file, number, "this line is not an entry of a model; the file is damaged");
         vec_push(&model.entries, entry);
     }
     if (!complete)

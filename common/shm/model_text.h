@@ -18,6 +18,8 @@ typedef struct {
     VEC(ModelEntry) entries; /* views into the text */
 } ModelText;
 
+/* Does the text start with the version line, or with an entry? */
+bool model_text_recognise(Str text);
 /* The version line is optional, since published network weights come without one. */
 ModelText model_text_parse(const char *file, Str text);
 void model_text_free(ModelText *text);

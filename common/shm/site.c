@@ -1,5 +1,6 @@
 #include "shm/site.h"
 
+#include "seq/codons.h"
 #include "seq/imgt.h"
 
 ShmSite shm_site_of_kmer(Str kmer, int64_t imgt_position)
@@ -31,6 +32,27 @@ size_t shm_sites_of_sequence(Str sequence, bool numbered, ShmSite *sites)
     for (size_t i = count; i-- > 1;)
         memcpy(sites[i - 1].bases + SHM_FLANK + 1, sites[i].bases + SHM_FLANK, SHM_FLANK);
     return count;
+}
+
+void shm_site_narrow(ShmSite *site, int width)
+{
+    for (int i = 0; i < SHM_FLANK - width / 2; i++)
+        site->bases[i] = site->bases[SHM_CONTEXT - 1 - i] = BASE_OTHER;
+}
+
+unsigned shm_silent_changes(const ShmSite *site)
+{
+    if (site->imgt_position == 0)
+        return 0;
+    unsigned place = (site->imgt_position - 1U) % 3, shift = 2 * (2 - place), silent = 0;
+    const uint8_t *bases = site->bases + SHM_FLANK - place;
+    if ((bases[0] | bases[1] | bases[2]) >= BASE_OTHER)
+        return 0;
+    unsigned codon = 16U * bases[0] + 4U * bases[1] + bases[2];
+    for (unsigned change = 1; change < 4; change++)
+        if (AMINO_ACID_OF_CODON[codon ^ change << shift] == AMINO_ACID_OF_CODON[codon])
+            silent |= 1U << (bases[place] ^ change);
+    return silent;
 }
 
 void shm_site_letters(const ShmSite *site, int width, char *letters)

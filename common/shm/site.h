@@ -29,6 +29,18 @@ ShmSite shm_site_of_kmer(Str kmer, int64_t imgt_position);
  * gaps. With `numbered` the sequence is IMGT-gapped, and columns of the V region are positions. */
 size_t shm_sites_of_sequence(Str sequence, bool numbered, ShmSite *sites);
 
+/* Makes the bases outside the central `width` unknown. */
+void shm_site_narrow(ShmSite *site, int width);
+
+/* The changes that keep the amino acid, as bits 1 << new base. None without an IMGT position, which
+ * gives the frame, or if the codon is not all known. */
+unsigned shm_silent_changes(const ShmSite *site);
+
+static inline bool shm_site_is_fourfold(const ShmSite *site)
+{
+    return __builtin_popcount(shm_silent_changes(site)) == 3;
+}
+
 /* The central `width` bases, as letters. */
 void shm_site_letters(const ShmSite *site, int width, char *letters);
 

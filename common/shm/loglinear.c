@@ -1,0 +1,112 @@
+#include "shm/loglinear.h"
+
+static const float UNIT = 0.001F;       /* weights are stored as whole numbers of these */
+static const double LEAST_SHARE = 0.01; /* the contrasts are linear, and could go below 0 */
+static const float LEAST_LOG_RATE = -40;
+
+static Four *read_weights(const ModelText *text, const char *name, size_t count)
+{
+    double *stored = model_text_doubles(text, "loglinear", name, count, N_OUTPUTS);
+    Four *weights = xmalloc(count, sizeof *weights);
+    for (size_t i = 0; i < count * N_OUTPUTS; i++)
+        weights[i / N_OUTPUTS][i % N_OUTPUTS] = (float)stored[i] * UNIT;
+    free(stored);
+    return weights;
+}
+
+static void read_corrections(const ModelText *text, LogLinear *model)
+{
+    const ModelEntry *entry = model_text_require(text, "loglinear", "words");
+    double *codes = model_text_doubles(text, "loglinear", "words", entry->rows, 1);
+    for (size_t i = 0; i < entry->rows; i++) {
+        uint32_t word = (uint32_t)(int64_t)codes[i];
+        if (dict_add(&model->words, (Str){(const char *)&word, sizeof word}) != i)
+            fail_at(text->file, entry->line, "a word is repeated; the model is damaged");
+    }
+    free(codes);
+    model->corrections = read_weights(text, "corrections", entry->rows);
+}
+
+LogLinear *loglinear_read(const ModelText *text)
+{
+    LogLinear *model = xcalloc(1, sizeof *model);
+    model->layout = term_layout();
+    double *width = model_text_doubles(text, "loglinear", "width", 1, 1);
+    if (*width < 5 || *width > SHM_CONTEXT || fmod(*width, 2) != 1)
+        fail_at(text->file, 0, "the model's width is not an odd number from 5 to 21");
+    model->width = (int)*width;
+    free(width);
+    model->uses_position = str_is(model_text_require(text, "loglinear", "position")->values, "T");
+    model->weights = read_weights(text, "weights", model->layout.n_terms);
+    if (model_text_find(text, "loglinear", "corrections"))
+        read_corrections(text, model);
+    return model;
+}
+
+static void write_weights(Buf *out, const char *name, const Four *weights, size_t count)
+{
+    float *stored = xmalloc(count, N_OUTPUTS * sizeof *stored);
+    for (size_t i = 0; i < count * N_OUTPUTS; i++)
+        stored[i] = rintf(weights[i / N_OUTPUTS][i % N_OUTPUTS] / UNIT);
+    model_text_put_floats(out, "loglinear", name, stored, count, N_OUTPUTS, 7);
+    free(stored);
+}
+
+/* The weights come last, so that a file that lost whole lines lacks an entry that is required. */
+void loglinear_write(const LogLinear *model, Buf *out)
+{
+    buf_printf(out, "loglinear\twidth\t1\t%d\n", model->width);
+    model_text_put(out, "loglinear", "position", model->uses_position ? STR("T") : STR("F"));
+    size_t n_words = model->words.keys.len;
+    if (n_words) {
+        buf_printf(out, "loglinear\twords\t%zu", n_words);
+        for (size_t i = 0; i < n_words; i++) {
+            uint32_t word = 0;
+            memcpy(&word, model->words.keys.at[i].at, sizeof word);
+            buf_printf(out, "%c%u", i ? ' ' : '\t', word);
+        }
+        buf_char(out, '\n');
+        write_weights(out, "corrections", model->corrections, n_words);
+    }
+    write_weights(out, "weights", model->weights, model->layout.n_terms);
+}
+
+void loglinear_free(LogLinear *model)
+{
+    if (!model)
+        return;
+    free(model->weights);
+    free(model->corrections);
+    dict_free(&model->words);
+    free(model);
+}
+
+ShmRate loglinear_predict(const LogLinear *model, const ShmSite *site)
+{
+    unsigned centre = site->bases[SHM_FLANK];
+    if (centre == BASE_OTHER)
+        return SHM_NO_RATE;
+    ShmSite narrowed = *site;
+    shm_site_narrow(&narrowed, model->width);
+    uint16_t terms[MAX_SITE_TERMS];
+    uint32_t word = site_terms(&narrowed, terms);
+    bool positioned = model->uses_position && site->imgt_position;
+    Four sum = sum_terms(model->weights, terms,
+                         positioned ? model->layout.per_site : model->layout.sequence_per_site);
+    uint32_t seen = dict_find(&model->words, (Str){(const char *)&word, sizeof word});
+    if (seen != DICT_ABSENT)
+        sum += model->corrections[seen];
+
+    float log_rate = sum[positioned ? OUTPUT_POSITIONED_LOG_RATE : OUTPUT_LOG_RATE];
+    double transition = sum[OUTPUT_TRANSITION] / 2;
+    double difference = sum[OUTPUT_TRANSVERSION] / TRANSVERSION_SCALE;
+    double complement = MAX((1 - transition + difference) / 2, LEAST_SHARE);
+    double other = MAX((1 - transition - difference) / 2, LEAST_SHARE);
+    transition = MAX(transition, LEAST_SHARE);
+    double scale = 1 / (transition + complement + other);
+    ShmRate rate = {expf(MIN(MAX(log_rate, LEAST_LOG_RATE), 0))};
+    rate.to[centre ^ TO_TRANSITION] = transition * scale;
+    rate.to[centre ^ TO_COMPLEMENT] = complement * scale;
+    rate.to[centre ^ TO_OTHER] = other * scale;
+    return rate;
+}

@@ -1,0 +1,11 @@
+/* Fitting the default kind of model. Nothing in it is random. */
+#ifndef IGSIEVE_SHM_LOGLINEAR_FIT_H
+#define IGSIEVE_SHM_LOGLINEAR_FIT_H
+
+#include "shm/loglinear.h"
+#include "shm/training.h"
+
+/* `set` is pooled, and `fivemers` is fivemer_fit()'s table for it. */
+LogLinear *loglinear_fit(const TrainingSet *set, const ShmRate *fivemers, int width, bool parallel);
+
+#endif

@@ -1,0 +1,55 @@
+/* DeepSHM's network (Tang, Krantsevich and MacCarthy 2022): a one-hot k-mer, a convolution padded
+ * to keep its length, two dense layers and a linear output. */
+#ifndef IGSIEVE_SHM_NETWORK_H
+#define IGSIEVE_SHM_NETWORK_H
+
+#include "shm/layer_kernel.h"
+#include "shm/model_text.h"
+#include "shm/site.h"
+
+typedef enum {
+    TASK_FREQUENCY,    /* one output: the log of the mutation frequency */
+    TASK_SUBSTITUTION, /* four: each new base's share */
+    TASK_WEIGHTED,     /* four: frequency x share */
+    N_TASKS
+} NetworkTask;
+
+extern const char *const NETWORK_PARTS[N_TASKS]; /* their names in a model file */
+
+enum { LAYER_CONVOLUTION, LAYER_DENSE_1, LAYER_DENSE_2, LAYER_OUTPUT, N_LAYERS };
+enum { N_HIDDEN = LAYER_OUTPUT, MAX_UNITS = 1024 };
+
+typedef struct {
+    NetworkTask task;
+    size_t k, window;       /* bases in the k-mer, and under a filter */
+    size_t units[N_HIDDEN]; /* the filters, then the dense layers' sizes */
+    Activation activations[N_HIDDEN];
+} NetworkShape;
+
+/* Each layer's outputs are padded to whole vectors with units whose weights are all 0. A
+ * convolution's inputs go by offset and then base, and the first dense layer's by position and then
+ * filter. A layer's biases are the row after its weights. */
+typedef struct {
+    NetworkShape shape;
+    size_t n_parameters;
+    float *parameters;
+    Matrix weights[N_LAYERS]; /* views into the parameters */
+} Network;
+
+static inline float *layer_biases(Matrix weights)
+{
+    return weights.at + weights.rows * weights.stride;
+}
+
+/* A layer's size without the padding, and the row of its weights that an input has. */
+size_t network_inputs(const Network *network, size_t layer);
+size_t network_outputs(const Network *network, size_t layer);
+size_t network_input_row(const Network *network, size_t layer, size_t input);
+
+Network *network_new(NetworkShape shape); /* all weights 0 */
+void network_free(Network *network);      /* accepts NULL */
+
+Network *network_read(const ModelText *text, NetworkTask task); /* NULL if it has none */
+void network_write(const Network *network, Buf *out);
+
+#endif

@@ -1,0 +1,145 @@
+#include "shm/network_fit.h"
+
+#include "shm/fivemer.h"
+#include "stats/random.h"
+
+#include <gsl/gsl_randist.h>
+
+static const double SHARE_VARIANCE = 0.05; /* as 1 / mutations: what counting more cannot remove */
+
+NetworkRecipe network_recipe(NetworkTask task, size_t k)
+{
+    NetworkRecipe recipe = {
+        .shape = {task, k, 8, {256, 64, 16}, {ACTIVATION_RELU, ACTIVATION_ELU, ACTIVATION_ELU}},
+        .dropout = {0.3F, 0, 0.4F},
+        .epochs = 30,
+        .batch = 32,
+        .rate = 0x1p-10,
+        .decay = 1};
+    if (task == TASK_SUBSTITUTION) {
+        recipe.shape.window = 4;
+        recipe.shape.units[LAYER_DENSE_2] = 32;
+        memcpy(recipe.dropout, (float[]){0.4F, 0.1F, 0.2F}, sizeof recipe.dropout);
+        recipe.epochs = 15;
+    }
+    return recipe;
+}
+
+/* The paper weighs all sites alike and takes the log of each frequency. Real tables have sites of
+ * little coverage or no mutation, so here each is weighed by its precision. */
+static NetworkTarget target_of(NetworkTask task, const Example *example, const ShmRate *fivemers)
+{
+    NetworkTarget target = {example->site};
+    double expected = fivemers[fivemer_code(&example->site)].mutability;
+    if (task == TASK_FREQUENCY) {
+        LogRate seen = observe_log_rate(example, log(expected));
+        target.outputs[0] = (float)seen.value;
+        target.weight = (float)(1 / (seen.variance + SITE_VARIANCE));
+        return target;
+    }
+    bool shares = task == TASK_SUBSTITUTION;
+    double total = shares ? example->mutations : example->exposure;
+    for (int base = 0; base < 4 && total > 0; base++)
+        target.outputs[base] = (float)(example->to[base] / total);
+    target.weight = (float)(shares ? total / (1 + total * SHARE_VARIANCE)
+                                   : total / (1 + total * expected * SITE_VARIANCE));
+    return target;
+}
+
+/* Outputs are learnt as (output - mean) / unit. */
+typedef struct {
+    double means[4], unit;
+} Scale;
+
+/* Also makes the weights' sum over a batch about 1. Frequencies have no natural unit, so they are
+ * measured against their mean. */
+static Scale standardise(const NetworkRecipe *recipe, NetworkTarget *targets, size_t count)
+{
+    Scale scale = {.unit = 1};
+    double weight = 0;
+    for (size_t i = 0; i < count; i++)
+        weight += targets[i].weight;
+    for (size_t i = 0; i < count; i++)
+        for (int output = 0; output < 4; output++)
+            scale.means[output] += targets[i].weight / weight * targets[i].outputs[output];
+    if (recipe->shape.task == TASK_WEIGHTED)
+        scale.unit = scale.means[0] + scale.means[1] + scale.means[2] + scale.means[3];
+    for (size_t i = 0; i < count; i++) {
+        targets[i].weight *= (float)((double)count / weight / (double)recipe->batch);
+        for (int output = 0; output < 4; output++)
+            targets[i].outputs[output] =
+                (float)((targets[i].outputs[output] - scale.means[output]) / scale.unit);
+    }
+    return scale;
+}
+
+static void restore_scale(Network *network, Scale scale)
+{
+    Matrix weights = network->weights[LAYER_OUTPUT];
+    for (size_t i = 0; i < (weights.rows + 1) * weights.stride; i++)
+        weights.at[i] *= (float)scale.unit;
+    for (size_t output = 0; output < network_outputs(network, LAYER_OUTPUT); output++)
+        layer_biases(weights)[output] += (float)scale.means[output];
+}
+
+/* He's normal start for the hidden layers, and Glorot's for the output. */
+static void draw_weights(Network *network, gsl_rng *generator)
+{
+    for (size_t layer = 0; layer < N_LAYERS; layer++) {
+        Matrix weights = network->weights[layer];
+        size_t inputs = network_inputs(network, layer), outputs = network_outputs(network, layer);
+        double sd = sqrt(2.0 / (double)(layer == LAYER_OUTPUT ? inputs + outputs : inputs));
+        for (size_t input = 0; input < inputs; input++) {
+            float *row = weights.at + network_input_row(network, layer, input) * weights.stride;
+            for (size_t output = 0; output < outputs; output++)
+                row[output] = (float)gsl_ran_gaussian_ziggurat(generator, sd);
+        }
+    }
+}
+
+static void descend(Network *network, const NetworkRecipe *recipe, NetworkTarget *targets,
+                    size_t count, gsl_rng *generator, bool show_progress)
+{
+    size_t size = network->n_parameters;
+    float *gradient = xcalloc_aligned(2 * size, sizeof *gradient), *mean_squares = gradient + size;
+    NetworkPass *pass = pass_new(network);
+    for (size_t epoch = 0; epoch < recipe->epochs; epoch++) {
+        gsl_ran_shuffle(generator, targets, count, sizeof *targets);
+        for (size_t first = 0; first < count; first += recipe->batch) {
+            size_t end = MIN(first + recipe->batch, count);
+            for (size_t row = first; row < end; row += MAX_BATCH_ROWS)
+                pass_gradient(pass, targets + row, MIN(end - row, MAX_BATCH_ROWS), recipe->dropout,
+                              (uint32_t)gsl_rng_get(generator), gradient);
+            double done = ((double)epoch + (double)first / (double)count) / (double)recipe->epochs;
+            float rate = (float)(recipe->rate * (1 - done));
+            float kept = (float)exp(-rate * recipe->decay);
+            KERNEL_CALL(rmsprop_step)
+            (network->parameters, gradient, mean_squares, size, rate, kept);
+        }
+        if (show_progress)
+            progress("epochs", epoch + 1, recipe->epochs);
+    }
+    pass_free(pass);
+    free(gradient);
+}
+
+Network *network_fit(const NetworkRecipe *recipe, const TrainingSet *set, const ShmRate *fivemers,
+                     bool show_progress)
+{
+    NetworkTarget *targets = xmalloc(set->examples.len, sizeof *targets);
+    size_t count = 0;
+    for (size_t i = 0; i < set->examples.len; i++) {
+        targets[count] = target_of(recipe->shape.task, &set->examples.at[i], fivemers);
+        count += targets[count].weight > 0; /* without a mutation a site has no shares */
+    }
+    Scale scale = standardise(recipe, targets, count);
+    Network *network = network_new(recipe->shape);
+    gsl_rng *generator = random_new(recipe->seed);
+    random_restart(generator, recipe->seed, recipe->shape.task);
+    draw_weights(network, generator);
+    descend(network, recipe, targets, count, generator, show_progress);
+    restore_scale(network, scale);
+    gsl_rng_free(generator);
+    free(targets);
+    return network;
+}

@@ -1,0 +1,146 @@
+#include "shm/site_counter.h"
+
+#include "seq/allele.h"
+
+enum { COLUMNS = IMGT_FWR3_END, HALF = COLUMNS / 2 };
+
+typedef struct {
+    uint32_t reads[2][COLUMNS][BASE_OTHER + 1]; /* by silent_only, column and the read's base */
+} Tallies;
+
+struct SiteCounter {
+    Dict germlines, clones;
+    VEC(Tallies *) tallies;  /* by germline; NULL until a read is counted */
+    VEC(CountedRead) chosen; /* by clone */
+    CountedTotals totals;
+};
+
+void drop_insertions(Str *read, Str *germline, Buf *scratch)
+{
+    size_t length = MIN(read->len, germline->len), kept = 0;
+    if (str_find(str_slice(*germline, 0, COLUMNS), '-') >= MIN(length, COLUMNS))
+        return;
+    char *new_read = buf_room(scratch, 2 * length), *new_germline = new_read + length;
+    for (size_t i = 0; i < length; i++) {
+        new_read[kept] = read->at[i];
+        new_germline[kept] = germline->at[i];
+        kept += germline->at[i] != '-';
+    }
+    *read = (Str){new_read, kept};
+    *germline = (Str){new_germline, kept};
+}
+
+static void copy_columns(Str sequence, char *columns)
+{
+    memset(columns, 'N', COLUMNS);
+    memcpy(columns, sequence.at, MIN(sequence.len, COLUMNS));
+}
+
+/* The last codon is not compared: where V was trimmed, a row's germline goes on with D or N. */
+static bool agrees_with_allele(const char *columns, const char *allele_columns)
+{
+    unsigned char conflicts = 0;
+    for (size_t i = 0; i < IMGT_JUNCTION_OFFSET; i++)
+        conflicts |= (columns[i] != allele_columns[i]) & (columns[i] != '.') & (columns[i] != 'N');
+    return !conflicts;
+}
+
+void pack_read(Str read, Str germline, const Allele *allele, CountedRead *packed, char *columns)
+{
+    char letters[COLUMNS], complete[COLUMNS];
+    copy_columns(read, letters);
+    copy_columns(germline, columns);
+    if (allele) {
+        copy_columns(allele->gapped, complete);
+        if (agrees_with_allele(columns, complete)) {
+            for (size_t i = IMGT_JUNCTION_OFFSET; i < COLUMNS; i++)
+                if (columns[i] != complete[i])
+                    letters[i] = 'N';
+            memcpy(columns, complete, COLUMNS);
+        }
+    }
+    for (size_t i = 0; i < HALF; i++)
+        packed->bases[i] = (uint8_t)(base_code(letters[i]) | base_code(letters[HALF + i]) << 4);
+}
+
+SiteCounter *site_counter_new(void)
+{
+    return xcalloc(1, sizeof(SiteCounter));
+}
+
+static void count_read(SiteCounter *counter, const CountedRead *read)
+{
+    Tallies **tallies = &counter->tallies.at[read->germline];
+    if (!*tallies)
+        *tallies = xcalloc(1, sizeof **tallies);
+    uint32_t(*reads)[BASE_OTHER + 1] = (*tallies)->reads[read->silent_only];
+    for (size_t i = 0; i < HALF; i++) {
+        reads[i][read->bases[i] & 15]++;
+        reads[HALF + i][read->bases[i] >> 4]++;
+    }
+    counter->totals.whole += !read->silent_only;
+    counter->totals.silent_only += read->silent_only;
+}
+
+void site_counter_add(SiteCounter *counter, CountedRead read, Str germline, Str clone)
+{
+    read.germline = dict_add(&counter->germlines, germline);
+    if (read.germline == counter->tallies.len)
+        vec_push(&counter->tallies, NULL);
+    if (clone.len == 0) {
+        count_read(counter, &read);
+        return;
+    }
+    uint32_t number = dict_add(&counter->clones, clone);
+    if (number == counter->chosen.len)
+        vec_push(&counter->chosen, read);
+    else if (read.draw < counter->chosen.at[number].draw)
+        counter->chosen.at[number] = read;
+}
+
+static void add_reads(SiteCount *count, const uint32_t *reads, bool silent_only)
+{
+    for (unsigned base = 0; base < 4; base++) {
+        double changed = base == count->site.bases[SHM_FLANK] ? 0 : reads[base];
+        count->coverage += reads[base];
+        count->to[base] += changed;
+        count->silent_coverage += silent_only ? reads[base] : 0;
+        count->silent_mutations += silent_only ? changed : 0;
+    }
+}
+
+static void add_sites(Str germline, const Tallies *tallies, SiteTable *table)
+{
+    ShmSite sites[COLUMNS];
+    size_t n_sites = shm_sites_of_sequence(str_slice(germline, 0, COLUMNS), true, sites);
+    Str name = str_slice(germline, COLUMNS, germline.len);
+    const char *allele = site_table_name(table, name);
+    const char *family = site_table_name(table, allele_family(name));
+    for (size_t i = 0; i < n_sites; i++) {
+        SiteCount count = {sites[i], allele, family, (int64_t)i + 1};
+        size_t column = sites[i].imgt_position - 1U;
+        add_reads(&count, tallies->reads[false][column], false);
+        if (shm_site_is_fourfold(&sites[i]))
+            add_reads(&count, tallies->reads[true][column], true);
+        if (count.coverage > 0 && sites[i].bases[SHM_FLANK] != BASE_OTHER)
+            vec_push(&table->rows, count);
+    }
+}
+
+CountedTotals site_counter_finish(SiteCounter *counter, SiteTable *sites)
+{
+    for (size_t i = 0; i < counter->chosen.len; i++)
+        count_read(counter, &counter->chosen.at[i]);
+    for (size_t i = 0; i < counter->tallies.len; i++) {
+        if (counter->tallies.at[i])
+            add_sites(counter->germlines.keys.at[i], counter->tallies.at[i], sites);
+        free(counter->tallies.at[i]);
+    }
+    CountedTotals totals = counter->totals;
+    vec_free(&counter->chosen);
+    vec_free(&counter->tallies);
+    dict_free(&counter->germlines);
+    dict_free(&counter->clones);
+    free(counter);
+    return totals;
+}

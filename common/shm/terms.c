@@ -1,0 +1,179 @@
+#include "shm/terms.h"
+
+#include "seq/imgt.h"
+
+/* What a word is crossed with. A triplet is the bases at -2 to 0, or at -1 to +1. */
+typedef enum { ALONE, STRONG_OR_WEAK, CENTRE, UPSTREAM_TRIPLET, CENTRAL_TRIPLET } Cross;
+
+static const unsigned CROSS_VALUES[] = {1, 2, 4, 64, 64};
+
+/* A word of `span` bases is read at each start from `first` to `last`, counted from the centre. */
+typedef struct {
+    float prior_sd;
+    int span, first, last;
+    Cross cross;
+    bool oriented;   /* read on the strand whose centre is A or C, so that both share a weight */
+    bool off_centre; /* leaves out the words that cover the centre */
+    bool anywhere;   /* a word has one weight, wherever it starts */
+    bool wobbly;     /* skips every third base of 8, in which related genes differ most */
+} WordForm;
+
+#define CENTRAL 0.08F
+#define FLANKING 0.02F
+
+/* Words that may lie anywhere tell which stretch of a V gene the context is like. */
+static const WordForm WORDS[] = {
+    {0.3F, 1, 0, 0},
+    {CENTRAL, 2, -1, 0},
+    {CENTRAL, 2, -1, 0, .oriented = true},
+    {CENTRAL, 3, -2, 0},
+    {CENTRAL, 3, -2, 0, .oriented = true},
+    {CENTRAL, 4, -3, 0, .oriented = true},
+    {CENTRAL, 5, -2, -2},
+    {CENTRAL, 5, -2, -2, .oriented = true},
+    {FLANKING, 1, -10, 10, CENTRE, .off_centre = true},
+    {FLANKING, 1, -10, 10, STRONG_OR_WEAK, .oriented = true, .off_centre = true},
+    {FLANKING, 2, -7, 6, CENTRE, .off_centre = true},
+    {FLANKING, 2, -7, 6, STRONG_OR_WEAK, .oriented = true, .off_centre = true},
+    {FLANKING, 3, -6, 4, STRONG_OR_WEAK, .off_centre = true},
+    {FLANKING, 3, -6, 4, STRONG_OR_WEAK, .oriented = true, .off_centre = true},
+    {FLANKING, 1, -5, 5, UPSTREAM_TRIPLET, .oriented = true, .off_centre = true},
+    {FLANKING, 1, -5, 5, CENTRAL_TRIPLET, .oriented = true, .off_centre = true},
+    {FLANKING, 3, -10, 8, STRONG_OR_WEAK, .oriented = true, .anywhere = true},
+    {FLANKING, 6, -10, 5, .anywhere = true},
+    {FLANKING, 8, -10, 3, .anywhere = true, .wobbly = true}};
+
+/* Bins of `size` positions, laid out `shifts` times, each moved on by size / shifts. */
+typedef struct {
+    unsigned size, shifts;
+    Cross cross;
+} BinForm;
+
+static const float BIN_PRIOR_SD = 0.05F;
+static const BinForm BINS[] = {{24, 4}, {6, 3}, {1, 1}, {1, 1, CENTRE}, {12, 2, STRONG_OR_WEAK}};
+
+static inline bool word_is_skipped(const WordForm *form, int start)
+{
+    return form->off_centre && start <= 0 && start + form->span > 0;
+}
+
+static inline unsigned word_table_size(const WordForm *form)
+{
+    return CROSS_VALUES[form->cross] << 2 * (form->wobbly ? 6 : form->span);
+}
+
+static inline unsigned bin_table_size(const BinForm *form)
+{
+    return CROSS_VALUES[form->cross] * (IMGT_FWR3_END / form->size + 2);
+}
+
+static void add_group(TermLayout *layout, size_t terms, size_t per_site, float prior_sd)
+{
+    layout->n_terms += terms;
+    layout->per_site += per_site;
+    layout->prior_sd[layout->n_groups] = prior_sd;
+    layout->group_end[layout->n_groups++] = layout->n_terms;
+}
+
+TermLayout term_layout(void)
+{
+    TermLayout layout = {.n_terms = FIRST_CENTRE_TERM};
+    for (const WordForm *form = WORDS; form < WORDS + COUNT_OF(WORDS); form++) {
+        size_t starts = 0;
+        for (int start = form->first; start <= form->last; start++)
+            starts += !word_is_skipped(form, start);
+        add_group(&layout, word_table_size(form) * (form->anywhere ? 1 : starts), starts,
+                  form->prior_sd);
+    }
+    layout.sequence_per_site = layout.per_site;
+    for (const BinForm *form = BINS; form < BINS + COUNT_OF(BINS); form++)
+        add_group(&layout, (size_t)bin_table_size(form) * form->shifts, form->shifts, BIN_PRIOR_SD);
+    return layout;
+}
+
+/* Two bits for each base of the context, the first lowest. */
+typedef struct {
+    uint64_t bases, unknown;
+} Strand;
+
+static inline unsigned bits_at(uint64_t bits, int start, int span)
+{
+    return (unsigned)(bits >> 2 * (SHM_FLANK + start)) & ((1U << 2 * span) - 1);
+}
+
+static inline unsigned cross_value(uint64_t bases, Cross cross)
+{
+    unsigned centre = bits_at(bases, 0, 1);
+    switch (cross) {
+    case STRONG_OR_WEAK:
+        return (centre ^ centre >> 1) & 1;
+    case CENTRE:
+        return centre;
+    case UPSTREAM_TRIPLET:
+        return bits_at(bases, -2, 3);
+    case CENTRAL_TRIPLET:
+        return bits_at(bases, -1, 3);
+    default:
+        return 0;
+    }
+}
+
+static inline unsigned word_term(const WordForm *form, Strand strand, int start, unsigned table)
+{
+    unsigned word = bits_at(strand.bases, start, form->span);
+    if (form->wobbly)
+        word = (word & 0xf) | (word >> 2 & 0xf0) | (word >> 4 & 0xf00);
+    unsigned unknown = bits_at(strand.unknown, start, form->span);
+    if (form->cross >= UPSTREAM_TRIPLET)
+        unknown |= cross_value(strand.unknown, form->cross);
+    unsigned term =
+        table + word * CROSS_VALUES[form->cross] + cross_value(strand.bases, form->cross);
+    return unknown ? ABSENT_TERM : term;
+}
+
+/* The loops are unrolled so that every shift and offset becomes a constant. */
+static inline __attribute__((always_inline)) void fill_terms(Strand forward, Strand oriented,
+                                                             unsigned position, uint16_t *terms)
+{
+    unsigned table = FIRST_CENTRE_TERM;
+#pragma GCC unroll 32
+    for (size_t i = 0; i < COUNT_OF(WORDS); i++) {
+        const WordForm *form = &WORDS[i];
+#pragma GCC unroll 21
+        for (int start = -SHM_FLANK; start <= SHM_FLANK; start++) {
+            if (start < form->first || start > form->last || word_is_skipped(form, start))
+                continue;
+            *terms++ = (uint16_t)word_term(form, form->oriented ? oriented : forward, start, table);
+            table += form->anywhere && start < form->last ? 0 : word_table_size(form);
+        }
+    }
+#pragma GCC unroll 8
+    for (size_t i = 0; i < COUNT_OF(BINS); i++) {
+        const BinForm *form = &BINS[i];
+        for (unsigned shift = 0; shift < form->shifts; shift++) {
+            unsigned bin = (position + shift * form->size / form->shifts) / form->size;
+            unsigned term =
+                bin * CROSS_VALUES[form->cross] + cross_value(forward.bases, form->cross);
+            *terms++ = (uint16_t)(position ? table + term : ABSENT_TERM);
+            table += bin_table_size(form);
+        }
+    }
+}
+
+uint32_t site_terms(const ShmSite *site, uint16_t *terms)
+{
+    Strand forward = {0}, reverse = {0};
+    for (int i = 0; i < SHM_CONTEXT; i++) {
+        uint64_t base = site->bases[i] & 3U, unknown = site->bases[i] >> 2;
+        forward.bases |= base << 2 * i;
+        forward.unknown |= unknown << 2 * i;
+        reverse.bases = reverse.bases << 2 | (3 - base);
+        reverse.unknown = reverse.unknown << 2 | unknown;
+    }
+    Strand oriented = site->bases[SHM_FLANK] >= BASE_G ? reverse : forward;
+    if (forward.unknown) /* without one, the usual case, the tests for unknown bases fold away */
+        fill_terms(forward, oriented, site->imgt_position, terms);
+    else
+        fill_terms((Strand){forward.bases}, (Strand){oriented.bases}, site->imgt_position, terms);
+    return bits_at(forward.unknown, -7, 15) ? NO_WORD : bits_at(forward.bases, -7, 15);
+}

@@ -1,0 +1,142 @@
+#include "shm/training.h"
+
+#include "base/threads.h"
+
+typedef struct {
+    const char *name;
+    size_t sites;
+} Family;
+
+static int larger_family_first(const void *left, const void *right)
+{
+    const Family *a = left, *b = right;
+    return a->sites != b->sites ? COMPARE(b->sites, a->sites) : strcmp(a->name, b->name);
+}
+
+size_t family_folds(const SiteCount *rows, size_t count, uint8_t *folds)
+{
+    Dict names = {0};
+    VEC(Family) families = {0};
+    for (size_t i = 0, number = 0; i < count; i++) {
+        if (i == 0 || rows[i].family != rows[i - 1].family)
+            number = dict_add(&names, str_of(rows[i].family));
+        if (number >= families.len)
+            vec_push(&families, (Family){rows[i].family, 0});
+        families.at[number].sites++;
+    }
+    sort_items(families.at, families.len, sizeof(Family), larger_family_first);
+    size_t n_folds = MIN(families.len, MAX_FOLDS);
+    for (size_t i = 0; i < count; i++) {
+        folds[i] = 0;
+        while (folds[i] + 1U < n_folds && families.at[folds[i]].name != rows[i].family)
+            folds[i]++;
+    }
+    vec_free(&families);
+    dict_free(&names);
+    return n_folds;
+}
+
+/* Hypermutation spreads over the three new bases. One base in about half of the reads, or in all,
+ * is an allele that the germline set lacks. */
+static bool is_polymorphic(const SiteCount *row)
+{
+    double commonest = MAX(MAX(row->to[0], row->to[1]), MAX(row->to[2], row->to[3]));
+    return commonest >= 10 && commonest >= 0.45 * row->coverage &&
+           commonest >= 0.85 * site_mutations(row);
+}
+
+/* How much more mutated the reads counted at silent sites alone are than those counted everywhere,
+ * judged at the sites that have both (Mantel and Haenszel's rate ratio, shrunk towards 1). */
+static double silent_load(const SiteCount *rows, size_t count)
+{
+    double silent = 1, whole = 1;
+    for (const SiteCount *row = rows; row < rows + count; row++) {
+        if (row->silent_coverage == 0 || is_polymorphic(row))
+            continue;
+        double share = row->silent_coverage / row->coverage;
+        silent += row->silent_mutations * (1 - share);
+        whole += (site_mutations(row) - row->silent_mutations) * share;
+    }
+    return silent / whole;
+}
+
+TrainingSet training_set(const SiteCount *rows, size_t count, TrainingView view)
+{
+    TrainingSet set = {0};
+    uint8_t *folds = xmalloc(count + 1, sizeof *folds);
+    family_folds(rows, count, folds);
+    double load = silent_load(rows, count);
+    for (size_t i = 0; i < count; i++) {
+        const SiteCount *row = &rows[i];
+        unsigned observable =
+            view.silent ? shm_silent_changes(&row->site) : 15U ^ 1U << row->site.bases[SHM_FLANK];
+        set.polymorphic += is_polymorphic(row);
+        if (row->coverage == 0 || observable == 0 || is_polymorphic(row))
+            continue;
+        Example example = {row->site, row->allele, folds[i], (uint8_t)observable,
+                           row->silent_coverage + (row->coverage - row->silent_coverage) / load};
+        for (unsigned base = 0; base < 4; base++) {
+            example.to[base] = observable >> base & 1 ? row->to[base] : 0;
+            example.mutations += example.to[base];
+        }
+        shm_site_narrow(&example.site, view.width);
+        example.site.imgt_position = view.use_position ? example.site.imgt_position : 0;
+        set.mutations += example.mutations;
+        vec_push(&set.examples, example);
+    }
+    free(folds);
+    return set;
+}
+
+void training_pool(TrainingSet *set)
+{
+    Dict seen = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < set->examples.len; i++) {
+        Example example = set->examples.at[i];
+        if (__builtin_popcount(example.observable) < 3)
+            continue;
+        char key[SHM_CONTEXT + 3] = {(char)example.fold};
+        memcpy(key + 1, &example.site.imgt_position, 2);
+        memcpy(key + 3, example.site.bases, SHM_CONTEXT);
+        size_t number = dict_add(&seen, (Str){key, sizeof key});
+        Example *sum = &set->examples.at[number];
+        if (number == kept) {
+            set->examples.at[kept++] = example;
+            continue;
+        }
+        sum->exposure += example.exposure;
+        sum->mutations += example.mutations;
+        for (int base = 0; base < 4; base++)
+            sum->to[base] += example.to[base];
+    }
+    set->examples.len = kept;
+    dict_free(&seen);
+}
+
+/* The count is Poisson, with a log rate that is normal about the expected one. Its likelihood is
+ * expanded to second order about the posterior's mode (Breslow and Clayton 1993): for a large count
+ * that gives log(count / exposure), and for a small one the working response of Poisson regression.
+ */
+LogRate observe_log_rate(const Example *example, double expected_log_rate)
+{
+    /* Newton's method descends steadily from any start above the mode. */
+    double mode = MAX(expected_log_rate, log((example->mutations + 1e-9) / example->exposure));
+    for (double step = 1; step > 1e-6;) {
+        double mean = example->exposure * exp(mode);
+        step = (mean - example->mutations + (mode - expected_log_rate) / SITE_VARIANCE) /
+               (mean + 1 / SITE_VARIANCE);
+        mode -= step;
+    }
+    double mean = MAX(example->exposure * exp(mode), 1e-9);
+    return (LogRate){mode + (example->mutations - mean) / mean, 1 / mean};
+}
+
+void run_fits(bool parallel, size_t count, void (*body)(void *, size_t, size_t), void *context)
+{
+    if (parallel)
+        parallel_for(count, body, context);
+    else
+        for (size_t item = 0; item < count; item++)
+            body(context, item, 0);
+}

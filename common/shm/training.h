@@ -1,0 +1,56 @@
+/* What every kind of model is fitted to: a site table's counts, freed of what is not targeting. */
+#ifndef IGSIEVE_SHM_TRAINING_H
+#define IGSIEVE_SHM_TRAINING_H
+
+#include "shm/site_table.h"
+
+enum { MAX_FOLDS = 4 };
+
+typedef struct {
+    ShmSite site;
+    const char *allele;
+    uint8_t fold; /* of its gene family, by family_folds() */
+    /* Bits 1 << base of the changes that were counted: all three, or the silent ones. */
+    uint8_t observable;
+    double exposure; /* coverage, in reads of the table's usual mutation load */
+    double to[4], mutations;
+} Example;
+
+typedef struct {
+    VEC(Example) examples;
+    size_t polymorphic; /* sites left out as differences in the germline */
+    double mutations;
+} TrainingSet;
+
+typedef struct {
+    int width;         /* bases of context to keep */
+    bool use_position; /* keep IMGT positions */
+    bool silent;       /* keep silent changes alone */
+} TrainingView;
+
+/* The three families with most sites get folds 0 to 2, and all others fold 3: for human heavy
+ * chains, the folds of Tang et al. (2022). Fills one fold for each row; returns how many there are.
+ */
+size_t family_folds(const SiteCount *rows, size_t count, uint8_t *folds);
+
+/* `rows` are in site_table_sort()'s order. Release the examples with vec_free(). */
+TrainingSet training_set(const SiteCount *rows, size_t count, TrainingView view);
+
+/* Sums the examples with one context, position and fold. Those that saw only some of their changes
+ * are left out. */
+void training_pool(TrainingSet *set);
+
+/* The variance of a site's log rate about what a model can know of it. */
+#define SITE_VARIANCE 0.1
+
+/* A count as a normal observation of the log rate, finite even when the count is 0. */
+typedef struct {
+    double value, variance; /* the variance is that of counting alone */
+} LogRate;
+
+LogRate observe_log_rate(const Example *example, double expected_log_rate);
+
+/* Runs body(context, item, worker) for each item, on several threads if `parallel`. */
+void run_fits(bool parallel, size_t count, void (*body)(void *, size_t, size_t), void *context);
+
+#endif

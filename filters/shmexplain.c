@@ -1,0 +1,150 @@
+#include "shm/model.h"
+#include "shm/network_pass.h"
+#include "shm/site_rows.h"
+
+static const char *model_name, *column;
+static int target = -1, new_base = -1;
+static bool encodings;
+static int64_t steps;
+
+static const Option OPTIONS[] = {
+    {"model", 'm', "MODEL", .help = "a network from shmtrain --kind deepshm (required)",
+     .text = &model_name},
+    {"target", 0, "frequency|substitution|weighted",
+     .help = "which of the model's networks (default: the first that it has)", .choice = &target},
+    {"to", 0, "A|C|G|T", .help = "the output to explain, of a network that has four",
+     .choice = &new_base},
+    {"encodings", 0, .help = "write the last hidden layer's values, not attributions",
+     .flag = &encodings},
+    {"steps", 0, "N", "16", "steps along the path from zero to the k-mer", 1, MAX_PATH_STEPS,
+     .integer = &steps},
+    OPTION_SITE_COLUMN(&column),
+    {0}};
+
+static const Program PROGRAM = {
+    "shmexplain", "[FILE...]", "Attribute a network's predictions to bases, or give its encodings.",
+    OPTIONS};
+
+_Static_assert((int)SITE_BATCH <= (int)MAX_BATCH_ROWS, "a batch of sites is one pass");
+
+typedef struct {
+    NetworkPass *pass;
+    Matrix outputs;
+} Worker;
+
+static void *start(const void *network)
+{
+    Worker *worker = xcalloc(1, sizeof *worker);
+    worker->pass = pass_new(network);
+    return worker;
+}
+
+static void finish(void *own)
+{
+    Worker *worker = own;
+    pass_free(worker->pass);
+    free(worker);
+}
+
+static void compute(const void *network, void *own, const ShmSite *sites, size_t count)
+{
+    (void)network;
+    Worker *worker = own;
+    if (encodings)
+        worker->outputs = pass_predict(worker->pass, sites, count);
+}
+
+/* Without --to, four outputs are summed over the three new bases. */
+static void choose_outputs(const Network *network, const ShmSite *site, float *mix)
+{
+    for (int base = 0; base < 4; base++) {
+        if (network->shape.task == TASK_FREQUENCY)
+            mix[base] = base == 0 ? 1 : 0;
+        else
+            mix[base] = (new_base < 0 ? base != site->bases[SHM_FLANK] : base == new_base) ? 1 : 0;
+    }
+}
+
+static void cells(const void *context, void *own, const ShmSite *site, size_t index, Buf *out)
+{
+    const Network *network = context;
+    Worker *worker = own;
+    char letters[SHM_CONTEXT];
+    shm_site_letters(site, (int)network->shape.k, letters);
+    cell_str(out, (Str){letters, network->shape.k});
+    float mix[4];
+    choose_outputs(network, site, mix);
+    if (encodings) {
+        cell_real(out, mixed_output(network, worker->outputs, index, mix));
+        Matrix values = pass_encodings(worker->pass);
+        for (size_t unit = 0; unit < values.columns; unit++)
+            cell_real(out, values.at[index * values.stride + unit]);
+        return;
+    }
+    Attribution attribution = pass_attribute(worker->pass, site, mix, (size_t)steps);
+    cell_real(out, attribution.prediction);
+    cell_real(out, attribution.baseline);
+    for (size_t i = 0; i < network->shape.k; i++)
+        cell_real(out, attribution.of_base[i]);
+}
+
+static const Network *choose_network(const ShmModel *model)
+{
+    const Network *network = NULL;
+    for (int task = 0; task < N_TASKS && !network; task++)
+        if (target < 0 || target == task)
+            network = shm_model_network(model, (NetworkTask)task);
+    if (!network)
+        fail_at(model_name, 0, "the model has no %snetwork; train one with shmtrain --kind deepshm",
+                target < 0 ? "" : "such ");
+    if (network->shape.task == TASK_FREQUENCY && new_base >= 0)
+        fail_usage(
+            "the frequency network has one output; --to needs --target substitution or weighted");
+    if (network->shape.task == TASK_SUBSTITUTION && new_base < 0 && !encodings)
+        fail_usage("the shares always sum to 1; choose one to explain with --to");
+    return network;
+}
+
+/* Ends with NULL. */
+static const char **added_columns(const Network *network, Arena *arena)
+{
+    size_t count = encodings ? network_outputs(network, LAYER_DENSE_2) : network->shape.k;
+    const char **names = arena_alloc(arena, count + 4, sizeof *names), **next = names;
+    *next++ = "kmer";
+    *next++ = "prediction";
+    if (!encodings)
+        *next++ = "baseline";
+    Buf name = {0};
+    for (size_t i = 1; i <= count; i++) {
+        name.len = 0;
+        buf_printf(&name, "%s_%zu", encodings ? "enc" : "ig", i);
+        *next++ = str_keep(arena, buf_view(&name)).at;
+    }
+    *next = NULL;
+    buf_free(&name);
+    return names;
+}
+
+int main(int argc, char **argv)
+{
+    TextList paths = options_parse(&PROGRAM, argc, argv);
+    if (!model_name)
+        fail_usage("name a network with -m; shmtrain --kind deepshm makes one");
+    ShmModel *model = shm_model_open(model_name);
+    const Network *network = choose_network(model);
+    Table *table = table_open(paths);
+    Arena arena = {0};
+    SiteJob job = {column,
+                   (int)network->shape.k,
+                   added_columns(network, &arena),
+                   network,
+                   start,
+                   finish,
+                   compute,
+                   cells};
+    site_rows_run(table, &job);
+    arena_free(&arena);
+    table_close(table);
+    shm_model_close(model);
+    return 0;
+}
