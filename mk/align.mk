@@ -34,9 +34,11 @@ kernels += common/align/d_search_kernel.c
 kernels += common/align/j_search_kernel.c
 kernels += common/align/match_kernel.c
 kernels += common/align/read_kernel.c
+kernels += common/align/rescue_kernel.c
 kernels += common/align/seeds_kernel.c
 kernels += common/align/v_search_kernel.c
 
 bin_PROGRAMS += filters/cdr3extract filters/vdjalign
 dist_man_MANS += man/cdr3extract.1 man/vdjalign.1
 unit_tests += tests/unit/align_kernels
+command_tests += tests/cdr3extract.bats tests/vdjalign.bats

@@ -15,7 +15,11 @@ enum {
     MIN_J_DISTANCE = 3,    /* from the end of the V's core to the start of the J's */
     J_OVERHANG = 12,       /* the J's anchor may lie so far beyond the read */
     MAX_ANCHOR_REACH = 18, /* an anchor is inferred so far beyond the end of an alignment */
-    USUAL_J_PLACES = 30,   /* the effective number of places for a J after a V */
+    USUAL_J_DISTANCE = 90,
+    /* The effective number of places for a J after a V, and for one that is far off or cut short.
+     */
+    USUAL_J_PLACES = 30,
+    UNUSUAL_J_PLACES = 1000,
     J_ALONE_RATE = 3
 };
 
@@ -33,6 +37,8 @@ struct Aligner {
 struct Workspace {
     Rearrangement found;
     Read forward, backward;
+    bool has_backward;
+    size_t window_start; /* on the forward strand */
     Buf cleaned;
     char reversed[READ_WINDOW + READ_SLACK];
     Seeds seeds;
@@ -129,8 +135,7 @@ static size_t choose_window(const Aligner *aligner, Workspace *workspace, Str se
     return MIN(best - MIN(best, READ_WINDOW / 2), sequence.len - READ_WINDOW);
 }
 
-/* Loads the forward strand, and returns the start of its window. */
-static size_t load(const Aligner *aligner, Workspace *workspace, Str sequence)
+static void load_forward(const Aligner *aligner, Workspace *workspace, Str sequence)
 {
     size_t start = 0;
     if (sequence.len > READ_WINDOW || !KERNEL_CALL(read_load)(&workspace->forward, sequence)) {
@@ -141,21 +146,41 @@ static size_t load(const Aligner *aligner, Workspace *workspace, Str sequence)
         (&workspace->forward, str_slice(sequence, start, start + READ_WINDOW));
     }
     workspace->found.sequence = sequence;
-    return start;
+    workspace->window_start = start;
+    workspace->has_backward = false;
 }
 
-static void take_strand(Workspace *workspace, size_t window_start, bool reverse)
+static void load_backward(Workspace *workspace)
+{
+    if (workspace->has_backward)
+        return;
+    Str window = {workspace->forward.letters, (size_t)workspace->forward.len};
+    reverse_complement(window, workspace->reversed);
+    KERNEL_CALL(read_load)(&workspace->backward, (Str){workspace->reversed, window.len});
+    workspace->has_backward = true;
+}
+
+static void take_strand(Workspace *workspace, bool reverse)
 {
     Rearrangement *found = &workspace->found;
-    Str window = {workspace->forward.letters, (size_t)workspace->forward.len};
+    size_t after = found->sequence.len - workspace->window_start - (size_t)workspace->forward.len;
+    if (reverse)
+        load_backward(workspace);
     found->reverse = reverse;
     found->read = reverse ? &workspace->backward : &workspace->forward;
-    found->offset =
-        (int64_t)(reverse ? found->sequence.len - window_start - window.len : window_start);
-    if (reverse) {
-        reverse_complement(window, workspace->reversed);
-        KERNEL_CALL(read_load)(&workspace->backward, (Str){workspace->reversed, window.len});
+    found->offset = (int64_t)(reverse ? after : workspace->window_start);
+}
+
+static void nominate_clusters(const Aligner *aligner, Workspace *workspace)
+{
+    Seeds *seeds = &workspace->seeds;
+    KERNEL_CALL(seeds_vote)(&aligner->v_index, &workspace->forward, seeds);
+    if (seeds->weak) {
+        load_backward(workspace);
+        KERNEL_CALL(seeds_rescue)
+        (&aligner->v_index, &workspace->forward, &workspace->backward, seeds);
     }
+    take_strand(workspace, seeds->reverse);
 }
 
 static void find_j(const Aligner *aligner, Workspace *workspace, const JQuery *query, int limit)
@@ -164,6 +189,16 @@ static void find_j(const Aligner *aligner, Workspace *workspace, const JQuery *q
     KERNEL_CALL(j_search)
     (&aligner->j_index, found->read, query, &workspace->band, workspace->j_fits, &found->j);
     KERNEL_CALL(match_choose)(found->read, limit, query->mutation, &aligner->trimming, &found->j);
+}
+
+/* A J's score less the log of the places where it might have been found. */
+static float partner_level(const Match *j, int v_end)
+{
+    int distance = path_read_start(&j->path) - v_end;
+    if (distance < 0 || distance > MAX_JUNCTION)
+        return -INFINITY;
+    bool usual = distance <= USUAL_J_DISTANCE && path_last(&j->path)->end > j->target->core_start;
+    return j->score - logf(usual ? USUAL_J_PLACES : UNUSUAL_J_PLACES);
 }
 
 /* Finds a V and the J after it, keeps those that chance does not explain, and gives the rate. */
@@ -188,9 +223,8 @@ static int find_v_and_j(const Aligner *aligner, Workspace *workspace)
                         MIN(v_end + MAX_JUNCTION - 2 * BAND_SLACK, read->len + J_OVERHANG),
                         mutation};
         find_j(aligner, workspace, &query, v_end);
-        j_level = j->score - aligner->log_j_genes[locus] - logf(USUAL_J_PLACES);
-        int distance = j->target ? path_read_start(&j->path) - v_end : -1;
-        if (j_level < PARTNER_LEVEL || distance < 0 || distance > MAX_JUNCTION)
+        j_level = j->target ? partner_level(j, v_end) - aligner->log_j_genes[locus] : 0;
+        if (j_level < PARTNER_LEVEL)
             j->target = NULL;
     }
     if (MAX(v_level, j->target ? v_level + j_level : v_level) < ALONE_LEVEL)
@@ -198,18 +232,25 @@ static int find_v_and_j(const Aligner *aligner, Workspace *workspace)
     return rate;
 }
 
-static void find_j_alone(const Aligner *aligner, Workspace *workspace, size_t window_start)
+static void find_j_alone(const Aligner *aligner, Workspace *workspace)
 {
     Rearrangement *found = &workspace->found;
     float trials = 2 * (float)found->sequence.len * (float)aligner->j_index.groups.len;
     JQuery query = {UINT32_MAX, 0, workspace->forward.len - 1,
                     &aligner->model.mutation[J_ALONE_RATE]};
     for (int reverse = 0; reverse < 2 && !found->j.target; reverse++) {
-        take_strand(workspace, window_start, reverse);
+        take_strand(workspace, reverse);
         find_j(aligner, workspace, &query, 0);
         if (found->j.score - logf(trials) < ALONE_LEVEL)
             found->j.target = NULL;
     }
+}
+
+static bool stops_short(const Rearrangement *found)
+{
+    const Match *v = &found->v, *j = &found->j;
+    return v->target->anchor > path_last(&v->path)->end + MAX_ANCHOR_REACH ||
+           j->target->core_start < j->path.blocks[0].start - MAX_ANCHOR_REACH;
 }
 
 /* Sets the junction, or says why there is none. */
@@ -224,8 +265,7 @@ static const char *locate_junction(Rearrangement *found)
         return "no J gene";
     if (v->target->anchor == NO_ANCHOR || j->target->anchor == NO_ANCHOR)
         return "the V or J gene lacks its CDR3 anchor";
-    if (v->target->anchor > path_last(&v->path)->end + MAX_ANCHOR_REACH ||
-        j->target->anchor < j->path.blocks[0].start - MAX_ANCHOR_REACH)
+    if (stops_short(found))
         return "the V or J alignment stops short of the junction";
     int start = path_locate(&v->path, v->target->anchor);
     int end = path_locate(&j->path, j->target->anchor) + 3;
@@ -241,7 +281,8 @@ static void complete(const Aligner *aligner, Rearrangement *found, int rate)
     Match *v = &found->v, *j = &found->j;
     Joining joining = {&aligner->model, &aligner->trimming, NULL, found->read, rate};
     if (v->target && j->target) {
-        joining.panel = &aligner->d_panels[j->target->allele->locus];
+        if (!stops_short(found)) /* or else what lies between is not a junction */
+            joining.panel = &aligner->d_panels[j->target->allele->locus];
         junction_divide(&joining, v, &found->d, j);
     } else {
         junction_extend_alone(&joining, v->target ? v : j);
@@ -263,12 +304,11 @@ const Rearrangement *align_read(const Aligner *aligner, Workspace *workspace, St
     found->v_calls.len = found->d.calls.len = found->j_calls.len = found->c.calls.len = 0;
     found->junction_start = found->junction_end = 0;
 
-    size_t window_start = load(aligner, workspace, sequence);
-    KERNEL_CALL(seeds_vote)(&aligner->v_index, &workspace->forward, &workspace->seeds);
-    take_strand(workspace, window_start, workspace->seeds.reverse);
+    load_forward(aligner, workspace, sequence);
+    nominate_clusters(aligner, workspace);
     int rate = find_v_and_j(aligner, workspace);
     if (!found->v.target) {
-        find_j_alone(aligner, workspace, window_start);
+        find_j_alone(aligner, workspace);
         rate = J_ALONE_RATE;
     }
     found->failure = locate_junction(found);

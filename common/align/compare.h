@@ -4,8 +4,8 @@
 
 #include "align/target.h"
 
-/* Points, for ranking before the read's mutation rate is known; they suit about 15%. */
-enum { MATCH_POINTS = 2, MISMATCH_POINTS = -3 };
+/* Points, for ranking before the read's mutation rate is known; they suit about 25%. */
+enum { MATCH_POINTS = 2, MISMATCH_POINTS = -2 };
 
 typedef struct {
     int compared, mismatches;
@@ -43,6 +43,20 @@ static inline Planes project(const Read *read, const Path *path)
     return planes;
 }
 
+typedef struct {
+    uint64_t known, wrong;
+} WordComparison;
+
+static inline WordComparison compare_word(const Read *read, const Target *target, int diagonal,
+                                          int word)
+{
+    int at = 64 * word + diagonal;
+    uint64_t known = read_bits(read->known, at) & target->planes.known[word];
+    return (WordComparison){known,
+                            known & ((read_bits(read->low, at) ^ target->planes.low[word]) |
+                                     (read_bits(read->high, at) ^ target->planes.high[word]))};
+}
+
 static inline uint64_t mismatch_bits(const Planes *a, const Planes *b, int word)
 {
     uint64_t differ = (a->low[word] ^ b->low[word]) | (a->high[word] ^ b->high[word]);
@@ -63,7 +77,7 @@ static inline Counts count_differences(const Planes *a, const Planes *b)
  */
 static inline bool is_rough(const Planes *projected, const Target *target, Block block)
 {
-    enum { END_LOSS = 7, INNER_LOSS = 20 };
+    enum { MISMATCH_LOSS = 3, END_LOSS = 7, INNER_LOSS = 20 };
     int points = 0, peak = 0, next = block.start;
     for (int word = block.start / 64; 64 * word < block.end; word++) {
         for (uint64_t bits = mismatch_bits(projected, &target->planes, word); bits;
@@ -71,7 +85,7 @@ static inline bool is_rough(const Planes *projected, const Target *target, Block
             int at = 64 * word + __builtin_ctzll(bits);
             points += MATCH_POINTS * (at - next);
             peak = MAX(peak, points);
-            points += MISMATCH_POINTS;
+            points -= MISMATCH_LOSS;
             if (points <= -END_LOSS || peak - points >= INNER_LOSS)
                 return true;
             next = at + 1;

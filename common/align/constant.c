@@ -1,13 +1,13 @@
 #include "align/constant.h"
 
-#include "align/compare.h"
-
 enum {
     /* IMGT starts a constant gene with the J's last base, which completes its first codon; other
      * sets start at the splice, and an indel near the J's end moves both. */
     MAX_SHIFT = 4,
-    PROBE = 16,          /* bases that choose the shift */
-    STEP = 32,           /* bases compared at once */
+    PROBE = 16, /* bases that choose the shift */
+    STEP = 32,  /* bases compared at once */
+    MATCH_POINTS = 2,
+    MISMATCH_POINTS = -3,
     GIVE_UP_POINTS = 30, /* below the best so far */
     MIN_POINTS = 20
 };
@@ -24,26 +24,32 @@ static inline int compare_letters(const char *ours, const char *theirs, int coun
     return points;
 }
 
-static int best_diagonal(const Allele *allele, const Read *read, int splice, int *points)
+/* The gene's likeliest place. Its bases before the splice are the J's, and are left out. */
+static Block probe(const Allele *allele, const Read *read, int splice, int *points)
 {
-    int best = splice;
+    Block best = {0};
     *points = 0;
-    for (int at = MAX(splice - MAX_SHIFT, 0); at <= splice + MAX_SHIFT && at < read->len; at++) {
-        int count = MIN(PROBE, MIN(read->len - at, (int)allele->bases.len));
-        int here = compare_letters(read->letters + at, allele->bases.at, count, PROBE);
+    for (int diagonal = splice - MAX_SHIFT; diagonal <= splice + MAX_SHIFT; diagonal++) {
+        int start = MAX(splice - diagonal, 0);
+        int count = MIN(PROBE, MIN(read->len - diagonal, (int)allele->bases.len) - start);
+        if (count <= 0)
+            continue;
+        int here = compare_letters(read->letters + start + diagonal, allele->bases.at + start,
+                                   count, PROBE);
         if (here > *points) {
             *points = here;
-            best = at;
+            best = (Block){start, start, diagonal};
         }
     }
     return best;
 }
 
-/* The points of the best match from the gene's first base, without gaps. */
+/* Lengthens the block to its best match without gaps, and returns the points. */
 static int extend_match(const Allele *allele, const Read *read, Block *block)
 {
-    const char *ours = read->letters + block->diagonal, *theirs = allele->bases.at;
-    int len = MIN(read->len - block->diagonal, (int)allele->bases.len);
+    const char *ours = read->letters + block->start + block->diagonal;
+    const char *theirs = allele->bases.at + block->start;
+    int len = MIN(read->len - block->diagonal, (int)allele->bases.len) - block->start;
     int points = 0, best = 0, settled = 0;
     for (int at = 0; at < len && points + GIVE_UP_POINTS > best; at += STEP) {
         points += compare_letters(ours + at, theirs + at, MIN(len - at, STEP), STEP);
@@ -57,12 +63,12 @@ static int extend_match(const Allele *allele, const Read *read, Block *block)
     for (int at = 0; at < settled; at += STEP)
         points += compare_letters(ours + at, theirs + at, STEP, STEP);
     best = points;
-    block->end = settled;
+    block->end = block->start + settled;
     for (int at = settled; at < MIN(len, settled + 2 * STEP); at++) {
         points += compare_letters(ours + at, theirs + at, 1, 1);
         if (points > best) {
             best = points;
-            block->end = at + 1;
+            block->end = block->start + at + 1;
         }
     }
     return best;
@@ -73,7 +79,7 @@ void constant_find(AlleleList alleles, const Read *read, int splice, CMatch *mat
     int best = MIN_POINTS;
     for (size_t i = 0; i < alleles.len; i++) {
         int points;
-        Block block = {.diagonal = best_diagonal(alleles.at[i], read, splice, &points)};
+        Block block = probe(alleles.at[i], read, splice, &points);
         if (points < PROBE / 2)
             continue;
         points = extend_match(alleles.at[i], read, &block);

@@ -11,7 +11,7 @@ static void init_target(DTarget *target, const Allele *allele, Arena *arena)
     int bases = (int)allele->bases.len, len = bases + 2 * MAX_PALINDROME;
     uint8_t codes[MAX_D + 2 * MAX_PALINDROME], *sites = arena_alloc(arena, (size_t)len, 1);
     float *opening = arena_alloc(arena, 2 * (size_t)len, sizeof *opening), *closing = opening + len;
-    
+
     for (int i = 0; i < len; i++) {
         int at = i - MAX_PALINDROME, mirror = at < 0 ? -1 - at : 2 * bases - 1 - at;
         char letter = at >= 0 && at < bases
@@ -20,9 +20,8 @@ static void init_target(DTarget *target, const Allele *allele, Arena *arena)
         codes[i] = (uint8_t)base_code(letter);
         opening[i] = model_trimming('D', at);
         closing[i] = model_trimming('D', bases - 1 - at);
-        
     }
-    
+
     model_sites(codes, len, sites);
     *target = (DTarget){.allele = allele,
                         .len = len,
@@ -87,17 +86,18 @@ void d_panel_build(DPanel *panel, AlleleList alleles, const Model *model, Arena 
     }
     size_t n_rows = (size_t)panel->n_rows;
     panel->entries = zeroed_rows(n_rows, arena);
-panel->steps = zeroed_rows(n_rows * N_RATES * (BASE_OTHER + 1), arena);
+    panel->steps = zeroed_rows(n_rows * N_RATES * (BASE_OTHER + 1), arena);
     for (int i = 0; i < count; i++) {
         const DTarget *target = &panel->targets[i];
         for (int at = 0; at < target->len; at++) {
             int row = panel->first_row[i / D_LANES] + at, lane = i % D_LANES;
             float closed = at ? target->closing[at - 1] : 1;
-panel->entries[row][lane] = target->opening[at] * closed;
+            panel->entries[row][lane] = target->opening[at] * closed;
             for (int rate = 0; rate < N_RATES; rate++)
                 for (int base = 0; base <= BASE_OTHER; base++)
                     panel->steps[(rate * (BASE_OTHER + 1) + base) * panel->n_rows + row][lane] =
-                        model->mutation[rate].odds[target->sites[at]][base] * target->closing[at] / closed;
+                        model->mutation[rate].odds[target->sites[at]][base] * target->closing[at] /
+                        closed;
         }
     }
 }

@@ -25,7 +25,8 @@ static simde__m256 advance(const DPanel *panel, int bundle, const DQuery *query,
     for (int row = 0; row < n_rows; row++) {
         simde__m256 entry = load(entries[row]), latest = reached[row];
         for (int k = 0; k < PASS; k++) {
-            simde__m256 here = simde_mm256_add_ps(previous[k], simde_mm256_mul_ps(before[k], entry));
+            simde__m256 here =
+                simde_mm256_add_ps(previous[k], simde_mm256_mul_ps(before[k], entry));
             previous[k] = latest;
             latest = simde_mm256_mul_ps(here, load(steps[k][row]));
             ended[k] = simde_mm256_add_ps(ended[k], latest);

@@ -7,9 +7,9 @@
 enum {
     STRETCH = 96, /* positions tried at once; enough for nearly every junction */
     VECTORS = STRETCH / 32,
-    CERTAIN_POINTS = 50, /* no further stretch is tried after such a hit */
+    CERTAIN_POINTS = 56, /* no further stretch is tried after such a hit */
     MIN_POINTS = 12,
-    GROUP_MARGIN = 16,
+    GROUP_MARGIN = 14,
     CLIP_POINTS = 10,
     ROUGH_LEAD = 3 /* bases before the anchor that should fit, like those after it */
 };
@@ -106,7 +106,7 @@ static void fit_group(const Read *read, const JQuery *query, Placement placement
     fit->projected = project(read, path);
     if (path->n_blocks && is_rough(&fit->projected, target, path->blocks[0]))
         KERNEL(align_banded)
-        (read, target, whole.diagonal, whole.diagonal, query->mutation, band, path);
+    (read, target, whole.diagonal, whole.diagonal, query->mutation, band, path);
     path_cut(path, target->core_start, target->end, read);
     /* A read that stops short of the anchor has only a tail, which starts from its last base. */
     if (target->core_start + whole.diagonal >= read->len) {

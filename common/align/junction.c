@@ -38,7 +38,7 @@ static void add_insertion(const Tail *tail, int shortest, const float *restrict 
     memset(filled, 0, ((size_t)len + 1) * sizeof *filled);
     for (int n = shortest; n < tail->count; n++)
         for (int total = n; total <= len; total++)
- filled[total] += tail->odds[n] * insertion[total - n];
+            filled[total] += tail->odds[n] * insertion[total - n];
 }
 
 /* The likeliest tail when it shares `len` bases with an N region. */
@@ -183,7 +183,8 @@ void junction_divide(const Joining *joining, Match *v, DMatch *d, Match *j)
     int shortest[2] = {weigh_tail(joining, v, gap.len, &gap.v),
                        weigh_tail(joining, j, gap.len, &gap.j)};
     int sides[2];
-    if (joining->panel->n_targets && find_d(joining, &gap, locus, shortest, d, sides)) {
+    if (joining->panel && joining->panel->n_targets &&
+        find_d(joining, &gap, locus, shortest, d, sides)) {
         float odds;
         extend(v, best_tail(&gap.v, joining->model->insertion[locus], sides[0], &odds));
         extend(j, best_tail(&gap.j, joining->model->insertion[locus], sides[1], &odds));

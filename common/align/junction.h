@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     const Model *model;
     const Trimming *trimming;
-    const DPanel *panel; /* of the J's locus */
+    const DPanel *panel; /* of the J's locus; NULL to look for no D */
     const Read *read;
     int rate;
 } Joining;

@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-/* In nats: likelihoods this close are equal. A tail's evidence is weak, since N bases often match. */
+/* In nats: likelihoods this close are equal. A tail's evidence is weak, since N bases often match.
+ */
 static const float SAME_LIKELIHOOD = 0.01f, SAME_BUT_FOR_TAIL = 0.7f;
 
 static bool precedes(const Contender *a, const Contender *b)
@@ -72,7 +73,7 @@ static int compare_ties(const void *left, const void *right)
 
 void KERNEL(match_calls)(const Read *read, const Match *match, Calls *calls)
 {
-    
+
     calls->len = 0;
     calls_add(calls, match->target->allele);
     for (size_t i = 0; i < match->contenders.len; i++) {

@@ -20,6 +20,7 @@ typedef struct {
 /* Empty when zeroed. */
 typedef struct {
     int votes; /* of the leading cluster, as if every k-mer had been looked up */
+    bool weak; /* too few to trust */
     bool reverse;
     int n_candidates;
     Candidate candidates[MAX_CANDIDATES]; /* the leader first */
@@ -30,6 +31,10 @@ typedef struct {
 } Seeds;
 
 KERNEL_DECLARE(void, seeds_vote, (const VIndex *index, const Read *read, Seeds *seeds));
+
+/* After weak votes: nominates other candidates if any hit, examined closely, proves to be true. */
+KERNEL_DECLARE(void, seeds_rescue,
+               (const VIndex *index, const Read *forward, const Read *backward, Seeds *seeds));
 
 static inline void seeds_free(Seeds *seeds)
 {

@@ -3,8 +3,9 @@
 #include "align/banded.h"
 
 enum {
-    SPARSE_STEP = 7,   /* most reads are settled by one k-mer in so many */
-    ENOUGH_VOTES = 12, /* or else all are looked up */
+    SPARSE_STEP = 7,    /* most reads are settled by one k-mer in so many */
+    ENOUGH_VOTES = 12,  /* or else all are looked up */
+    TRUSTED_VOTES = 36, /* among all k-mers; a whole V has so many at 20% mutation */
     MIN_VOTES = 2,
     TRACKED_DIAGONALS = 16
 };
@@ -58,7 +59,7 @@ static uint32_t count_votes(const VIndex *index, Seeds *seeds)
     const Hit *hits = seeds->hits.at;
     memset(ballots, 0, (n_ballots + 1) * sizeof *ballots);
     for (uint32_t i = 0; i < n_hits; i++) {
-        Ballot *ballot = &ballots[hits[i] >> 16];
+        Ballot *ballot = &ballots[hit_group(hits[i])];
         earlier[i] = ballot->latest;
         ballot->latest = i + 1;
         ballot->votes++;
@@ -73,11 +74,11 @@ static void add_candidate(const VIndex *index, const Read *read, uint32_t group,
 {
     int offsets[TRACKED_DIAGONALS] = {0}, votes[TRACKED_DIAGONALS] = {0}, count = 0;
     for (uint32_t hit = seeds->ballots.at[group].latest; hit;) {
-        int offset = (int)(seeds->hits.at[hit - 1] & 0xffff) - HIT_ORIGIN, run = 0, slot = 0;
+        int offset = hit_offset(seeds->hits.at[hit - 1]), run = 0, slot = 0;
         do {
             run++;
             hit = seeds->earlier.at[hit - 1];
-        } while (hit && (int)(seeds->hits.at[hit - 1] & 0xffff) - HIT_ORIGIN == offset);
+        } while (hit && hit_offset(seeds->hits.at[hit - 1]) == offset);
         while (slot < count && offsets[slot] != offset)
             slot++;
         if (slot == TRACKED_DIAGONALS) { /* chance hits have filled the slots: evict the weakest */
@@ -96,7 +97,7 @@ static void add_candidate(const VIndex *index, const Read *read, uint32_t group,
         for (int slot = 1; slot < count; slot++)
             top = votes[slot] > votes[top] ? slot : top;
         votes[top] = 0;
-        int diagonal = seeds->reverse ? read->len - SEED_LEN - offsets[top] : offsets[top];
+        int diagonal = offset_diagonal(offsets[top], seeds->reverse, read->len);
         if (!taken || abs(diagonal - candidate->diagonals[0]) <= MAX_SPREAD / 2)
             candidate->diagonals[candidate->n_diagonals++] = diagonal;
     }
@@ -124,11 +125,12 @@ void KERNEL(seeds_vote)(const VIndex *index, const Read *read, Seeds *seeds)
         gather_hits(index, read, step, seeds);
         leader = count_votes(index, seeds);
         most = seeds->ballots.at[leader].votes;
-        if (most >= ENOUGH_VOTES || step == 1)
+        if (step == 1 || most >= ENOUGH_VOTES)
             break;
     }
     seeds->votes = (int)most * step;
     seeds->reverse = leader % 2;
+    seeds->weak = step == 1 && most < MIN(TRUSTED_VOTES, (uint32_t)read->len / 8);
     seeds->n_candidates = 0;
     if (most < MIN_VOTES)
         return;

@@ -18,7 +18,7 @@ typedef struct {
     Planes planes;
     const Allele *allele;
     int start, end;
-    int anchor;               /* or NO_ANCHOR */
+    int anchor;               /* or NO_ANCHOR; may lie beyond the end of a partial V */
     int core_start, core_end; /* the part that trimming spares: V up to Cys, J from Trp or Phe */
     float prior;
     /* By position, with MAX_PALINDROME more bases at the end that is joined. */

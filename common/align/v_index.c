@@ -122,7 +122,10 @@ static void make_targets(VIndex *index, const Columns *all, Arena *arena)
     for (const Columns *member = all; member < all + index->n_targets; member++) {
         Cluster *cluster = &index->clusters.at[member->cluster];
         ptrdiff_t place = cluster->members - index->targets + cluster->n_members++;
-        target_init(&index->targets[place], member->allele, member->start, arena);
+        Target *target = &index->targets[place];
+        target_init(target, member->allele, member->start, arena);
+        if (target->anchor == NO_ANCHOR) /* an allele that is not known as far as its Cys */
+            target->anchor = cluster->members->anchor;
     }
 }
 

@@ -22,6 +22,22 @@ typedef uint32_t Posting;
 typedef uint32_t Hit;
 enum { HIT_ORIGIN = MAX_TARGET, MAX_CLUSTERS = 1 << 15 };
 
+static inline uint32_t hit_group(Hit hit)
+{
+    return hit >> 16;
+}
+
+static inline int hit_offset(Hit hit)
+{
+    return (int)(hit & 0xffff) - HIT_ORIGIN;
+}
+
+/* The diagonal of a hit's offset, on its own strand of a read of `len` bases. */
+static inline int offset_diagonal(int offset, bool reverse, int len)
+{
+    return reverse ? len - SEED_LEN - offset : offset;
+}
+
 typedef struct {
     Target *targets;
     size_t n_targets;

@@ -6,15 +6,17 @@
 #include <simde/x86/avx2.h>
 
 enum {
-    PIECE = 16, /* bases, in a sketch */
-PIECE_WORDS = 8, /* TARGET_WORDS, rounded up to whole vectors */
+    PIECE = 16,      /* bases, in a sketch */
+    PIECE_WORDS = 8, /* TARGET_WORDS, rounded up to whole vectors */
     MISMATCH_SWING = MATCH_POINTS - MISMATCH_POINTS,
     SKETCH_GAP_POINTS =
         8, /* less than a gap's worth, as a sketch can put one only between pieces */
     CLUSTER_MARGIN = 2 * MISMATCH_SWING,
     ALLELE_MARGIN = 3 * MISMATCH_SWING,
     POINTS_PER_NAT = 2,
-    MAX_BANDED = 4
+    CLOSE_GENES = 6, /* bases apart */
+    MAX_BANDED = 4,
+    MIN_BAND_RATE = 2 /* the allele may differ from its centre even in an unmutated read */
 };
 
 /* A quick local alignment to a cluster's centre, on the diagonals of its seeds. */
@@ -30,10 +32,12 @@ static simde__m256i count_by_piece(const uint64_t *words, int8_t weight)
     const simde__m256i counts = simde_mm256_broadcastsi128_si256(
         simde_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
     const simde__m256i nibble = simde_mm256_set1_epi8(15);
-    simde__m256i bits = simde_mm256_setr_epi64x((int64_t)words[0], (int64_t)words[1], (int64_t)words[2], (int64_t)words[3]);
+    simde__m256i bits = simde_mm256_setr_epi64x((int64_t)words[0], (int64_t)words[1],
+                                                (int64_t)words[2], (int64_t)words[3]);
     simde__m256i low = simde_mm256_and_si256(bits, nibble);
     simde__m256i high = simde_mm256_and_si256(simde_mm256_srli_epi16(bits, 4), nibble);
-    simde__m256i by_byte = simde_mm256_add_epi8(simde_mm256_shuffle_epi8(counts, low), simde_mm256_shuffle_epi8(counts, high));
+    simde__m256i by_byte = simde_mm256_add_epi8(simde_mm256_shuffle_epi8(counts, low),
+                                                simde_mm256_shuffle_epi8(counts, high));
     return simde_mm256_maddubs_epi16(by_byte, simde_mm256_set1_epi8(weight));
 }
 
@@ -41,10 +45,9 @@ static void score_pieces(const Read *read, const Target *centre, int diagonal, i
 {
     uint64_t known[PIECE_WORDS] = {0}, wrong[PIECE_WORDS] = {0};
     for (int word = 0; word < TARGET_WORDS; word++) {
-        int at = 64 * word + diagonal;
-        known[word] = read_bits(read->known, at) & centre->planes.known[word];
-        wrong[word] = known[word] & ((read_bits(read->low, at) ^ centre->planes.low[word]) |
-                                     (read_bits(read->high, at) ^ centre->planes.high[word]));
+        WordComparison bits = compare_word(read, centre, diagonal, word);
+        known[word] = bits.known;
+        wrong[word] = bits.wrong;
     }
     for (int word = 0; word < PIECE_WORDS; word += 4) {
         simde__m256i gained = count_by_piece(known + word, MATCH_POINTS);
@@ -74,7 +77,8 @@ static Sketch sketch_of(const Read *read, const Candidate *candidate, int needed
         int switched = MAX(leading - (SKETCH_GAP_POINTS << MAX_DIAGONALS), 0);
         leading = 0;
         for (int i = 0; i < MAX_DIAGONALS && i < candidate->n_diagonals; i++) {
-            chains[i] = (MAX(chains[i], switched) | 1 << i) + points[i][piece] * (1 << MAX_DIAGONALS);
+            chains[i] =
+                (MAX(chains[i], switched) | 1 << i) + points[i][piece] * (1 << MAX_DIAGONALS);
             leading = MAX(leading, chains[i]);
         }
         best = MAX(best, leading);
@@ -101,9 +105,9 @@ static int rank_sketches(const Read *read, const Seeds *seeds, Sketch *ranked)
     int count = 0;
     for (int i = 0; i < seeds->n_candidates; i++) {
         const Candidate *candidate = &seeds->candidates[i];
-int needed = count ? MAX(points_needed(candidate->cluster, ranked), 1) : 1;
-Sketch sketch = sketch_of(read, candidate, needed);
-if (sketch.points < needed)
+        int needed = count ? MAX(points_needed(candidate->cluster, ranked), 1) : 1;
+        Sketch sketch = sketch_of(read, candidate, needed);
+        if (sketch.points < needed)
             continue;
         int place = count++;
         for (; place && ranked[place - 1].points < sketch.points; place--)
@@ -178,7 +182,39 @@ static int first_rate(const Read *read, const Sketch *sketch)
     int overlap = MIN(centre->core_end, read->len - sketch->low) - MAX(0, -sketch->low);
     int mismatches = (MATCH_POINTS * overlap - sketch->points) / MISMATCH_SWING;
     int rate = model_rate(centre->allele->locus, MAX(mismatches, 0), MAX(overlap, 0));
-    return MIN(MAX(rate, 2), N_RATES - 2);
+    return MAX(rate, MIN_BAND_RATE);
+}
+
+/* The bases of the read at which two contenders differ; 0 if they do not lie alike along it. */
+static int distance_between(const Contender *a, const Contender *b)
+{
+    if (a->path->blocks[0].diagonal != b->path->blocks[0].diagonal ||
+        path_last(a->path)->diagonal != path_last(b->path)->diagonal ||
+        a->target->core_end != b->target->core_end)
+        return 0;
+    int distance = 0;
+    for (int word = 0; word < TARGET_WORDS; word++)
+        distance +=
+            __builtin_popcountll(a->projected->known[word] &
+                                 mismatch_bits(&a->target->planes, &b->target->planes, word));
+    return distance;
+}
+
+/* Keeps the contenders that hotspots and priors could put ahead of the one with most points.
+ * Mutation does not bring a read halfway to a distant gene: such a read is a chimera, of which
+ * hotspots say nothing, and it goes to the gene that explains most of it. */
+static void shortlist(Match *match, Contender leader, int mismatches)
+{
+    int margin = MIN(ALLELE_MARGIN, 2 * MISMATCH_SWING - 1 + mismatches / 16);
+    size_t kept = 0;
+    for (size_t i = 0; i < match->contenders.len; i++) {
+        const Contender *contender = &match->contenders.at[i];
+        float behind = leader.score - contender->score;
+        if (behind == 0 || (behind <= (float)margin &&
+                            distance_between(&leader, contender) <= CLOSE_GENES + mismatches / 2))
+            match->contenders.at[kept++] = *contender;
+    }
+    match->contenders.len = kept;
 }
 
 int KERNEL(v_search)(const Model *model, const Read *read, const Seeds *seeds, BandScratch *band,
@@ -191,6 +227,7 @@ int KERNEL(v_search)(const Model *model, const Read *read, const Seeds *seeds, B
         return 0;
     Search search = {model, read, band, ranked, .rate = first_rate(read, ranked)};
     Counts best_counts = {0};
+    Contender leader = {0};
     for (int i = 0; i < count; i++) {
         const Cluster *cluster = ranked[i].candidate->cluster;
         if (ranked[i].points < points_needed(cluster, ranked))
@@ -206,17 +243,12 @@ int KERNEL(v_search)(const Model *model, const Read *read, const Seeds *seeds, B
                      (Contender){target, &fit->path, &fit->projected, (float)points});
             if (points > best) {
                 best = points;
+                leader = match->contenders.at[match->contenders.len - 1];
                 best_counts = counts;
             }
         }
     }
-    /* Among few mutations, one more mismatch outweighs any hotspot or prior. */
-    int margin = MIN(ALLELE_MARGIN, 2 * MISMATCH_SWING + best_counts.mismatches / 8);
-    size_t kept = 0;
-    for (size_t i = 0; i < match->contenders.len; i++)
-        if (match->contenders.at[i].score >= (float)(best - margin))
-            match->contenders.at[kept++] = match->contenders.at[i];
-    match->contenders.len = kept;
+    shortlist(match, leader, best_counts.mismatches);
     Locus locus = ranked[0].candidate->cluster->members->allele->locus;
     return model_rate(locus, best_counts.mismatches, best_counts.compared);
 }

@@ -186,9 +186,9 @@ TEST(the_priors_are_distributions)
     }
     for (int site = 0; site < N_SITES; site++) {
         double sum = 0;
-for (int base = BASE_A; base <= BASE_T; base++)
- sum += expf(model.mutation[N_RATES - 1].score[site][base]) / 4;
-assert_near(sum, 1, 1e-5);
+        for (int base = BASE_A; base <= BASE_T; base++)
+            sum += expf(model.mutation[N_RATES - 1].score[site][base]) / 4;
+        assert_near(sum, 1, 1e-5);
     }
 }
 
