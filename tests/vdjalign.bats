@@ -4,7 +4,7 @@ load helpers
 setup_file() {
     germset -q >"$BATS_FILE_TMPDIR/set.tsv"
     V=$(bases 'IGHV1-2*02') D=$(bases 'IGHD3-3*01') J=$(bases 'IGHJ6*03')
-    export V D J READ=${V}CCCTC${D:3:24}GGGCA${J:4} JUNCTION=${V:285}CCCTC${D:3:24}GGGCA${J:4:28}
+    export V D J READ=${V}CCCTC${D:3:24}GGGCC${J:4} JUNCTION=${V:285}CCCTC${D:3:24}GGGCC${J:4:28}
 }
 
 bases() {
@@ -23,9 +23,11 @@ reverse() {
 # random_reads COUNT LENGTH
 random_reads() {
     awk -v count="$1" -v len="$2" 'BEGIN {
-        for (x = 1; count--; print "") {
+        for (x = 1; count--;) {
             printf ">n%d\n", count
-            for (i = 0; i < len; i++) printf "%s", substr("ACGT", int((x = x * 48271 % 2147483647) / 536870912) + 1, 1)
+            for (i = 0; i < len; i++)
+                printf "%s", substr("ACGT", int((x = x * 48271 % 2147483647) / 536870912) + 1, 1)
+            print ""
         } }'
 }
 
@@ -70,7 +72,7 @@ inconsistent() {
 
 @test "a hand-made rearrangement is taken apart as it was made" {
     same "$(annotate locus,v_call,d_call,j_call,junction,np1,np2 "$READ")" \
-        "IGH IGHV1-2*02 IGHD3-3*01 IGHJ6*03 $JUNCTION CCCTC GGGCA"
+        "IGH IGHV1-2*02 IGHD3-3*01 IGHJ6*03 $JUNCTION CCCTC GGGCC"
     same "$(annotate v_cigar,d_cigar,j_cigar,v_identity,v_germline_end,d_germline_start,j_germline_start "$READ")" \
         "296M93S 301S3N24M64S4N 330S4N59M 1 320 4 5"
     same "$(annotate cdr1,cdr2,fwr4,complete_vdj "$READ")" "GGATACACCTTCACCGGCTACTAT ATCAACCCTAACAGTGGTGGCACA ${J:29} T"
@@ -79,7 +81,7 @@ inconsistent() {
 }
 
 @test "productive needs the frame and no stop codon" {
-    local in_frame=${V}CCCTC${D:3:24}GGGCAGG${J:4}
+    local in_frame=${V}CCCTC${D:3:24}GGGCCGG${J:4}
     same "$(annotate productive,vj_in_frame,stop_codon,v_frameshift \
         "$in_frame" "$READ" "${in_frame:0:30}TAG${in_frame:33}" | cut -d ' ' -f 1,2,4)" $'T T F\nF F F\nF T F'
     same "$(annotate stop_codon "$in_frame" "${in_frame:0:60}TGA${in_frame:63}" "${in_frame:0:61}TAA${in_frame:64}")" $'F\nT\nF'
@@ -155,7 +157,7 @@ IGH|F||the read lacks an end of the junction"
     local long
     long=$(random_reads 1 150 | tail -n 1)
     printf '>%s\n%s\n' 'IGHD8-2*01' "$long" 'IGHD8-2*02' "${long:0:70}${long:76}" 'IGHD3-3*01' "$D" >d.fasta
-    printf '>r\n%s\n' "${V}CCCTC${long}GGGCA$J" | vdjalign -q -g d.fasta >long.tsv
+    printf '>r\n%s\n' "${V}CCCTC${long}GGGCC$J" | vdjalign -q -g d.fasta >long.tsv
     same "$(columns d_call,d_germline_start,d_germline_end,junction_length long.tsv)" "$(tsv 'IGHD8-2*01 1 150 203')"
 }
 
