@@ -8,3 +8,13 @@ library += common/dgene/consensus.c common/dgene/consensus.h
 bin_PROGRAMS += filters/cdr3consensus
 dist_man_MANS += man/cdr3consensus.1
 command_tests += tests/cdr3consensus.bats
+
+library += common/clone/chains.c common/clone/chains.h
+library += common/clone/clones.c common/clone/clones.h
+library += common/clone/pairing.c common/clone/pairing.h
+library += common/clone/threshold.c common/clone/threshold.h
+bin_PROGRAMS += filters/clonecall
+dist_man_MANS += man/clonecall.1
+command_tests += tests/clonecall.bats
+EXTRA_DIST += tests/clones.bash
+

@@ -1,0 +1,131 @@
+#include "clone/clones.h"
+#include "io/groups.h"
+#include "io/rows.h"
+
+static CloneSettings settings = {.threshold = -1};
+static const char *by;
+static bool unpaired;
+
+static const Option OPTIONS[] = {
+    {"threshold", 0, "D", NULL,
+     "most mismatches per base between linked junctions (default: found from the data)", 0, 1,
+     .real = &settings.threshold},
+    OPTION_BY(&by),
+    {"unpaired", .help = "ignore cell_id, and group each chain by itself", .flag = &unpaired},
+    {"all-distances", .help = "find every dist_nearest, however long it takes",
+     .flag = &settings.all_distances},
+    {0}};
+
+static const Program PROGRAM = {"clonecall", "[FILE...]", "Group rearrangements into clones.",
+                                OPTIONS};
+
+static const char *const ADDED[] = {"clone_id", "dist_nearest", "clone_threshold", NULL};
+
+/* Barcodes repeat between libraries, so these columns are part of a cell's name. */
+static const char *const LIBRARY[] = {"repertoire_id", "sample_id", "sample", "subject_id",
+                                      "subject"};
+
+enum { MAX_ROWS = 1000000000 };
+
+typedef struct {
+    GroupColumns groups;
+    int v_call, j_call, junction, productive, cell_id, library[COUNT_OF(LIBRARY)];
+    Chains chains;
+    Clones clones;
+} Job;
+
+typedef struct {
+    const Row *rows;
+    size_t count;
+    Buf key;
+} Worker;
+
+static void hold_rows(const void *context, void *state, const Row *rows, size_t count, Buf *out)
+{
+    (void)context, (void)out;
+    Worker *worker = state;
+    worker->rows = rows;
+    worker->count = count;
+}
+
+static void add_chain(Job *job, const Row *row, Buf *key)
+{
+    if (job->chains.all.len == MAX_ROWS)
+        row_fail(row, "more than %d rows; run each subject by itself", MAX_ROWS);
+    ChainText chain = {.v_call = row_text(row, job->v_call),
+                       .j_call = row_text(row, job->j_call),
+                       .junction = row_text(row, job->junction),
+                       .productive = true};
+    key->len = 0;
+    groups_key(&job->groups, row, key);
+    size_t group_bytes = key->len;
+    if (row_text(row, job->cell_id).len) {
+        for (size_t i = 0; i < COUNT_OF(LIBRARY); i++)
+            cell_str(key, row_text(row, job->library[i]));
+        buf_str(key, row_text(row, job->cell_id));
+        chain.cell = buf_view(key);
+        row_bool(row, job->productive, &chain.productive);
+    }
+    chain.group = (Str){key->at, group_bytes};
+    chains_add(&job->chains, &chain);
+}
+
+static void add_chains(void *context, void *state)
+{
+    Worker *worker = state;
+    for (size_t i = 0; i < worker->count; i++)
+        add_chain(context, &worker->rows[i], &worker->key);
+    worker->count = 0;
+}
+
+static void release(void *context, void *state)
+{
+    (void)context;
+    buf_free(&((Worker *)state)->key);
+}
+
+static void write_clone(const void *context, void *worker, const Row *row, Buf *out)
+{
+    (void)worker;
+    const Job *job = context;
+    uint64_t index = row_index(row);
+    if (index >= job->chains.all.len)
+        row_fail(row, "the file grew while it was being read");
+    if (job->clones.ids[index] == 0) {
+        cells_empty(out, COUNT_OF(ADDED) - 1);
+        return;
+    }
+    const ChainKind *kind = &job->chains.kinds.at[job->chains.all.at[index].kind];
+    double mismatches = job->clones.nearest[index];
+    cell_integer(out, job->clones.ids[index]);
+    /* Four decimals, as SHazaM's. */
+    cell_real(out, mismatches > 0 ? rint(1e4 * mismatches / (double)kind->length) / 1e4 : NAN);
+    cell_real(out, job->clones.thresholds[kind->locus]);
+}
+
+int main(int argc, char **argv)
+{
+    Table *table = table_open_twice(options_parse(&PROGRAM, argc, argv));
+    const char *advice = "annotate the reads with vdjalign first";
+    Job job = {0};
+    job.v_call = table_require(table, "v_call", advice);
+    job.j_call = table_require(table, "j_call", advice);
+    job.junction = table_require(table, "junction", advice);
+    job.groups = groups_find(table, by);
+    job.cell_id = unpaired ? NO_COLUMN : table_find(table, "cell_id");
+    job.productive = table_find(table, "productive");
+    for (size_t i = 0; i < COUNT_OF(LIBRARY); i++)
+        job.library[i] = table_find(table, LIBRARY[i]);
+
+    RowJob reading = {&job, sizeof(Worker), .batch = hold_rows, .commit = add_chains,
+                      .finish = release};
+    rows_run(table, &reading, NULL);
+    job.clones = clones_call(&job.chains, settings);
+    table_rewind(table);
+    rows_extend(table, ADDED, &(RowJob){&job, .row = write_clone});
+
+    clones_free(&job.clones);
+    chains_free(&job.chains);
+    table_close(table);
+    return 0;
+}

@@ -1,0 +1,94 @@
+load helpers
+load clones
+
+A=TGTGCGAGAGATCGGTATAGCTGG # 24 bases
+A2=TGTGCGAGAGATCGGTATCCCTGG
+A4=TGTGCGAGAGATCGAAATCCCTGG
+KAPPA=TGTCAACAGAGTTACAGTTTC
+
+@test "links step by step, up to and including the threshold" {
+    tsv 'v_call j_call junction' "IGHV1-2*02 IGHJ4*02 $A" "IGHV1-2*04 IGHJ4*01 $A2" \
+        "IGHV1-2*02 IGHJ4*02 $A4" "IGHV1-3*01 IGHJ4*02 $A" "IGHV1-2*02 IGHJ5*02 $A" \
+        "IGHV1-2*02 IGHJ4*02 ${A}TGG" >in.tsv
+    same "$(clonecall --threshold 0.0833334 in.tsv | partition)" '1 1 1 2 3 4'
+    same "$(clonecall --threshold 0.083 in.tsv | partition)" '1 2 3 4 5 6'
+    same "$(clonecall in.tsv | columns dist_nearest | paste -sd,)" '0.0833,0.0833,0.0833,,,'
+}
+
+@test "ambiguous calls join rows that share a V and a J, and no others" {
+    tsv 'v_call j_call junction' "IGHV1-2 IGHJ4 $A" "IGHV1-3 IGHJ4 $A" "IGHV1-2,IGHV1-3 IGHJ4 $A" \
+        "IGHV1-2 IGHJ5 $A" "IGHV3-7 IGHJ4,IGHJ5 $A" >in.tsv
+    same "$(clonecall in.tsv | partition)" '1 1 1 2 3'
+}
+
+@test "groups never share a clone_id" {
+    tsv 'v_call j_call junction who' "TRBV2 TRBJ1-1 $A x" "TRBV2 TRBJ1-1 $A y" \
+        "TRBV2 TRBJ1-1 $A x" >in.tsv
+    same "$(clonecall -b who in.tsv | partition)" '1 2 1'
+}
+
+@test "rows that cannot be placed are kept, empty and counted" {
+    tsv 'v_call j_call junction' "~ IGHJ4 $A" 'IGHV1-2 IGHJ4 ~' "IGHV1-2 IGHJ4 ${A}N" \
+        "IGHV1-2 IGHJ4 $A" | clonecall 2>err >out.tsv
+    same "$(partition out.tsv)" '- - - 1'
+    same "$(grep -c '1 row without' err)" 3
+    same "$(tsv 'v_call j_call junction' | clonecall)" \
+        "$(tsv 'v_call j_call junction clone_id dist_nearest clone_threshold')"
+    refuses 1 vdjalign clonecall <(tsv sequence ACGT)
+}
+
+@test "without a valley each locus has its stated default" {
+    tsv 'v_call j_call junction' "IGHV1-2 IGHJ4 $A" "IGKV1-5 IGKJ1 $KAPPA" "TRBV2 TRBJ1-1 $A" |
+        clonecall 2>err >out.tsv
+    same "$(columns clone_threshold out.tsv | xargs)" '0.15 0.07 0'
+    same "$(grep -c 'no valley' err)" 3
+    vdjsim -n 5000 | clonecall 2>&1 >/dev/null | grep 'no valley'
+}
+
+@test "the threshold that it finds recovers 98% of simulated pairs, with 98% precision" {
+    for mutation in 0.02 0.05 0.12; do
+        simulate_clones -n 8000 --clone-size 4 --mutation $mutation --seed 7 | clonecall 2>err >out.tsv
+        grep -q "threshold $(columns clone_threshold out.tsv | sort -u), at the valley" err
+        read -r precision recall < <(pair_scores out.tsv)
+        holds "$precision >= 0.98 && $recall >= 0.98"
+    done
+}
+
+@test "light chains split a clone and then join it" {
+    local heavy="IGHV1-2 IGHJ4" one="IGKV1-5 IGKJ1 $KAPPA" other="IGLV2-8 IGLJ2 $KAPPA"
+    tsv 'cell_id v_call j_call junction productive' \
+        "a $heavy $A T" "a $one T" "b $heavy $A T" "b $one T" "b $other F" \
+        "c $heavy $A2 T" "c $other T" "d $heavy $A2 T" "e $heavy $A4 T" "f $one T" >in.tsv
+    same "$(clonecall in.tsv | partition)" '1 1 1 1 1 2 2 2 1 3'
+    same "$(clonecall --unpaired in.tsv | partition)" '1 2 1 2 3 1 3 1 1 2'
+    same "$(clonecall in.tsv | sort)" "$(reverse_rows in.tsv | clonecall | sort)"
+}
+
+@test "a barcode that two samples share is two cells" {
+    tsv 'sample_id cell_id v_call j_call junction' "x a IGHV1-2 IGHJ4 $A" \
+        "x a IGKV1-5 IGKJ1 $KAPPA" "y a IGHV1-2 IGHJ4 $A" "y a IGLV2-8 IGLJ2 $KAPPA" >in.tsv
+    same "$(clonecall in.tsv | partition)" '1 1 2 2'
+}
+
+@test "row order, threads and chunks change nothing" {
+    zcat "$EXAMPLES/vaccination.tsv.gz" >in.tsv
+    clonecall -t 1 -b sample_id in.tsv | sort >one
+    reverse_rows in.tsv | IGSIEVE_CHUNK_BYTES=500 clonecall -t 3 -b sample_id | sort | cmp - one
+}
+
+@test "a large bucket has the same clones, and the same distances up to the threshold" {
+    awk 'BEGIN {
+        srand(1); print "truth\tv_call\tj_call\tjunction"
+        for (clone = 0; clone < 14000; clone++) {
+            stem = ""
+            for (i = 0; i < 40; i++) stem = stem substr("ACGT", 1 + int(4 * rand()), 1)
+            print clone "\tIGHV1-2\tIGHJ4\t" stem "AA"
+            if (clone % 2) print clone "\tIGHV1-2\tIGHJ4\t" stem "CC"
+        }
+    }' >in.tsv
+    clonecall in.tsv 2>err >out.tsv
+    same "$(pair_scores out.tsv)" '1 1'
+    grep -q 'empty in 7000 rows' err
+    same "$(columns dist_nearest out.tsv | grep -c 0.0476)" 14000
+    same "$(clonecall --all-distances in.tsv | columns dist_nearest | grep -c .)" 21000
+}
