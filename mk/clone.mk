@@ -18,3 +18,12 @@ dist_man_MANS += man/clonecall.1
 command_tests += tests/clonecall.bats
 EXTRA_DIST += tests/clones.bash
 
+library += common/io/gather.c common/io/gather.h
+library += common/io/spool.c common/io/spool.h
+library += common/clone/collapse.c common/clone/collapse.h
+library += common/clone/columns.c common/clone/columns.h
+library += common/clone/vote.c common/clone/vote.h
+bin_PROGRAMS += filters/cloneconsensus
+dist_man_MANS += man/cloneconsensus.1
+command_tests += tests/cloneconsensus.bats
+
