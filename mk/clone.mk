@@ -27,3 +27,11 @@ bin_PROGRAMS += filters/cloneconsensus
 dist_man_MANS += man/cloneconsensus.1
 command_tests += tests/cloneconsensus.bats
 
+library += common/dgene/classify.c common/dgene/classify.h
+library += common/dgene/decoys.c common/dgene/decoys.h
+library += common/dgene/known.c common/dgene/known.h
+library += common/dgene/signals.c common/dgene/signals.h
+library += common/dgene/trace.c common/dgene/trace.h
+bin_PROGRAMS += filters/dassign filters/dclassify filters/dvalidate
+dist_man_MANS += man/dassign.1 man/dclassify.1 man/dvalidate.1
+command_tests += tests/dassign.bats tests/dclassify.bats tests/dvalidate.bats

@@ -1,0 +1,59 @@
+#include "dgene/cdr3s.h"
+#include "dgene/classify.h"
+#include "dgene/known.h"
+#include "io/rows.h"
+#include "seq/bases.h"
+
+static TextList germline_paths;
+
+static const Option OPTIONS[] = {OPTION_GERMLINE(&germline_paths), {0}};
+
+static const Program PROGRAM = {"dclassify", "[FILE...]",
+                                "Class inferred D genes as known, novel variations or novel genes.",
+                                OPTIONS};
+
+static const char *const ADDED[] = {"class",       "nearest_allele", "identity", "nearest_start",
+                                    "nearest_end", "differences",    NULL};
+static const char *const CLASS_NAMES[] = {"known", "novel_variation", "novel_gene"};
+
+typedef struct {
+    AlleleList known;
+    int sequence;
+} Job;
+
+static void classify_row(const void *context, void *worker, const Row *row, Buf *out)
+{
+    const Job *job = context;
+    Classification *result = worker;
+    Str gene = row_text(row, job->sequence);
+    if (gene.len == 0 || gene.len > MAX_CDR3 || !only_acgt(gene)) {
+        tally("the sequence is not 1 to 255 bases of A, C, G and T");
+        cells_empty(out, COUNT_OF(ADDED) - 1);
+        return;
+    }
+    classify_gene(gene, job->known, result);
+    cell_text(out, CLASS_NAMES[result->gene_class]);
+    cell_str(out, buf_view(&result->nearest));
+    cell_digits(out, result->identity, 4);
+    cell_integer(out, (int64_t)result->start);
+    cell_integer(out, (int64_t)result->end);
+    cell_str(out, buf_view(&result->differences));
+}
+
+static void release(void *context, void *worker)
+{
+    (void)context;
+    classification_free(worker);
+}
+
+int main(int argc, char **argv)
+{
+    Table *table = table_open(options_parse(&PROGRAM, argc, argv));
+    Job job = {.sequence = table_require(table, "sequence", "give genes from dmerge or drefine")};
+    Germline *set = known_genes_load(germline_paths, &job.known);
+    rows_extend(table, ADDED,
+                &(RowJob){&job, sizeof(Classification), .row = classify_row, .finish = release});
+    germline_free(set);
+    table_close(table);
+    return 0;
+}

@@ -1,0 +1,37 @@
+load helpers
+
+GENE=GTATTACGATTTTTGGAGTGGTTATTATACC
+
+classify() {
+    printf '>IGHD3-3*01\n%s\n>IGHD7-27*01\nCTAACTGGGGA\n' $GENE >known.fasta
+    tsv sequence "$@" | dclassify -g known.fasta | columns class,differences
+}
+
+@test "known: equal, a part, or a part with up to 3 more bases at each end" {
+    same "$(classify $GENE "${GENE:4:14}" "CCC${GENE:4:14}CCC" "${GENE}GG")" \
+        "$(tsv 'known ~' 'known ~' 'known start+CCC,end+CCC' 'known end+GG')"
+    same "$(classify "${GENE}GGGG")" "$(tsv 'novel_variation end+GGGG')"
+}
+
+@test "differences are given by the known allele's positions" {
+    same "$(classify "${GENE:2:13}C${GENE:16}" "${GENE:0:7}${GENE:8}" "${GENE:0:17}CC${GENE:17}")" \
+        "$(tsv 'novel_variation G16C' 'novel_variation del8G' 'novel_variation ins17CC')"
+}
+
+@test "a variation has over 75% identity" {
+    # Four, then five, of the first 20 bases changed.
+    same "$(classify GTACTACCATTCTTGCAGTG GTACTACCATTCTTGCAGCG | cut -f1 | xargs)" \
+        'novel_variation novel_gene'
+}
+
+@test "the nearest alleles, their identity and the part covered" {
+    tsv 'sequence_id sequence' "D1 $GENE" "D2 ${GENE:0:30}G" >known.tsv
+    same "$(tsv sequence "${GENE:2:10}C${GENE:13:9}" | dclassify -g known.tsv |
+        columns nearest_allele,identity,nearest_start,nearest_end)" "$(tsv 'D1,D2 0.95 3 22')"
+}
+
+@test "the built-in set is the default; a bad sequence gets no class" {
+    same "$(tsv sequence $GENE ACGTNACGT | dclassify 2>err | columns class | paste -sd,)" 'known,'
+    grep -q '1 row' err
+    refuses 1 'no D genes' dclassify -g <(germset -q -s J) <(tsv sequence $GENE)
+}

@@ -1,0 +1,58 @@
+load ../helpers
+load ../clones
+
+DATA=$SHARED/data/selection
+DGENES=$SHARED/data/dgenes
+
+@test "clonecall gives Change-O's partition and SHazaM's distances" {
+    need_shared
+    clonecall --threshold 0.16 "$DATA/example.tsv.gz" >out.tsv
+    same "$(partition out.tsv)" "$(partition "$DATA/example.defineclones.tsv")"
+    same "$(columns dist_nearest out.tsv)" "$(columns dist_nearest "$DATA/example.distnearest.tsv")"
+}
+
+@test "clonecall finds the example's valley" {
+    need_shared
+    threshold=$(clonecall "$DATA/example.tsv.gz" | columns clone_threshold | sort -u)
+    holds "$threshold >= 0.1 && $threshold <= 0.17"
+}
+
+@test "cloneconsensus gives SHazaM's sequences and germlines" {
+    need_shared
+    zcat "$DATA/example.collapse.tsv.gz" >expected.tsv
+    same "$(cloneconsensus "$DATA/example.tsv.gz" | by_name '{ print v("clone_id"),
+        substr(v("sequence_alignment"), 1, 312), substr(v("germline_alignment_d_mask"), 1, 312) }' | sort)" \
+        "$(columns clone_id,clonal_sequence,clonal_germline expected.tsv | sort)"
+    same "$(cloneconsensus --published "$DATA/example.tsv.gz" | columns sequence_id,sample_id | sort)" \
+        "$(columns sequence_id,sample_id expected.tsv | sort)"
+}
+
+@test "selection on the consensus is SHazaM's" {
+    need_shared
+    cloneconsensus "$DATA/example.tsv.gz" | airrcat --set productive=T | mutcount | selpdf |
+        pdfconv -b sample_id | columns sample_id,region,baseline_sigma | sort >ours
+    columns sample_id,region,baseline_sigma "$DATA/example.collapse.group.focused.sample_id.tsv" |
+        sort >theirs
+    same "$(paste ours theirs | awk '{ n += $1 == $4 && ($3 - $6) ^ 2 < 0.005 ^ 2 } END { print n }')" 4
+}
+
+@test "cdr3consensus does not chain real TRB CDR3s" {
+    need_shared
+    cdr3consensus "$DGENES/human_trb_i186.fa.gz" | columns size | sort -n >sizes
+    holds "$(tail -n 1 sizes) < 100 && $(wc -l <sizes) > 140000"
+}
+
+@test "dassign gives IGHD2-2 its 6.9%" {
+    need_shared
+    share=$(dassign -g "$DGENES/germline/human_ighd.fa" "$DGENES/human_igh_igmd_hc3.fa.gz" |
+        geneusage --segment D --level gene | by_name 'v("gene") == "IGHD2-2" { print v("frequency") }')
+    holds "abs($share - 0.069) < 0.001"
+}
+
+@test "dassign traces nine in ten simulated CDR3s, 94% of them to the true gene" {
+    need_shared
+    dassign -g "$DGENES/sim_igh_1.truth.fa" "$DGENES/sim_igh_1.fa.gz" | columns d_gene >called
+    read -r traced right < <(zcat "$DGENES/sim_igh_1.labels.tsv.gz" | columns d_call | paste called - |
+        awk -F '[\t*]' '$1 { n++; right += index($1 ",", $2 ",") > 0 } END { print n / NR, right / n }')
+    holds "$traced > 0.9 && $right > 0.94"
+}
