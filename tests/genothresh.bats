@@ -66,3 +66,14 @@ cohort() {
     refuses 1 'from 0 to 1' genothresh percent.tsv
     same "$(head -n 1 genotypes.tsv | genothresh | wc -l)" 1
 }
+
+@test "genocall applies the fitted thresholds, which cost the cohort no allele" {
+    for who in 1 2; do vdjsim -n 3000 --subject 1 --seed $who | airrcat --set who=$who >$who.tsv; done
+    genocall -b who 1.tsv 2.tsv >before.tsv
+    genothresh before.tsv >out.tsv
+    holds "$(grep -c raised out.tsv) > 20"
+    genocall -b who --thresholds out.tsv 1.tsv 2.tsv >after.tsv
+    same "$(columns allele,threshold after.tsv | sort -u)" "$(columns allele,threshold out.tsv | sort)"
+    carried() { by_name 'v("in_genotype") == "T" { print v("who"), v("allele") }' "$1"; }
+    same "$(carried after.tsv)" "$(carried before.tsv)"
+}
