@@ -25,6 +25,11 @@ static const Program PROGRAM = {
     "Count observed and expected replacement and silent mutations by region.", OPTIONS};
 
 typedef struct {
+    uint64_t counted, unknown_calls;
+    const char *first_problem;
+} Outcome;
+
+typedef struct {
     Counter *counter;
     Germline *set; /* NULL if the table has its own germlines */
     Projection *projection;
@@ -32,15 +37,13 @@ typedef struct {
     int read, masked_germline, germline, j_call;
     LocusColumns locus;
     JunctionColumns junction;
-    bool any_result;
-    const char *first_problem;
+    Outcome outcome;
 } Job;
 
 typedef struct {
     Counting counting;
     Buf rebuilt;
-    bool any_result;
-    const char *first_problem;
+    Outcome outcome;
 } Worker;
 
 static const char *count_row(const Job *job, Worker *worker, const Row *row)
@@ -59,6 +62,8 @@ static const char *count_row(const Job *job, Worker *worker, const Row *row)
             return problem;
         pair.germline = buf_view(&worker->rebuilt);
     }
+    if (pair.read.len && pair.germline.len == 0)
+        return "no germline; name the set that made the calls with -g, or pipe through vdjalign";
     return count_mutations(job->counter, &worker->counting, pair);
 }
 
@@ -80,25 +85,37 @@ static void each_row(const void *context, void *own, const Row *row, Buf *out)
 {
     const Job *job = context;
     Worker *worker = own;
+    Outcome *outcome = &worker->outcome;
     size_t mark = projection_begin(job->projection, row, out);
     const char *problem = count_row(job, worker, row);
     if (problem) {
         tally(problem);
         cells_empty(out, job->n_added);
-        worker->first_problem = worker->first_problem ? worker->first_problem : problem;
+        outcome->unknown_calls += problem == UNKNOWN_V_CALL;
+        outcome->first_problem = outcome->first_problem ? outcome->first_problem : problem;
     } else {
         write_counts(job->counter, &worker->counting, out);
-        worker->any_result = true;
+        outcome->counted++;
     }
     projection_end(job->projection, row, out, mark);
 }
 
 static void commit(void *context, void *own)
 {
-    Job *job = context;
-    const Worker *worker = own;
-    job->any_result |= worker->any_result;
-    job->first_problem = job->first_problem ? job->first_problem : worker->first_problem;
+    Outcome *all = &((Job *)context)->outcome, *chunk = &((Worker *)own)->outcome;
+    all->counted += chunk->counted;
+    all->unknown_calls += chunk->unknown_calls;
+    all->first_problem = all->first_problem ? all->first_problem : chunk->first_problem;
+    *chunk = (Outcome){0};
+}
+
+static void check_outcome(Outcome outcome, const char *file)
+{
+    if (outcome.first_problem && outcome.counted == 0)
+        fail_at(file, 0, "no row can be counted: %s", outcome.first_problem);
+    /* Species share some genes' names, and those rows would be counted against the wrong genes. */
+    if (outcome.unknown_calls > outcome.counted && germline_paths.len == 0)
+        fail_at(file, 0, "most calls are not of the built-in human set; name their set with -g");
 }
 
 static void finish(void *context, void *own)
@@ -161,8 +178,7 @@ int main(int argc, char **argv)
     rows_run(table,
              &(RowJob){&job, sizeof(Worker), .row = each_row, .commit = commit, .finish = finish},
              output);
-    if (job.first_problem && !job.any_result)
-        fail_at(table_file(table), 0, "no row can be counted: %s", job.first_problem);
+    check_outcome(job.outcome, table_file(table));
     output_close(output);
 
     projection_free(job.projection);

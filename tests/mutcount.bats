@@ -121,6 +121,8 @@ counts() {
     same "$(mutcount calls.tsv | columns $COUNTS,$EXPECTED)" "$(mutcount full.tsv | columns $COUNTS,$EXPECTED)"
     sed 's/IGKV1-39/IGKV9-99/g' calls.tsv | mutcount 2>err >/dev/null
     grep -q '20 rows.*v_call is not in the germline set' err
+    sed '3,$s/IG.V[-0-9]*/IGHV9-99/g' calls.tsv | refuses 1 'built-in human set' mutcount
+    same "$(shmsim -n 0 -a 'IGHV1-69*04' | cut -f 1,5 | sed 's/\*04//' | counts)" '0 0 0 0'
     tsv 'v_call j_call junction_length sequence_alignment' "IGHV3-11*05 IGHJ4*02 93 $(changed 408=G 411=A 405=T)" |
         mutcount -r IMGT_VDJ_BY_REGIONS >rebuilt.tsv
     same "$(columns mu_count_fwr4_r,mu_count_fwr4_s,mu_expected_cdr3_r rebuilt.tsv)" $'0\t1\t0'

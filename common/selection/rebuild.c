@@ -1,7 +1,37 @@
 #include "selection/rebuild.h"
 
 #include "selection/regions.h"
+#include "seq/gapped_kernel.h"
 #include "seq/imgt.h"
+
+const char UNKNOWN_V_CALL[] =
+    "v_call is not in the germline set; name the set that made the calls with -g";
+
+/* Matches count for an allele, so that a partial one gains nothing by being short. */
+static int agreement(Str read, const Allele *v)
+{
+    ColumnBlock blocks[IMGT_FWR3_END / BLOCK_COLUMNS + 1];
+    size_t columns = MIN(MIN(read.len, v->gapped.len), (size_t)IMGT_FWR3_END);
+    KERNEL_CALL(compare_columns)(read.at, v->gapped.at, columns, blocks);
+    int matches = 0;
+    for (size_t i = 0; i < blocks_for(columns); i++)
+        matches += (int)(blocks[i].compared - blocks[i].mismatches);
+    return matches;
+}
+
+/* Against just any allele of the gene, the read's own allele would pass as mutations. */
+static const Allele *nearest_of_gene(const Germline *set, Str read, const Allele *nearest)
+{
+    AlleleList alleles = germline_select(set, 'V', nearest->locus);
+    int best = agreement(read, nearest);
+    for (size_t i = 0; i < alleles.len; i++) {
+        int matches =
+            str_equal(alleles.at[i]->gene, nearest->gene) ? agreement(read, alleles.at[i]) : 0;
+        nearest = matches > best ? alleles.at[i] : nearest;
+        best = MAX(best, matches);
+    }
+    return nearest;
+}
 
 static void pad_to(Buf *out, size_t length)
 {
@@ -14,7 +44,9 @@ const char *rebuild_germline(const Germline *set, Str read, Str v_call, Str j_ca
 {
     const Allele *v = germline_find_call(set, v_call);
     if (!v || v->segment != 'V')
-        return "v_call is not in the germline set; name the set that made the calls with -g";
+        return UNKNOWN_V_CALL;
+    if (str_find(v_call, '*') == v_call.len && !str_equal(v->name, v_call))
+        v = nearest_of_gene(set, read, v);
     out->len = 0;
     buf_str(out, str_slice(v->gapped, 0, IMGT_FWR3_END));
     if (junction_length == 0)

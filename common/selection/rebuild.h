@@ -5,8 +5,11 @@
 #include "base/buf.h"
 #include "germline/germline.h"
 
+extern const char UNKNOWN_V_CALL[];
+
 /* Replaces `out` with the gapped V allele to the end of FWR3. With a `junction_length`, that is
- * followed by N through CDR3 and then the J allele from its anchor, to the read's length. Returns
+ * followed by N through CDR3 and then the J allele from its anchor, to the read's length. A call
+ * of a gene alone stands for the allele nearest the read. Returns
  * NULL, or why there is no germline, for tally(). */
 const char *rebuild_germline(const Germline *set, Str read, Str v_call, Str j_call,
                              size_t junction_length, Buf *out);

@@ -2,9 +2,9 @@
 
 #include "base/dict.h"
 #include "io/output.h"
+#include "io/source.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 enum { PARTS = 256, PAGE_BYTES = 16384, FIRST_KEYS = 1 << 15 };
@@ -46,23 +46,10 @@ static bool seen_before(Dict *seen, Str key, uint64_t hash)
     return dict_add_hashed(seen, key, hash) < known;
 }
 
-static int open_spill_file(void)
-{
-    const char *folder = getenv("TMPDIR");
-    Buf name = {0};
-    buf_printf(&name, "%s/igsieve.XXXXXX", folder && *folder ? folder : "/tmp");
-    int fd = mkostemp(name.at, O_CLOEXEC);
-    if (fd < 0)
-        fail_at(name.at, 0, "cannot make a temporary file: %s; set TMPDIR", strerror(errno));
-    unlink(name.at);
-    buf_free(&name);
-    return fd;
-}
-
 static void write_page(Repeats *repeats, size_t part)
 {
     if (repeats->fd < 0)
-        repeats->fd = open_spill_file();
+        repeats->fd = open_temporary();
     Page *page = &repeats->open[part];
     if (!write_fully(repeats->fd, (Str){(const char *)page, sizeof *page}))
         fail("cannot write a temporary file: %s; set TMPDIR to a roomier place", strerror(errno));
