@@ -1,3 +1,4 @@
+# shellcheck disable=SC2016 # awk programs
 load helpers
 
 HARD=(--mutation 0.05 --clone-size 3 --indels 0.2 --slips 0.1 --truncated 0.3 --flanked 0.3
@@ -123,4 +124,6 @@ HARD=(--mutation 0.05 --clone-size 3 --indels 0.2 --slips 0.1 --truncated 0.3 --
     refuses 2 'no gene IGHJ9' vdjsim --heterozygous IGHJ9
     refuses 1 'one usable allele' vdjsim --heterozygous IGHJ1
     refuses 1 'fewer V genes' vdjsim --novel 500
+    printf '>IGHD1-1*01\n%s\n' "$(printf 'TAAC%.0s' {1..37})" >stops.fa
+    refuses 1 'without a stop codon' vdjsim -g stops.fa
 }

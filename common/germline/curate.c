@@ -147,7 +147,7 @@ const char *curate(Curator *curator, const Record *record, Arena *arena, Allele 
 
     Str bases = buf_view(&curator->bases);
     allele->locus = record->locus;
-    allele->segment = record->segment ? record->segment : segment_by_sequence(bases);
+    allele->segment = (char)(record->segment ? record->segment : segment_by_sequence(bases));
     allele->functionality = record->functionality;
     allele->bases = allele->gapped = bases;
     allele->anchor = NO_ANCHOR;

@@ -16,7 +16,7 @@ char segment_of_label(Str label)
 {
     if (label.len == 1 || str_is(str_slice(label, 1, label.len), "-REGION")) {
         char letter = ascii_upper(label.at[0]);
-        return letter && strchr("VDJC", letter) ? letter : 0;
+        return (char)(strchr("VDJC", letter) ? letter : 0);
     }
     return str_starts_with(label, "CH") || str_starts_with(label, "EX") ? 'C' : 0;
 }

@@ -2,7 +2,7 @@
 
 #include "seq/codons.h"
 
-enum { LONGEST = 48 };
+enum { LONGEST = 48, MOST_TRIES = 1000 };
 
 /* Mean lengths in bases, by LengthKind: round figures of the size seen in human repertoires. */
 static const double HEAVY_MEANS[LENGTH_KINDS] = {1.8, 5.5, 5, 6, 6.5};
@@ -121,10 +121,16 @@ void recombine(const Subject *subject, const Joining *joining, bool with_d, bool
     int chromosome = (int)gsl_rng_uniform_int(random, CHROMOSOMES);
     result->chromosome = chromosome;
     result->productive = productive;
-    result->v = subject_choose(subject, GENE_V, chromosome, random);
-    result->d = with_d ? subject_choose(subject, GENE_D, chromosome, random) : NULL;
-    result->j = subject_choose(subject, GENE_J, chromosome, random);
-    /* The genes stay while the joints are redrawn, so that usage is as the subject states it. */
-    while (!try_joining(joining, random, result))
-        continue;
+    /* The genes stay while the joints are redrawn, so that usage is as the subject states it,
+     * unless they hold a stop codon that trimming does not reach. */
+    for (int choices = 0; choices < MOST_TRIES; choices++) {
+        result->v = subject_choose(subject, GENE_V, chromosome, random);
+        result->d = with_d ? subject_choose(subject, GENE_D, chromosome, random) : NULL;
+        result->j = subject_choose(subject, GENE_J, chromosome, random);
+        for (int tries = 0; tries < MOST_TRIES; tries++)
+            if (try_joining(joining, random, result))
+                return;
+    }
+    fail("the %s genes cannot be joined without a stop codon; give them without flanking sequence",
+         locus_name(subject->locus));
 }

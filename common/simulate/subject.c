@@ -204,6 +204,12 @@ static void add_novel(Subject *subject, AlleleList known, const SubjectPlan *pla
     }
 }
 
+static int compare_twins(const void *one, const void *other)
+{
+    const Twin *a = one, *b = other;
+    return a->start != b->start ? COMPARE(a->start, b->start) : str_compare(a->call, b->call);
+}
+
 /* V and J alleles are compared outward from their anchors; D alleles must be equal throughout. */
 static void find_twins(Carried *carried, AlleleList known)
 {
@@ -226,6 +232,7 @@ static void find_twins(Carried *carried, AlleleList known)
         if (twin.end > twin.start && !str_equal(other->call, own->call))
             vec_push(&carried->twins, twin);
     }
+    sort_items(carried->twins.at, carried->twins.len, sizeof(Twin), compare_twins);
 }
 
 static int compare_names(const void *one, const void *other)

@@ -31,7 +31,7 @@ typedef struct {
     bool gene_deleted; /* from the other chromosome */
     double weight;     /* of each copy */
     double frequency;  /* its expected share of the rearrangements of its locus */
-    VEC(Twin) twins;
+    VEC(Twin) twins;   /* by their starts */
 } Carried;
 
 typedef struct {

@@ -14,13 +14,15 @@ void truth_call(const SimulatedRead *simulated, GeneKind kind, Buf *out)
                                     : 0;
     size_t end = kind == GENE_V ? ancestor->v_length : length;
     buf_str(out, used->allele.call);
-    Str last = {0};
-    for (size_t i = 0; i < used->twins.len; i++) {
-        const Twin *twin = &used->twins.at[i];
-        if ((size_t)twin->start <= start && (size_t)twin->end >= end &&
-            !str_equal(twin->call, last)) {
+    const Twin *twins = used->twins.at;
+    for (size_t i = 0; i < used->twins.len && (size_t)twins[i].start <= start; i++) {
+        /* Alleles that are called by their gene share a call. */
+        bool wanted = (size_t)twins[i].end >= end;
+        for (size_t j = 0; j < i && wanted; j++)
+            wanted = (size_t)twins[j].end < end || !str_equal(twins[j].call, twins[i].call);
+        if (wanted) {
             buf_char(out, ',');
-            buf_str(out, last = twin->call);
+            buf_str(out, twins[i].call);
         }
     }
 }

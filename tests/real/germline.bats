@@ -1,3 +1,4 @@
+# shellcheck disable=SC2016 # awk programs
 load ../helpers
 
 GERMLINE=$SHARED/data/germline
