@@ -11,13 +11,17 @@ static const Option OPTIONS[] = {OPTION_GERMLINE(&germline_paths), {0}};
 static const Program PROGRAM = {"vdjalign", "[FILE...]",
                                 "annotate reads with their V, D and J genes and junction", OPTIONS};
 
+static const char ONLY_JUNCTION[] = "the sequence is only a junction";
+
 typedef struct {
     const Aligner *aligner;
     const Projection *projection;
-    int sequence;
     size_t width;
+    int sequence, alignment, junction;
+    bool adds_id, adds_sequence; /* AIRR requires both */
     bool with_constant;
-    bool numbers_rows; /* AIRR requires a sequence_id, and the input has none */
+    VEC(int) old_columns; /* the input's, for each cell of the annotation */
+    size_t reason_cell;
 } Job;
 
 typedef struct {
@@ -31,25 +35,45 @@ static void start(const void *context, void *state)
     *(Worker *)state = (Worker){workspace_new(), xcalloc(job->width, sizeof(Str))};
 }
 
+/* A clonotype table may hold no more than the junction, which cannot tell the genes. Its calls were
+ * made from the whole reads, so they stay. */
+static void keep_annotation(const Job *job, const Row *row, Buf *out)
+{
+    tally(ONLY_JUNCTION);
+    for (size_t i = 0; i < job->old_columns.len; i++)
+        cell_str(out, i == job->reason_cell ? str_of(ONLY_JUNCTION)
+                                            : row_text(row, job->old_columns.at[i]));
+}
+
 static void annotate(const void *context, void *state, const Row *row, Buf *out)
 {
     const Job *job = context;
     Worker *worker = state;
-    Str sequence = row_text(row, job->sequence);
-    const Rearrangement *found = align_read(job->aligner, worker->workspace, sequence, ALIGN_ALL);
-    if (found->failure)
-        tally(found->failure);
+    Str given = row_text(row, job->sequence),
+        bases = given.len ? given : row_text(row, job->alignment);
+    const Rearrangement *found = NULL;
+    if (!bases.len || !str_equal(bases, row_text(row, job->junction))) {
+        found = align_read(job->aligner, worker->workspace, bases, ALIGN_ALL);
+        bases = found->sequence;
+        if (found->failure)
+            tally(found->failure);
+    }
 
     Row shown = *row;
-    if (found->sequence.len != sequence.len) { /* coordinates count bases, so the gaps must go */
+    if (!job->adds_sequence && bases.len != given.len) { /* the coordinates count these bases */
         shown.fields = memcpy(worker->fields, row->fields, job->width * sizeof(Str));
-        shown.fields[job->sequence] = found->sequence;
+        shown.fields[job->sequence] = bases;
         shown.verbatim = false;
     }
     size_t mark = projection_begin(job->projection, &shown, out);
-    if (job->numbers_rows)
+    if (job->adds_id)
         cell_integer(out, (int64_t)row_index(row) + 1);
-    airr_cells(found, job->with_constant, out);
+    if (job->adds_sequence)
+        cell_str(out, bases);
+    if (found)
+        airr_cells(found, job->with_constant, out);
+    else
+        keep_annotation(job, row, out);
     projection_end(job->projection, &shown, out, mark);
 }
 
@@ -61,6 +85,33 @@ static void finish(void *context, void *state)
     free(worker->fields);
 }
 
+/* Looks up the input's columns, and returns the names of those to add; free() the list. */
+static const char **plan_columns(Table *table, Job *job)
+{
+    table_require(table, "sequence|sequence_alignment", "give FASTA, FASTQ or a table of reads");
+    job->width = table_width(table);
+    job->sequence = table_find(table, "sequence");
+    job->alignment = table_find(table, "sequence_alignment");
+    job->junction = table_find(table, "junction");
+    job->adds_id = table_find(table, "sequence_id") == NO_COLUMN;
+    job->adds_sequence = job->sequence == NO_COLUMN;
+
+    VEC(const char *) names = {0};
+    if (job->adds_id)
+        vec_push(&names, "sequence_id");
+    if (job->adds_sequence)
+        vec_push(&names, "sequence");
+    const char *name;
+    for (size_t cell = 0; (name = airr_column(cell, job->with_constant)); cell++) {
+        vec_push(&names, name);
+        vec_push(&job->old_columns, table_find(table, name));
+        if (!strcmp(name, "fail_reason"))
+            job->reason_cell = cell;
+    }
+    vec_push(&names, NULL);
+    return names.at;
+}
+
 int main(int argc, char **argv)
 {
     TextList files = options_parse(&PROGRAM, argc, argv);
@@ -68,12 +119,8 @@ int main(int argc, char **argv)
     Aligner *aligner = aligner_new(germline);
     Table *table = table_open(files);
     Job job = {.aligner = aligner,
-               .sequence =
-                   table_require(table, "sequence", "give FASTA, FASTQ or a table of reads"),
-               .width = table_width(table),
-               .with_constant = germline_select(germline, 'C', LOCUS_ANY).len > 0,
-               .numbers_rows = table_find(table, "sequence_id") == NO_COLUMN};
-    const char **columns = airr_columns(job.numbers_rows, job.with_constant);
+               .with_constant = germline_select(germline, 'C', LOCUS_ANY).len > 0};
+    const char **columns = plan_columns(table, &job);
     Projection *projection =
         projection_new(table, columns, job.with_constant ? is_stale_with_constant : is_stale);
     job.projection = projection;
@@ -85,6 +132,7 @@ int main(int argc, char **argv)
 
     projection_free(projection);
     free(columns);
+    vec_free(&job.old_columns);
     table_close(table);
     aligner_free(aligner);
     germline_free(germline);

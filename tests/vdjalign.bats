@@ -182,6 +182,15 @@ IGH|F||the read lacks an end of the junction"
     refuses 1 sequence vdjalign none.tsv
 }
 
+@test "a row with only an alignment is annotated from it, and one with only a junction is kept" {
+    local gapped
+    gapped=$(annotate sequence_alignment "$READ")
+    same "$(tsv sequence_alignment "$gapped" | vdjalign | columns sequence,sequence_alignment)" "$(tsv "$READ $gapped")"
+    tsv 'sequence sequence_alignment junction v_call' "~ $gapped ~ ~" "$JUNCTION ~ $JUNCTION IGHV1-3" >in.tsv
+    same "$(vdjalign -q in.tsv | columns sequence,junction,v_call,fail_reason)" \
+        "$(tsv "$READ $JUNCTION IGHV1-2*02 ~" "$JUNCTION $JUNCTION IGHV1-3 ~")the sequence is only a junction"
+}
+
 @test "simulated reads of every locus get their true genes and junctions" {
     vdjsim -q -n 1500 -l IGH,IGK,IGL,TRA,TRB --mutation 0.05 --indels 0.2 --truncated 0.3 --flanked 0.5 \
         --reversed 0.5 --ns 0.005 >truth.tsv

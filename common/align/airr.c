@@ -54,14 +54,12 @@ static const char *const COLUMNS[] = {"rev_comp",
                                       "fail_reason"};
 static const char *const CONSTANT_COLUMNS[] = {"c_call", SEGMENT_COLUMNS("c")};
 
-const char **airr_columns(bool with_id, bool with_constant)
+const char *airr_column(size_t cell, bool with_constant)
 {
-    const char **names = xcalloc(COUNT_OF(COLUMNS) + COUNT_OF(CONSTANT_COLUMNS) + 2, sizeof *names);
-    names[0] = "sequence_id";
-    memcpy(names + with_id, COLUMNS, sizeof COLUMNS);
-    if (with_constant)
-        memcpy(names + with_id + COUNT_OF(COLUMNS), CONSTANT_COLUMNS, sizeof CONSTANT_COLUMNS);
-    return names;
+    if (cell < COUNT_OF(COLUMNS))
+        return COLUMNS[cell];
+    cell -= COUNT_OF(COLUMNS);
+    return with_constant && cell < COUNT_OF(CONSTANT_COLUMNS) ? CONSTANT_COLUMNS[cell] : NULL;
 }
 
 static Str letters(const Rearrangement *found, int start, int end)

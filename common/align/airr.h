@@ -5,9 +5,8 @@
 #include "align/aligner.h"
 #include "base/buf.h"
 
-/* The names of the cells, ending with NULL; free() the list. `with_id` puts sequence_id first,
- * whose cell is the caller's to write. */
-const char **airr_columns(bool with_id, bool with_constant);
+/* The name of each cell from 0, then NULL. */
+const char *airr_column(size_t cell, bool with_constant);
 
 void airr_cells(const Rearrangement *found, bool with_constant, Buf *out);
 

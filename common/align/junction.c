@@ -167,7 +167,7 @@ static bool find_d(const Joining *joining, const Gap *gap, Locus locus, const in
                        MIN(place.end - MAX_PALINDROME, (int)best->allele->bases.len),
                        start + place.diagonal + MAX_PALINDROME};
     int matches = count_matches(joining->read, best->allele, d->block);
-if (matches < MIN_D_MATCHES || 2 * matches <= d->block.end - d->block.start)
+    if (matches < MIN_D_MATCHES || 2 * matches <= d->block.end - d->block.start)
         return false;
     d->probability = (float)(list_ties(joining->panel, best, d) / total);
     sides[0] = shortest[0] + place.start + place.diagonal;
