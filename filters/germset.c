@@ -2,15 +2,20 @@
 #include "germline/germline.h"
 #include "io/cells.h"
 #include "io/output.h"
+#include "io/source.h"
+
+#include <unistd.h>
 
 enum { FORMAT_TABLE, FORMAT_FASTA, FORMAT_UNGAPPED, FORMAT_AUX };
 
 static TextList germline_paths;
+static bool built_in;
 static int format;
 static const char *loci, *segments, *functionalities;
 
 static const Option OPTIONS[] = {
     OPTION_GERMLINE(&germline_paths),
+    {"built-in", .flag = &built_in, .help = "write the built-in human set, and read nothing"},
     {"format", 'f', "table|fasta|ungapped|aux", "table",
      "a table, gapped FASTA (Change-O), FASTA without gaps or J anchors (both IgBLAST)",
      .choice = &format},
@@ -93,12 +98,26 @@ static void write_allele(const Allele *allele, Buf *out)
                    format == FORMAT_FASTA ? allele->gapped.at : allele->bases.at);
 }
 
-/* Operands give just their own alleles; -g gives the set as every other filter would use it. */
+/* The alleles on stdin, or NULL if it is a terminal or empty. */
+static Germline *read_stdin(void)
+{
+    if (isatty(STDIN_FILENO))
+        return NULL;
+    Buf bytes = source_read_all("-", MAX_GERMLINE_BYTES);
+    Germline *set = bytes.len ? germline_from_memory("stdin", buf_view(&bytes), "") : NULL;
+    buf_free(&bytes);
+    return set;
+}
+
+/* Input gives just its own alleles; -g gives the set as every other filter would use it. */
 static Germline *load(TextList operands)
 {
-    if (operands.len && germline_paths.len)
-        fail_usage("name the files either with -g or without it, not both ways");
-    return operands.len ? germline_read(operands) : germline_load(germline_paths, "VDJ");
+    if ((operands.len > 0) + (germline_paths.len > 0) + built_in > 1)
+        fail_usage("give only one of files, -g and --built-in");
+    if (operands.len)
+        return germline_read(operands);
+    Germline *set = germline_paths.len || built_in ? NULL : read_stdin();
+    return set ? set : germline_load(germline_paths, "VDJ");
 }
 
 int main(int argc, char **argv)

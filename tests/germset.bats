@@ -1,8 +1,11 @@
 load helpers
 
+# With nothing on its stdin, germset writes the built-in set.
+exec </dev/null
+
 # allele NAME [NEW NAME]: a built-in allele as gapped FASTA.
 allele() {
-    germset -q | by_name "v(\"allele\") == \"$1\" { print \">${2:-$1}\"; print v(\"sequence\") }"
+    germset -q --built-in | by_name "v(\"allele\") == \"$1\" { print \">${2:-$1}\"; print v(\"sequence\") }"
 }
 
 sequence_of() {
@@ -104,6 +107,8 @@ EOF
 @test "its table and FASTA read back unchanged" {
     germset -q >set.tsv
     germset -q set.tsv | cmp - set.tsv
+    head -n 9 set.tsv | gzip | germset -q | cmp - <(head -n 9 set.tsv)
+    germset -q --built-in <<<'not read' | cmp - set.tsv
     germset -q -f fasta >set.fa
     germset -q -f fasta set.fa | cmp - set.fa
     same "$(germset -q -f aux | grep '^IGHJ4')" "$(tsv 'IGHJ4*02 2 JH 13 1')"

@@ -82,7 +82,7 @@ HARD=(--mutation 0.05 --clone-size 3 --indels 0.2 --slips 0.1 --truncated 0.3 --
 
 @test "novel alleles are what their names say, and the genotype serves as -g" {
     vdjsim -n 0 --novel 5 --genotype genotype.tsv >/dev/null
-    germset -q >set.tsv
+    germset -q --built-in >set.tsv
     same "$(by_name 'BEGIN { while ((getline < "set.tsv") > 0) known[$1] = $NF }
         v("novel") == "T" {
             count = split(v("allele"), parts, "_"); made = known[parts[1]]

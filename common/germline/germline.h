@@ -36,7 +36,7 @@ typedef enum { FUNCTION_UNSTATED, FUNCTION_F, FUNCTION_ORF, FUNCTION_P } Functio
 
 const char *functionality_name(Functionality functionality); /* "", "F", "ORF" or "P" */
 
-enum { NO_ANCHOR = -1 };
+enum { NO_ANCHOR = -1, MAX_GERMLINE_BYTES = 256 << 20 };
 
 /* Each Str ends with a NUL, has READ_SLACK bytes after it, and lasts as long as the set. */
 typedef struct {

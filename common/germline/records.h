@@ -24,7 +24,7 @@ typedef struct {
     Arena text;
 } RecordFile;
 
-enum { MAX_GERMLINE_BYTES = 256 << 20, MAX_GERMLINE_RECORDS = 1000000 };
+enum { MAX_GERMLINE_RECORDS = 1000000 };
 
 /* FASTA, a table or GermlineSet JSON, not compressed. `name` must outlive the result. */
 RecordFile records_parse(const char *name, Str bytes);

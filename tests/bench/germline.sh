@@ -1,10 +1,10 @@
 # shellcheck shell=bash disable=SC2154
 # Loading germline sets, vdjsim and airruniq.
 
-input human_ungapped.fasta 'germset -q -f ungapped'
-for set in '' human_ungapped.fasta; do
+input human_ungapped.fasta 'germset -q --built-in -f ungapped'
+for set in --built-in human_ungapped.fasta; do
     measure "for run in {1..10}; do germset -q $set; done" 3
-    report "germset ${set:-(built-in)}, 10 runs" "$cpu" '50 ms a run' 0.5 1
+    report "germset $set, 10 runs" "$cpu" '50 ms a run' 0.5 1
 done
 
 input clones.fasta 'vdjsim -n 300000 --mutation 0.01 --clone-size 3 -f fasta'

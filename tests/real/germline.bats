@@ -44,7 +44,7 @@ renumber() {
 @test "each built-in name is IMGT's for that sequence, with IMGT's gaps" {
     need_shared
     germset -q "$GERMLINE"/imgt_human_*.fasta >imgt.tsv
-    germset -q | by_name 'BEGIN { while ((getline < "imgt.tsv") > 0) imgt[$1] = $NF }
+    germset -q --built-in | by_name 'BEGIN { while ((getline < "imgt.tsv") > 0) imgt[$1] = $NF }
         v("allele") ~ /\*/ {
             ours = v("sequence"); theirs = imgt[v("allele")]; named++
             if (v("segment") == "V") {
