@@ -54,6 +54,11 @@ QUOTED=\"${HEADER//,/\",\"}\"
         "$(printf 'k\tv\nsay "hi"\ta b c\nR "x" y\t\xe9\xff\n"big" one\t5" disk')"
 }
 
+@test "a cell does not depend on whether its neighbours are quoted" {
+    printf 'k,v\na\rb,1\n"c",2\n' >in.csv
+    same "$(IGSIEVE_CHUNK_BYTES=1 airrcat in.csv)" "$(airrcat in.csv)"
+}
+
 @test "a table of one column keeps its commas" {
     same "$(printf 'Calls of donor 1\nd2_call\nIGHD1-1*01,IGHD1-7*01\n' | airrcat)" \
         "$(tsv d2_call 'IGHD1-1*01,IGHD1-7*01')"

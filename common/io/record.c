@@ -73,7 +73,7 @@ static inline size_t take_cell(Str text, size_t start, size_t *line_end, char se
     while (!quoted && end == *line_end && str_ends_with(cell, "\r"))
         cell.len--;
     if (quoting == QUOTED_WITH_ESCAPES ||
-        ((quoted || separator != '\t') && has_tab_or_line_end(cell)))
+        (quoted ? has_tab_or_line_end(cell) : separator != '\t' && str_find(cell, '\t') < cell.len))
         cell = rewritten(cell, quoting == QUOTED_WITH_ESCAPES, arena, record);
     record->unquoted &= !quoted;
     if (record->cells.len < MAX_COLUMNS + 2)
