@@ -1,8 +1,10 @@
 # make check, make check-real, make bench and make lint.
 
+command_tests += tests/faults.bats tests/properties.bats
+
 check_PROGRAMS = $(unit_tests)
 $(unit_tests): LIBS += $(CMOCKA_LIBS)
-EXTRA_DIST += $(command_tests) tests/unit/unit.h tests/real tests/bench
+EXTRA_DIST += $(command_tests) tests/cases.bash tests/unit/unit.h tests/real tests/bench
 
 test_environment = export PATH="$(abs_builddir)/filters:$$PATH" PROGRAMS="$(notdir $(bin_PROGRAMS))" \
 	SOURCE="$(abs_srcdir)" BUILD="$(abs_builddir)" SHARED="$${SHARED:-$(abs_srcdir)/../shared}" \
@@ -24,15 +26,21 @@ check-real: all
 bench: all
 	@$(test_environment) $(srcdir)/tests/bench/run $(srcdir)/tests/bench/$(ONLY).sh
 
+# For a build with -fsanitize=thread: every filter, on several threads and many small chunks.
+check-threads: all
+	@$(test_environment) TSAN_OPTIONS=halt_on_error=1 bats --print-output-on-failure -f threads \
+		$(srcdir)/tests/properties.bats $(srcdir)/tests/reader.bats
+
 # FILES="a.c b.1" picks files, by their paths in the source tree.
 lint:
 	@cd $(srcdir) && tests/lint $(FILES)
 
-.PHONY: check-real bench lint
+.PHONY: check-real check-threads bench lint
 
 # make fuzz [FUZZERS=NAME] [FUZZ_SECONDS=600]; tests/fuzz/run says how to configure for it.
-FUZZERS = table reads calls germline model posterior
-EXTRA_PROGRAMS = tests/fuzz/table tests/fuzz/calls tests/fuzz/germline tests/fuzz/model
+FUZZERS = table reads calls germline model posterior posterior
+EXTRA_PROGRAMS = tests/fuzz/table tests/fuzz/calls tests/fuzz/germline tests/fuzz/model \
+	tests/fuzz/posterior
 EXTRA_PROGRAMS += tests/fuzz/posterior
 EXTRA_DIST += tests/fuzz/run tests/fuzz/harness.c tests/fuzz/harness.h
 $(EXTRA_PROGRAMS): tests/fuzz/harness.o

@@ -1,0 +1,69 @@
+# One small, valid run of every filter that reads input, for the tests that hold for them all.
+
+# Each line: the program, whether it is row-wise or an aggregate, its input, and its arguments.
+CASES='
+airrcat rows rep.tsv
+airruniq other rep.tsv
+ascmap rows rep.tsv asc.tsv
+ascname aggregate alleles.tsv
+cdr3consensus aggregate rep.tsv
+cdr3extract rows reads.tsv
+clonecall other rep.tsv --threshold 0.15
+cloneconsensus other rep.tsv
+dassign rows rep.tsv
+dclassify rows genes.tsv
+dextend other seeds.tsv cdr3.tsv
+dmerge aggregate extended.tsv cdr3.tsv
+dvalidate aggregate reads.tsv -g genes.tsv
+geneusage aggregate rep.tsv
+genocall aggregate rep.tsv
+genothresh aggregate genotype.tsv
+germset other alleles.tsv
+haplocall aggregate calls.tsv --anchor IGHJ6
+kmercount aggregate rep.tsv
+mutcount rows rep.tsv
+mutsites aggregate rep.tsv --keep all
+novelcall aggregate rep.tsv
+pdfconv aggregate posteriors.tsv --independent
+pdftest aggregate groups.tsv -b haplotype
+selpdf rows counts.tsv
+shmexplain rows kmers.tsv -m network.model
+shmpredict rows kmers.tsv
+shmsim other rep.tsv -n 2
+shmtrain other sites.tsv --kind s5f --data-name test
+vdjalign rows reads.tsv
+'
+
+make_case_inputs() {
+    cd "$BATS_FILE_TMPDIR" || return
+    vdjsim -q -n 400 --mutation 0.03 >rep.tsv
+    vdjsim -q -n 3000 --seed 2 --heterozygous IGHJ6 | airrcat -c v_call,d_call,j_call,junction >calls.tsv
+    airrcat -c junction calls.tsv >cdr3.tsv
+    airrcat -c sequence_id,sequence rep.tsv >reads.tsv
+    germset -q -l IGH -s V >alleles.tsv
+    germset -q -l IGH -s D | airrcat -c allele,sequence | sed 1s/allele/sequence_id/ >genes.tsv
+    ascname -q alleles.tsv >asc.tsv
+    kmercount --top 100 cdr3.tsv >seeds.tsv
+    dextend -q cdr3.tsv <seeds.tsv >extended.tsv
+    genocall -q rep.tsv >genotype.tsv
+    mutcount -q rep.tsv >counts.tsv
+    selpdf -q counts.tsv >posteriors.tsv
+    pdfconv -q --independent -b haplotype posteriors.tsv >groups.tsv
+    mutsites -q --keep all rep.tsv | sed -n 1,2000p >sites.tsv
+    airrcat -c kmer21 sites.tsv | sed -n 1,100p >kmers.tsv
+    shmtrain -q --kind deepshm --filters 8 --dense1 8 --dense2 8 --epochs 1 sites.tsv >network.model
+}
+
+# for_each_case CHECK [KIND]: calls CHECK with $program, $input and $command set, in a folder that
+# links to all the inputs, and names every program that fails it.
+for_each_case() {
+    local kind arguments failed=
+    ln -sf "$BATS_FILE_TMPDIR"/*.* .
+    # shellcheck disable=SC2034 # for the checks
+    while read -r program kind input arguments; do
+        [[ -n $program && $kind == "${2:-$kind}" ]] || continue
+        read -ra command <<<"$program -q $arguments"
+        "$1" </dev/null || failed+=" $program"
+    done <<<"$CASES"
+    same "failed:$failed" failed:
+}
