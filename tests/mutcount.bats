@@ -108,6 +108,13 @@ counts() {
     [ "$(mutcount kappa.tsv | columns $EXPECTED)" != "$(mutcount heavy.tsv | columns $EXPECTED)" ]
 }
 
+@test "a wide model leaves out unread codons too, and keeps the germline as their context" {
+    pair "$(germline)" | mutcount -m HH_OOF -r a=28-114,b=115-312 | columns mu_expected_a_r,mu_expected_b_s >by_region
+    pair "$(changed "1=$(printf 'N%.0s' {1..27})")" | mutcount -m HH_OOF -r a=1-114,b=115-312 |
+        columns mu_expected_a_r,mu_expected_b_s | cmp - by_region
+    [ "$(pair "$(germline)" | mutcount -r a=28-114,b=115-312 | columns mu_expected_a_r,mu_expected_b_s)" != "$(<by_region)" ]
+}
+
 @test "strand bias counts at C and at G, and finds an excess at C" {
     pair "$(changed 1=G 7=A 10=T 3=A 2=G)" >biased.tsv
     same "$(mutcount --strand-bias biased.tsv | columns mu_count_c_r,mu_count_c_s,mu_count_g_r,mu_count_g_s)" $'2\t1\t0\t1'

@@ -12,7 +12,7 @@ load helpers
 }
 
 @test "single mutations fall as the model expects, times exp(sigma)" {
-    for model in HH_S5F MK_RS5NF; do
+    for model in HH_S5F MK_RS5NF HH_OOF; do
         shmsim -m $model -a IGHV1-69 -n 1 -c 8000 --cdr 1 --fwr -0.5 | mutcount -m $model | selpdf -q | pdfconv -q |
             by_name '{ print abs(v("pooled_sigma") - (v("region") == "cdr" ? 1 : -0.5)) < v("pooled_ci_upper") - v("pooled_ci_lower") }' >within
         same "$(<within)" $'1\n1'
