@@ -181,7 +181,7 @@ Pooled pooled_summary(const Group *group)
 
 double pooled_density(const Pooled *pooled, double critical, double sigma)
 {
-    /* t = (skew^-1) ln(1 + skew d / scale) maps both limits to +-critical, and is smooth. */
+    /* t = ln(1 + stretch x from) / skew is smooth, and maps the two limits to +-critical. */
     double below = pooled->estimate.sigma - pooled->lower;
     double above = pooled->upper - pooled->estimate.sigma, from = sigma - pooled->estimate.sigma;
     double skew = log(above / below) / critical, t = from * critical / above,

@@ -1,5 +1,5 @@
-/* ln Gamma along a vertical line of the complex plane. GSL gives one point at a time, at some
- * twenty times the cost, and thousands of groups need millions of points. */
+/* ln Gamma along a vertical line of the complex plane. GSL gives one point at a time, and
+ * thousands of groups need millions of points. */
 #ifndef IGSIEVE_STATS_LOG_GAMMA_KERNEL_H
 #define IGSIEVE_STATS_LOG_GAMMA_KERNEL_H
 

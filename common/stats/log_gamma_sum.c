@@ -8,22 +8,32 @@
 
 #include <gsl/gsl_sf_psi.h>
 
-static const double NEGLIGIBLE = 23;     /* e^-23 is 1e-10 */
-static const double PERIOD_SPREADS = 14; /* room for the bulk, before the exponential tails */
+static const double NEGLIGIBLE = 18;     /* e^-18 is 1.5e-8 */
+static const double PERIOD_SPREADS = 10; /* room for the bulk, before the exponential tails */
 static const double FAR_TAIL = 0.005;    /* a smaller mass is taken along its saddle point */
 
-/* K' and K'': the mean and variance after tilting by e^(tilt y). The variance only sets steps. */
-static Tangent moments(const LogGammaSum *sum, double tilt)
+/* K': the mean after tilting by e^(tilt y). */
+static double tilted_mean(const LogGammaSum *sum, double tilt)
 {
-    Tangent total = {sum->offset, 0};
+    double total = sum->offset;
+    for (size_t i = 0; i < sum->terms.len; i++) {
+        const LogGammaTerm *term = &sum->terms.at[i];
+        total += term->count * term->weight * gsl_sf_psi(term->shape + term->weight * tilt);
+    }
+    return total;
+}
+
+/* The root of K''. It only sets steps, so a rough trigamma function serves. */
+static double tilted_spread(const LogGammaSum *sum, double tilt)
+{
+    double variance = 0;
     for (size_t i = 0; i < sum->terms.len; i++) {
         const LogGammaTerm *term = &sum->terms.at[i];
         double shape = term->shape + term->weight * tilt;
         double trigamma = 1 / (shape * shape) + 1 / (shape + 0.5);
-        total.value += term->count * term->weight * gsl_sf_psi(shape);
-        total.slope += term->count * term->weight * term->weight * trigamma;
+        variance += term->count * term->weight * term->weight * trigamma;
     }
-    return total;
+    return sqrt(variance);
 }
 
 static double cumulant(const LogGammaSum *sum, double tilt)
@@ -51,10 +61,9 @@ static void find_poles(const LogGammaSum *sum, double *low, double *high)
 }
 
 /* Samples exp(K(tilt + it) - K(tilt) - it centre). `decay` is the slowest tail's rate. */
-static Distribution sample_line(const LogGammaSum *sum, double tilt, double centre, double variance,
-                                double decay)
+static Distribution sample_line(const LogGammaSum *sum, double tilt, double centre, double decay)
 {
-    Distribution line = {.mean = centre, .spread = sqrt(variance)};
+    Distribution line = {.mean = centre, .spread = tilted_spread(sum, tilt)};
     line.step = 2 * M_PI / (PERIOD_SPREADS * line.spread + NEGLIGIBLE / decay);
     for (;;) {
         double first = ((double)line.samples.len + 0.5) * line.step;
@@ -78,8 +87,7 @@ Distribution distribution_of(const LogGammaSum *sum)
 {
     double low = 0, high = 0;
     find_poles(sum, &low, &high);
-    Tangent plain = moments(sum, 0);
-    return sample_line(sum, 0, plain.value, plain.slope, fmin(-low, high));
+    return sample_line(sum, 0, tilted_mean(sum, 0), fmin(-low, high));
 }
 
 void distribution_free(Distribution *distribution)
@@ -112,7 +120,7 @@ static Tangent invert(const Distribution *distribution, double at)
 double distribution_density(const Distribution *distribution, double at)
 {
     double density = invert(distribution, at).slope;
-    return density * distribution->spread > 1e-9 ? density : 0;
+    return density * distribution->spread > 1e-7 ? density : 0;
 }
 
 typedef struct {
@@ -138,8 +146,8 @@ double distribution_quantile(const Distribution *distribution, double below)
 /* The tilted mean in units of the tilted spread, with the slope that gives Newton's step on K'. */
 static Tangent distance_from_saddle(const void *sum, double tilt)
 {
-    Tangent tilted = moments(sum, tilt);
-    return (Tangent){tilted.value / sqrt(tilted.slope), sqrt(tilted.slope)};
+    double spread = tilted_spread(sum, tilt);
+    return (Tangent){tilted_mean(sum, tilt) / spread, spread};
 }
 
 /* The tail is |integral of exp(K(z)) / z dt| / 2 pi along any line on its side of zero. Near the
@@ -155,7 +163,7 @@ static ZeroTail far_tail(const Distribution *distribution, const LogGammaSum *su
     double tilt = solve_rising(distance_from_saddle, sum, low, guess, high, 0.5);
 
     double decay = fmin(tilt - low, high - tilt);
-    Distribution line = sample_line(sum, tilt, 0, moments(sum, tilt).slope, decay);
+    Distribution line = sample_line(sum, tilt, 0, decay);
     double integral = 0;
     for (size_t k = 0; k < line.samples.len; k++) {
         double t = ((double)k + 0.5) * line.step;

@@ -31,7 +31,7 @@ typedef struct {
 Distribution distribution_of(const LogGammaSum *sum);
 void distribution_free(Distribution *distribution);
 
-/* The absolute error of a mass, and of a density times the spread, is about 1e-9. */
+/* The absolute error of a mass, and of a density times the spread, is about 1e-8 in the bulk. */
 double distribution_density(const Distribution *distribution, double at);
 double distribution_quantile(const Distribution *distribution, double below);
 
