@@ -1,5 +1,6 @@
 # Genotypes and novel alleles.
 
+library += common/genotype/artefacts.c common/genotype/artefacts.h
 library += common/genotype/census.c common/genotype/census.h
 library += common/genotype/errors.c common/genotype/errors.h
 library += common/genotype/evidence.c common/genotype/evidence.h

@@ -13,16 +13,17 @@ enum {
     MIN_TRAINING_CLONES = 8,
     HIDING_DISTANCE = 2, /* reads that mutate towards an allele this near are taken for its own */
     TAIL_DEPTHS = 16,
+ FAMILIARITIES = 5,
     TYPICAL_BASES = 290
 };
 
 /* Mutations that each factor is shrunk towards 1 by. */
-static const double PRIOR_MUTATIONS[N_FACTORS] = {5, 10, 10, 40, 15, 15};
+static const double PRIOR_MUTATIONS[N_FACTORS] = {5, 10, 10, 40, 5, 10};
 
 static const double ALLELIC_ODDS = 0.5; /* a base this common is likely an allele's */
 static const double MAX_EXCESS = 12;    /* cap on observed / predicted, in the spread */
 static const double PRIOR_SITES = 10;   /* with variance 1, for the spread */
-static const double MIN_SPREAD = 0.12, MIN_TAIL_SPREAD = 0.25;
+static const double MIN_SPREAD = 0.12, MIN_TAIL_SPREAD = 0.2;
 static const double TAIL_PRIOR_READS = 20;
 static const double GAP_MUTABILITY = 0.01; /* of a gap turning into a base, or back */
 
@@ -42,7 +43,8 @@ struct ErrorFactors {
     Profile **profiles; /* by allele; NULL for one with few reads */
     size_t n_alleles;
     Tally tallies[N_FACTORS][FACTOR_KEYS];
-    double trimming[TAIL_DEPTHS]; /* odds of each other base, by distance from the gene's end */
+    double spread[FAMILIARITIES];
+ double trimming[TAIL_DEPTHS]; /* odds of each other base, by distance from the gene's end */
     double insertion_bias[4];
 };
 
@@ -50,6 +52,7 @@ struct ErrorFactors {
 typedef struct {
     uint16_t keys[N_FACTORS];
     float observed, expected;
+ uint8_t familiarity; /* how much the other cells tell of its 5-mer */
 } Cell;
 
 typedef VEC(Cell) Cells;
@@ -234,35 +237,54 @@ static float factor_for(const struct ErrorFactors *factors, size_t factor, const
            (MAX(tally->expected - cell->expected, 0) + prior);
 }
 
+static float apply_factor(const struct ErrorFactors *factors, size_t factor, Cell *cell)
+{
+    if (factor == BY_FIVEMER) {
+        float others = factors->tallies[factor][cell->keys[factor]].expected - cell->expected;
+        cell->familiarity = (uint8_t)((others > 2) + (others > 8) + (others > 30) + (others > 120));
+    }
+    float ratio = factor_for(factors, factor, cell);
+    cell->expected *= ratio;
+    return ratio;
+}
+
 static void fit_factors(struct ErrorFactors *factors, Cells *cells)
 {
     for (size_t factor = 0; factor < N_FACTORS; factor++) {
-        for (const Cell *cell = cells->at; cell < cells->at + cells->len; cell++) {
+        for (size_t i = 0; i < cells->len; i++) {
+            const Cell *cell = &cells->at[i];
             factors->tallies[factor][cell->keys[factor]].observed += cell->observed;
             factors->tallies[factor][cell->keys[factor]].expected += cell->expected;
         }
-        for (Cell *cell = cells->at; cell < cells->at + cells->len; cell++)
-            cell->expected *= factor_for(factors, factor, cell);
+        for (size_t i = 0; i < cells->len; i++)
+            apply_factor(factors, factor, &cells->at[i]);
     }
 }
 
 /* The variance of true / predicted is what the counts show beyond Poisson noise. Each cell is
- * weighed by the inverse of its estimate's own variance. */
-static double fit_spread(const Cells *cells)
+ * weighed by the inverse of its estimate's own variance. A 5-mer that few other sites have is
+ * predicted less well, so each familiarity has its own, drawn towards that of the one below. */
+static void fit_spread(struct ErrorFactors *factors, const Cells *cells)
 {
-    double variance = 0.5;
+    double variance[FAMILIARITIES] = {0.5, 0.5, 0.5, 0.5, 0.5};
     for (int round = 0; round < 2; round++) {
-        double sum = PRIOR_SITES, weights = PRIOR_SITES;
-        for (const Cell *cell = cells->at; cell < cells->at + cells->len; cell++) {
-            double expected = cell->expected;
+        double sums[FAMILIARITIES] = {0}, weights[FAMILIARITIES] = {0};
+        for (size_t i = 0; i < cells->len; i++) {
+            const Cell *cell = &cells->at[i];
+            double expected = cell->expected, noise = 1 + expected * variance[cell->familiarity];
             double observed = MIN(cell->observed, 2 + MAX_EXCESS * expected);
-            double damping = 1 / ((1 + expected * variance) * (1 + expected * variance));
-            sum += damping * ((observed - expected) * (observed - expected) - observed);
-            weights += damping * expected * expected;
+            double damping = 1 / (noise * noise);
+            sums[cell->familiarity] +=
+                damping * ((observed - expected) * (observed - expected) - observed);
+            weights[cell->familiarity] += damping * expected * expected;
         }
-        variance = MAX(sum / weights, 0.01);
+        for (size_t i = 0; i < FAMILIARITIES; i++) {
+            double prior = i ? variance[i - 1] : 1, weight = PRIOR_SITES / (prior + 0.1);
+            variance[i] = MAX((sums[i] + weight * prior) / (weights[i] + weight), 0.01);
+        }
     }
-    return MAX(sqrt(3 * log1p(variance)) / M_PI, MIN_SPREAD);
+    for (size_t i = 0; i < FAMILIARITIES; i++)
+        factors->spread[i] = MAX(sqrt(3 * log1p(variance[i])) / M_PI, MIN_SPREAD);
 }
 
 static unsigned depth_in_tail(const PanelAllele *allele, unsigned column)
@@ -320,9 +342,8 @@ ErrorModel error_model_fit(const Panel *panel, ReadList reads, Locus locus, Aren
             finish_profile(factors->profiles[i], panel, i);
             list_cells(factors->profiles[i], &panel->alleles.at[i], &cells);
         }
-    if (cells.len)
-        fit_factors(factors, &cells);
-    model.spread = fit_spread(&cells);
+    fit_factors(factors, &cells);
+ fit_spread(factors, &cells);
     fit_trimming(factors, panel);
     vec_free(&cells);
     free(clones_of);
@@ -340,14 +361,11 @@ void error_model_free(ErrorModel *model)
     model->factors = NULL;
 }
 
-static double mutability_of(const struct ErrorFactors *factors, Cell cell)
+static double mutability_of(const struct ErrorFactors *factors, Cell *cell)
 {
     double mutability = 1.0 / 3;
-    for (size_t factor = 0; factor < N_FACTORS; factor++) {
-        float ratio = factor_for(factors, factor, &cell);
-        mutability *= ratio;
-        cell.expected *= ratio;
-    }
+    for (size_t factor = 0; factor < N_FACTORS; factor++)
+        mutability *= apply_factor(factors, factor, cell);
     return mutability;
 }
 
@@ -369,7 +387,7 @@ static double trimming_at(const struct ErrorFactors *factors, const Profile *pro
 static Site site_at(const struct ErrorFactors *factors, const Profile *profile,
                     const PanelAllele *allele, unsigned column, unsigned target)
 {
-    Site site = {column};
+    Site site = {column, .spread = factors->spread[0]};
     unsigned own = base_code(allele->letters[column]);
     if (own == BASE_OTHER || target == BASE_OTHER) {
         site.mutability[0] = GAP_MUTABILITY;
@@ -381,8 +399,10 @@ static Site site_at(const struct ErrorFactors *factors, const Profile *profile,
     for (unsigned base = 0; base < 4; base++) {
         if (base == own)
             continue;
-        site.mutability[base != target] +=
-            mutability_of(factors, with_base(cell, in_tail ? NULL : profile, column, base));
+        Cell changed = with_base(cell, in_tail ? NULL : profile, column, base);
+        site.mutability[base != target] += mutability_of(factors, &changed);
+        if (base == target)
+            site.spread = MAX(factors->spread[changed.familiarity], in_tail * MIN_TAIL_SPREAD);
         site.trimming[base != target] += trimming * factors->insertion_bias[base];
     }
     return site;
@@ -432,9 +452,11 @@ void confusion_odds(const ErrorModel *model, const Difference *difference, unsig
     }
 }
 
-double confusion_spread(const ErrorModel *model, const Difference *difference)
+double confusion_spread(const Difference *difference)
 {
-    double spread = difference->in_tail ? MAX(model->spread, MIN_TAIL_SPREAD) : model->spread;
+    double spread = MIN_SPREAD;
+    for (size_t i = 0; i < MIN(difference->count, (unsigned)MAX_SITES); i++)
+        spread = MAX(spread, difference->sites[i].spread);
     /* A majority of the sites must change, and neighbouring mutations come together. */
     unsigned needed = MIN(difference->count / 2 + 1, 3U);
     return spread * (0.5 + 0.5 * needed);

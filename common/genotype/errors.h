@@ -21,7 +21,7 @@ static inline unsigned bin_of_read(const Read *read)
 
 typedef struct {
     double rate[LOAD_BINS]; /* mutations per base */
-    double spread;          /* logistic scale of ln(a site's true / predicted mutability) */
+    
     struct ErrorFactors *factors;
 } ErrorModel;
 
@@ -37,6 +37,7 @@ enum { MAX_SITES = 8 };
 typedef struct {
     unsigned column;
     double mutability[2], trimming[2];
+ double spread; /* logistic scale of ln(true / predicted) for the first of those odds */
 } Site;
 
 typedef struct {
@@ -54,6 +55,6 @@ Difference difference_from(const ErrorModel *model, const Panel *panel, uint32_t
 void confusion_odds(const ErrorModel *model, const Difference *difference, unsigned first,
                     unsigned last, double *odds);
 /* How far those odds may be off, as a logistic scale. */
-double confusion_spread(const ErrorModel *model, const Difference *difference);
+double confusion_spread( const Difference *difference);
 
 #endif

@@ -30,7 +30,9 @@ typedef struct {
     const ErrorModel *model;
     bool by_letters;
     bool *taken;       /* by class: it has an accepted member */
-    uint32_t *counted; /* by class: the last candidate + 1 that it was counted against */
+    uint32_t *counted; /* by class: the last contest in which it counted for a sister */
+ uint32_t contests;
+ VEC(const Class *) own; /* the classes that count for the candidate in this contest */
     VEC(Ranked) accepted;
 } Trial;
 
@@ -98,13 +100,25 @@ static void coverage_add(Coverage *coverage, const Class *class, double scale)
                         [span->bin] += scale * span->weight;
 }
 
+static void add_classes(Trial *trial, uint32_t number, const Candidate *source, bool only_free,
+                        Coverage *coverage)
+{
+    for (const uint32_t *at = source->classes; at < source->classes + source->n_classes; at++) {
+        const Class *class = &trial->census->classes.at[*at];
+        if (trial->counted[*at] == trial->contests || (only_free && trial->taken[*at]) ||
+            class_has(class, number))
+            continue;
+        trial->counted[*at] = trial->contests;
+        coverage_add(coverage, class, 1);
+    }
+}
+
 /* Adds a sister's reads, and the errors that they predict. Returns their clones. */
 static double add_sister(Trial *trial, uint32_t number, uint32_t sister, bool is_nearest,
                          Contest *contest)
 {
     const Census *census = trial->census;
     const ErrorModel *model = trial->model;
-    const Candidate *candidate = &census->candidates.at[number];
     const Candidate *source = &census->candidates.at[sister];
     bool by_letters = tested_by_letters(trial, number) && tested_by_letters(trial, sister);
     Difference difference = {0};
@@ -113,16 +127,16 @@ static double add_sister(Trial *trial, uint32_t number, uint32_t sister, bool is
                                      census_letters(census, number)->letters);
     Coverage coverage;
     coverage_start(&coverage, &difference);
-    for (const uint32_t *at = source->classes; at < source->classes + source->n_classes; at++)
-        if (trial->counted[*at] != number + 1 && !class_has(&census->classes.at[*at], number)) {
-            trial->counted[*at] = number + 1;
-            coverage_add(&coverage, &census->classes.at[*at], 1);
-        }
-    for (size_t i = 0; is_nearest && i < candidate->n_classes; i++)
-        if (!trial->taken[candidate->classes[i]])
-            coverage_add(&coverage, &census->classes.at[candidate->classes[i]], OWN_AS_SISTER);
+    add_classes(trial, number, source, false, &coverage);
+    /* The candidate's reads include those tied with an allele one step from the sister, so the
+     * sister's must include those that a mutation has given to such an allele. */
+    for (uint32_t i = 0; by_letters && i < census->candidates.len; i++)
+        if (i != number && !census->candidates.at[i].accepted && sister_distance(trial, sister, i) == 1)
+            add_classes(trial, number, &census->candidates.at[i], true, &coverage);
+    for (size_t i = 0; is_nearest && i < trial->own.len; i++)
+ coverage_add(&coverage, trial->own.at[i], OWN_AS_SISTER);
     if (is_nearest)
-        contest->spread = by_letters ? confusion_spread(model, &difference) : MISCALL_SPREAD;
+        contest->spread = by_letters ? confusion_spread(&difference) : MISCALL_SPREAD;
 
     double total = 0;
     for (unsigned first = 0; first <= coverage.n_sites; first++)
@@ -219,19 +233,33 @@ static void hold_contest(Trial *trial, uint32_t number, Contest *contest)
     candidate->log10_odds = contest_log10_odds(contest);
 }
 
+/* Starts a contest with the candidate's classes that lack `rival`, or with NO_CANDIDATE those that
+ * lack any accepted allele. Returns their clones. */
+static double open_contest(Trial *trial, uint32_t number, uint32_t rival, Contest *contest)
+{
+    const Candidate *candidate = &trial->census->candidates.at[number];
+    *contest = (Contest){.nearest_share = 1};
+    trial->contests++;
+    trial->own.len = 0;
+    double clones = 0;
+    for (size_t i = 0; i < candidate->n_classes; i++) {
+        const Class *class = &trial->census->classes.at[candidate->classes[i]];
+        if (rival == NO_CANDIDATE ? trial->taken[candidate->classes[i]] : class_has(class, rival))
+            continue;
+        vec_push(&trial->own, class);
+        clones += class->all_clones;
+        for (size_t bin = 0; bin < LOAD_BINS; bin++)
+            contest->own[bin] += class->clones[bin];
+    }
+    return clones;
+}
+
 static void try_candidate(Trial *trial, Ranked ranked)
 {
     const Census *census = trial->census;
     Candidate *candidate = &census->candidates.at[ranked.candidate];
-    Contest contest = {0};
-    for (size_t i = 0; i < candidate->n_classes; i++) {
-        const Class *class = &census->classes.at[candidate->classes[i]];
-        if (trial->taken[candidate->classes[i]])
-            continue;
-        candidate->clones += class->all_clones;
-        for (size_t bin = 0; bin < LOAD_BINS; bin++)
-            contest.own[bin] += class->clones[bin];
-    }
+    Contest contest;
+    candidate->clones = open_contest(trial, ranked.candidate, NO_CANDIDATE, &contest);
     if (candidate->clones < MIN_CLONES) {
         find_sister(trial, ranked.candidate);
         candidate->evidence = EVIDENCE_FEW_CLONES;
@@ -251,9 +279,19 @@ static void try_candidate(Trial *trial, Ranked ranked)
         trial->taken[candidate->classes[i]] = true;
 }
 
+/* Could the few reads that fit an accepted allele but not its rival be errors from the rival? */
+static bool beats(Trial *trial, uint32_t number, uint32_t rival)
+{
+    Contest contest;
+    if (open_contest(trial, number, rival, &contest) < MIN_CLONES)
+        return false;
+    add_sister(trial, number, rival, true, &contest);
+    return contest_log10_odds(&contest) >= KNOWN_LOG10_ODDS;
+}
+
 /* Where the reads seldom cover what tells an accepted allele from another, and those that do
- * favour neither, one of the two is carried but the data cannot say which. */
-static void find_confounded(const Trial *trial, Ranked ranked, double *shared)
+ * settle nothing, one of the two is carried but the data cannot say which. */
+static void find_confounded(Trial *trial, Ranked ranked, double *shared)
 {
     const Census *census = trial->census;
     Candidate *candidate = &census->candidates.at[ranked.candidate];
@@ -263,12 +301,9 @@ static void find_confounded(const Trial *trial, Ranked ranked, double *shared)
         for (size_t j = 0; j < class->size; j++)
             shared[class->members[j]] += class->all_clones;
     }
-    for (size_t i = 0; i < census->candidates.len; i++) {
-        Candidate *other = &census->candidates.at[i];
-        double alone = MAX(ranked.support - shared[i], 0);
-        if (other->accepted || shared[i] <= alone)
-            continue;
-        if (alone - other->clones <= 1.5 * sqrt(alone + other->clones) + 1e-6) {
+    for (uint32_t i = 0; i < census->candidates.len; i++) { Candidate *other = &census->candidates.at[i];
+        if (!other->accepted && 2 * shared[i] > ranked.support &&
+            !beats(trial, ranked.candidate, i)) {
             other->confounded = candidate->confounded = ranked.candidate;
             other->evidence = candidate->evidence = EVIDENCE_AMBIGUOUS;
         }
@@ -320,4 +355,5 @@ void evidence_weigh(Census *census, const ErrorModel *model, bool by_letters)
     free(trial.taken);
     free(trial.counted);
     vec_free(&trial.accepted);
+ vec_free(&trial.own);
 }

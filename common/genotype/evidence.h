@@ -7,9 +7,9 @@
 #include "genotype/census.h"
 #include "genotype/errors.h"
 
-/* log10 of the Bayes factors that a known and a suggested allele need. One known allele in ten or
- * twenty is carried, but only one possible substitution in tens of thousands. */
-#define KNOWN_LOG10_ODDS 1.5
+/* log10 of the Bayes factors that a known and a suggested allele need. About one known allele in
+ * ten is carried, but only one possible substitution in tens of thousands. */
+#define KNOWN_LOG10_ODDS 1.0
 #define NOVEL_LOG10_ODDS 4.5
 
 /* Sets each candidate's clones, log10_odds, sister, confounded, accepted and evidence. With

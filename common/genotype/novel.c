@@ -2,6 +2,7 @@
 
 #include "base/buf.h"
 #include "base/threads.h"
+#include "genotype/artefacts.h"
 #include "genotype/evidence.h"
 #include "genotype/proposals.h"
 #include "genotype/shares.h"
@@ -13,12 +14,12 @@ enum {
     /* A clone's shared mutations are many, so each few substitutions call for one clone more. */
     SUBSTITUTIONS_PER_CLONE = 4,
     FRAGMENT_COLUMNS = 12, /* missing from a record, for it to be a poor parent */
-    START_BASES = 9,
-    MAX_SHIFT = 2
+ PRIMER_COLUMNS = 27,
+ /* Alleles that differ only at the reads' start, for a primer to be the likelier cause. */
+ PRIMER_ALLELES = 3
 };
 
-/* Of its sister's reads: the most that a recurring misalignment is taken to reach. */
-static const double MISALIGNED_SHARE = 0.15;
+
 
 /* One group's reads of one locus. */
 typedef struct {
@@ -31,11 +32,12 @@ typedef struct {
     Panel *extension;        /* the same, unless it is the repertoire's */
     AlleleSets sets;
     Dict tried;
-    Arena changes;
+ Arena changes;
+ size_t n_under_primer, primer_end; /* alleles that a primer could explain; where it would end */
 } Inquiry;
 
-/* Moves the reads to a panel with the present suggestions. */
-static void refit(Inquiry *inquiry)
+/* Moves the reads to a panel with the present suggestions, forgetting their first columns. */
+static void refit(Inquiry *inquiry, size_t forgotten)
 {
     const Panel *base = inquiry->repertoire->panel, *old = inquiry->panel;
     Panel *panel = panel_extended(base, inquiry->suggestions.at, inquiry->suggestions.len);
@@ -50,9 +52,10 @@ static void refit(Inquiry *inquiry)
         prefetch_read(inquiry->reads, i);
         Read *read = inquiry->reads.at[i];
         const PanelAllele *parent = &old->alleles.at[read->parent];
-        if (!changed[parent->clan])
-            continue;
-        read_letters(read, old, letters);
+        if (!changed[parent->clan] && !forgotten)
+ continue;
+ read_letters(read, old, letters);
+ memset(letters, 'N', MIN(forgotten, (size_t)V_COLUMNS));
         uint32_t home = parent->known ? read->parent : parent->origin;
         if (read_fit(read, (Str){letters, V_COLUMNS}, panel, home, &fitter, &inquiry->changes)) {
             read->nearest = read->counted =
@@ -138,6 +141,7 @@ static void describe(NovelAllele *novel, const PanelAllele *allele, const PanelA
 
 typedef struct {
     Dict junctions, j_genes, kinds; /* a kind is a J gene with a junction length */
+ double reads, starts; /* the sum of the reads' first columns */
 } Diversity;
 
 #define AS_KEY(value) ((Str){(const char *)&(value), sizeof(value)})
@@ -169,6 +173,8 @@ static Diversity *measure_diversity(const Inquiry *inquiry, const Census *census
         if (read->called[SEGMENT_J])
             dict_add(&its->j_genes, AS_KEY(read->j_gene));
         dict_add(&its->kinds, AS_KEY(kind));
+ its->reads++;
+ its->starts += read->start;
     }
     free(accepted);
     return diversity;
@@ -182,39 +188,6 @@ static bool diverse_enough(const Inquiry *inquiry, const Candidate *candidate, s
     size_t needed = inquiry->min_clones + substitutions / SUBSTITUTIONS_PER_CLONE;
     size_t kinds_needed = locus_has_d(inquiry->locus) ? needed : inquiry->min_clones - 1;
     return candidate->clones + 0.5 >= (double)needed && kinds >= kinds_needed;
-}
-
-/* An aligner makes substitutions of an insertion and a deletion that lie close together, and of
- * either near the start of the gene, where a primer may lie too. */
-static bool may_be_misaligned(const PanelAllele *allele, const PanelAllele *parent)
-{
-    char ours[V_COLUMNS], theirs[V_COLUMNS];
-    size_t length = remove_gaps((Str){allele->letters, allele->tail}, ours), differing[V_COLUMNS];
-    length = MIN(length, remove_gaps((Str){parent->letters, allele->tail}, theirs));
-    size_t count = 0;
-    for (size_t i = 0; i < length; i++)
-        if (ours[i] != theirs[i])
-            differing[count++] = i;
-    if (count && differing[count > 1] < START_BASES)
-        return true;
-    for (size_t i = 0; i < count; i++)
-        for (size_t j = i + 1; j < count; j++)
-            for (size_t shift = 1; shift <= MAX_SHIFT && differing[i] + shift <= differing[j];
-                 shift++) {
-                size_t from = differing[i], bases = differing[j] + 1 - from - shift;
-                if (memcmp(ours + from, theirs + from + shift, bases) == 0 ||
-                    memcmp(ours + from + shift, theirs + from, bases) == 0)
-                    return true;
-            }
-    return false;
-}
-
-static bool is_artefact(const Census *census, const Candidate *candidate, const PanelAllele *parent)
-{
-    const Panel *panel = census->catalogue->panel;
-    return candidate->sister != NO_CANDIDATE &&
-           candidate->count < MISALIGNED_SHARE * census->candidates.at[candidate->sister].count &&
-           may_be_misaligned(&panel->alleles.at[candidate->allele], parent);
 }
 
 static int by_name(const void *left, const void *right)
@@ -238,6 +211,7 @@ static void judge(Inquiry *inquiry, const ErrorModel *model, Novelties *found)
     Diversity *diversity = measure_diversity(inquiry, &census);
 
     Suggestions kept = {0};
+ inquiry->n_under_primer = inquiry->primer_end = 0;
     for (size_t i = 0; i < census.candidates.len; i++) {
         const Candidate *candidate = &census.candidates.at[i];
         if (candidate->allele < panel->n_known || candidate->evidence != EVIDENCE_SUPPORTED)
@@ -248,8 +222,14 @@ static void judge(Inquiry *inquiry, const ErrorModel *model, Novelties *found)
             !diverse_enough(inquiry, candidate, its->kinds.keys.len,
                             panel_distance(panel, parent, candidate->allele)))
             continue;
-        if (is_artefact(&census, candidate, &panel->alleles.at[parent]))
+        size_t start = (size_t)(its->starts / its->reads);
+        if (is_misalignment(&census, candidate, parent, start))
             continue;
+        if (differs_only_before(&panel->alleles.at[candidate->allele], &panel->alleles.at[parent],
+                                start + PRIMER_COLUMNS)) {
+            inquiry->n_under_primer++;
+            inquiry->primer_end = MAX(inquiry->primer_end, start + PRIMER_COLUMNS);
+        }
         NovelAllele novel = {.reads = candidate->count,
                              .unmutated = candidate->unmutated,
                              .clones = candidate->clones,
@@ -303,15 +283,30 @@ static void inquire(Inquiry *inquiry, Novelties *found)
         size_t standing = inquiry->suggestions.len;
         size_t added = round < MAX_ROUNDS ? propose(inquiry, &model) : 0;
         if (added)
-            refit(inquiry);
+            refit(inquiry, 0);
         found->alleles.len = earlier;
         if (inquiry->suggestions.len)
             judge(inquiry, &model, found);
         error_model_free(&model);
         if (!added || (standing == 0 && inquiry->suggestions.len == 0))
             return;
-        refit(inquiry);
+        refit(inquiry, 0);
     }
+}
+
+/* A primer writes its own bases over the start of many genes' reads. */
+static void inquire_past_primer(Inquiry *inquiry, Novelties *found)
+{
+    size_t earlier = found->alleles.len;
+    inquire(inquiry, found);
+    if (inquiry->n_under_primer < PRIMER_ALLELES)
+        return;
+    found->alleles.len = earlier;
+    found->primer_end = MAX(found->primer_end, inquiry->primer_end);
+    inquiry->suggestions.len = 0;
+    dict_clear(&inquiry->tried);
+    refit(inquiry, inquiry->primer_end);
+    inquire(inquiry, found);
 }
 
 typedef struct {
@@ -342,7 +337,7 @@ static void search_group(void *context, size_t item, size_t worker)
         }
         if (inquiry.reads.len >= MIN_NOVEL_READS) {
             found->enough_reads = true;
-            inquire(&inquiry, found);
+ inquire_past_primer(&inquiry, found);
         }
         free(inquiry.reads.at);
         vec_free(&inquiry.suggestions);

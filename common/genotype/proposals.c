@@ -14,6 +14,12 @@ static const double MEMBER_SURPRISE = 6; /* ln of the likelihood ratio for its b
 static const double PAIR_SURPRISE = 10;  /* ln of the likelihood ratio for two going together */
 static const double WORTH_LOG10_ODDS = 3; /* against the parent alone */
 
+typedef struct {
+    Change changes[MAX_SUBSTITUTIONS];
+    size_t count;
+    double clones, mutations; /* that have them all; the sum of those clones' other mutations */
+} Haplotype;
+
 /* A substitution is a Change, and so an index into the arrays here. */
 typedef struct {
     const Panel *panel;
@@ -32,13 +38,10 @@ typedef struct {
      * reads weighing more, so that a hotspot does not pass for part of an allele. */
     float together[CELLS], votes[CELLS];
     Dict tried;
-    Suggestions *found;
+    VEC(Haplotype) passed;
 } Search;
 
-typedef struct {
-    Change changes[MAX_SUBSTITUTIONS];
-    size_t count;
-} Haplotype;
+
 
 static void index_reads(Search *search)
 {
@@ -63,6 +66,32 @@ static void index_reads(Search *search)
             search->holders[search->starts[search->reads[i].changes[j] + 1]++] = i;
 }
 
+static Suggestion suggestion_of(const Search *search, const Haplotype *haplotype)
+{
+    Suggestion suggestion = {search->parent};
+    memcpy(suggestion.letters, search->panel->alleles.at[search->parent].letters, V_COLUMNS);
+    for (const Change *at = haplotype->changes; at < haplotype->changes + haplotype->count; at++)
+        suggestion.letters[change_column(*at)] = BASE_LETTERS[change_base(*at)];
+    return suggestion;
+}
+
+static Difference difference_of(const Search *search, const Haplotype *haplotype)
+{
+    Suggestion suggestion = suggestion_of(search, haplotype);
+    return difference_from(search->model, search->panel, search->parent, suggestion.letters);
+}
+
+/* The chance of one substitution in a read with so many mutations, if the site is rather hotter
+ * than predicted. */
+static double hot_chance(const Search *search, Change change, double mutations)
+{
+    Difference difference = difference_of(search, &(Haplotype){{change}, 1});
+    double odds[LOAD_BINS];
+    confusion_odds(search->model, &difference, 0, difference.count, odds);
+    double hot = odds[load_bin((unsigned)lround(mutations))] * exp(2 * confusion_spread(&difference));
+    return hot / (1 + hot);
+}
+
 static bool has_all(const Read *read, const Haplotype *haplotype)
 {
     size_t matched = 0;
@@ -72,8 +101,7 @@ static bool has_all(const Read *read, const Haplotype *haplotype)
 }
 
 /* A quick test against the parent alone, from the reads that hold `seed`. */
-static double log10_odds_of(const Search *search, const Haplotype *haplotype, Change seed,
-                            const char *letters)
+static double log10_odds_of(const Search *search, Haplotype *haplotype, Change seed)
 {
     const PanelAllele *parent = &search->panel->alleles.at[search->parent];
     unsigned in_body = 0;
@@ -94,19 +122,22 @@ static double log10_odds_of(const Search *search, const Haplotype *haplotype, Ch
         const Read *read = &search->reads[search->holders[i]];
         if (haplotype->count > 1 && !has_all(read, haplotype))
             continue;
-        contest.own[load_bin(read->mutations - MIN(in_body, read->mutations))] += read->weight;
+        unsigned others = read->mutations - MIN(in_body, read->mutations);
+        contest.own[load_bin(others)] += read->weight;
+        haplotype->mutations += (double)read->weight * others;
         left[load_bin(read->mutations)] -= read->weight;
         own += read->weight;
     }
-    if (own < MIN_CLONES)
+    haplotype->clones = own;
+ if (own < MIN_CLONES)
         return -INFINITY;
-    Difference difference = difference_from(search->model, search->panel, search->parent, letters);
-    if (difference.count > MAX_SITES)
+    Difference difference = difference_of(search, haplotype);
+ if (difference.count > MAX_SITES)
         return INFINITY;
     double odds[LOAD_BINS];
     confusion_odds(search->model, &difference, 0, difference.count, odds);
-    contest.spread = confusion_spread(search->model, &difference);
-    double scale = covering / MAX(search->all_clones - own, 1e-3), errors = 0;
+    contest.spread = confusion_spread(&difference);
+ double scale = covering / MAX(search->all_clones - own, 1e-3), errors = 0;
     for (size_t bin = 0; bin < LOAD_BINS; bin++) {
         contest.sisters[bin] = scale * MAX(left[bin], 0) + 1e-3 * contest.own[bin];
         errors += contest.errors[bin] = contest.sisters[bin] * odds[bin];
@@ -117,18 +148,14 @@ static double log10_odds_of(const Search *search, const Haplotype *haplotype, Ch
     return contest_log10_odds(&contest);
 }
 
-static void consider(Search *search, const Haplotype *haplotype, Change seed)
+static void consider(Search *search, Haplotype haplotype, Change seed)
 {
     size_t before = search->tried.keys.len;
-    Str key = {(const char *)haplotype->changes, haplotype->count * sizeof(Change)};
-    if (haplotype->count == 0 || (haplotype->count > 1 && dict_add(&search->tried, key) < before))
+    Str key = {(const char *)haplotype.changes, haplotype.count * sizeof(Change)};
+    if (haplotype.count == 0 || (haplotype.count > 1 && dict_add(&search->tried, key) < before))
         return;
-    Suggestion suggestion = {search->parent};
-    memcpy(suggestion.letters, search->panel->alleles.at[search->parent].letters, V_COLUMNS);
-    for (const Change *at = haplotype->changes; at < haplotype->changes + haplotype->count; at++)
-        suggestion.letters[change_column(*at)] = BASE_LETTERS[change_base(*at)];
-    if (log10_odds_of(search, haplotype, seed, suggestion.letters) >= WORTH_LOG10_ODDS)
-        vec_push(search->found, suggestion);
+    if (log10_odds_of(search, &haplotype, seed) >= WORTH_LOG10_ODDS)
+        vec_push(&search->passed, haplotype);
 }
 
 typedef struct {
@@ -163,15 +190,8 @@ typedef VEC(Change) Changes;
 /* Among a few clones, most may share a hotspot's mutation by chance. */
 static bool beyond_mutation(const Search *search, Change change, double clones, Totals totals)
 {
-    char letters[V_COLUMNS];
-    memcpy(letters, search->panel->alleles.at[search->parent].letters, V_COLUMNS);
-    letters[change_column(change)] = BASE_LETTERS[change_base(change)];
-    Difference difference = difference_from(search->model, search->panel, search->parent, letters);
-    double odds[LOAD_BINS];
-    confusion_odds(search->model, &difference, 0, difference.count, odds);
-    double hot = odds[load_bin((unsigned)lround(totals.mutations / totals.clones))] *
-                 exp(2 * confusion_spread(search->model, &difference));
-    double chance = MIN(hot / (1 + hot), CONSENSUS), with = search->together[change];
+    double chance = MIN(hot_chance(search, change, totals.mutations / totals.clones), CONSENSUS);
+    double with = search->together[change];
     double without = MAX(clones - with, 0);
     return with * log(KEPT / chance) + without * log((1 - KEPT) / (1 - chance)) >= MEMBER_SURPRISE;
 }
@@ -216,26 +236,77 @@ static Change find_partner(const Search *search, const Changes *common, Change s
     return partner;
 }
 
+static bool holds_change(const Haplotype *haplotype, Change change)
+{
+    for (size_t i = 0; i < haplotype->count; i++)
+        if (haplotype->changes[i] == change)
+            return true;
+    return false;
+}
+
+/* Is `rare` no more than mutated reads of `common`? Every mutation of a novel allele makes such a
+ * haplotype, and if all were suggested they would leave the allele itself no reads. */
+static bool is_variant(const Search *search, const Haplotype *rare, const Haplotype *common)
+{
+    size_t shared = 0;
+    for (size_t i = 0; i < rare->count; i++)
+        shared += holds_change(common, rare->changes[i]);
+    double due = shared ? common->clones : 0;
+    for (size_t i = 0; shared && i < rare->count; i++)
+        if (!holds_change(common, rare->changes[i]))
+            due *= hot_chance(search, rare->changes[i], common->mutations / common->clones);
+    /* One that is a single step away can wait until `common` is a parent in its turn. */
+    return shared && (rare->count - shared <= 1 || rare->clones < 2 * due + MIN_CLONES + 2);
+}
+
+static int commonest_first(const void *left, const void *right)
+{
+    const Haplotype *one = left, *other = right;
+    if (one->clones != other->clones)
+        return COMPARE(other->clones, one->clones);
+    if (one->count != other->count)
+        return COMPARE(other->count, one->count);
+    return memcmp(one->changes, other->changes, one->count * sizeof(Change));
+}
+
+static void suggest_passed(Search *search, Suggestions *found)
+{
+    Haplotype *passed = search->passed.at;
+    sort_items(passed, search->passed.len, sizeof *passed, commonest_first);
+    size_t kept = 0;
+    for (size_t i = 0; i < search->passed.len; i++) {
+        bool variant = false;
+        for (size_t j = 0; j < kept && !variant; j++)
+            variant = is_variant(search, &passed[i], &passed[j]);
+        if (!variant) {
+            passed[kept++] = passed[i];
+            vec_push(found, suggestion_of(search, &passed[i]));
+        }
+    }
+    vec_free(&search->passed);
+}
+
 static void search_parent(Search *search)
 {
     index_reads(search);
     Changes common = {0};
-    for (unsigned cell = 0; cell < CELLS; cell++)
+    /* Past a short record's end the parent's letters are borrowed, and may be the junction's. */
+    const PanelAllele *parent = &search->panel->alleles.at[search->parent];
+    size_t end = MIN(MAX(parent->sequence.len, (size_t)parent->tail), (size_t)V_COLUMNS);
+    for (unsigned cell = 0; cell < change_of((unsigned)end, 0); cell++)
         if (change_base((Change)cell) < BASE_OTHER && search->with[cell] >= MIN_CLONES)
             vec_push(&common, (Change)cell);
     for (size_t i = 0; i < common.len; i++) {
         Change seed = common.at[i];
-        consider(search, &(Haplotype){{seed}, 1}, seed);
         Totals totals = tally_with(search, seed, NULL);
         Haplotype haplotype = consensus(search, &common, seed, totals);
-        if (haplotype.count > 1)
-            consider(search, &haplotype, seed);
+        consider(search, haplotype, seed);
         Change partner = find_partner(search, &common, seed, totals);
         if (partner == seed)
             continue;
         totals = tally_with(search, seed, &(Haplotype){{partner}, 1});
         haplotype = consensus(search, &common, seed, totals);
-        consider(search, &haplotype, seed);
+        consider(search, haplotype, seed);
     }
     vec_free(&common);
     free(search->holders);
@@ -262,7 +333,7 @@ static void survey_parent(void *context, size_t parent, size_t worker)
     search->panel = survey->panel;
     search->model = survey->model;
     search->parent = (uint32_t)parent;
-    search->found = &survey->found[parent];
+    
     search->n_reads = reads.len;
     search->reads = xmalloc(reads.len, sizeof *search->reads);
     for (size_t i = 0; i < reads.len; i++) {
@@ -270,7 +341,8 @@ static void survey_parent(void *context, size_t parent, size_t worker)
         search->reads[i] = *reads.at[i];
     }
     search_parent(search);
-    free(search->reads);
+ suggest_passed(search, &survey->found[parent]);
+ free(search->reads);
     free(search);
 }
 

@@ -108,6 +108,28 @@ static void share_once(const Lots *lots, const double *usage, double *counts, do
     }
 }
 
+/* Between alleles that the reads cannot tell apart, a stray read or two should not decide. */
+static void level_confounded(Census *census)
+{
+    Candidate *candidates = census->candidates.at, *end = candidates + census->candidates.len;
+    for (uint32_t leader = 0; leader < census->candidates.len; leader++) {
+        if (candidates[leader].confounded != leader)
+            continue;
+        double count = 0, unmutated = 0, members = 0;
+        for (const Candidate *at = candidates; at < end; at++)
+            if (at->confounded == leader) {
+                count += at->count;
+                unmutated += at->unmutated;
+                members++;
+            }
+        for (Candidate *at = candidates; at < end; at++)
+            if (at->confounded == leader) {
+                at->count = count / members;
+                at->unmutated = unmutated / members;
+            }
+    }
+}
+
 void share_by_likelihood(Census *census, const ErrorModel *model)
 {
     size_t count = census->candidates.len;
@@ -136,7 +158,8 @@ void share_by_likelihood(Census *census, const ErrorModel *model)
         census->candidates.at[i].count = counts[i] < 1e-4 ? 0 : counts[i];
         census->candidates.at[i].unmutated = unmutated[i] < 1e-4 ? 0 : unmutated[i];
     }
-    free(usage);
+    level_confounded(census);
+ free(usage);
     vec_free(&lots.lots);
     vec_free(&lots.origins);
 }
