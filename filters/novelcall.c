@@ -59,8 +59,10 @@ static void report_primer(const Novelties *found, size_t count)
     for (size_t i = 0; i < count; i++)
         end = MAX(end, found[i].primer_end);
     if (end)
-        notice("several genes differ only where the reads start, as under a primer, so those columns "
-               "were ignored; give genocall --from %zu", end + 1);
+        notice(
+            "several genes differ only where the reads start, as under a primer, so those columns "
+            "were ignored; give genocall --from %zu",
+            end + 1);
 }
 
 int main(int argc, char **argv)
@@ -74,7 +76,7 @@ int main(int argc, char **argv)
     size_t count = repertoire->groups.len;
     Novelties *found = novel_find(repertoire, (unsigned)min_clones);
     check_depth(found, count);
- report_primer(found, count);
+    report_primer(found, count);
 
     Output *output = output_open();
     Buf *out = output_text(output);

@@ -16,7 +16,8 @@ static bool has_shifted_stretch(const PanelAllele *allele, const PanelAllele *so
         return false;
     for (size_t from = 0; from < length; from++)
         for (size_t to = from + 1; ours[from] != theirs[from] && to < length; to++)
-            for (size_t shift = 1; ours[to] != theirs[to] && shift <= MIN(to - from, MAX_SHIFT); shift++) {
+            for (size_t shift = 1; ours[to] != theirs[to] && shift <= MIN(to - from, MAX_SHIFT);
+                 shift++) {
                 size_t bases = to + 1 - from - shift;
                 if (memcmp(ours + from, theirs + from + shift, bases) == 0 ||
                     memcmp(ours + from + shift, theirs + from, bases) == 0)
@@ -34,7 +35,8 @@ static bool may_be_misaligned(const PanelAllele *allele, const PanelAllele *sour
            has_shifted_stretch(allele, source);
 }
 
-bool is_misalignment(const Census *census, const Candidate *candidate, uint32_t parent, size_t start)
+bool is_misalignment(const Census *census, const Candidate *candidate, uint32_t parent,
+                     size_t start)
 {
     const Panel *panel = census->catalogue->panel;
     const PanelAllele *alleles = panel->alleles.at;

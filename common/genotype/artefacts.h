@@ -5,9 +5,10 @@
 #include "genotype/census.h"
 
 /* An aligner makes substitutions of an insertion and a deletion that lie close together, and of
- * either near the start of a read. Is the candidate of that shape beside a relative about as near as the allele
- * `parent`, and as rare as such slips are? Its reads begin about column `start`. */
-bool is_misalignment(const Census *census, const Candidate *candidate, uint32_t parent, size_t start);
+ * either near the start of a read. Is the candidate of that shape beside a relative about as near
+ * as the allele `parent`, and as rare as such slips are? Its reads begin about column `start`. */
+bool is_misalignment(const Census *census, const Candidate *candidate, uint32_t parent,
+                     size_t start);
 
 bool differs_only_before(const PanelAllele *one, const PanelAllele *other, size_t column);
 

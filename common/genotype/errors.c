@@ -1,24 +1,37 @@
 #include "genotype/errors.h"
 
 #include "genotype/loads.h"
-#include "seq/bases.h"
+#include "seq/codons.h"
+#include "seq/imgt.h"
 
 #include <math.h>
 
 /* The factors of mutability, in the order they are fitted. */
-enum { BY_CHANGE, BY_LEFT, BY_RIGHT, BY_COLUMN, BY_FIVEMER, BY_COLUMN_AND_CHANGE, N_FACTORS };
+enum {
+    BY_CHANGE,
+    BY_EFFECT,
+    BY_LEFT,
+    BY_RIGHT,
+    BY_COLUMN,
+    BY_FIVEMER,
+    BY_COLUMN_AND_CHANGE,
+    N_FACTORS
+};
+
+enum { EFFECT_SILENT, EFFECT_IN_CDR, EFFECT_IN_FRAMEWORK, EFFECT_STOP };
 
 enum {
     FACTOR_KEYS = 16 * V_COLUMNS, /* the most that any factor has */
     MIN_TRAINING_CLONES = 8,
+    CLONES_PER_TRAINING_CLONE = 2000, /* in a deep sample, rarer alleles add only time */
     HIDING_DISTANCE = 2, /* reads that mutate towards an allele this near are taken for its own */
     TAIL_DEPTHS = 16,
- FAMILIARITIES = 5,
+    FAMILIARITIES = 5,
     TYPICAL_BASES = 290
 };
 
 /* Mutations that each factor is shrunk towards 1 by. */
-static const double PRIOR_MUTATIONS[N_FACTORS] = {5, 10, 10, 40, 5, 10};
+static const double PRIOR_MUTATIONS[N_FACTORS] = {5, 10, 10, 10, 40, 5, 10};
 
 static const double ALLELIC_ODDS = 0.5; /* a base this common is likely an allele's */
 static const double MAX_EXCESS = 12;    /* cap on observed / predicted, in the spread */
@@ -44,7 +57,7 @@ struct ErrorFactors {
     size_t n_alleles;
     Tally tallies[N_FACTORS][FACTOR_KEYS];
     double spread[FAMILIARITIES];
- double trimming[TAIL_DEPTHS]; /* odds of each other base, by distance from the gene's end */
+    double trimming[TAIL_DEPTHS]; /* odds of each other base, by distance from the gene's end */
     double insertion_bias[4];
 };
 
@@ -52,7 +65,7 @@ struct ErrorFactors {
 typedef struct {
     uint16_t keys[N_FACTORS];
     float observed, expected;
- uint8_t familiarity; /* how much the other cells tell of its 5-mer */
+    uint8_t familiarity; /* how much the other cells tell of its 5-mer */
 } Cell;
 
 typedef VEC(Cell) Cells;
@@ -131,6 +144,7 @@ static void count_mutations(Profile **profiles, ReadList reads, const double *ra
 {
     for (size_t i = 0; i < reads.len; i++) {
         prefetch_read(reads, i);
+        prefetch_changes(reads, i);
         const Read *read = reads.at[i];
         Profile *profile = profiles[read->parent];
         if (!profile)
@@ -187,7 +201,21 @@ static unsigned flank(const char *letters, int column, int step)
     return code;
 }
 
-/* The keys for a change to A; with_base() makes the others. */
+static uint16_t effect_of(const char *letters, unsigned column, unsigned base)
+{
+    char codon[3];
+    memcpy(codon, letters + column - column % 3, sizeof codon);
+    char before = translate_codon(codon);
+    codon[column % 3] = BASE_LETTERS[base];
+    char after = translate_codon(codon);
+    bool in_cdr = (column >= IMGT_FWR1_END && column < IMGT_CDR1_END) ||
+                  (column >= IMGT_FWR2_END && column < IMGT_CDR2_END);
+    if (after == before)
+        return EFFECT_SILENT;
+    return after == '*' ? EFFECT_STOP : in_cdr ? EFFECT_IN_CDR : EFFECT_IN_FRAMEWORK;
+}
+
+/* The keys that do not depend on the new base; with_base() completes them. */
 static Cell cell_at(const char *letters, unsigned column)
 {
     unsigned centre = base_code(letters[column]);
@@ -200,12 +228,16 @@ static Cell cell_at(const char *letters, unsigned column)
                    [BY_COLUMN_AND_CHANGE] = (uint16_t)(4 * (4 * column + centre))}};
 }
 
-static Cell with_base(Cell cell, const Profile *profile, unsigned column, unsigned base)
+static inline Cell with_base(Cell cell, const char *letters, const Profile *profile,
+                             unsigned column, unsigned base)
 {
+    cell.keys[BY_EFFECT] = effect_of(letters, column, base);
     cell.keys[BY_CHANGE] += base;
     cell.keys[BY_FIVEMER] += base;
     cell.keys[BY_COLUMN_AND_CHANGE] += base;
-    if (profile && profile->covering[column] > 0 && !(profile->hidden[column] >> base & 1)) {
+    /* Stop codons are all but absent, and would pull down the contexts that have them. */
+    if (profile && cell.keys[BY_EFFECT] != EFFECT_STOP && profile->covering[column] > 0 &&
+        !(profile->hidden[column] >> base & 1)) {
         cell.observed = profile->mutated[column][base];
         cell.expected = MAX(profile->exposure[column], 0) / 3;
     }
@@ -221,8 +253,10 @@ static void list_cells(const Profile *profile, const PanelAllele *allele, Cells 
             continue;
         Cell site = cell_at(allele->letters, column);
         for (unsigned base = 0; base < 4; base++) {
-            Cell cell = with_base(site, profile, column, base);
-            if (base != own && cell.expected > 0)
+            if (base == own)
+                continue;
+            Cell cell = with_base(site, allele->letters, profile, column, base);
+            if (cell.expected > 0)
                 cells->at[cells->len++] = cell;
         }
     }
@@ -332,7 +366,7 @@ ErrorModel error_model_fit(const Panel *panel, ReadList reads, Locus locus, Aren
     double rates[MAX_LOAD + 1];
     fit_rates(&model, chosen, clones_of, rates);
     for (size_t i = 0; i < factors->n_alleles; i++)
-        if (clones_of[i] >= MIN_TRAINING_CLONES)
+        if (clones_of[i] >= MIN_TRAINING_CLONES + chosen.len / CLONES_PER_TRAINING_CLONE)
             factors->profiles[i] = xcalloc(1, sizeof(Profile));
     count_mutations(factors->profiles, chosen, rates);
 
@@ -343,7 +377,7 @@ ErrorModel error_model_fit(const Panel *panel, ReadList reads, Locus locus, Aren
             list_cells(factors->profiles[i], &panel->alleles.at[i], &cells);
         }
     fit_factors(factors, &cells);
- fit_spread(factors, &cells);
+    fit_spread(factors, &cells);
     fit_trimming(factors, panel);
     vec_free(&cells);
     free(clones_of);
@@ -399,7 +433,7 @@ static Site site_at(const struct ErrorFactors *factors, const Profile *profile,
     for (unsigned base = 0; base < 4; base++) {
         if (base == own)
             continue;
-        Cell changed = with_base(cell, in_tail ? NULL : profile, column, base);
+        Cell changed = with_base(cell, allele->letters, in_tail ? NULL : profile, column, base);
         site.mutability[base != target] += mutability_of(factors, &changed);
         if (base == target)
             site.spread = MAX(factors->spread[changed.familiarity], in_tail * MIN_TAIL_SPREAD);
@@ -408,24 +442,38 @@ static Site site_at(const struct ErrorFactors *factors, const Profile *profile,
     return site;
 }
 
+static const Profile *profile_of(const ErrorModel *model, const Panel *panel, uint32_t allele)
+{
+    /* A suggested allele's number means another allele in each extension of the panel. */
+    return allele < panel->n_known ? model->factors->profiles[allele] : NULL;
+}
+
+Difference difference_by(const ErrorModel *model, const Panel *panel, uint32_t source,
+                         const Change *changes, size_t count)
+{
+    const PanelAllele *allele = &panel->alleles.at[source];
+    Difference difference = {0};
+    for (const Change *at = changes; at < changes + count && !difference.in_tail; at++) {
+        if (difference.count++ == MAX_SITES)
+            break;
+        difference.in_tail = change_column(*at) >= allele->tail;
+        difference.sites[difference.count - 1] =
+            site_at(model->factors, profile_of(model, panel, source), allele, change_column(*at),
+                    change_base(*at));
+    }
+    return difference;
+}
+
 Difference difference_from(const ErrorModel *model, const Panel *panel, uint32_t source,
                            const char *target)
 {
-    const struct ErrorFactors *factors = model->factors;
     const PanelAllele *allele = &panel->alleles.at[source];
-    /* A suggested allele's number means another allele in each extension of the panel. */
-    const Profile *profile = source < panel->n_known ? factors->profiles[source] : NULL;
-    Difference difference = {0};
-    for (unsigned column = 0; column < allele->end && !difference.in_tail; column++) {
-        if (allele->letters[column] == target[column])
-            continue;
-        if (difference.count++ == MAX_SITES)
-            break;
-        difference.in_tail = column >= allele->tail;
-        difference.sites[difference.count - 1] =
-            site_at(factors, profile, allele, column, base_code(target[column]));
-    }
-    return difference;
+    Change changes[MAX_SITES + 1];
+    size_t count = 0;
+    for (unsigned column = 0; column < allele->end && count <= MAX_SITES; column++)
+        if (allele->letters[column] != target[column])
+            changes[count++] = change_of(column, base_code(target[column]));
+    return difference_by(model, panel, source, changes, count);
 }
 
 void confusion_odds(const ErrorModel *model, const Difference *difference, unsigned first,

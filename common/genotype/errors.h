@@ -3,7 +3,8 @@
  *
  * A read with m other mutations has base b at a column with odds rate(m) x mutability. The rate is
  * the posterior mean under the subject's own distribution of mutation loads. The mutability is a
- * product of factors for the 5-mer and the column, fitted without the site in question.
+ * product of factors for the 5-mer, the column and the effect on the protein, fitted without the
+ * site in question.
  */
 #ifndef IGSIEVE_GENOTYPE_ERRORS_H
 #define IGSIEVE_GENOTYPE_ERRORS_H
@@ -21,7 +22,7 @@ static inline unsigned bin_of_read(const Read *read)
 
 typedef struct {
     double rate[LOAD_BINS]; /* mutations per base */
-    
+
     struct ErrorFactors *factors;
 } ErrorModel;
 
@@ -37,7 +38,7 @@ enum { MAX_SITES = 8 };
 typedef struct {
     unsigned column;
     double mutability[2], trimming[2];
- double spread; /* logistic scale of ln(true / predicted) for the first of those odds */
+    double spread; /* logistic scale of ln(true / predicted) for the first of those odds */
 } Site;
 
 typedef struct {
@@ -46,7 +47,9 @@ typedef struct {
     Site sites[MAX_SITES];
 } Difference;
 
-/* `target` holds V_COLUMNS letters. */
+/* From a source to the allele that has these changes from it, or these V_COLUMNS letters. */
+Difference difference_by(const ErrorModel *model, const Panel *panel, uint32_t source,
+                         const Change *changes, size_t count);
 Difference difference_from(const ErrorModel *model, const Panel *panel, uint32_t source,
                            const char *target);
 
@@ -55,6 +58,6 @@ Difference difference_from(const ErrorModel *model, const Panel *panel, uint32_t
 void confusion_odds(const ErrorModel *model, const Difference *difference, unsigned first,
                     unsigned last, double *odds);
 /* How far those odds may be off, as a logistic scale. */
-double confusion_spread( const Difference *difference);
+double confusion_spread(const Difference *difference);
 
 #endif

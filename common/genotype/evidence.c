@@ -31,8 +31,8 @@ typedef struct {
     bool by_letters;
     bool *taken;       /* by class: it has an accepted member */
     uint32_t *counted; /* by class: the last contest in which it counted for a sister */
- uint32_t contests;
- VEC(const Class *) own; /* the classes that count for the candidate in this contest */
+    uint32_t contests;
+    VEC(const Class *) own; /* the classes that count for the candidate in this contest */
     VEC(Ranked) accepted;
 } Trial;
 
@@ -131,10 +131,11 @@ static double add_sister(Trial *trial, uint32_t number, uint32_t sister, bool is
     /* The candidate's reads include those tied with an allele one step from the sister, so the
      * sister's must include those that a mutation has given to such an allele. */
     for (uint32_t i = 0; by_letters && i < census->candidates.len; i++)
-        if (i != number && !census->candidates.at[i].accepted && sister_distance(trial, sister, i) == 1)
+        if (i != number && !census->candidates.at[i].accepted &&
+            sister_distance(trial, sister, i) == 1)
             add_classes(trial, number, &census->candidates.at[i], true, &coverage);
     for (size_t i = 0; is_nearest && i < trial->own.len; i++)
- coverage_add(&coverage, trial->own.at[i], OWN_AS_SISTER);
+        coverage_add(&coverage, trial->own.at[i], OWN_AS_SISTER);
     if (is_nearest)
         contest->spread = by_letters ? confusion_spread(&difference) : MISCALL_SPREAD;
 
@@ -229,6 +230,8 @@ static void hold_contest(Trial *trial, uint32_t number, Contest *contest)
         double chimeras = chimeras_due(trial, census_letters(trial->census, number));
         for (size_t bin = 0; bin < LOAD_BINS; bin++)
             contest->errors[bin] += contest->sisters[bin] * MIN(chimeras / all, 2 * CHIMERA_RATE);
+        if (!census_letters(trial->census, number)->known)
+            contest->spread = MAX(contest->spread, MIN_NOVEL_SPREAD);
     }
     candidate->log10_odds = contest_log10_odds(contest);
 }
@@ -301,7 +304,8 @@ static void find_confounded(Trial *trial, Ranked ranked, double *shared)
         for (size_t j = 0; j < class->size; j++)
             shared[class->members[j]] += class->all_clones;
     }
-    for (uint32_t i = 0; i < census->candidates.len; i++) { Candidate *other = &census->candidates.at[i];
+    for (uint32_t i = 0; i < census->candidates.len; i++) {
+        Candidate *other = &census->candidates.at[i];
         if (!other->accepted && 2 * shared[i] > ranked.support &&
             !beats(trial, ranked.candidate, i)) {
             other->confounded = candidate->confounded = ranked.candidate;
@@ -355,5 +359,5 @@ void evidence_weigh(Census *census, const ErrorModel *model, bool by_letters)
     free(trial.taken);
     free(trial.counted);
     vec_free(&trial.accepted);
- vec_free(&trial.own);
+    vec_free(&trial.own);
 }

@@ -254,6 +254,8 @@ static void judge_gene(const Study *study, Census *census, uint32_t first, uint3
         verdict.zygosity = (Zygosity){{NAN, NAN, NAN, NAN}, NAN};
     for (uint32_t i = first; i < last; i++) {
         Candidate *candidate = &census->candidates.at[i];
+        if (candidate->n_classes == 0 && str_equal(candidate->name, candidate->gene) && !unseen)
+            continue; /* a gene's bare name, whose reads have gone to its alleles */
         bool tested = candidate->evidence != EVIDENCE_UNTESTED;
         if (unseen)
             candidate->evidence = EVIDENCE_TOO_FEW_READS;

@@ -14,12 +14,11 @@ enum {
     /* A clone's shared mutations are many, so each few substitutions call for one clone more. */
     SUBSTITUTIONS_PER_CLONE = 4,
     FRAGMENT_COLUMNS = 12, /* missing from a record, for it to be a poor parent */
- PRIMER_COLUMNS = 27,
- /* Alleles that differ only at the reads' start, for a primer to be the likelier cause. */
- PRIMER_ALLELES = 3
+    NEIGHBOUR_MARGIN = 6,
+    PRIMER_COLUMNS = 27,
+    /* Alleles that differ only at the reads' start, for a primer to be the likelier cause. */
+    PRIMER_ALLELES = 3
 };
-
-
 
 /* One group's reads of one locus. */
 typedef struct {
@@ -32,30 +31,50 @@ typedef struct {
     Panel *extension;        /* the same, unless it is the repertoire's */
     AlleleSets sets;
     Dict tried;
- Arena changes;
- size_t n_under_primer, primer_end; /* alleles that a primer could explain; where it would end */
+    Arena changes;
+    size_t n_under_primer, primer_end; /* alleles that a primer could explain; where it would end */
 } Inquiry;
+
+/* Marks the known alleles whose reads a suggestion may take. Mutation seldom carries a read much
+ * further from an allele than the allele's origin is. */
+static void mark_neighbours(const Panel *panel, bool *marked)
+{
+    for (uint32_t i = panel->n_known; i < panel->alleles.len; i++) {
+        const Clan *clan = &panel->clans.at[panel->alleles.at[i].clan];
+        unsigned reach = panel_distance(panel, i, panel->alleles.at[i].origin) + NEIGHBOUR_MARGIN;
+        for (const uint32_t *at = clan->members; at < clan->members + clan->size; at++)
+            if (*at < panel->n_known && panel_distance(panel, i, *at) <= reach)
+                marked[*at] = true;
+    }
+}
+
+/* Does the set hold a marked allele, or a suggestion? */
+static bool fits_any(const AlleleSet *set, const bool *marked, uint32_t n_known)
+{
+    for (size_t i = 0; i < set->size; i++)
+        if (set->members[i] >= n_known || marked[set->members[i]])
+            return true;
+    return false;
+}
 
 /* Moves the reads to a panel with the present suggestions, forgetting their first columns. */
 static void refit(Inquiry *inquiry, size_t forgotten)
 {
     const Panel *base = inquiry->repertoire->panel, *old = inquiry->panel;
     Panel *panel = panel_extended(base, inquiry->suggestions.at, inquiry->suggestions.len);
-    bool *changed = xcalloc(base->clans.len, sizeof *changed);
-    for (size_t i = base->n_known; i < old->alleles.len; i++)
-        changed[old->alleles.at[i].clan] = true;
-    for (size_t i = base->n_known; i < panel->alleles.len; i++)
-        changed[panel->alleles.at[i].clan] = true;
+    bool *changed = xcalloc(base->n_known, sizeof *changed);
+    mark_neighbours(panel, changed);
     Fitter fitter = {0};
     char letters[V_COLUMNS + READ_SLACK] = {0};
     for (size_t i = 0; i < inquiry->reads.len; i++) {
         prefetch_read(inquiry->reads, i);
+        prefetch_changes(inquiry->reads, i);
         Read *read = inquiry->reads.at[i];
         const PanelAllele *parent = &old->alleles.at[read->parent];
-        if (!changed[parent->clan] && !forgotten)
- continue;
- read_letters(read, old, letters);
- memset(letters, 'N', MIN(forgotten, (size_t)V_COLUMNS));
+        if (!forgotten && !fits_any(read->nearest, changed, base->n_known))
+            continue;
+        read_letters(read, old, letters);
+        memset(letters, 'N', MIN(forgotten, (size_t)V_COLUMNS));
         uint32_t home = parent->known ? read->parent : parent->origin;
         if (read_fit(read, (Str){letters, V_COLUMNS}, panel, home, &fitter, &inquiry->changes)) {
             read->nearest = read->counted =
@@ -141,7 +160,7 @@ static void describe(NovelAllele *novel, const PanelAllele *allele, const PanelA
 
 typedef struct {
     Dict junctions, j_genes, kinds; /* a kind is a J gene with a junction length */
- double reads, starts; /* the sum of the reads' first columns */
+    double reads, starts;           /* the sum of the reads' first columns */
 } Diversity;
 
 #define AS_KEY(value) ((Str){(const char *)&(value), sizeof(value)})
@@ -173,8 +192,8 @@ static Diversity *measure_diversity(const Inquiry *inquiry, const Census *census
         if (read->called[SEGMENT_J])
             dict_add(&its->j_genes, AS_KEY(read->j_gene));
         dict_add(&its->kinds, AS_KEY(kind));
- its->reads++;
- its->starts += read->start;
+        its->reads++;
+        its->starts += read->start;
     }
     free(accepted);
     return diversity;
@@ -211,7 +230,7 @@ static void judge(Inquiry *inquiry, const ErrorModel *model, Novelties *found)
     Diversity *diversity = measure_diversity(inquiry, &census);
 
     Suggestions kept = {0};
- inquiry->n_under_primer = inquiry->primer_end = 0;
+    inquiry->n_under_primer = inquiry->primer_end = 0;
     for (size_t i = 0; i < census.candidates.len; i++) {
         const Candidate *candidate = &census.candidates.at[i];
         if (candidate->allele < panel->n_known || candidate->evidence != EVIDENCE_SUPPORTED)
@@ -253,12 +272,27 @@ static void judge(Inquiry *inquiry, const ErrorModel *model, Novelties *found)
     free(labels);
 }
 
+/* After the first round, only the suggestions and their origins have other reads than before. */
+static ReadList reads_to_search(const Inquiry *inquiry, bool all)
+{
+    const Panel *panel = inquiry->panel;
+    bool *changed = xcalloc(panel->alleles.len, sizeof *changed);
+    for (size_t i = panel->n_known; i < panel->alleles.len; i++)
+        changed[i] = changed[panel->alleles.at[i].origin] = true;
+    ReadList reads = {xmalloc(inquiry->reads.len, sizeof *reads.at), 0};
+    for (size_t i = 0; i < inquiry->reads.len; i++)
+        if (all || changed[inquiry->reads.at[i]->parent])
+            reads.at[reads.len++] = inquiry->reads.at[i];
+    free(changed);
+    return reads;
+}
+
 /* Adds the sequences not tried before, and returns how many. */
-static size_t propose(Inquiry *inquiry, const ErrorModel *model)
+static size_t propose(Inquiry *inquiry, const ErrorModel *model, bool first_round)
 {
     Suggestions proposed = {0};
-    propose_alleles(inquiry->panel, model, inquiry->reads, inquiry->repertoire->groups.len == 1,
-                    &proposed);
+    ReadList reads = reads_to_search(inquiry, first_round);
+    propose_alleles(inquiry->panel, model, reads, inquiry->repertoire->groups.len == 1, &proposed);
     size_t before = inquiry->suggestions.len;
     for (size_t i = 0; i < proposed.len && inquiry->suggestions.len < MAX_SUGGESTIONS; i++) {
         Suggestion suggestion = proposed.at[i];
@@ -269,6 +303,7 @@ static size_t propose(Inquiry *inquiry, const ErrorModel *model)
             vec_push(&inquiry->suggestions, suggestion);
     }
     vec_free(&proposed);
+    free(reads.at);
     return inquiry->suggestions.len - before;
 }
 
@@ -280,17 +315,19 @@ static void inquire(Inquiry *inquiry, Novelties *found)
     for (int round = 0;; round++) {
         ErrorModel model =
             error_model_fit(inquiry->panel, inquiry->reads, inquiry->locus, &inquiry->changes);
-        size_t standing = inquiry->suggestions.len;
-        size_t added = round < MAX_ROUNDS ? propose(inquiry, &model) : 0;
+
+        size_t added = round < MAX_ROUNDS ? propose(inquiry, &model, round == 0) : 0;
         if (added)
             refit(inquiry, 0);
         found->alleles.len = earlier;
-        if (inquiry->suggestions.len)
+        size_t suggested = inquiry->suggestions.len;
+        if (suggested)
             judge(inquiry, &model, found);
         error_model_free(&model);
-        if (!added || (standing == 0 && inquiry->suggestions.len == 0))
+        if (!added || inquiry->suggestions.len == 0)
             return;
-        refit(inquiry, 0);
+        if (inquiry->suggestions.len < suggested)
+            refit(inquiry, 0);
     }
 }
 
@@ -337,7 +374,7 @@ static void search_group(void *context, size_t item, size_t worker)
         }
         if (inquiry.reads.len >= MIN_NOVEL_READS) {
             found->enough_reads = true;
- inquire_past_primer(&inquiry, found);
+            inquire_past_primer(&inquiry, found);
         }
         free(inquiry.reads.at);
         vec_free(&inquiry.suggestions);

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     VEC(NovelAllele) alleles; /* by name */
     bool enough_reads;
- size_t primer_end; /* columns that were ignored because they look like a primer's, or 0 */
+    size_t primer_end; /* columns that were ignored because they look like a primer's, or 0 */
     Arena text;
 } Novelties;
 

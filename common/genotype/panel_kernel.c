@@ -1,6 +1,32 @@
 #include "genotype/panel_kernel.h"
 
+#include "seq/bases.h"
+
 #include <simde/x86/avx2.h>
+
+/* Four at a time, overshooting, costs less than a branch for each. */
+static inline unsigned list_columns(const uint64_t *mask, uint16_t *columns)
+{
+    unsigned count = 0;
+    for (unsigned word = 0; word < V_WORDS; word++) {
+        uint64_t bits = mask[word];
+        uint16_t *column = columns + count;
+        count += (unsigned)__builtin_popcountll(bits);
+        do {
+            for (int i = 0; i < 4; i++, bits &= bits - 1)
+                *column++ = (uint16_t)(64 * word + (unsigned)__builtin_ctzll(bits | 1ULL << 63));
+        } while (bits);
+    }
+    return count;
+}
+
+unsigned KERNEL(encode_changes)(const uint64_t *mask, const char *letters, uint16_t *changes)
+{
+    unsigned count = list_columns(mask, changes);
+    for (unsigned i = 0; i < count; i++)
+        changes[i] = (uint16_t)(8 * changes[i] + base_code(letters[changes[i]]));
+    return count;
+}
 
 /* A column at which members' distances to the read are not their distances to the one member. */
 typedef struct {
@@ -11,16 +37,15 @@ typedef struct {
 static inline size_t list_corrections(const Clan *clan, uint32_t place, const ReadMasks *read,
                                       Correction *corrections)
 {
-    size_t count = 0;
-    for (size_t word = 0; word < V_WORDS; word++) {
-        uint64_t columns = (read->mismatched[word] | read->unread[word]) & clan->varied[word];
-        for (; columns; columns &= columns - 1) {
-            unsigned bit = (unsigned)__builtin_ctzll(columns);
-            const char *row = clan->letters + (64 * word + bit) * clan->stride;
-            char letter =
-                (char)(read->unread[word] >> bit & 1 ? 0 : read->letters[64 * word + bit]);
-            corrections[count++] = (Correction){row, row[place], letter};
-        }
+    uint64_t mask[V_WORDS];
+    for (size_t word = 0; word < V_WORDS; word++)
+        mask[word] = (read->mismatched[word] | read->unread[word]) & clan->varied[word];
+    uint16_t columns[V_COLUMNS + 4];
+    size_t count = list_columns(mask, columns);
+    for (size_t i = 0; i < count; i++) {
+        const char *row = clan->letters + (size_t)columns[i] * clan->stride;
+        bool unread = read->unread[columns[i] / 64] >> columns[i] % 64 & 1;
+        corrections[i] = (Correction){row, row[place], *(unread ? "" : read->letters + columns[i])};
     }
     return count;
 }

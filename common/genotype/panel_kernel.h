@@ -30,6 +30,11 @@ KERNEL_DECLARE(uint32_t, nearest_members,
                (const Clan *clan, uint32_t place, const ReadMasks *read, uint8_t *scratch,
                 uint32_t *nearest));
 
+/* Writes 8 x column + base code for each column in `mask`, and returns how many. `changes` has room
+ * for V_COLUMNS + 4. */
+KERNEL_DECLARE(unsigned, encode_changes,
+               (const uint64_t *mask, const char *letters, uint16_t *changes));
+
 /* Columns, of V_COLUMNS, at which both have a letter other than NUL and these differ. */
 KERNEL_DECLARE(unsigned, letters_apart, (const char *one, const char *other));
 

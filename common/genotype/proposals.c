@@ -1,6 +1,7 @@
 #include "genotype/proposals.h"
 
 #include "base/threads.h"
+#include "genotype/evidence.h"
 #include "seq/bases.h"
 
 #include <math.h>
@@ -8,6 +9,7 @@
 enum { CELLS = 8 * V_COLUMNS, MAX_SUBSTITUTIONS = 40 };
 
 static const double MIN_CLONES = 2.5;
+static const double SAMPLE_CLONES = 60;  /* of a seed's, enough to show what goes with it */
 static const double CONSENSUS = 0.6;     /* share of a seed's reads that a substitution needs */
 static const double KEPT = 0.9;          /* share of an allele's reads that keep one of its bases */
 static const double MEMBER_SURPRISE = 6; /* ln of the likelihood ratio for its being the allele's */
@@ -20,12 +22,21 @@ typedef struct {
     double clones, mutations; /* that have them all; the sum of those clones' other mutations */
 } Haplotype;
 
+/* What the search needs of a read, kept small so that one parent's reads stay in the cache. */
+typedef struct {
+    const Change *changes;
+    float weight;
+    uint16_t n_changes;
+    uint8_t mutations, bin;
+} Holder;
+
 /* A substitution is a Change, and so an index into the arrays here. */
 typedef struct {
     const Panel *panel;
     const ErrorModel *model;
     uint32_t parent;
-    Read *reads; /* copies, side by side */
+    Holder *reads;
+    Change last_change; /* the first that may not be suggested */
     size_t n_reads;
 
     double clones[LOAD_BINS], all_clones, all_changes;
@@ -36,24 +47,36 @@ typedef struct {
 
     /* Among the reads in hand: clones with each substitution, and the same with the less mutated
      * reads weighing more, so that a hotspot does not pass for part of an allele. */
-    float together[CELLS], votes[CELLS];
+    struct {
+        float clones, votes;
+    } together[CELLS];
+    Change touched[CELLS + 1]; /* the substitutions with a tally */
+    size_t n_touched;
     Dict tried;
+    Arena arena;
     VEC(Haplotype) passed;
 } Search;
 
-
-
-static void index_reads(Search *search)
+static void index_reads(Search *search, ReadList reads)
 {
-    for (const Read *read = search->reads; read < search->reads + search->n_reads; read++) {
-        search->clones[load_bin(read->mutations)] += read->weight;
+    search->n_reads = reads.len;
+    search->reads = arena_alloc(&search->arena, reads.len, sizeof *search->reads);
+    for (size_t i = 0; i < reads.len; i++) {
+        prefetch_read(reads, i);
+        prefetch_changes(reads, i);
+        const Read *read = reads.at[i];
+        Change *changes = arena_alloc(&search->arena, read->n_changes + 1U, sizeof *changes);
+        search->reads[i] = (Holder){changes, read->weight, read->n_changes, read->mutations,
+                                    (uint8_t)load_bin(read->mutations)};
+        search->clones[search->reads[i].bin] += read->weight;
         search->all_clones += read->weight;
         search->all_changes += (double)read->weight * read->n_changes;
         search->covering[read->start] += read->weight;
         search->covering[read->end] -= read->weight;
-        for (size_t i = 0; i < read->n_changes; i++) {
-            search->with[read->changes[i]] += read->weight;
-            search->starts[read->changes[i] + 2]++;
+        for (size_t j = 0; j < read->n_changes; j++) {
+            changes[j] = read->changes[j];
+            search->with[changes[j]] += read->weight;
+            search->starts[changes[j] + 2]++;
         }
     }
     for (size_t column = 0; column < V_COLUMNS; column++)
@@ -77,27 +100,28 @@ static Suggestion suggestion_of(const Search *search, const Haplotype *haplotype
 
 static Difference difference_of(const Search *search, const Haplotype *haplotype)
 {
-    Suggestion suggestion = suggestion_of(search, haplotype);
-    return difference_from(search->model, search->panel, search->parent, suggestion.letters);
+    return difference_by(search->model, search->panel, search->parent, haplotype->changes,
+                         haplotype->count);
 }
 
 /* The chance of one substitution in a read with so many mutations, if the site is rather hotter
  * than predicted. */
 static double hot_chance(const Search *search, Change change, double mutations)
 {
-    Difference difference = difference_of(search, &(Haplotype){{change}, 1});
+    Difference difference = difference_by(search->model, search->panel, search->parent, &change, 1);
     double odds[LOAD_BINS];
     confusion_odds(search->model, &difference, 0, difference.count, odds);
-    double hot = odds[load_bin((unsigned)lround(mutations))] * exp(2 * confusion_spread(&difference));
+    double hot =
+        odds[load_bin((unsigned)lround(mutations))] * exp(2 * confusion_spread(&difference));
     return hot / (1 + hot);
 }
 
-static bool has_all(const Read *read, const Haplotype *haplotype)
+static bool has_all(const Holder *read, const Change *changes, size_t count)
 {
     size_t matched = 0;
-    for (size_t i = 0; i < read->n_changes && matched < haplotype->count; i++)
-        matched += read->changes[i] == haplotype->changes[matched];
-    return matched == haplotype->count;
+    for (size_t i = 0; i < read->n_changes && matched < count; i++)
+        matched += read->changes[i] == changes[matched];
+    return matched == count;
 }
 
 /* A quick test against the parent alone, from the reads that hold `seed`. */
@@ -119,31 +143,31 @@ static double log10_odds_of(const Search *search, Haplotype *haplotype, Change s
     double left[LOAD_BINS];
     memcpy(left, search->clones, sizeof left);
     for (uint32_t i = search->starts[seed]; i < search->starts[seed + 1]; i++) {
-        const Read *read = &search->reads[search->holders[i]];
-        if (haplotype->count > 1 && !has_all(read, haplotype))
+        const Holder *read = &search->reads[search->holders[i]];
+        if (haplotype->count > 1 && !has_all(read, haplotype->changes, haplotype->count))
             continue;
         unsigned others = read->mutations - MIN(in_body, read->mutations);
         contest.own[load_bin(others)] += read->weight;
         haplotype->mutations += (double)read->weight * others;
-        left[load_bin(read->mutations)] -= read->weight;
+        left[read->bin] -= read->weight;
         own += read->weight;
     }
     haplotype->clones = own;
- if (own < MIN_CLONES)
+    if (own < MIN_CLONES)
         return -INFINITY;
     Difference difference = difference_of(search, haplotype);
- if (difference.count > MAX_SITES)
+    if (difference.count > MAX_SITES)
         return INFINITY;
     double odds[LOAD_BINS];
     confusion_odds(search->model, &difference, 0, difference.count, odds);
-    contest.spread = confusion_spread(&difference);
- double scale = covering / MAX(search->all_clones - own, 1e-3), errors = 0;
+    contest.spread = MAX(confusion_spread(&difference), MIN_NOVEL_SPREAD);
+    double scale = covering / MAX(search->all_clones - own, 1e-3), errors = 0;
     for (size_t bin = 0; bin < LOAD_BINS; bin++) {
         contest.sisters[bin] = scale * MAX(left[bin], 0) + 1e-3 * contest.own[bin];
         errors += contest.errors[bin] = contest.sisters[bin] * odds[bin];
     }
     /* Most sites are within their noise of the prediction, and need no integral. */
-    if (own < errors + 3 * sqrt(errors))
+    if (own < 1.3 * errors + 3 * sqrt(errors))
         return -INFINITY;
     return contest_log10_odds(&contest);
 }
@@ -162,70 +186,95 @@ typedef struct {
     double clones, votes, changes, mutations;
 } Totals;
 
-/* Tallies the substitutions of the reads that hold `seed` and all of `required`. */
-static Totals tally_with(Search *search, Change seed, const Haplotype *required)
+static int by_change(const void *left, const void *right)
 {
-    memset(search->together, 0, sizeof search->together);
-    memset(search->votes, 0, sizeof search->votes);
+    return COMPARE(*(const Change *)left, *(const Change *)right);
+}
+
+/* Keeps, of the touched substitutions, those that enough clones share. */
+static void keep_shared(Search *search)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < search->n_touched; i++) {
+        Change change = search->touched[i];
+        if (search->together[change].clones >= MIN_CLONES && change_base(change) != BASE_OTHER &&
+            change < search->last_change)
+            search->touched[kept++] = change;
+        else
+            search->together[change].clones = search->together[change].votes = 0;
+    }
+    search->n_touched = kept;
+}
+
+/* Tallies the substitutions of the reads that hold `seed` and `partner`, or of an even sample. */
+static Totals tally_with(Search *search, Change seed, Change partner)
+{
+    for (size_t i = 0; i < search->n_touched; i++)
+        search->together[search->touched[i]].clones = search->together[search->touched[i]].votes =
+            0;
+    size_t n_touched = 0;
     Totals totals = {0};
-    for (uint32_t i = search->starts[seed]; i < search->starts[seed + 1]; i++) {
-        const Read *read = &search->reads[search->holders[i]];
-        if (required && !has_all(read, required))
+    uint32_t step = partner == seed ? 1 + (uint32_t)(search->with[seed] / SAMPLE_CLONES) : 1;
+    for (uint32_t i = search->starts[seed]; i < search->starts[seed + 1]; i += step) {
+        const Holder *read = &search->reads[search->holders[i]];
+        if (partner != seed && !has_all(read, &partner, 1))
             continue;
         float vote = read->weight / (float)((2 + read->mutations) * (2 + read->mutations));
-        for (size_t j = 0; j < read->n_changes; j++) {
-            search->together[read->changes[j]] += read->weight;
-            search->votes[read->changes[j]] += vote;
+        for (const Change *at = read->changes; at < read->changes + read->n_changes; at++) {
+            search->touched[n_touched] = *at;
+            n_touched += search->together[*at].clones == 0;
+            search->together[*at].clones += read->weight;
+            search->together[*at].votes += vote;
         }
         totals.clones += read->weight;
         totals.votes += vote;
         totals.mutations += (double)read->weight * read->mutations;
         totals.changes += (double)read->weight * read->n_changes;
     }
+    search->n_touched = n_touched;
+    keep_shared(search);
     return totals;
 }
-
-typedef VEC(Change) Changes;
 
 /* Among a few clones, most may share a hotspot's mutation by chance. */
 static bool beyond_mutation(const Search *search, Change change, double clones, Totals totals)
 {
     double chance = MIN(hot_chance(search, change, totals.mutations / totals.clones), CONSENSUS);
-    double with = search->together[change];
+    double with = search->together[change].clones;
     double without = MAX(clones - with, 0);
     return with * log(KEPT / chance) + without * log((1 - KEPT) / (1 - chance)) >= MEMBER_SURPRISE;
 }
 
 /* Of the tallied reads. Empty if they differ too much from the parent to be its allele. */
-static Haplotype consensus(const Search *search, const Changes *common, Change seed, Totals totals)
+static Haplotype consensus(const Search *search, Change seed, Totals totals)
 {
-    Haplotype haplotype = {0};
+    Haplotype haplotype = {{seed}, 1};
+    unsigned tail = search->panel->alleles.at[search->parent].tail;
     double seed_covering = search->covering[change_column(seed)];
-    for (const Change *at = common->at; at < common->at + common->len; at++) {
-        if (search->together[*at] < MIN_CLONES)
-            continue;
-        double covered = MIN(search->covering[change_column(*at)] / seed_covering, 1);
-        if (change_column(*at) >= search->panel->alleles.at[search->parent].tail)
-            covered = 1;
-        if (search->votes[*at] < CONSENSUS * covered * totals.votes ||
-            (*at != seed && !beyond_mutation(search, *at, covered * totals.clones, totals)))
+    for (const Change *at = search->touched; at < search->touched + search->n_touched; at++) {
+        double covering = search->covering[change_column(*at)];
+        double covered =
+            covering < seed_covering && change_column(*at) < tail ? covering / seed_covering : 1;
+        if (*at == seed || search->together[*at].votes < CONSENSUS * covered * totals.votes ||
+            !beyond_mutation(search, *at, covered * totals.clones, totals))
             continue;
         if (haplotype.count == MAX_SUBSTITUTIONS)
             return (Haplotype){0};
         haplotype.changes[haplotype.count++] = *at;
     }
+    sort_items(haplotype.changes, haplotype.count, sizeof(Change), by_change);
     return haplotype;
 }
 
 /* The substitution outside the consensus that goes with the seed most surprisingly, or the seed.
  * A rare allele of several substitutions shows so even where each alone is lost among mutations. */
-static Change find_partner(const Search *search, const Changes *common, Change seed, Totals totals)
+static Change find_partner(const Search *search, Change seed, Totals totals)
 {
     double chance = (totals.changes - totals.clones) / search->all_changes, best = PAIR_SURPRISE;
     Change partner = seed;
-    for (const Change *at = common->at; at < common->at + common->len; at++) {
-        double seen = search->together[*at], due = chance * search->with[*at];
-        if (seen < MIN_CLONES || seen < 2 * due || search->votes[*at] >= CONSENSUS * totals.votes)
+    for (const Change *at = search->touched; at < search->touched + search->n_touched; at++) {
+        double seen = search->together[*at].clones, due = chance * search->with[*at];
+        if (seen < 2 * due + 2 || search->together[*at].votes >= CONSENSUS * totals.votes)
             continue;
         double surprise = seen * log(seen / due) - seen + due;
         if (surprise > best) {
@@ -288,27 +337,21 @@ static void suggest_passed(Search *search, Suggestions *found)
 
 static void search_parent(Search *search)
 {
-    index_reads(search);
-    Changes common = {0};
     /* Past a short record's end the parent's letters are borrowed, and may be the junction's. */
     const PanelAllele *parent = &search->panel->alleles.at[search->parent];
     size_t end = MIN(MAX(parent->sequence.len, (size_t)parent->tail), (size_t)V_COLUMNS);
-    for (unsigned cell = 0; cell < change_of((unsigned)end, 0); cell++)
-        if (change_base((Change)cell) < BASE_OTHER && search->with[cell] >= MIN_CLONES)
-            vec_push(&common, (Change)cell);
-    for (size_t i = 0; i < common.len; i++) {
-        Change seed = common.at[i];
-        Totals totals = tally_with(search, seed, NULL);
-        Haplotype haplotype = consensus(search, &common, seed, totals);
-        consider(search, haplotype, seed);
-        Change partner = find_partner(search, &common, seed, totals);
+    search->last_change = change_of((unsigned)end, 0);
+    for (Change seed = 0; seed < search->last_change; seed++) {
+        if (change_base(seed) >= BASE_OTHER || search->with[seed] < MIN_CLONES)
+            continue;
+        Totals totals = tally_with(search, seed, seed);
+        consider(search, consensus(search, seed, totals), seed);
+        Change partner = find_partner(search, seed, totals);
         if (partner == seed)
             continue;
-        totals = tally_with(search, seed, &(Haplotype){{partner}, 1});
-        haplotype = consensus(search, &common, seed, totals);
-        consider(search, haplotype, seed);
+        totals = tally_with(search, seed, partner);
+        consider(search, consensus(search, seed, totals), seed);
     }
-    vec_free(&common);
     free(search->holders);
     dict_free(&search->tried);
 }
@@ -333,16 +376,11 @@ static void survey_parent(void *context, size_t parent, size_t worker)
     search->panel = survey->panel;
     search->model = survey->model;
     search->parent = (uint32_t)parent;
-    
-    search->n_reads = reads.len;
-    search->reads = xmalloc(reads.len, sizeof *search->reads);
-    for (size_t i = 0; i < reads.len; i++) {
-        prefetch_read(reads, i);
-        search->reads[i] = *reads.at[i];
-    }
+
+    index_reads(search, reads);
     search_parent(search);
- suggest_passed(search, &survey->found[parent]);
- free(search->reads);
+    suggest_passed(search, &survey->found[parent]);
+    arena_free(&search->arena);
     free(search);
 }
 

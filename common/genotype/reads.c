@@ -75,25 +75,22 @@ static void find_span(Read *read, const ColumnBlock *blocks, unsigned tail)
     read->end = (uint16_t)(64 * word + 64 - (size_t)__builtin_clzll(blocks[word].read_base));
 }
 
-static inline uint64_t span_of(const Read *read, size_t word)
+static inline void mask_span(const Read *read, uint64_t *span)
 {
-    return columns_before(read->end, word) & ~columns_before(read->start, word);
+    for (size_t word = 0; word < V_WORDS; word++)
+        span[word] = columns_before(read->end, word) & ~columns_before(read->start, word);
 }
 
-static void list_changes(Read *read, const char *letters, const ColumnBlock *blocks, unsigned tail,
-                         Arena *arena)
+static void list_changes(Read *read, const char *letters, const ColumnBlock *blocks,
+                         const uint64_t *span, unsigned tail, Arena *arena)
 {
-    Change changes[V_COLUMNS];
-    unsigned count = 0, mutations = 0;
-    for (unsigned word = 0; word < V_WORDS; word++) {
-        uint64_t columns = blocks[word].differ & blocks[word].germline_base & span_of(read, word);
-        for (; columns; columns &= columns - 1) {
-            unsigned column = 64 * word + (unsigned)__builtin_ctzll(columns);
-            unsigned base = base_code(letters[column]);
-            changes[count++] = change_of(column, base);
-            mutations += (base != BASE_OTHER) & (column < tail);
-        }
-    }
+    uint64_t mask[V_WORDS];
+    for (size_t word = 0; word < V_WORDS; word++)
+        mask[word] = blocks[word].differ & blocks[word].germline_base & span[word];
+    Change changes[V_COLUMNS + 4];
+    unsigned count = KERNEL_CALL(encode_changes)(mask, letters, changes), mutations = 0;
+    for (unsigned i = 0; i < count; i++)
+        mutations += (change_base(changes[i]) != BASE_OTHER) & (change_column(changes[i]) < tail);
     if (count > read->n_changes)
         read->changes = arena_alloc(arena, count, sizeof *changes);
     if (count)
@@ -112,13 +109,14 @@ bool read_fit(Read *read, Str letters, const Panel *panel, uint32_t home, Fitter
     if (!aligned(blocks))
         return false;
     find_span(read, blocks, allele->tail);
+    uint64_t span[V_WORDS];
+    mask_span(read, span);
 
     /* A gap that the read shares with the allele is read: it tells against a longer CDR. */
     ReadMasks masks = {.letters = letters.at};
     for (size_t word = 0; word < V_WORDS; word++) {
-        uint64_t span = span_of(read, word);
-        masks.mismatched[word] = mismatches_of(&blocks[word]) & span;
-        masks.unread[word] = ~span | (blocks[word].read_base ^ blocks[word].germline_base);
+        masks.mismatched[word] = mismatches_of(&blocks[word]) & span[word];
+        masks.unread[word] = ~span[word] | (blocks[word].read_base ^ blocks[word].germline_base);
     }
     const Clan *clan = &panel->clans.at[allele->clan];
     vec_reserve(&fitter->nearest, clan->size);
@@ -133,7 +131,7 @@ bool read_fit(Read *read, Str letters, const Panel *panel, uint32_t home, Fitter
     allele = &panel->alleles.at[read->parent];
     if (read->parent != home)
         compare(letters, allele, read->end, blocks);
-    list_changes(read, letters.at, blocks, allele->tail, arena);
+    list_changes(read, letters.at, blocks, span, allele->tail, arena);
     return true;
 }
 
@@ -160,5 +158,7 @@ void read_adopt(Read *read, const Panel *panel, uint32_t parent, Arena *arena)
     read_letters(read, panel, letters);
     compare((Str){letters, V_COLUMNS}, allele, read->end, blocks);
     read->parent = parent;
-    list_changes(read, letters, blocks, allele->tail, arena);
+    uint64_t span[V_WORDS];
+    mask_span(read, span);
+    list_changes(read, letters, blocks, span, allele->tail, arena);
 }

@@ -86,6 +86,12 @@ static inline void prefetch_read(ReadList reads, size_t at)
     }
 }
 
+static inline void prefetch_changes(ReadList reads, size_t at)
+{
+    if (at + 6 < reads.len)
+        __builtin_prefetch(reads.at[at + 6]->changes);
+}
+
 /* Scratch space for one thread. Empty when zeroed. */
 typedef struct {
     VEC(uint32_t) nearest; /* the result of read_fit() */

@@ -12,12 +12,14 @@
 #include <pthread.h>
 
 enum { MAX_UNKNOWN_NAMES = 20000, MIN_JUNCTION = 15 };
+enum { SMALL_SLABS = 4, SMALL_SLAB_BYTES = 1 << 17, SLAB_BYTES = 1 << 22 };
 
 /* What one spelling of a call comes to. */
 typedef struct {
     const AlleleSet *set;
     uint32_t home;    /* the first allele with letters, or NO_ALLELE */
     bool has_unknown; /* a name that the germline set lacks */
+    bool by_gene;     /* the same, but its gene serves to find the allele */
     uint64_t hash, gene_hash;
     const uint32_t *with_novel; /* the members, and the novel alleles named after them */
     uint32_t n_with_novel;
@@ -43,13 +45,18 @@ typedef struct {
     Gathered *gathered;
 } Scan;
 
+typedef struct {
+    Read *reads;
+    size_t len, cap;
+} Slab;
+
 /* Each dict stands before a shared one, so that the lock is seldom taken. */
 typedef struct {
     Dict spellings, members, keys;
     VEC(Call) calls;
     VEC(const AlleleSet *) sets;
     VEC(uint32_t) groups, numbers;
-    VEC(Read *) reads;
+    VEC(Slab) slabs;
     Fitter fitter;
     Buf text;
     Arena arena;
@@ -128,9 +135,18 @@ static Call parse_call(const Scan *scan, Worker *worker, const Row *row, Str tex
         bool known = number < panel->n_known;
         if (known && worker->numbers.len == 0)
             locus = panel->alleles.at[number].known->locus;
-        if (known && call.home == NO_ALLELE && panel->alleles.at[number].letters)
-            call.home = number;
-        call.has_unknown |= !known;
+
+        /* Any of a gene's alleles leads to the nearest. But a genotype should name the allele
+         * that was called, if the set lacks it, and not the one most like it. */
+        bool by_gene =
+            !known && (scan->rules->needs_sequences || str_equal(name, allele_gene(name)));
+        const Allele *relative =
+            by_gene ? germline_find_gene(scan->germline, allele_gene(name)) : NULL;
+        uint32_t home = known ? number : relative ? panel->number_of[relative->index] : NO_ALLELE;
+        if (call.home == NO_ALLELE && home != NO_ALLELE && panel->alleles.at[home].letters)
+            call.home = home;
+        call.has_unknown |= !known && !relative;
+        call.by_gene |= relative != NULL;
         add_once(worker, number);
     }
     if (worker->numbers.len == 0)
@@ -187,16 +203,19 @@ static size_t first_mismatch(Str letters, Str record)
 static const AlleleSet *unmutated_alleles(const Scan *scan, Worker *worker, const Call *call,
                                           Str letters)
 {
+    /* A call that names only a gene stands for the nearest alleles. */
+    const uint32_t *tried = call->by_gene ? worker->fitter.nearest.at : call->with_novel;
+    size_t count = call->by_gene ? worker->fitter.nearest.len : call->n_with_novel;
     size_t furthest = (size_t)scan->rules->unmutated_to;
     worker->numbers.len = 0;
-    for (size_t i = 0; i < call->n_with_novel; i++) {
-        const PanelAllele *allele = &scan->panel->alleles.at[call->with_novel[i]];
+    for (size_t i = 0; i < count; i++) {
+        const PanelAllele *allele = &scan->panel->alleles.at[tried[i]];
         size_t reached = first_mismatch(letters, allele->sequence);
         if (reached > furthest)
             worker->numbers.len = 0;
         furthest = MAX(furthest, reached);
         if (reached == furthest)
-            vec_push(&worker->numbers, call->with_novel[i]);
+            vec_push(&worker->numbers, tried[i]);
     }
     if (worker->numbers.len == 0)
         return NULL;
@@ -253,7 +272,7 @@ static void fit_v(const Scan *scan, Worker *worker, Read *read, const Call *call
         shared_set(scan, worker, fitter->nearest.at, fitter->nearest.len, call->set->locus);
     if (rules->unmutated_to)
         read->counted = unmutated_alleles(scan, worker, call, letters);
-    else if (!rules->calls_only)
+    else if (!rules->calls_only || call->by_gene)
         read->counted = read->nearest;
     read->excluded = !read->counted || (rules->complete && read->start > skipped) ||
                      (rules->reach && !has_base_from(alignment, (size_t)rules->reach - 1));
@@ -285,9 +304,29 @@ static void describe_clone(const Scan *scan, const Row *row, Read *read, const C
     else if (junction.len)
         read->bucket = mixed(mixed(mixed(1, gene), read->j_gene), junction.len) << 2 | 2;
 
-    read->content = hash_bytes(str_slice(alignment, 0, V_COLUMNS));
+    read->content =
+        hash_bytes((Str){(const char *)read->changes, read->n_changes * sizeof(Change)});
+    read->content =
+        mixed(read->content, (uint64_t)read->start << 32 | 2U * read->end | read->excluded);
+    read->content = mixed(read->content, read->junction[0] + read->parent);
+    if (read->nearest && read->counted)
+        read->content =
+            mixed(read->content, 64ULL * read->counted->members[0] + read->counted->size);
     for (size_t segment = 0; segment < N_SEGMENTS; segment++)
         read->content = mixed(read->content, calls[segment].hash);
+}
+
+/* Large slabs get huge pages, which spares most of the cost of touching new memory. */
+static Read *new_read(Worker *worker)
+{
+    Slab *last = worker->slabs.len ? &worker->slabs.at[worker->slabs.len - 1] : NULL;
+    if (!last || last->len == last->cap) {
+        size_t cap =
+            (worker->slabs.len < SMALL_SLABS ? SMALL_SLAB_BYTES : SLAB_BYTES) / sizeof(Read);
+        vec_push(&worker->slabs, (Slab){xcalloc_aligned(cap, sizeof(Read)), 0, cap});
+        last = &worker->slabs.at[worker->slabs.len - 1];
+    }
+    return &last->reads[last->len++];
 }
 
 static void scan_row(const void *context, void *state, const Row *row, Buf *out)
@@ -295,8 +334,8 @@ static void scan_row(const void *context, void *state, const Row *row, Buf *out)
     (void)out;
     const Scan *scan = context;
     Worker *worker = state;
-    Read *read = arena_alloc(&worker->arena, 1, sizeof *read);
-    *read = (Read){.group = group_of(scan, worker, row)};
+    Read *read = new_read(worker);
+    read->group = group_of(scan, worker, row);
     Call calls[N_SEGMENTS];
     for (size_t segment = 0; segment < N_SEGMENTS; segment++) {
         calls[segment] = call_of(scan, worker, row, scan->calls[segment]);
@@ -306,16 +345,18 @@ static void scan_row(const void *context, void *state, const Row *row, Buf *out)
     fit_v(scan, worker, read, &calls[SEGMENT_V], alignment);
     describe_clone(scan, row, read, calls, alignment);
     worker->counts.filtered += read->excluded && read->nearest;
-    vec_push(&worker->reads, read);
 }
 
 static void finish(void *context, void *state)
 {
     Gathered *gathered = ((Scan *)context)->gathered;
     Worker *worker = state;
-    vec_reserve(&gathered->reads, gathered->reads.len + worker->reads.len);
-    for (size_t i = 0; i < worker->reads.len; i++)
-        gathered->reads.at[gathered->reads.len++] = worker->reads.at[i];
+    for (size_t i = 0; i < worker->slabs.len; i++) {
+        Slab slab = worker->slabs.at[i];
+        for (size_t j = 0; j < slab.len; j++)
+            vec_push(&gathered->reads, &slab.reads[j]);
+        vec_push(&gathered->repertoire->slabs, slab.reads);
+    }
     vec_push(&gathered->repertoire->arenas, worker->arena);
     gathered->counts.fitted += worker->counts.fitted;
     gathered->counts.unaligned += worker->counts.unaligned;
@@ -329,7 +370,7 @@ static void finish(void *context, void *state)
     vec_free(&worker->sets);
     vec_free(&worker->groups);
     vec_free(&worker->numbers);
-    vec_free(&worker->reads);
+    vec_free(&worker->slabs);
     fitter_free(&worker->fitter);
     buf_free(&worker->text);
 }
@@ -463,6 +504,9 @@ void repertoire_free(Repertoire *repertoire)
     for (size_t i = 0; i < repertoire->arenas.len; i++)
         arena_free(&repertoire->arenas.at[i]);
     vec_free(&repertoire->arenas);
+    for (size_t i = 0; i < repertoire->slabs.len; i++)
+        free(repertoire->slabs.at[i]);
+    vec_free(&repertoire->slabs);
     vec_free(&repertoire->groups);
     dict_free(&repertoire->unknown);
     dict_free(&repertoire->keys);

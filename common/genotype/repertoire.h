@@ -39,6 +39,7 @@ typedef struct {
     Dict keys;
     AlleleSets sets;
     VEC(Arena) arenas;
+    VEC(Read *) slabs;
     Read **reads;
 } Repertoire;
 

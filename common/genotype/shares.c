@@ -159,7 +159,7 @@ void share_by_likelihood(Census *census, const ErrorModel *model)
         census->candidates.at[i].unmutated = unmutated[i] < 1e-4 ? 0 : unmutated[i];
     }
     level_confounded(census);
- free(usage);
+    free(usage);
     vec_free(&lots.lots);
     vec_free(&lots.origins);
 }
