@@ -13,24 +13,22 @@ static const Option OPTIONS[] = {{"mismatches", 0, "N", "3",
 static const Program PROGRAM = {"cdr3consensus", "[FILE...]",
                                 "Write one consensus for each group of similar CDR3s.", OPTIONS};
 
+static void write_consensus(void *output, Str junction, size_t size)
+{
+    Buf *out = output_text(output);
+    cell_str(out, junction);
+    cell_integer(out, (int64_t)size);
+    end_row(out);
+    output_drain(output);
+}
+
 int main(int argc, char **argv)
 {
     Dict cdr3s = cdr3s_read(options_parse(&PROGRAM, argc, argv));
-    ConsensusCdr3s consensus = consensus_cdr3s(&cdr3s, (unsigned)mismatches);
-    dict_free(&cdr3s);
-
     Output *output = output_open();
-    Buf *out = output_text(output);
-    buf_text(out, "junction\tsize\n");
-    uint32_t *order = dict_sorted(&consensus.junctions);
-    for (size_t i = 0; i < consensus.sizes.len; i++) {
-        cell_str(out, consensus.junctions.keys.at[order[i]]);
-        cell_integer(out, consensus.sizes.at[order[i]]);
-        end_row(out);
-        output_drain(output);
-    }
+    buf_text(output_text(output), "junction\tsize\n");
+    consensus_cdr3s(&cdr3s, (unsigned)mismatches, write_consensus, output);
     output_close(output);
-    free(order);
-    consensus_cdr3s_free(&consensus);
+    dict_free(&cdr3s);
     return 0;
 }

@@ -25,8 +25,6 @@ static const char *const ADDED[] = {"clone_id", "dist_nearest", "clone_threshold
 static const char *const LIBRARY[] = {"repertoire_id", "sample_id", "sample", "subject_id",
                                       "subject"};
 
-enum { MAX_ROWS = 1000000000 };
-
 typedef struct {
     GroupColumns groups;
     int v_call, j_call, junction, productive, cell_id, library[COUNT_OF(LIBRARY)];
@@ -35,23 +33,16 @@ typedef struct {
 } Job;
 
 typedef struct {
-    const Row *rows;
-    size_t count;
+    ChainBatch batch;
     Buf key;
 } Worker;
 
-static void hold_rows(const void *context, void *state, const Row *rows, size_t count, Buf *out)
+static void read_chain(const void *context, void *state, const Row *row, Buf *out)
 {
-    (void)context, (void)out;
+    (void)out;
+    const Job *job = context;
     Worker *worker = state;
-    worker->rows = rows;
-    worker->count = count;
-}
-
-static void add_chain(Job *job, const Row *row, Buf *key)
-{
-    if (job->chains.all.len == MAX_ROWS)
-        row_fail(row, "more than %d rows; run each subject by itself", MAX_ROWS);
+    Buf *key = &worker->key;
     ChainText chain = {.v_call = row_text(row, job->v_call),
                        .j_call = row_text(row, job->j_call),
                        .junction = row_text(row, job->junction),
@@ -67,21 +58,20 @@ static void add_chain(Job *job, const Row *row, Buf *key)
         row_bool(row, job->productive, &chain.productive);
     }
     chain.group = (Str){key->at, group_bytes};
-    chains_add(&job->chains, &chain);
+    batch_add(&worker->batch, &chain);
 }
 
-static void add_chains(void *context, void *state)
+static void add_chains(void *context, void *worker)
 {
-    Worker *worker = state;
-    for (size_t i = 0; i < worker->count; i++)
-        add_chain(context, &worker->rows[i], &worker->key);
-    worker->count = 0;
+    chains_take(&((Job *)context)->chains, &((Worker *)worker)->batch);
 }
 
 static void release(void *context, void *state)
 {
     (void)context;
-    buf_free(&((Worker *)state)->key);
+    Worker *worker = state;
+    batch_free(&worker->batch);
+    buf_free(&worker->key);
 }
 
 static void write_clone(const void *context, void *worker, const Row *row, Buf *out)
@@ -117,7 +107,7 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < COUNT_OF(LIBRARY); i++)
         job.library[i] = table_find(table, LIBRARY[i]);
 
-    RowJob reading = {&job, sizeof(Worker), .batch = hold_rows, .commit = add_chains,
+    RowJob reading = {&job, sizeof(Worker), .row = read_chain, .commit = add_chains,
                       .finish = release};
     rows_run(table, &reading, NULL);
     job.clones = clones_call(&job.chains, settings);

@@ -7,6 +7,7 @@
 
 /* Names beyond this many in one call are ignored, since every V is paired with every J. */
 enum { MAX_CALLS = 256 };
+enum { MAX_CHAINS = 1000000000 };
 
 static const char *chain_fault(const ChainText *chain)
 {
@@ -21,44 +22,92 @@ static const char *chain_fault(const ChainText *chain)
 }
 
 /* The J gene tells the locus, since TRA and TRD share V genes. */
-static Locus locus_of_calls(const ChainText *chain)
+static Locus locus_of_calls(Str v_call, Str j_call)
 {
-    Locus locus = locus_of(call_first(chain->j_call));
-    return locus != LOCUS_ANY ? locus : locus_of(call_first(chain->v_call));
+    Locus locus = locus_of(call_first(j_call));
+    return locus != LOCUS_ANY ? locus : locus_of(call_first(v_call));
 }
 
-static Str make_key(Buf *key, Str group, Str v, Str j, size_t length)
+static void append_key(Buf *key, Str group, Str v, Str j, size_t length)
 {
-    key->len = 0;
     buf_str(key, group);
     buf_str(key, v);
     buf_char(key, '\t');
     buf_str(key, j);
     buf_char(key, '\t');
     buf_char(key, (char)length);
-    return buf_view(key);
 }
 
-void chains_add(Chains *chains, const ChainText *chain)
+/* The batch's text holds its kind's key, its cell and its junction, of these lengths. */
+struct ReadyChain {
+    size_t key, group, cell, junction;
+    uint64_t key_hash;
+    uint32_t junction_hash;
+    bool productive;
+};
+
+void batch_add(ChainBatch *batch, const ChainText *chain)
 {
+    struct ReadyChain ready = {0};
     const char *fault = chain_fault(chain);
     if (fault) {
         tally(fault);
-        vec_push(&chains->all, (Chain){NULL, NO_NUMBER, NO_NUMBER, false});
-        return;
+    } else {
+        size_t start = batch->text.len;
+        append_key(&batch->text, chain->group, chain->v_call, chain->j_call, chain->junction.len);
+        Str key = str_slice(buf_view(&batch->text), start, batch->text.len);
+        ready = (struct ReadyChain){.key = key.len,
+                                    .group = chain->group.len,
+                                    .cell = chain->cell.len,
+                                    .junction = chain->junction.len,
+                                    .key_hash = hash_bytes(key),
+                                    .junction_hash = (uint32_t)hash_bytes(chain->junction),
+                                    .productive = chain->productive};
+        buf_str(&batch->text, chain->cell);
+        buf_str(&batch->text, chain->junction);
     }
-    size_t length = chain->junction.len;
-    Str key = make_key(&chains->key, chain->group, chain->v_call, chain->j_call, length);
-    uint32_t kind = dict_add(&chains->kind_keys, key);
-    if (kind == chains->kinds.len) {
-        Str group = {chains->kind_keys.keys.at[kind].at, chain->group.len};
-        Str v_call = {group.at + group.len, chain->v_call.len};
-        Str j_call = {v_call.at + v_call.len + 1, chain->j_call.len};
-        vec_push(&chains->kinds, (ChainKind){group, v_call, j_call, length, locus_of_calls(chain)});
+    vec_push(&batch->ready, ready);
+}
+
+void batch_free(ChainBatch *batch)
+{
+    vec_free(&batch->ready);
+    buf_free(&batch->text);
+}
+
+static uint32_t find_kind(Chains *chains, const char *key, const struct ReadyChain *ready)
+{
+    uint32_t number = dict_add_hashed(&chains->kind_keys, (Str){key, ready->key}, ready->key_hash);
+    if (number == chains->kinds.len) {
+        Str kept = chains->kind_keys.keys.at[number];
+        Str calls = str_slice(kept, ready->group, kept.len);
+        ChainKind kind = {.group = {kept.at, ready->group}, .length = ready->junction};
+        str_next(&calls, '\t', &kind.v_call);
+        str_next(&calls, '\t', &kind.j_call);
+        kind.locus = locus_of_calls(kind.v_call, kind.j_call);
+        vec_push(&chains->kinds, kind);
     }
-    uint32_t cell = chain->cell.len ? dict_add(&chains->cells, chain->cell) : NO_NUMBER;
-    const char *junction = str_keep(&chains->text, chain->junction).at;
-    vec_push(&chains->all, (Chain){junction, kind, cell, chain->productive});
+    return number;
+}
+
+void chains_take(Chains *chains, ChainBatch *batch)
+{
+    if (chains->all.len + batch->ready.len > MAX_CHAINS)
+        fail("the table has more than a billion rows; run each subject by itself");
+    const char *text = batch->text.at;
+    for (size_t i = 0; i < batch->ready.len; i++) {
+        const struct ReadyChain *ready = &batch->ready.at[i];
+        Chain chain = {NULL, NO_NUMBER, NO_NUMBER, ready->junction_hash, ready->productive};
+        if (ready->junction) {
+            Str cell = {text + ready->key, ready->cell};
+            chain.kind = find_kind(chains, text, ready);
+            chain.cell = cell.len ? dict_add(&chains->cells, cell) : NO_NUMBER;
+            chain.junction = str_keep(&chains->text, (Str){cell.at + cell.len, ready->junction}).at;
+            text += ready->key + ready->cell + ready->junction;
+        }
+        vec_push(&chains->all, chain);
+    }
+    batch->ready.len = batch->text.len = 0;
 }
 
 void chains_free(Chains *chains)
@@ -68,7 +117,6 @@ void chains_free(Chains *chains)
     dict_free(&chains->kind_keys);
     dict_free(&chains->cells);
     arena_free(&chains->text);
-    buf_free(&chains->key);
 }
 
 /* Without the D that follows a number in the name of a duplicated gene. */
@@ -109,7 +157,8 @@ static uint32_t *merge_kinds(const Chains *chains, const uint32_t *order, Bucket
             Str v_gene = v_genes[i / n_j];
             if (rule == BUCKET_FIRST_CALL)
                 v_gene = original_gene(v_gene, &room);
-            make_key(&key, kind->group, v_gene, j_genes[i % n_j], kind->length);
+            key.len = 0;
+            append_key(&key, kind->group, v_gene, j_genes[i % n_j], kind->length);
             uint32_t pair = dict_add(&pairs, buf_view(&key));
             if (pair == first_with_pair.len)
                 vec_push(&first_with_pair, place);
@@ -167,6 +216,30 @@ static int compare_hashed(const void *left, const void *right)
                                     : strcmp(one->junction, other->junction);
 }
 
+/* The hash's high bits give each its place but for a few neighbours. Release with free(). */
+static Hashed *sort_by_hash(const Chains *chains, const uint32_t *members, size_t count)
+{
+    Hashed *sorted = xcalloc(count, sizeof *sorted);
+    uint32_t *ends = xcalloc(count + 1, sizeof *ends);
+    for (size_t i = 0; i < count; i++) {
+        const Chain *chain = &chains->all.at[members[i]];
+        __builtin_prefetch(chain->junction);
+        ends[((uint64_t)chain->hash * count >> 32) + 1]++;
+    }
+    for (size_t slot = 0; slot < count; slot++)
+        ends[slot + 1] += ends[slot];
+    for (uint32_t i = 0; i < count; i++) {
+        const Chain *chain = &chains->all.at[members[i]];
+        sorted[ends[(uint64_t)chain->hash * count >> 32]++] =
+            (Hashed){chain->hash, i, chain->junction};
+    }
+    for (size_t slot = 0, start = 0; slot < count; start = ends[slot++])
+        if (ends[slot] - start > 1)
+            sort_items(sorted + start, ends[slot] - start, sizeof *sorted, compare_hashed);
+    free(ends);
+    return sorted;
+}
+
 Bucket bucket_open(const Chains *chains, const Buckets *buckets, size_t number)
 {
     Bucket bucket = {.chains = buckets->chains + buckets->starts[number],
@@ -175,12 +248,7 @@ Bucket bucket_open(const Chains *chains, const Buckets *buckets, size_t number)
     bucket.junctions = xmalloc(bucket.n_chains, sizeof *bucket.junctions);
     bucket.junction_of = xmalloc(bucket.n_chains, sizeof *bucket.junction_of);
 
-    Hashed *hashed = xmalloc(bucket.n_chains, sizeof *hashed);
-    for (uint32_t i = 0; i < bucket.n_chains; i++) {
-        Str junction = {chains->all.at[bucket.chains[i]].junction, bucket.kind->length};
-        hashed[i] = (Hashed){(uint32_t)hash_bytes(junction), i, junction.at};
-    }
-    sort_items(hashed, bucket.n_chains, sizeof *hashed, compare_hashed);
+    Hashed *hashed = sort_by_hash(chains, bucket.chains, bucket.n_chains);
     for (size_t i = 0; i < bucket.n_chains; i++) {
         if (i == 0 || compare_hashed(&hashed[i - 1], &hashed[i]) != 0)
             bucket.junctions[bucket.count++] = (Str){hashed[i].junction, bucket.kind->length};

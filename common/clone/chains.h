@@ -16,8 +16,9 @@ typedef struct {
 } ChainKind;
 
 typedef struct {
-    const char *junction; /* NULL if the chain cannot have a clone */
+    const char *junction; /* NULL if the chain can have no clone */
     uint32_t kind, cell;  /* `cell` may be NO_NUMBER */
+    uint32_t hash;        /* of the junction */
     bool productive;
 } Chain;
 
@@ -26,7 +27,6 @@ typedef struct {
     VEC(ChainKind) kinds;
     Dict kind_keys, cells;
     Arena text;
-    Buf key;
 } Chains;
 
 typedef struct {
@@ -35,8 +35,16 @@ typedef struct {
     bool productive;
 } ChainText;
 
-/* Adds one chain, and tallies it if it cannot have a clone. */
-void chains_add(Chains *chains, const ChainText *chain);
+/* Chains made ready on any thread, to be added in the table's order. Empty when zeroed. */
+typedef struct {
+    VEC(struct ReadyChain) ready;
+    Buf text;
+} ChainBatch;
+
+void batch_add(ChainBatch *batch, const ChainText *chain); /* tallies one that can have no clone */
+void batch_free(ChainBatch *batch);
+
+void chains_take(Chains *chains, ChainBatch *batch); /* empties the batch */
 void chains_free(Chains *chains);
 
 typedef enum {

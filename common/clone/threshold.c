@@ -12,7 +12,7 @@ static const double MAX_VALLEY_HEIGHT = 0.7, MIN_STANDARD_ERRORS = 4;
 
 /* One false link joins two whole clones, while a missed one is often bridged by other members. So
  * the threshold is the valley's near edge, where this share of the relatives' peak is left. */
-static const double EDGE_HEIGHT = 0.02;
+static const double EDGE_HEIGHT = 0.04;
 
 /* Each height is about the number of junctions within a bandwidth and a quarter. */
 static void smooth(const DistanceHistogram *histogram, double *heights)

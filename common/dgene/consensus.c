@@ -1,21 +1,29 @@
 #include "dgene/consensus.h"
 
-#include "base/buf.h"
 #include "base/threads.h"
-#include "seq/bases.h"
+#include "dgene/cdr3s.h"
 #include "seq/hamming.h"
+#include "seq/kmers.h"
+
+_Static_assert((int)MAX_CDR3 <= HAMMING_MAX_LENGTH, "every CDR3 can be searched");
 
 /* A lineage stays near its consensus and has a majority base nearly everywhere. Unrelated CDR3s
  * that chain together do not: they share their flanks and differ freely between them. */
 static const double MAX_LINEAGE_DIVERGENCE = 0.2; /* mean mismatches per base between the flanks */
 enum { FLANK_BASES = 21, MAX_COLUMNS_WITHOUT_MAJORITY = 2 };
 
+typedef struct {
+    uint64_t prefix; /* its first bases as a k-mer, for sorting */
+    const char *junction;
+    size_t size;
+} Group;
+
 /* The CDR3s of one length, and their groups. */
 typedef struct {
-    VEC(Str) cdr3s;
+    _Alignas(64) VEC(Str) cdr3s; /* threads do not share a cache line */
     unsigned mismatches;
-    Buf junctions; /* end to end */
-    VEC(uint32_t) sizes;
+    VEC(Group) groups;
+    Arena text;
 } Shelf;
 
 /* Hash order favours no base, and does not depend on the order of the input. */
@@ -39,7 +47,7 @@ static bool vote(const Str *members, size_t count, unsigned mismatches, char *co
     }
     for (size_t column = 0; column < length; column++) {
         unsigned winner = base_code(arbiter.at[column]);
-        for (unsigned base = 0; base < 4; base++)
+        for (unsigned base = 0; base < 4 && 2 * (size_t)votes[column][winner] < count; base++)
             winner = votes[column][base] > votes[column][winner] ? base : winner;
         consensus[column] = BASE_LETTERS[winner];
         distance += count - votes[column][winner];
@@ -68,6 +76,14 @@ static Str *sort_components(const Str *cdr3s, size_t count, unsigned radius, uin
     return sorted;
 }
 
+static void add_group(Shelf *shelf, Str junction, size_t size)
+{
+    Group group = {.junction = str_keep(&shelf->text, junction).at, .size = size};
+    for (size_t i = 0; i < MIN(junction.len, MAX_KMER); i++)
+        group.prefix = group.prefix << 2 | base_code(junction.at[i]);
+    vec_push(&shelf->groups, group);
+}
+
 /* A component that is no lineage is grouped again with one mismatch less. */
 static void add_groups(Shelf *shelf, const Str *cdr3s, size_t count, unsigned radius)
 {
@@ -78,58 +94,63 @@ static void add_groups(Shelf *shelf, const Str *cdr3s, size_t count, unsigned ra
         if (size == 0)
             continue;
         char consensus[HAMMING_MAX_LENGTH];
-        if (size == 1 || vote(sorted + start, size, shelf->mismatches, consensus)) {
-            buf_str(&shelf->junctions, size == 1 ? sorted[start] : (Str){consensus, cdr3s->len});
-            vec_push(&shelf->sizes, (uint32_t)size);
-        } else {
+        if (size == 1)
+            add_group(shelf, sorted[start], 1);
+        else if (vote(sorted + start, size, shelf->mismatches, consensus))
+            add_group(shelf, (Str){consensus, cdr3s->len}, size);
+        else
             add_groups(shelf, sorted + start, size, radius - 1);
-        }
     }
     free(sorted);
     free(ends);
+}
+
+static int compare_groups(const void *left, const void *right)
+{
+    const Group *one = left, *other = right;
+    return one->prefix != other->prefix ? COMPARE(one->prefix, other->prefix)
+                                        : strcmp(one->junction, other->junction);
 }
 
 static void group_shelf(void *context, size_t length, size_t worker)
 {
     (void)worker;
     Shelf *shelf = (Shelf *)context + length;
-    if (shelf->cdr3s.len)
-        add_groups(shelf, shelf->cdr3s.at, shelf->cdr3s.len, shelf->mismatches);
+    size_t count = 0;
+    for (size_t i = 0; i < shelf->cdr3s.len; i++)
+        if (only_acgt(shelf->cdr3s.at[i]))
+            shelf->cdr3s.at[count++] = shelf->cdr3s.at[i];
+        else
+            tally("the CDR3 holds a letter other than A, C, G and T");
+    if (count)
+        add_groups(shelf, shelf->cdr3s.at, count, shelf->mismatches);
     vec_free(&shelf->cdr3s);
+    sort_items(shelf->groups.at, shelf->groups.len, sizeof(Group), compare_groups);
 }
 
-ConsensusCdr3s consensus_cdr3s(const Dict *cdr3s, unsigned mismatches)
+void consensus_cdr3s(const Dict *cdr3s, unsigned mismatches,
+                     void (*write)(void *context, Str junction, size_t size), void *context)
 {
-    Shelf shelves[HAMMING_MAX_LENGTH + 1] = {0};
+    Shelf *shelves = xcalloc_aligned(MAX_CDR3 + 1, sizeof *shelves);
     for (size_t i = 0; i < cdr3s->keys.len; i++) {
         Str cdr3 = cdr3s->keys.at[i];
-        if (cdr3.len > HAMMING_MAX_LENGTH || !only_acgt(cdr3)) {
-            tally("the CDR3 holds a letter other than A, C, G and T");
-            continue;
-        }
         shelves[cdr3.len].mismatches = mismatches;
         vec_push(&shelves[cdr3.len].cdr3s, cdr3);
     }
-    parallel_for(COUNT_OF(shelves), group_shelf, shelves);
+    parallel_for(MAX_CDR3 + 1, group_shelf, shelves);
 
-    ConsensusCdr3s result = {0};
-    for (size_t length = 0; length < COUNT_OF(shelves); length++) {
+    for (size_t length = 0; length <= MAX_CDR3; length++) {
         Shelf *shelf = &shelves[length];
-        for (size_t i = 0; i < shelf->sizes.len; i++) {
-            Str junction = {shelf->junctions.at + i * length, length};
-            uint32_t number = dict_add(&result.junctions, junction);
-            if (number == result.sizes.len)
-                vec_push(&result.sizes, 0);
-            result.sizes.at[number] += shelf->sizes.at[i];
+        Group *groups = shelf->groups.at;
+        for (size_t i = 0; i < shelf->groups.len; i++) {
+            /* Two groups seldom have one consensus, but can. */
+            if (i + 1 < shelf->groups.len && compare_groups(&groups[i], &groups[i + 1]) == 0)
+                groups[i + 1].size += groups[i].size;
+            else
+                write(context, (Str){groups[i].junction, length}, groups[i].size);
         }
-        buf_free(&shelf->junctions);
-        vec_free(&shelf->sizes);
+        arena_free(&shelf->text);
+        vec_free(&shelf->groups);
     }
-    return result;
-}
-
-void consensus_cdr3s_free(ConsensusCdr3s *consensus)
-{
-    dict_free(&consensus->junctions);
-    vec_free(&consensus->sizes);
+    free(shelves);
 }

@@ -4,14 +4,12 @@
 
 #include "base/dict.h"
 
-typedef struct {
-    Dict junctions;
-    VEC(uint32_t) sizes; /* the distinct CDR3s behind each */
-} ConsensusCdr3s;
-
 /* Groups CDR3s of one length by steps of at most `mismatches` (3 in Bhardwaj et al. 2020). Those
- * that hold anything but A, C, G and T are tallied and left out. */
-ConsensusCdr3s consensus_cdr3s(const Dict *cdr3s, unsigned mismatches);
-void consensus_cdr3s_free(ConsensusCdr3s *consensus);
+ * that hold anything but A, C, G and T are tallied and left out.
+ *
+ * Calls `write` for each consensus, with the number of CDR3s behind it, by length and then in
+ * alphabetical order. */
+void consensus_cdr3s(const Dict *cdr3s, unsigned mismatches,
+                     void (*write)(void *context, Str junction, size_t size), void *context);
 
 #endif
