@@ -3,6 +3,7 @@
 #include "io/cells.h"
 #include "io/gather.h"
 #include "io/groups.h"
+#include "selection/columns.h"
 #include "seq/allele.h"
 
 #include <stdatomic.h>
@@ -27,7 +28,7 @@ static const Program PROGRAM = {"cloneconsensus", "[FILE...]",
 typedef struct {
     GroupColumns groups;
     CloneColumns columns;
-    int clone_id, locus, v_call, j_call, productive;
+    int clone_id, subject, locus, v_call, j_call, productive;
 } Job;
 
 typedef struct {
@@ -91,6 +92,7 @@ static bool clone_key(const void *context, const Row *row, Buf *key, void *room)
         return false;
     }
     groups_key(&job->groups, row, key);
+    cell_str(key, row_text(row, job->subject));
     buf_char(key, (char)MIN(clone_id.len, 127)); /* so that 9 comes before 10 */
     cell_str(key, clone_id);
     buf_char(key, (char)note->locus);
@@ -140,6 +142,7 @@ static Job find_columns(Table *table)
 {
     Job job = {.groups = groups_find(table, by),
                .clone_id = table_require(table, "clone_id", "call clones with clonecall first"),
+               .subject = find_subject_column(table, NULL),
                .locus = table_find(table, "locus"),
                .v_call = table_find(table, "v_call"),
                .j_call = table_find(table, "j_call"),

@@ -33,10 +33,11 @@ static Locus row_locus(const Job *job, const Row *row, Str cdr3)
     Locus locus = LOCUS_ANY;
     for (size_t i = 0; i < COUNT_OF(job->locus_columns) && locus == LOCUS_ANY; i++)
         locus = locus_of(row_text(row, job->locus_columns[i]));
-    if (locus != LOCUS_ANY || !job->two_kinds || cdr3.len < 3)
+    if (locus != LOCUS_ANY || !job->two_kinds || cdr3.len < 6 || translate_codon(cdr3.at) != 'C')
         return locus;
     /* A TRB junction ends with Phe, and a heavy chain's with Trp. */
-    return translate_codon(cdr3.at + cdr3.len - 3) == 'F' ? LOCUS_TRB : LOCUS_IGH;
+    char last = translate_codon(cdr3.at + cdr3.len - 3);
+    return last == 'F' ? LOCUS_TRB : last == 'W' ? LOCUS_IGH : LOCUS_ANY;
 }
 
 static void assign_row(const void *context, void *state, const Row *row, Buf *out)

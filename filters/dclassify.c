@@ -2,7 +2,6 @@
 #include "dgene/classify.h"
 #include "dgene/known.h"
 #include "io/rows.h"
-#include "seq/bases.h"
 
 static TextList germline_paths;
 
@@ -25,9 +24,8 @@ static void classify_row(const void *context, void *worker, const Row *row, Buf 
 {
     const Job *job = context;
     Classification *result = worker;
-    Str gene = row_text(row, job->sequence);
-    if (gene.len == 0 || gene.len > MAX_CDR3 || !only_acgt(gene)) {
-        tally("the sequence is not 1 to 255 bases of A, C, G and T");
+    Str gene = candidate_of_row(row, job->sequence);
+    if (gene.len == 0) {
         cells_empty(out, COUNT_OF(ADDED) - 1);
         return;
     }

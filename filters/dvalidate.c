@@ -35,10 +35,12 @@ typedef struct {
     GeneFinder *finder;
     Evidence *evidence; /* by gene */
     Buf form;
+    bool any_read;
 } Job;
 
 typedef struct {
     Occurrences in_read, in_chunk;
+    bool any_read;
 } Worker;
 
 static void search_read(const void *context, void *state, const Row *row, Buf *out)
@@ -46,6 +48,7 @@ static void search_read(const void *context, void *state, const Row *row, Buf *o
     (void)out;
     const Job *job = context;
     Worker *worker = state;
+    worker->any_read = true;
     find_genes(job->finder, row_text(row, job->sequence), &worker->in_read);
     for (size_t i = 0; i < worker->in_read.len; i++)
         vec_push(&worker->in_chunk, worker->in_read.at[i]);
@@ -71,6 +74,7 @@ static void count_chunk(void *context, void *state)
 {
     Job *job = context;
     Occurrences *found = &((Worker *)state)->in_chunk;
+    job->any_read |= ((Worker *)state)->any_read;
     for (size_t i = 0; i < found->len; i++) {
         Evidence *evidence = &job->evidence[found->at[i].gene];
         evidence->reads++;
@@ -153,7 +157,8 @@ int main(int argc, char **argv)
     cells_named(out, COLUMNS);
     end_row(out);
     for (size_t i = 0; i < genes.len; i++) {
-        write_gene(genes.at[i], &job.evidence[i], out);
+        if (job.any_read)
+            write_gene(genes.at[i], &job.evidence[i], out);
         dict_free(&job.evidence[i].forms);
         vec_free(&job.evidence[i].form_reads);
     }

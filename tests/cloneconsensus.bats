@@ -3,7 +3,7 @@ load clones
 
 # IGHV3-23 with IMGT gaps, and a junction's and J gene's worth of bases after it.
 setup_file() {
-    V=$(germset -q -f fasta -l IGH -s V | airrcat | by_name '$1 == "IGHV3-23*01" { print v("sequence") }')
+    V=$(germset --built-in -q -f fasta -l IGH -s V | airrcat | by_name 'v("sequence_id") == "IGHV3-23*01" { print v("sequence") }')
     export GERMLINE=${V:0:312}GCGAAAGATTACTTTGACTACTGGGGCCAGGGAACCCTGGTCACCGTCTCC
 }
 
@@ -63,6 +63,18 @@ consensus() {
     same "$(columns locus,clone_size out.tsv | xargs)" 'IGH 1 IGK 1'
     grep -q '2 rows.*another rearrangement' err
     same "$(cloneconsensus -b junction in.tsv | columns clone_size | xargs)" '1 1 1 1'
+}
+
+@test "two subjects' clones with one clone_id stay apart" {
+    clone "$(with 1 C)" | airrcat --set subject=a >a.tsv
+    clone "$(with 2 C)" | airrcat --set subject=b >b.tsv
+    same "$(consensus a.tsv b.tsv)" "$(with 1 C && with 2 C)"
+}
+
+@test "stop_codon and rev_comp describe the consensus" {
+    clone "$(with 1 TAG)" "$(with 4 TAG)" "$(with 7 TAG)" |
+        airrcat --set productive=F --set stop_codon=T --set rev_comp=T >in.tsv
+    same "$(cloneconsensus in.tsv | columns stop_codon,rev_comp | xargs)" 'F F'
 }
 
 @test "a member out of step after FWR3 votes on the V region only" {

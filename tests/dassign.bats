@@ -39,8 +39,14 @@ assign() {
     same "$(dassign -g inferred.tsv in.tsv | columns d_call | paste -sd,)" 'D1,D1,'
 }
 
+@test "with the built-in set, a junction's ends tell its locus" {
+    local both=GGGACTAGCGGGAGGGCC${OTHER:6:12}
+    same "$(tsv junction "TGT${both}TTC" "TGT${both}TGG" "$both" | dassign | columns d_gene | xargs)" \
+        'TRBD2 IGHD3-3 TRBD2'
+}
+
 @test "genes agree with the definition, worked out in awk" {
-    germset -q -l IGH -s D -f fasta | airrcat | columns sequence_id,sequence |
+    germset --built-in -q -l IGH -s D -f fasta | airrcat | columns sequence_id,sequence |
         awk '!seen[$2]++ { print "D" NR "\t" $2 }' >genes
     vdjsim -n 400 --mutation 0.05 | dassign -g <(tsv 'sequence_id sequence' && cat genes) |
         columns junction,d_gene >called

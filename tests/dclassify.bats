@@ -33,5 +33,5 @@ classify() {
 @test "the built-in set is the default; a bad sequence gets no class" {
     same "$(tsv sequence $GENE ACGTNACGT | dclassify 2>err | columns class | paste -sd,)" 'known,'
     grep -q '1 row' err
-    refuses 1 'no D genes' dclassify -g <(germset -q -s J) <(tsv sequence $GENE)
+    refuses 1 'no D genes' dclassify -g <(germset --built-in -q -s J) <(tsv sequence $GENE)
 }

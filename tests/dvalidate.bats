@@ -83,6 +83,6 @@ validate() {
         }' >reads.fasta
     dvalidate -g genes.tsv reads.fasta >out.tsv
     same "$(by_name '/^decoy/ { n += v("validated") == "F" && v("reads") > 2 } END { print n }' out.tsv)" 30
-    same "$(by_name '{ n += v("validated") == "T" && v("full_sequence") == $1 } END { print n }' out.tsv)" 30
+    same "$(by_name '{ n += v("validated") == "T" && v("full_sequence") == v("sequence_id") } END { print n }' out.tsv)" 30
     IGSIEVE_CHUNK_BYTES=500 dvalidate -t 3 -g genes.tsv reads.fasta | cmp - out.tsv
 }

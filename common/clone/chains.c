@@ -78,7 +78,7 @@ void batch_free(ChainBatch *batch)
 static uint32_t find_kind(Chains *chains, const char *key, const struct ReadyChain *ready)
 {
     uint32_t number = dict_add_hashed(&chains->kind_keys, (Str){key, ready->key}, ready->key_hash);
-    if (number == chains->kinds.len) {
+    if (number >= chains->kinds.len) {
         Str kept = chains->kind_keys.keys.at[number];
         Str calls = str_slice(kept, ready->group, kept.len);
         ChainKind kind = {.group = {kept.at, ready->group}, .length = ready->junction};
@@ -160,7 +160,7 @@ static uint32_t *merge_kinds(const Chains *chains, const uint32_t *order, Bucket
             key.len = 0;
             append_key(&key, kind->group, v_gene, j_genes[i % n_j], kind->length);
             uint32_t pair = dict_add(&pairs, buf_view(&key));
-            if (pair == first_with_pair.len)
+            if (pair >= first_with_pair.len)
                 vec_push(&first_with_pair, place);
             sets_join(parent, place, first_with_pair.at[pair]);
         }

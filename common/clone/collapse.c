@@ -6,9 +6,10 @@
 
 #include <math.h>
 
-/* Percent of columns. Hypermutation can move a call to a sister gene; but a cell may have two light
- * chains of one locus, so those must have the same gene. */
-enum { MAX_HEAVY_V_DIFFERENCE = 15, MAX_LIGHT_V_DIFFERENCE = 3, MAX_ALIGNED_DIFFERENCE = 50 };
+/* Percent of columns. Hypermutation can move a V call to a sister gene. But the gene must be the
+ * same if the junctions conflict, and in light chains, of which a cell may have two. */
+enum { MAX_SISTER_DIFFERENCE = 15, MAX_ALLELE_DIFFERENCE = 3 };
+enum { MAX_JUNCTION_DIFFERENCE = 40, MAX_ALIGNED_DIFFERENCE = 50 };
 enum { MIN_COMPARED = 16 };
 
 static Str germline_of(const Member *member)
@@ -40,22 +41,25 @@ static bool differ_by_over(Str one, Str other, size_t start, unsigned percent)
     return compared >= MIN_COMPARED && 100 * mismatches > percent * compared;
 }
 
-static bool lengths_conflict(const Member *one, const Member *other)
+static bool junctions_conflict(const Member *one, const Member *other)
 {
-    size_t length = one->parts[PART_JUNCTION].len, other_length = other->parts[PART_JUNCTION].len;
-    return length && other_length && length != other_length;
+    Str junction = one->parts[PART_JUNCTION], other_junction = other->parts[PART_JUNCTION];
+    return junction.len && other_junction.len &&
+           (junction.len != other_junction.len ||
+            differ_by_over(junction, other_junction, 0, MAX_JUNCTION_DIFFERENCE));
 }
 
 static bool same_rearrangement(const Member *one, const Member *other, bool light)
 {
     Str germline = germline_of(one), other_germline = germline_of(other);
-    if (light && lengths_conflict(one, other))
+    bool conflict = junctions_conflict(one, other), strict = light || conflict;
+    if (light && conflict)
         return false;
     if (germline.len && other_germline.len)
         return !differ_by_over(germline, other_germline, 0,
-                               light ? MAX_LIGHT_V_DIFFERENCE : MAX_HEAVY_V_DIFFERENCE);
-    if (light ? !str_equal(one->v_gene, other->v_gene)
-              : !str_equal(allele_family(one->v_gene), allele_family(other->v_gene)))
+                               strict ? MAX_ALLELE_DIFFERENCE : MAX_SISTER_DIFFERENCE);
+    if (strict ? !str_equal(one->v_gene, other->v_gene)
+               : !str_equal(allele_family(one->v_gene), allele_family(other->v_gene)))
         return false;
     return gapped_check(one->parts[PART_SEQUENCE], other->parts[PART_SEQUENCE]) == GAPPED_OK;
 }
@@ -64,7 +68,7 @@ static bool same_rearrangement(const Member *one, const Member *other, bool ligh
 static void trim_unaligned_tail(Member *member, const Member *representative)
 {
     Str read = member->parts[PART_SEQUENCE], model = representative->parts[PART_SEQUENCE];
-    if (!lengths_conflict(member, representative) &&
+    if (!junctions_conflict(member, representative) &&
         !differ_by_over(read, model, IMGT_FWR3_END, MAX_ALIGNED_DIFFERENCE))
         return;
     for (MemberPart part = 0; part < N_PARTS; part++)
@@ -128,18 +132,17 @@ static double mutation_frequency(const Member *member, const Counter *counter, C
     return positions > 0 ? mutations / positions : NAN;
 }
 
-static const Member *pick_extreme(const Member *members, CollapseSettings settings,
-                                  Collapsed *result)
+static size_t pick_extreme(const Member *members, CollapseSettings settings, Collapsed *result)
 {
-    const Member *best = members;
+    size_t best = 0;
     double sign = settings.rule.method == MOST_MUTATED ? 1 : -1, extreme = -INFINITY;
-    for (const Member *member = members; member < members + result->n_members; member++) {
-        if (!settings.published && member->productive != members->productive)
+    for (size_t i = 0; i < result->n_members; i++) {
+        if (!settings.published && members[i].productive != members[0].productive)
             continue;
-        double frequency = sign * mutation_frequency(member, settings.counter, &result->counting);
-        if (frequency > extreme) {
-            best = member;
-            extreme = frequency;
+        double frequency = mutation_frequency(&members[i], settings.counter, &result->counting);
+        if (sign * frequency > extreme) {
+            best = i;
+            extreme = sign * frequency;
         }
     }
     return best;
@@ -156,14 +159,20 @@ static void vote_part(const Member *members, MemberPart part, VoteRule rule, boo
         vote_columns(result->ballots.at, result->ballots.len, rule, &result->parts[part]);
 }
 
+bool has_stop_codon(Str sequence)
+{
+    for (size_t i = 0; i + 3 <= sequence.len; i += 3)
+        if (sequence.at[i] == 'T' && translate_codon(sequence.at + i) == '*')
+            return true;
+    return false;
+}
+
 static bool is_broken(Str sequence)
 {
-    size_t deleted = 0, stops = 0;
-    for (size_t i = 0; i < sequence.len; i++)
+    size_t deleted = 0;
+    for (size_t i = str_find(sequence, '-'); i < sequence.len; i++)
         deleted += sequence.at[i] == '-';
-    for (size_t i = 0; i + 3 <= sequence.len; i += 3)
-        stops += translate_codon(sequence.at + i) == '*';
-    return stops || deleted % 3;
+    return deleted % 3 || has_stop_codon(sequence);
 }
 
 /* Sound codons can vote a stop together, as TAC and TCA do. */
@@ -193,35 +202,39 @@ static void vote_reads(const Member *members, CollapseSettings settings, Collaps
 static size_t keep_relatives(Member *members, size_t count, bool light)
 {
     size_t kept = 1;
-    for (size_t i = 1; i < count; i++) {
-        if (same_rearrangement(&members[i], &members[0], light)) {
-            members[kept] = members[i];
-            trim_unaligned_tail(&members[kept++], &members[0]);
-        } else {
-            tally("left out of its clone's consensus, which is of another rearrangement");
-        }
-    }
+    for (size_t i = 1; i < count; i++)
+        if (same_rearrangement(&members[i], &members[0], light))
+            members[kept++] = members[i];
+        else
+            tally("its clone is of another rearrangement; if samples share clone_ids, give -b");
     return kept;
+}
+
+static void put_first(Member *members, size_t chosen)
+{
+    Member first = members[0];
+    members[0] = members[chosen];
+    members[chosen] = first;
 }
 
 void collapse_clone(Member *members, size_t count, bool light, CollapseSettings settings,
                     Collapsed *result)
 {
-    size_t chosen = settings.published || count == 1 ? 0 : choose_representative(members, count);
-    Member first = members[0];
-    members[0] = members[chosen];
-    members[chosen] = first;
+    bool picks = settings.rule.method >= MOST_MUTATED;
+    if (!settings.published && count > 1)
+        put_first(members, choose_representative(members, count));
     result->representative = members;
     result->n_members = keep_relatives(members, count, light);
+    if (picks && result->n_members > 1)
+        put_first(members, pick_extreme(members, settings, result));
+    for (size_t i = 1; i < result->n_members; i++)
+        trim_unaligned_tail(&members[i], members);
 
-    if (settings.rule.method >= MOST_MUTATED) {
-        result->representative = pick_extreme(members, settings, result);
+    if (picks)
         for (MemberPart part = PART_SEQUENCE; part <= PART_JUNCTION; part++)
-            vote_columns(&result->representative->parts[part], 1, settings.rule,
-                         &result->parts[part]);
-    } else {
+            vote_columns(&members->parts[part], 1, settings.rule, &result->parts[part]);
+    else
         vote_reads(members, settings, result);
-    }
     Buf *sequence = &result->parts[PART_SEQUENCE];
     for (MemberPart part = PART_GERMLINE; part < N_PARTS; part++) {
         vote_part(members, part, (VoteRule){MOST_COMMON}, false, result);

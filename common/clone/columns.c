@@ -14,6 +14,8 @@ static const char *const REMADE[N_REMADE] = {"sequence_alignment",
                                              "junction_aa",
                                              "cdr3",
                                              "cdr3_aa",
+                                             "stop_codon",
+                                             "rev_comp",
                                              "duplicate_count",
                                              "consensus_count",
                                              "umi_count",
@@ -84,6 +86,10 @@ static void write_remade(size_t which, const Collapsed *clone, const int64_t *to
         out->len += remove_gaps(alignment, buf_room(out, alignment.len));
     else if (which == REMADE_CDR3)
         buf_str(out, bases);
+    else if (which == REMADE_STOP_CODON)
+        buf_char(out, has_stop_codon(alignment) ? 'T' : 'F');
+    else if (which == REMADE_REV_COMP)
+        buf_char(out, 'F');
     else if (which < REMADE_COUNTS)
         out->len += translate(bases, buf_room(out, bases.len));
     else if (which < REMADE_CIGARS && totals[which - REMADE_COUNTS] >= 0)

@@ -11,6 +11,8 @@ enum {
     REMADE_JUNCTION_AA,
     REMADE_CDR3,
     REMADE_CDR3_AA,
+    REMADE_STOP_CODON,
+    REMADE_REV_COMP,
     REMADE_COUNTS, /* duplicate_count, consensus_count and umi_count */
     N_COUNTS = 3,
     REMADE_CIGARS = REMADE_COUNTS + N_COUNTS,

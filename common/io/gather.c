@@ -21,7 +21,8 @@ typedef struct {
 
 /* A thread's share of the sets: order[first] up to order[end]. */
 typedef struct {
-    _Alignas(64) size_t first, end;
+    _Alignas(64) size_t first; /* threads do not share a cache line */
+    size_t end;
     void *worker;
     Buf text, notes, out, scratch;
     VEC(Row) rows;
@@ -84,7 +85,7 @@ static void store_rows(void *context, void *worker)
         Ends end = reader->ends.at[i];
         Str key = str_slice(buf_view(&reader->keys), start.key_end, end.key_end);
         uint32_t number = dict_add(&gathered->keys, key);
-        if (number == gathered->sets.len)
+        if (number >= gathered->sets.len)
             vec_push(&gathered->sets, (Set){.last = NO_ROW});
         Set *set = &gathered->sets.at[number];
         uint32_t bytes = (uint32_t)(end.text_end - start.text_end);
