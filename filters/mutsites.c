@@ -12,8 +12,7 @@ static TextList germline_paths;
 
 static const Option OPTIONS[] = {
     {"keep", 0, "neutral|frameshift|silent|all", "neutral",
-     "what to count; neutral is frameshifted reads and the silent sites of others",
-     .choice = &keep},
+     "what to count; neutral is frameshifted reads and silent changes of others", .choice = &keep},
     {"every-read", 0, .help = "count every read, not one for each clone and allele",
      .flag = &every_read},
     {"width", 'k', "K", "21", "bases of context, an odd number", 5, SHM_CONTEXT, .integer = &width},
@@ -25,7 +24,8 @@ static const Program PROGRAM = {"mutsites", "[FILE...]",
                                 "Count mutations at each site of each V allele.", OPTIONS};
 
 typedef struct {
-    int id, v_call, j_call, read, germline, junction, junction_length, in_frame, clone, subject;
+    int id, v_call, j_call, read, germline, junction, junction_length, in_frame, productive, clone,
+        subject;
     Germline *alleles;
     SiteCounter *counter;
     uint64_t rows, without_clone;
@@ -59,10 +59,11 @@ static int64_t junction_length(const Job *job, const Row *row)
 static bool is_frameshifted(const Job *job, const Row *row)
 {
     int64_t length = junction_length(job, row);
-    bool in_frame = length % 3 == 0;
+    bool in_frame = length % 3 == 0, productive = false;
     if (length == 0)
         row_bool(row, job->in_frame, &in_frame);
-    return !in_frame;
+    row_bool(row, job->productive, &productive); /* an indel in V can restore the frame */
+    return !in_frame && !productive;
 }
 
 /* A clone lies within one V allele, J gene and junction length, so these can stand in for it. */
@@ -181,6 +182,7 @@ static void count_reads(Table *table, SiteTable *sites)
                .junction = table_find(table, "junction"),
                .junction_length = table_find(table, "junction_length"),
                .in_frame = table_find(table, "vj_in_frame"),
+               .productive = table_find(table, "productive"),
                .clone = table_find(table, "clone_id"),
                .subject = either_column(table, "subject_id", "subject"),
                .alleles = germline_load(germline_paths, "V"),
@@ -196,7 +198,7 @@ static void count_reads(Table *table, SiteTable *sites)
             "%llu reads have no clone_id, so one was kept for each V allele, J gene and junction "
             "length (without a junction, each distinct read); clonecall would keep more",
             (unsigned long long)job.without_clone);
-    notice("of %llu reads, kept %s: %llu%s at all sites and %llu at silent sites only",
+    notice("of %llu reads, kept %s: %llu%s at all sites and %llu for silent changes only",
            (unsigned long long)job.rows, every_read ? "clonal copies too" : "one for each clone",
            (unsigned long long)kept.whole,
            keep == KEEP_ALL ? ", selected or not," : " frameshifted",

@@ -25,3 +25,8 @@ common/shm/model.$(OBJEXT): $(built_in_models)
 EXTRA_DIST += $(built_in_models) common/data/MODELS.md common/data/export_models.R
 
 bin_PROGRAMS += filters/mutsites filters/shmtrain filters/shmpredict filters/shmexplain
+dist_man_MANS += man/mutsites.1 man/shmtrain.1 man/shmpredict.1 man/shmexplain.1
+dist_man_MANS += man/igsieve-shm-model.5
+command_tests += tests/mutsites.bats tests/shmtrain.bats tests/shmpredict.bats tests/shmexplain.bats
+unit_tests += tests/unit/shm_network
+EXTRA_DIST += examples/deepshm

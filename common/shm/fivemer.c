@@ -33,6 +33,14 @@ static size_t code_of_rank(size_t fivemer)
     return code;
 }
 
+/* A user's table may hold percentages or counts. Shares that were only rounded stay as given. */
+static void scale_shares(double *shares)
+{
+    double total = shares[0] + shares[1] + shares[2] + shares[3];
+    for (int base = 0; base < 4 && total > 0 && fabs(total - 1) > 1e-4; base++)
+        shares[base] /= total;
+}
+
 ShmRate *fivemer_table(const char *file, const double *mutability, const double *shares)
 {
     ShmRate *table = xcalloc(SHM_FIVEMER_CODES, sizeof *table);
@@ -46,6 +54,7 @@ ShmRate *fivemer_table(const char *file, const double *mutability, const double 
         }
         if (negative)
             fail_at(file, 0, "a 5-mer has a negative mutability or share; the model is damaged");
+        scale_shares(rate->to);
     }
     fill_unknown_flanks(table);
     return table;

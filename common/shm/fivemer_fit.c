@@ -1,40 +1,51 @@
-/* The model is built from coarse to fine: centre base, 3-mer, 4-mer, 5-mer, with the two strands
- * pooled before they are told apart. Each step multiplies by (observed + prior) / (expected +
- * prior), so that a rare or unseen 5-mer keeps what its relatives imply. */
+/* A 5-mer's rate, and each of its shares, is a product of factors for its centre base, 3-mer, 4-mer
+ * and 5-mer, some of them common to both strands. Each factor has a gamma prior, and so is
+ * (observed + prior) / (expected + prior). A rare or unseen 5-mer keeps what its relatives imply.
+ */
 #include "shm/fivemer_fit.h"
 
 #include "shm/fivemer.h"
 
-/* The priors' weights, in mutations. */
-static const double RATE_PRIOR = 5, SHARE_PRIOR = 15, ALLELE_PRIOR = 20;
+enum { SWEEPS = 12 };
+
+/* Priors are in mutations: the more, the closer a factor stays to 1. */
+static const double SHARE_PRIOR = 5, ALLELE_PRIOR = 20;
 
 typedef struct {
     unsigned mask; /* of a 5-mer's ten bits */
     bool both_strands;
-} Step;
+    double prior;
+} Level;
 
-static const Step STEPS[] = {{0, true},     {0x030, true},  {0x030, false}, {0x0fc, true},
-                             {0x3fc, true}, {0x0fc, false}, {0x3ff, true},  {0x3ff, false}};
+static const Level LEVELS[] = {{0, true, 0.5},     {0x030, true, 5},   {0x0f0, true, 5},
+                               {0x03c, true, 5},   {0x0fc, true, 5},   {0x3fc, true, 5},
+                               {0x030, false, 10}, {0x0fc, false, 10}, {0x3ff, true, 10},
+                               {0x3ff, false, 10}};
+
+enum { N_LEVELS = COUNT_OF(LEVELS) };
 
 /* Changes are numbered by centre base XOR new base, which is the same on both strands. */
 typedef struct {
-    double exposure[4], changes[4]; /* by change; the exposure is of sites where it was counted */
-    double fully_seen[4];           /* the changes at sites where all three were counted */
+    double mutations;
+    double exposure[4]; /* of the sites where that change was counted */
+    double changes[4];  /* at sites where all three were counted */
 } Counts;
 
 typedef struct {
     Counts counts[FIVEMERS];
     double rate[FIVEMERS], shares[FIVEMERS][4];
+    uint16_t groups[N_LEVELS][FIVEMERS];
+    double factors[N_LEVELS][FIVEMERS];
 } Fit;
 
-static unsigned group_of(unsigned fivemer, Step step)
+static unsigned group_of(unsigned fivemer, Level level)
 {
-    if (!step.both_strands || (fivemer >> 4 & 3) < BASE_G)
-        return fivemer & step.mask;
+    if (!level.both_strands || (fivemer >> 4 & 3) < BASE_G)
+        return fivemer & level.mask;
     unsigned reversed = 0;
     for (int i = 0; i < 5; i++)
         reversed = reversed << 2 | (~fivemer >> 2 * i & 3);
-    return reversed & step.mask;
+    return reversed & level.mask;
 }
 
 /* FIVEMERS if a base is unknown. */
@@ -51,59 +62,58 @@ static unsigned fivemer_of(const ShmSite *site)
 
 static void gather_counts(const TrainingSet *set, Fit *fit)
 {
-    memset(fit->counts, 0, sizeof fit->counts);
     for (size_t i = 0; i < set->examples.len; i++) {
         const Example *example = &set->examples.at[i];
         unsigned fivemer = fivemer_of(&example->site);
-        bool all_three = __builtin_popcount(example->observable) == 3;
-        for (unsigned change = 1; change < 4 && fivemer < FIVEMERS; change++) {
+        if (fivemer == FIVEMERS)
+            continue;
+        Counts *counts = &fit->counts[fivemer];
+        counts->mutations += example->mutations;
+        for (unsigned change = 1; change < 4; change++) {
             unsigned base = example->site.bases[SHM_FLANK] ^ change;
-            Counts *counts = &fit->counts[fivemer];
             counts->exposure[change] += example->observable >> base & 1 ? example->exposure : 0;
             counts->changes[change] += example->to[base];
-            counts->fully_seen[change] += all_three ? example->to[base] : 0;
         }
     }
 }
 
-static void refine_shares(Fit *fit, Step step)
+static void refine_shares(Fit *fit, const uint16_t *groups)
 {
     double observed[FIVEMERS][4] = {{0}}, expected[FIVEMERS][4] = {{0}};
-    for (unsigned fivemer = 0; fivemer < FIVEMERS; fivemer++) {
-        const double *seen = fit->counts[fivemer].fully_seen;
-        for (unsigned change = 1, group = group_of(fivemer, step); change < 4; change++) {
+    for (size_t fivemer = 0; fivemer < FIVEMERS; fivemer++) {
+        const double *seen = fit->counts[fivemer].changes;
+        for (size_t change = 1, group = groups[fivemer]; change < 4; change++) {
             observed[group][change] += seen[change];
             expected[group][change] += (seen[1] + seen[2] + seen[3]) * fit->shares[fivemer][change];
         }
     }
-    for (unsigned fivemer = 0; fivemer < FIVEMERS; fivemer++) {
+    for (size_t fivemer = 0; fivemer < FIVEMERS; fivemer++) {
         double *shares = fit->shares[fivemer], total = 0;
-        for (unsigned change = 1, group = group_of(fivemer, step); change < 4; change++) {
-            shares[change] *= (observed[group][change] + SHARE_PRIOR / 3) /
-                              (expected[group][change] + SHARE_PRIOR / 3);
+        for (size_t change = 1, group = groups[fivemer]; change < 4; change++) {
+            shares[change] *=
+                (observed[group][change] + SHARE_PRIOR) / (expected[group][change] + SHARE_PRIOR);
             total += shares[change];
         }
-        for (unsigned change = 1; change < 4; change++)
+        for (size_t change = 1; change < 4; change++)
             shares[change] /= total;
     }
 }
 
-static void refine_rates(Fit *fit, Step step)
+/* Sets one level's factors to their best, given all the others. */
+static void refine_rates(Fit *fit, size_t level, const double *exposures)
 {
+    const uint16_t *groups = fit->groups[level];
+    double *factors = fit->factors[level], prior = LEVELS[level].prior;
     double observed[FIVEMERS] = {0}, expected[FIVEMERS] = {0};
-    for (unsigned fivemer = 0; fivemer < FIVEMERS; fivemer++) {
-        const Counts *counts = &fit->counts[fivemer];
-        for (unsigned change = 1, group = group_of(fivemer, step); change < 4; change++) {
-            observed[group] += counts->changes[change];
-            expected[group] +=
-                counts->exposure[change] * fit->rate[fivemer] * fit->shares[fivemer][change];
-        }
+    for (size_t fivemer = 0; fivemer < FIVEMERS; fivemer++) {
+        fit->rate[fivemer] /= factors[groups[fivemer]];
+        observed[groups[fivemer]] += fit->counts[fivemer].mutations;
+        expected[groups[fivemer]] += exposures[fivemer] * fit->rate[fivemer];
     }
-    double prior = step.mask ? RATE_PRIOR : 0.5; /* the first step only sets the scale */
-    for (unsigned fivemer = 0; fivemer < FIVEMERS; fivemer++) {
-        unsigned group = group_of(fivemer, step);
-        fit->rate[fivemer] *= (observed[group] + prior) / (expected[group] + prior);
-    }
+    for (size_t group = 0; group < FIVEMERS; group++)
+        factors[group] = (observed[group] + prior) / (expected[group] + prior);
+    for (size_t fivemer = 0; fivemer < FIVEMERS; fivemer++)
+        fit->rate[fivemer] *= factors[groups[fivemer]];
 }
 
 static ShmRate *fit_table(const TrainingSet *set)
@@ -112,13 +122,23 @@ static ShmRate *fit_table(const TrainingSet *set)
     gather_counts(set, fit);
     for (unsigned fivemer = 0; fivemer < FIVEMERS; fivemer++) {
         fit->rate[fivemer] = 1;
-        for (unsigned change = 1; change < 4; change++)
+        for (size_t change = 1; change < 4; change++)
             fit->shares[fivemer][change] = 1.0 / 3;
+        for (size_t level = 0; level < N_LEVELS; level++) {
+            fit->groups[level][fivemer] = (uint16_t)group_of(fivemer, LEVELS[level]);
+            fit->factors[level][fivemer] = 1;
+        }
     }
-    for (size_t i = 0; i < COUNT_OF(STEPS); i++)
-        refine_shares(fit, STEPS[i]);
-    for (size_t i = 0; i < COUNT_OF(STEPS); i++)
-        refine_rates(fit, STEPS[i]);
+    for (size_t level = 0; level < N_LEVELS; level++)
+        refine_shares(fit, fit->groups[level]);
+    double exposures[FIVEMERS] = {0};
+    for (size_t fivemer = 0; fivemer < FIVEMERS; fivemer++)
+        for (size_t change = 1; change < 4; change++)
+            exposures[fivemer] +=
+                fit->counts[fivemer].exposure[change] * fit->shares[fivemer][change];
+    for (int sweep = 0; sweep < SWEEPS; sweep++)
+        for (size_t level = 0; level < N_LEVELS; level++)
+            refine_rates(fit, level, exposures);
     double by_base[FIVEMERS * 4];
     for (unsigned fivemer = 0; fivemer < FIVEMERS; fivemer++)
         for (unsigned base = 0; base < 4; base++)
@@ -133,16 +153,17 @@ static void scale_by_allele(TrainingSet *set, const ShmRate *table)
 {
     Example *examples = set->examples.at;
     for (size_t first = 0, end = 0; first < set->examples.len; first = end) {
-        double observed = ALLELE_PRIOR, expected = ALLELE_PRIOR;
+        double observed[2] = {ALLELE_PRIOR, ALLELE_PRIOR},
+               expected[2] = {ALLELE_PRIOR, ALLELE_PRIOR};
         for (; end < set->examples.len && examples[end].allele == examples[first].allele; end++) {
-            const ShmRate *rate = &table[fivemer_code(&examples[end].site)];
-            observed += examples[end].mutations;
-            for (unsigned base = 0; base < 4; base++)
-                if (examples[end].observable >> base & 1)
-                    expected += examples[end].exposure * rate->mutability * rate->to[base];
+            const Example *example = &examples[end];
+            const ShmRate *rate = &table[fivemer_code(&example->site)];
+            observed[example->silent_reads] += example->mutations;
+            expected[example->silent_reads] +=
+                example->exposure * rate->mutability * observable_share(example, rate);
         }
-        for (size_t i = first; i < end; i++)
-            examples[i].exposure *= observed / expected;
+        for (Example *example = examples + first; example < examples + end; example++)
+            example->exposure *= observed[example->silent_reads] / expected[example->silent_reads];
     }
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     uint32_t *words; /* each row's number in model->words, or DICT_ABSENT */
     uint8_t *folds;
     LogLinear *model;
+    bool shows_progress;
     float *weights[N_OUTPUTS], *corrections[N_OUTPUTS];
 } Fit;
 
@@ -38,7 +39,7 @@ static double contrast(const Example *example, size_t output)
                        ? 2 * example->to[centre ^ TO_TRANSITION]
                        : TRANSVERSION_SCALE *
                              (example->to[centre ^ TO_COMPLEMENT] - example->to[centre ^ TO_OTHER]);
-    return example->mutations > 0 ? count / example->mutations : 0;
+    return count != 0 ? count / changes_with_shares(example) : 0;
 }
 
 static void set_targets(const Fit *fit, size_t output, Regression *regression)
@@ -47,7 +48,7 @@ static void set_targets(const Fit *fit, size_t output, Regression *regression)
         const Example *example = &fit->examples[row];
         LogRate seen = is_rate(output)
                            ? observe_log_rate(example, regression->fitted[row])
-                           : (LogRate){contrast(example, output), 1 / example->mutations};
+                           : (LogRate){contrast(example, output), 1 / changes_with_shares(example)};
         double unknowable = is_rate(output) ? SITE_VARIANCE : CONTRAST_VARIANCE;
         regression->noise[row] = seen.variance;
         regression->ridge.targets[row] = (float)(seen.value - regression->mean);
@@ -94,7 +95,6 @@ static void fit_corrections(const Fit *fit, const Regression *regression, float 
 
 static void fit_output(void *context, size_t output, size_t worker)
 {
-    (void)worker;
     const Fit *fit = context;
     TermLayout layout = fit->model->layout;
     size_t n_rows = fit->n_rows;
@@ -125,6 +125,8 @@ static void fit_output(void *context, size_t output, size_t worker)
         fit->weights[output][term] = weights[term][0];
     for (size_t base = 0; base < 4; base++)
         fit->weights[output][FIRST_CENTRE_TERM + base] += (float)regression.mean;
+    if (fit->shows_progress && worker == 0)
+        progress("regressions", output + 1, N_OUTPUTS);
     free(weights);
     free(regression.ridge.targets);
     free(regression.ridge.precisions);
@@ -157,7 +159,8 @@ LogLinear *loglinear_fit(const TrainingSet *set, const ShmRate *fivemers, int wi
                .terms = xmalloc(n_rows, model->layout.per_site * sizeof(uint16_t)),
                .words = xmalloc(n_rows, sizeof(uint32_t)),
                .folds = xmalloc(n_rows, sizeof(uint8_t)),
-               .model = model};
+               .model = model,
+               .shows_progress = parallel};
     for (size_t row = 0; row < n_rows; row++) {
         const ShmSite *site = &fit.examples[row].site;
         uint32_t word = site_terms(site, fit.terms + row * model->layout.per_site);

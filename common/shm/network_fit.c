@@ -30,19 +30,21 @@ NetworkRecipe network_recipe(NetworkTask task, size_t k)
 static NetworkTarget target_of(NetworkTask task, const Example *example, const ShmRate *fivemers)
 {
     NetworkTarget target = {example->site};
-    double expected = fivemers[fivemer_code(&example->site)].mutability;
+    const ShmRate *expected = &fivemers[fivemer_code(&example->site)];
     if (task == TASK_FREQUENCY) {
-        LogRate seen = observe_log_rate(example, log(expected));
+        LogRate seen = observe_log_rate(example, log(expected->mutability));
         target.outputs[0] = (float)seen.value;
         target.weight = (float)(1 / (seen.variance + SITE_VARIANCE));
         return target;
     }
-    bool shares = task == TASK_SUBSTITUTION;
-    double total = shares ? example->mutations : example->exposure;
-    for (int base = 0; base < 4 && total > 0; base++)
-        target.outputs[base] = (float)(example->to[base] / total);
-    target.weight = (float)(shares ? total / (1 + total * SHARE_VARIANCE)
-                                   : total / (1 + total * expected * SITE_VARIANCE));
+    double changes = changes_with_shares(example), exposure = example->exposure;
+    double scale = task == TASK_WEIGHTED ? example->mutations / exposure : 1;
+    for (int base = 0; base < 4; base++)
+        target.outputs[base] =
+            (float)(scale * (changes > 0 ? example->to[base] / changes : expected->to[base]));
+    target.weight =
+        (float)(task == TASK_WEIGHTED ? 1 / (1 / exposure + expected->mutability * SITE_VARIANCE)
+                                      : changes / (1 + changes * SHARE_VARIANCE));
     return target;
 }
 

@@ -208,7 +208,7 @@ double pass_gradient(NetworkPass *pass, const NetworkTarget *targets, size_t cou
         add_rows(slopes_at(pass, layer, 0), layer_biases(sums));
         if (layer > LAYER_DENSE_1)
             KERNEL_CALL(layer_gradient)
-            (values_at(pass, layer - 1, 0), slopes_at(pass, layer, 0), sums);
+        (values_at(pass, layer - 1, 0), slopes_at(pass, layer, 0), sums);
     }
     Matrix filter_sums = gradient_of(network, network->weights[LAYER_CONVOLUTION], gradient);
     for (size_t position = network->shape.k; position-- > 0;) {

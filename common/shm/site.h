@@ -36,9 +36,9 @@ void shm_site_narrow(ShmSite *site, int width);
  * gives the frame, or if the codon is not all known. */
 unsigned shm_silent_changes(const ShmSite *site);
 
-static inline bool shm_site_is_fourfold(const ShmSite *site)
+static inline bool is_all_changes(unsigned changes)
 {
-    return __builtin_popcount(shm_silent_changes(site)) == 3;
+    return __builtin_popcount(changes) == 3;
 }
 
 /* The central `width` bases, as letters. */

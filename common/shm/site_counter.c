@@ -109,6 +109,14 @@ static void add_reads(SiteCount *count, const uint32_t *reads, bool silent_only)
     }
 }
 
+static void add_partial_reads(SiteCount *count, const uint32_t *reads, unsigned silent)
+{
+    for (unsigned base = 0; base < 4; base++) {
+        count->partial_coverage += reads[base];
+        count->partial_mutations += silent >> base & 1 ? reads[base] : 0;
+    }
+}
+
 static void add_sites(Str germline, const Tallies *tallies, SiteTable *table)
 {
     ShmSite sites[COLUMNS];
@@ -120,9 +128,12 @@ static void add_sites(Str germline, const Tallies *tallies, SiteTable *table)
         SiteCount count = {sites[i], allele, family, (int64_t)i + 1};
         size_t column = sites[i].imgt_position - 1U;
         add_reads(&count, tallies->reads[false][column], false);
-        if (shm_site_is_fourfold(&sites[i]))
+        unsigned silent = shm_silent_changes(&sites[i]);
+        if (is_all_changes(silent))
             add_reads(&count, tallies->reads[true][column], true);
-        if (count.coverage > 0 && sites[i].bases[SHM_FLANK] != BASE_OTHER)
+        else if (silent)
+            add_partial_reads(&count, tallies->reads[true][column], silent);
+        if (count.coverage + count.partial_coverage > 0 && sites[i].bases[SHM_FLANK] != BASE_OTHER)
             vec_push(&table->rows, count);
     }
 }

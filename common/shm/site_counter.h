@@ -10,7 +10,7 @@
 typedef struct {
     uint8_t bases[IMGT_FWR3_END / 2]; /* two codes to a byte; see pack_read() */
     uint32_t germline;                /* the counter's number for it */
-    bool silent_only;                 /* it counts at fourfold-degenerate sites alone */
+    bool silent_only;                 /* only its silent changes count */
     uint64_t draw;                    /* of a clone's reads, the lowest is kept */
 } CountedRead;
 

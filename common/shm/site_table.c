@@ -7,13 +7,14 @@
 
 enum { COUNT_DIGITS = 12 };
 
-static const double LARGEST_COUNT = 1e12;
+static const double LEAST_COUNT = 1e-6,
+                    LARGEST_COUNT = 1e12; /* weighted counts need not be whole */
 static const char *const TO_COLUMNS[] = {"to_A", "to_C", "to_G", "to_T", NULL};
 static const char ADVICE[] = "give a site table, as mutsites writes";
 
 typedef struct {
     int allele, family, position, imgt_position, kmer, coverage, to[4];
-    int silent_coverage, silent_mutations;
+    int silent_coverage, silent_mutations, partial_coverage, partial_mutations;
 } Columns;
 
 int site_kmer_column(Table *table)
@@ -55,9 +56,11 @@ static Columns find_columns(Table *table)
                        .kmer = site_kmer_column(table),
                        .coverage = table_require(table, "coverage", ADVICE),
                        .silent_coverage = table_find(table, "silent_coverage"),
-                       .silent_mutations = table_find(table, "silent_mutations")};
-    if (columns.kmer == NO_COLUMN)
-        table_require(table, "kmer21", ADVICE);
+                       .silent_mutations = table_find(table, "silent_mutations"),
+                       .partial_coverage = table_find(table, "partial_coverage"),
+                       .partial_mutations = table_find(table, "partial_mutations")};
+    table_require(table, columns.kmer == NO_COLUMN ? "kmer21" : table_name(table, columns.kmer).at,
+                  "give site tables of one width, as mutsites writes");
     for (int base = 0; base < 4; base++)
         columns.to[base] = table_require(table, TO_COLUMNS[base], ADVICE);
     return columns;
@@ -68,7 +71,7 @@ static double read_count(const Row *row, int column)
 {
     double count = 0;
     row_real(row, column, &count);
-    if (count < 0 || count > LARGEST_COUNT)
+    if ((count != 0 && count < LEAST_COUNT) || count > LARGEST_COUNT)
         row_fail(row, "%g is not a count of reads", count);
     return count;
 }
@@ -80,11 +83,14 @@ static void read_counts(const Row *row, const Columns *columns, SiteCount *count
         count->to[base] = read_count(row, columns->to[base]);
     count->silent_coverage = read_count(row, columns->silent_coverage);
     count->silent_mutations = read_count(row, columns->silent_mutations);
+    count->partial_coverage = read_count(row, columns->partial_coverage);
+    count->partial_mutations = read_count(row, columns->partial_mutations);
     unsigned centre = count->site.bases[SHM_FLANK];
     if (count->to[centre] > 0)
         row_fail(row, "%s is not 0, though the k-mer's centre is that base; count only changes",
                  TO_COLUMNS[centre]);
-    if (site_mutations(count) > count->coverage * (1 + 1e-9))
+    if (site_mutations(count) > count->coverage * (1 + 1e-9) ||
+        count->partial_mutations > count->partial_coverage)
         row_fail(row, "the site has more mutations than its coverage");
     if (count->silent_coverage > count->coverage || count->silent_mutations > site_mutations(count))
         row_fail(row, "silent_coverage and silent_mutations must be parts of the site's counts");
@@ -138,7 +144,9 @@ static int compare_rows(const void *left, const void *right)
     order = order ? order : COMPARE(a->coverage, b->coverage);
     for (int base = 0; base < 4 && !order; base++)
         order = COMPARE(a->to[base], b->to[base]);
-    return order;
+    order = order ? order : COMPARE(a->silent_coverage, b->silent_coverage);
+    order = order ? order : COMPARE(a->partial_coverage, b->partial_coverage);
+    return order ? order : COMPARE(a->partial_mutations, b->partial_mutations);
 }
 
 void site_table_sort(SiteTable *sites)
@@ -164,6 +172,8 @@ static void absorb(SiteCount *sum, const SiteCount *part)
         sum->to[base] += part->to[base];
     sum->silent_coverage += part->silent_coverage;
     sum->silent_mutations += part->silent_mutations;
+    sum->partial_coverage += part->partial_coverage;
+    sum->partial_mutations += part->partial_mutations;
 }
 
 void site_table_merge(SiteTable *sites)
@@ -218,11 +228,13 @@ void site_table_write(const SiteTable *sites, Output *output)
 {
     Buf *out = output_text(output);
     site_header_cells(sites->width, out);
-    buf_text(out, "silent_coverage\tsilent_mutations\n");
+    buf_text(out, "silent_coverage\tsilent_mutations\tpartial_coverage\tpartial_mutations\n");
     for (size_t i = 0; i < sites->rows.len; i++) {
         site_cells(&sites->rows.at[i], sites->width, out);
         cell_digits(out, sites->rows.at[i].silent_coverage, COUNT_DIGITS);
         cell_digits(out, sites->rows.at[i].silent_mutations, COUNT_DIGITS);
+        cell_digits(out, sites->rows.at[i].partial_coverage, COUNT_DIGITS);
+        cell_digits(out, sites->rows.at[i].partial_mutations, COUNT_DIGITS);
         end_row(out);
         output_drain(output);
     }

@@ -14,6 +14,9 @@ typedef struct {
     double coverage, to[4];      /* reads, and those of them with each new base */
     /* The part of the counts that comes from reads used at their silent sites alone. */
     double silent_coverage, silent_mutations;
+    /* Such reads where only some changes are silent, and those changes. They are in no other count,
+     * so that `to` over `coverage` is always a frequency of all changes. */
+    double partial_coverage, partial_mutations;
 } SiteCount;
 
 /* Empty when zeroed. */

@@ -29,12 +29,9 @@ static void fit_network(void *context, size_t item, size_t worker)
 
 static void require_mutations(const TrainingSet *set, bool silent)
 {
-    double mutations = 0;
-    for (size_t i = 0; i < set->examples.len; i++)
-        mutations += set->examples.at[i].mutations;
-    if (mutations < FEWEST_MUTATIONS)
-        fail("%.0f usable mutations are too few to fit a model, which needs %d; %s", mutations,
-             FEWEST_MUTATIONS,
+    if (set->with_shares < FEWEST_MUTATIONS)
+        fail("%.0f usable mutations are too few to fit a model, which needs %d; %s",
+             set->with_shares, FEWEST_MUTATIONS,
              silent ? "--silent counts only at sites with an imgt_position" : "count more reads");
 }
 
@@ -53,8 +50,8 @@ static uint64_t fingerprint(const SiteTable *sites)
 
 static void describe(const Trainer *trainer, const TrainingSet *set, Buf *model)
 {
-    buf_printf(model, "model\tsites\t1\t%zu\nmodel\tmutations\t1\t%.0f\nmodel\tchanges\t1\t%s\n",
-               set->examples.len, set->mutations, trainer->view.silent ? "silent" : "all");
+    buf_printf(model, "model\tmutations\t1\t%.0f\nmodel\tchanges\t1\t%s\n", set->mutations,
+               trainer->view.silent ? "silent" : "all");
     for (size_t i = 0; i < trainer->n_networks && trainer->kind == KIND_DEEPSHM; i++) {
         const NetworkRecipe *recipe = &trainer->networks[i];
         buf_printf(model,
@@ -72,16 +69,15 @@ static void train(const Trainer *trainer, const SiteCount *rows, size_t count, b
 {
     TrainingSet set = training_set(rows, count, trainer->view);
     if (whole && set.polymorphic)
-        notice("left out %zu sites where 45%% of the reads or more share one new base, as reads of "
-               "an unknown allele do",
-               set.polymorphic);
+        notice(
+            "left out %zu site(s) where 45%% of the reads or more share one new base, as reads of "
+            "an unknown allele do",
+            set.polymorphic);
     require_mutations(&set, trainer->view.silent);
     describe(trainer, &set, model);
     ShmRate *fivemers = fivemer_fit(&set);
-    if (trainer->kind != KIND_S5F) {
-        training_pool(&set);
-        require_mutations(&set, trainer->view.silent);
-    }
+    if (trainer->kind != KIND_S5F)
+        training_pool(&set, fivemers);
     if (trainer->kind == KIND_S5F) {
         fivemer_write(fivemers, model);
     } else if (trainer->kind == KIND_LOGLINEAR) {
@@ -104,6 +100,7 @@ void train_model(const Trainer *trainer, const SiteTable *sites, Str origin, Buf
 {
     model_text_begin(model, KIND_NAMES[trainer->kind]);
     model_text_put(model, "model", "trained_on", origin);
+    buf_printf(model, "model\tsites\t1\t%zu\n", sites->rows.len);
     buf_printf(model, "model\tfingerprint\t1\t%016llx\n", (unsigned long long)fingerprint(sites));
     train(trainer, sites->rows.at, sites->rows.len, true, model);
 }

@@ -1,6 +1,7 @@
 #include "shm/training.h"
 
 #include "base/threads.h"
+#include "shm/fivemer.h"
 
 typedef struct {
     const char *name;
@@ -40,9 +41,11 @@ size_t family_folds(const SiteCount *rows, size_t count, uint8_t *folds)
  * is an allele that the germline set lacks. */
 static bool is_polymorphic(const SiteCount *row)
 {
+    const double fewest = 10, of_reads = 0.45, of_mutations = 0.85;
     double commonest = MAX(MAX(row->to[0], row->to[1]), MAX(row->to[2], row->to[3]));
-    return commonest >= 10 && commonest >= 0.45 * row->coverage &&
-           commonest >= 0.85 * site_mutations(row);
+    return commonest >=
+               MAX(fewest, MAX(of_reads * row->coverage, of_mutations * site_mutations(row))) ||
+           row->partial_mutations >= MAX(fewest, of_reads * row->partial_coverage);
 }
 
 /* How much more mutated the reads counted at silent sites alone are than those counted everywhere,
@@ -60,6 +63,42 @@ static double silent_load(const SiteCount *rows, size_t count)
     return silent / whole;
 }
 
+static void add_example(TrainingSet *set, Example example, TrainingView view)
+{
+    if (example.exposure == 0 || example.observable == 0)
+        return;
+    shm_site_narrow(&example.site, view.width);
+    example.site.imgt_position = view.use_position ? example.site.imgt_position : 0;
+    set->mutations += example.mutations;
+    set->with_shares += changes_with_shares(&example);
+    vec_push(&set->examples, example);
+}
+
+/* The two classes of read have their own mutation loads, and so their own examples. */
+static void add_site(TrainingSet *set, const SiteCount *row, uint8_t fold, double load,
+                     TrainingView view)
+{
+    uint8_t silent = (uint8_t)shm_silent_changes(&row->site);
+    uint8_t all = (uint8_t)(15U ^ 1U << row->site.bases[SHM_FLANK]);
+    double silent_part =
+        row->silent_mutations > 0 ? row->silent_mutations / site_mutations(row) : 0;
+    for (int silent_reads = 0; silent_reads < 2; silent_reads++) {
+        double exposure =
+            silent_reads ? row->silent_coverage : (row->coverage - row->silent_coverage) / load;
+        Example example = {row->site,    row->allele, fold, view.silent ? silent : all,
+                           silent_reads, exposure};
+        for (unsigned base = 0; base < 4; base++) {
+            double changes = row->to[base] * (silent_reads ? silent_part : 1 - silent_part);
+            example.mutations += example.observable >> base & 1 ? changes : 0;
+            example.to[base] = example.observable == all ? changes : 0;
+        }
+        add_example(set, example, view);
+    }
+    Example partial = {
+        row->site, row->allele, fold, silent, true, row->partial_coverage, row->partial_mutations};
+    add_example(set, partial, view);
+}
+
 TrainingSet training_set(const SiteCount *rows, size_t count, TrainingView view)
 {
     TrainingSet set = {0};
@@ -67,35 +106,30 @@ TrainingSet training_set(const SiteCount *rows, size_t count, TrainingView view)
     family_folds(rows, count, folds);
     double load = silent_load(rows, count);
     for (size_t i = 0; i < count; i++) {
-        const SiteCount *row = &rows[i];
-        unsigned observable =
-            view.silent ? shm_silent_changes(&row->site) : 15U ^ 1U << row->site.bases[SHM_FLANK];
-        set.polymorphic += is_polymorphic(row);
-        if (row->coverage == 0 || observable == 0 || is_polymorphic(row))
-            continue;
-        Example example = {row->site, row->allele, folds[i], (uint8_t)observable,
-                           row->silent_coverage + (row->coverage - row->silent_coverage) / load};
-        for (unsigned base = 0; base < 4; base++) {
-            example.to[base] = observable >> base & 1 ? row->to[base] : 0;
-            example.mutations += example.to[base];
-        }
-        shm_site_narrow(&example.site, view.width);
-        example.site.imgt_position = view.use_position ? example.site.imgt_position : 0;
-        set.mutations += example.mutations;
-        vec_push(&set.examples, example);
+        if (is_polymorphic(&rows[i]))
+            set.polymorphic++;
+        else
+            add_site(&set, &rows[i], folds[i], load, view);
     }
     free(folds);
     return set;
 }
 
-void training_pool(TrainingSet *set)
+double observable_share(const Example *example, const ShmRate *rate)
+{
+    double share = 0;
+    for (unsigned base = 0; base < 4; base++)
+        share += example->observable >> base & 1 ? rate->to[base] : 0;
+    return share;
+}
+
+void training_pool(TrainingSet *set, const ShmRate *fivemers)
 {
     Dict seen = {0};
     size_t kept = 0;
     for (size_t i = 0; i < set->examples.len; i++) {
         Example example = set->examples.at[i];
-        if (__builtin_popcount(example.observable) < 3)
-            continue;
+        example.exposure *= observable_share(&example, &fivemers[fivemer_code(&example.site)]);
         char key[SHM_CONTEXT + 3] = {(char)example.fold};
         memcpy(key + 1, &example.site.imgt_position, 2);
         memcpy(key + 3, example.site.bases, SHM_CONTEXT);

@@ -12,14 +12,24 @@ typedef struct {
     uint8_t fold; /* of its gene family, by family_folds() */
     /* Bits 1 << base of the changes that were counted: all three, or the silent ones. */
     uint8_t observable;
-    double exposure; /* coverage, in reads of the table's usual mutation load */
-    double to[4], mutations;
+    bool silent_reads; /* its reads were counted for silent changes alone */
+    double exposure;   /* coverage, in reads of the table's usual mutation load */
+    double mutations;
+    double to[4]; /* those of the mutations that come from sites where all changes were counted */
 } Example;
+
+static inline double changes_with_shares(const Example *example)
+{
+    return example->to[0] + example->to[1] + example->to[2] + example->to[3];
+}
+
+/* The share of the example's changes that could be counted. */
+double observable_share(const Example *example, const ShmRate *rate);
 
 typedef struct {
     VEC(Example) examples;
-    size_t polymorphic; /* sites left out as differences in the germline */
-    double mutations;
+    size_t polymorphic;            /* sites left out as differences in the germline */
+    double mutations, with_shares; /* the sums of the examples' `mutations` and of their `to` */
 } TrainingSet;
 
 typedef struct {
@@ -36,9 +46,9 @@ size_t family_folds(const SiteCount *rows, size_t count, uint8_t *folds);
 /* `rows` are in site_table_sort()'s order. Release the examples with vec_free(). */
 TrainingSet training_set(const SiteCount *rows, size_t count, TrainingView view);
 
-/* Sums the examples with one context, position and fold. Those that saw only some of their changes
- * are left out. */
-void training_pool(TrainingSet *set);
+/* Sums the examples with one context, position and fold. Where only some changes were counted,
+ * the exposure shrinks to their share in `fivemers`, a table as from shm_model_fivemers(). */
+void training_pool(TrainingSet *set, const ShmRate *fivemers);
 
 /* The variance of a site's log rate about what a model can know of it. */
 #define SITE_VARIANCE 0.1

@@ -1,0 +1,108 @@
+load helpers
+
+# read_of ID CLONE JUNCTION [COLUMN=BASE...]: a row of IGHV3-23*01 with those changes.
+read_of() {
+    local sequence=$GERMLINE change
+    for change in "${@:4}"; do
+        sequence=${sequence:0:${change%=*}-1}${change#*=}${sequence:${change%=*}}
+    done
+    tsv "$1 $2 $3 IGHV3-23*01 IGHJ4*02 $sequence $GERMLINE"
+}
+
+# The allele starts GAG GTG CAG: column 3 is twofold degenerate, 4 not at all, and 6 fourfold.
+small_table() {
+    GERMLINE=$(germset -l IGH -s V | by_name 'v("allele") == "IGHV3-23*01" { print v("sequence") }')
+    tsv 'sequence_id clone_id junction v_call j_call sequence_alignment germline_alignment'
+    read_of shifted 1 TGTGCGATGG 3=T 4=A 6=C
+    read_of stopped 2 TGTTAATGG 3=A 4=T 6=A
+    read_of copy 2 TGTTAATGG 3=A 4=T 6=A
+    read_of replaced 3 TGTGCGTGG 3=C 4=N
+}
+
+# counts OPTION...: columns 3, 4 and 6 of the small table.
+counts() {
+    small_table | mutsites "$@" | awk 'NR == 1 || $4 == 3 || $4 == 4 || $4 == 6' |
+        columns imgt_position,coverage,to_A,to_C,to_G,to_T,silent_coverage,partial_coverage,partial_mutations
+}
+
+simulated() {
+    vdjsim -q -n 1500 --mutation 0.05 --clone-size 3 --out-of-frame 0.3 --truncated 0.3 --ns 0.01 "$@"
+}
+
+@test "the default counts frameshifted reads whole, silent changes of others, and a clone once" {
+    same "$(counts 2>err)" "$(tsv '3 1 0 0 0 1 0 2 1' '4 1 1 0 0 0 0 0 0' '6 3 1 1 0 0 2 0 0')"
+    grep -q 'of 4 reads, kept one for each clone: 1 frameshifted at all sites and 2 ' err
+}
+
+@test "a stop codon alone is no frameshift" {
+    same "$(counts --keep frameshift)" "$(tsv '3 1 0 0 0 1 0 0 0' '4 1 1 0 0 0 0 0 0' '6 1 0 1 0 0 0 0 0')"
+    small_table | sed '1s/$/\tproductive/; 2,$s/$/\tT/' | refuses 1 'no frameshift' mutsites --keep frameshift
+}
+
+@test "silent changes only, and everything" {
+    same "$(counts --keep silent)" "$(tsv '3 0 0 0 0 0 0 3 1' '6 3 1 1 0 0 3 0 0')"
+    same "$(counts --keep all --every-read)" "$(tsv '3 4 2 1 0 1 0 0 0' '4 3 1 0 0 2 0 0 0' '6 4 2 1 0 0 0 0 0')"
+}
+
+@test "contexts run across IMGT gaps and are padded with N" {
+    small_table | mutsites -k 7 >sites.tsv
+    same "$(columns position,imgt_position,kmer7,family sites.tsv | sed -n '2p;28p')" \
+        "$(tsv '2 2 NNGAGGT IGHV3' '28 31 GGAGGCT IGHV3')"
+}
+
+@test "an inserted base does not shift the columns" {
+    small_table >plain.tsv
+    awk -v OFS='\t' 'NR > 1 { $6 = substr($6, 1, 4) "T" substr($6, 5); $7 = substr($7, 1, 4) "-" substr($7, 5) } 1' \
+        plain.tsv | mutsites --keep all >inserted.tsv
+    mutsites --keep all plain.tsv | cmp - inserted.tsv
+}
+
+@test "counts equal a plain count of simulated reads" {
+    simulated >reads.tsv
+    by_name '{
+        read = v("sequence_alignment"); germline = v("germline_alignment_d_mask")
+        allele = v("v_call"); sub(/,.*/, "", allele)
+        for (i = 1; i <= 309; i++) {
+            new = substr(read, i, 1); old = substr(germline, i, 1)
+            if (new !~ /[ACGT]/ || old !~ /[ACGT]/) continue
+            site = allele OFS i; coverage[site]++; to[site, new] += new != old
+        }
+    } END { for (s in coverage) print s, coverage[s], to[s, "A"] + 0, to[s, "C"] + 0, to[s, "G"] + 0, to[s, "T"] + 0 }' \
+        reads.tsv | sort >expected
+    mutsites --keep all --every-read reads.tsv | columns allele,imgt_position,coverage,to_A,to_C,to_G,to_T |
+        awk '$2 <= 309' | sort | cmp - expected
+}
+
+@test "shards of whole clones merge into the whole, and row order and threads do not matter" {
+    zcat "$EXAMPLES/vaccination.tsv.gz" >reads.tsv
+    mutsites reads.tsv >whole.tsv
+    for shard in 0 1 2; do
+        awk -F '\t' -v shard=$shard 'NR == 1 || $3 % 3 == shard' reads.tsv | mutsites >shard$shard.tsv
+    done
+    mutsites shard?.tsv | cmp - whole.tsv
+    { head -n 1 reads.tsv && tail -n +2 reads.tsv | tac; } | IGSIEVE_CHUNK_BYTES=5000 mutsites -t 3 | cmp - whole.tsv
+    run ! cmp -s whole.tsv <(mutsites --seed 2 reads.tsv)
+    mutsites -k 9 whole.tsv | cmp - <(mutsites -k 9 reads.tsv)
+}
+
+@test "without clone_id, copies still count once, and the notice says so" {
+    small_table | cut -f 1,3- | mutsites --keep all 2>err | columns coverage | sort -un >coverages
+    same "$(tail -n 1 coverages)" 2
+    grep -q 'no clone_id.*clonecall' err
+}
+
+@test "without a germline column the allele comes from the germline set" {
+    small_table >reads.tsv
+    cut -f 1-6 reads.tsv | mutsites | cmp - <(mutsites reads.tsv)
+    cut -f 1-6 reads.tsv | sed 's/IGHV3-23/IGHV9-99/' | refuses 1 'give -g' mutsites
+}
+
+@test "a header alone gives a header, and what cannot be counted is refused" {
+    small_table >reads.tsv
+    same "$(head -n 1 reads.tsv | mutsites | cut -f 1-6)" "$(tsv 'allele family position imgt_position kmer21 coverage')"
+    tr -d . <reads.tsv | refuses 1 'not IMGT-gapped' mutsites
+    sed 2d reads.tsv | refuses 1 'no frameshift' mutsites --keep frameshift
+    refuses 2 'must be odd' mutsites -k 6 reads.tsv
+    mutsites -k 5 reads.tsv -o five.tsv && mutsites reads.tsv -o wide.tsv
+    refuses 1 'one width' mutsites wide.tsv five.tsv
+}
