@@ -38,10 +38,9 @@ lint:
 .PHONY: check-real check-threads bench lint
 
 # make fuzz [FUZZERS=NAME] [FUZZ_SECONDS=600]; tests/fuzz/run says how to configure for it.
-FUZZERS = table reads calls germline model posterior posterior
+FUZZERS = table reads calls germline model posterior
 EXTRA_PROGRAMS = tests/fuzz/table tests/fuzz/calls tests/fuzz/germline tests/fuzz/model \
 	tests/fuzz/posterior
-EXTRA_PROGRAMS += tests/fuzz/posterior
 EXTRA_DIST += tests/fuzz/run tests/fuzz/harness.c tests/fuzz/harness.h
 $(EXTRA_PROGRAMS): tests/fuzz/harness.o
 $(EXTRA_PROGRAMS): LDADD := tests/fuzz/harness.o -fsanitize=fuzzer $(LDADD)

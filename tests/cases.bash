@@ -40,8 +40,8 @@ make_case_inputs() {
     vdjsim -q -n 3000 --seed 2 --heterozygous IGHJ6 | airrcat -c v_call,d_call,j_call,junction >calls.tsv
     airrcat -c junction calls.tsv >cdr3.tsv
     airrcat -c sequence_id,sequence rep.tsv >reads.tsv
-    germset -q -l IGH -s V >alleles.tsv
-    germset -q -l IGH -s D | airrcat -c allele,sequence | sed 1s/allele/sequence_id/ >genes.tsv
+    germset --built-in -q -l IGH -s V >alleles.tsv
+    germset --built-in -q -l IGH -s D | airrcat -c allele,sequence | sed 1s/allele/sequence_id/ >genes.tsv
     ascname -q alleles.tsv >asc.tsv
     kmercount --top 100 cdr3.tsv >seeds.tsv
     dextend -q cdr3.tsv <seeds.tsv >extended.tsv
