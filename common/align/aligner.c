@@ -237,7 +237,7 @@ static void find_j_alone(const Aligner *aligner, Workspace *workspace)
     Rearrangement *found = &workspace->found;
     float trials = 2 * (float)found->sequence.len * (float)aligner->j_index.groups.len;
     JQuery query = {UINT32_MAX, 0, workspace->forward.len - 1,
-                    &aligner->model.mutation[J_ALONE_RATE]};
+                    &aligner->model.mutation[J_ALONE_RATE], .alone = true};
     for (int reverse = 0; reverse < 2 && !found->j.target; reverse++) {
         take_strand(workspace, reverse);
         find_j(aligner, workspace, &query, 0);

@@ -24,6 +24,7 @@ typedef struct {
     unsigned loci;   /* bits 1 << Locus */
     int first, last; /* the read's positions where the J's core may start */
     const Mutation *mutation;
+    bool alone; /* with no V before it, only a strong match counts */
 } JQuery;
 
 /* Fills match->contenders. `fits` has room for MAX_J_FITS. */

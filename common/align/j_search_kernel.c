@@ -9,6 +9,8 @@ enum {
     VECTORS = STRETCH / 32,
     CERTAIN_POINTS = 56, /* no further stretch is tried after such a hit */
     MIN_POINTS = 12,
+    MIN_POINTS_ALONE = 32,
+    MIN_POINTS_BANDED = 22, /* chance gives fewer */
     GROUP_MARGIN = 14,
     CLIP_POINTS = 10,
     ROUGH_LEAD = 3 /* bases before the anchor that should fit, like those after it */
@@ -62,9 +64,9 @@ static Placement slide(const Profile *profile, const JGroup *group, int first, i
 }
 
 /* Keeps the best MAX_J_FITS, in order. */
-static int insert_placement(Placement *ranked, int count, Placement placement)
+static int insert_placement(Placement *ranked, int count, Placement placement, bool alone)
 {
-    if (placement.points < MIN_POINTS ||
+    if (placement.points < (alone ? MIN_POINTS_ALONE : MIN_POINTS) ||
         (count && placement.points + GROUP_MARGIN < ranked[0].points))
         return count;
     int place = count;
@@ -86,7 +88,8 @@ static int place_groups(const JIndex *index, const Read *read, const JQuery *que
             if (query->loci >> group->members->allele->locus & 1)
                 count = insert_placement(
                     ranked, count,
-                    slide(&profile, group, first, MIN(query->last - first + 1, STRETCH)));
+                    slide(&profile, group, first, MIN(query->last - first + 1, STRETCH)),
+                    query->alone);
         if (count && ranked[0].points >= CERTAIN_POINTS)
             break;
     }
@@ -104,7 +107,8 @@ static void fit_group(const Read *read, const JQuery *query, Placement placement
     path->blocks[0] = whole;
     path_cut(path, 0, target->end, read);
     fit->projected = project(read, path);
-    if (path->n_blocks && is_rough(&fit->projected, target, path->blocks[0]))
+    if (path->n_blocks && placement.points >= MIN_POINTS_BANDED &&
+        is_rough(&fit->projected, target, path->blocks[0]))
         KERNEL(align_banded)
     (read, target, whole.diagonal, whole.diagonal, query->mutation, band, path);
     path_cut(path, target->core_start, target->end, read);

@@ -6,6 +6,7 @@
 /* In nats: likelihoods this close are equal. A tail's evidence is weak, since N bases often match.
  */
 static const float SAME_LIKELIHOOD = 0.01f, SAME_BUT_FOR_TAIL = 0.7f;
+static const float RIVAL_J = 1.6f; /* a fifth as likely */
 
 static bool precedes(const Contender *a, const Contender *b)
 {
@@ -64,6 +65,15 @@ static bool is_tie(const Read *read, const Match *match, const Contender *conten
     return !differ || (!tells && fabsf(deficit) < SAME_LIKELIHOOD);
 }
 
+/* J genes share the half that trimming spares, so a base or two may be all that tells them apart.
+ */
+static bool is_rival_j(const Match *match, const Contender *contender)
+{
+    const Allele *ours = match->target->allele, *other = contender->target->allele;
+    return other->segment == 'J' && match->score - contender->score < RIVAL_J &&
+           !str_equal(ours->gene, other->gene);
+}
+
 static int compare_ties(const void *left, const void *right)
 {
     const Allele *a = *(const Allele *const *)left, *b = *(const Allele *const *)right;
@@ -78,7 +88,8 @@ void KERNEL(match_calls)(const Read *read, const Match *match, Calls *calls)
     calls_add(calls, match->target->allele);
     for (size_t i = 0; i < match->contenders.len; i++) {
         const Contender *contender = &match->contenders.at[i];
-        if (contender->target != match->target && is_tie(read, match, contender))
+        if (contender->target != match->target &&
+            (is_tie(read, match, contender) || is_rival_j(match, contender)))
             calls_add(calls, contender->target->allele);
     }
     sort_items(calls->at + 1, calls->len - 1, sizeof *calls->at, compare_ties);

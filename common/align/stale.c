@@ -14,7 +14,7 @@ static const char *const PATTERNS[] = {
     "junction_@(aa_length|length_aa|start|end|10x|10x_aa)",
     "@(np[1-3]|n[1-3]|p[35]@([vdj]|d2))_@(aa|length)",
     "@(sequence|germline)_@(aa|vdj|imgt*|alignment_*)",
-    "@(np3|quality_alignment|germline_database|indels|mutated_invariant|full_length)",
+    "@(np3|quality_alignment|germline_database|indels|mutated_invariant|full_length|chain)",
     "mu_@(count|freq|expected)?(_*)",
     /* IMGT/V-QUEST */
     "@(sequence_analysis_category|d_number|[35]prime_trimmed_n_nb|junction_decryption)",

@@ -16,7 +16,8 @@ enum {
     POINTS_PER_NAT = 2,
     CLOSE_GENES = 6, /* bases apart */
     MAX_BANDED = 4,
-    MIN_BAND_RATE = 2 /* the allele may differ from its centre even in an unmutated read */
+    MIN_POINTS_BANDED = 32, /* fewer would not pay for a gap or a clip */
+    MIN_BAND_RATE = 2       /* the allele may differ from its centre even in an unmutated read */
 };
 
 /* A quick local alignment to a cluster's centre, on the diagonals of its seeds. */
@@ -144,7 +145,7 @@ static const Fit *fit_banded(Search *search, const Sketch *sketch, Fit *fit)
     for (int i = 0; i < search->n_banded; i++)
         if (search->banded[i].layout == cluster->layout)
             return search->banded[i].fit;
-    if (search->n_banded == MAX_BANDED)
+    if (search->n_banded == MAX_BANDED || sketch->points < MIN_POINTS_BANDED)
         return NULL;
     KERNEL(align_banded)
     (search->read, cluster->members, sketch->low, sketch->high,
