@@ -153,6 +153,10 @@ IGH|F||the read lacks an end of the junction"
     same "$(annotate junction "$READ$READ")" "$JUNCTION"
 }
 
+@test "a V is not joined to the J of a second molecule" {
+    same "$(annotate v_call,junction,fail_reason "$V$(bases 'IGHV3-23*01' | cut -c 200-)${READ:296}")" "IGHV1-2*02  no J gene"
+}
+
 @test "a very long D is called whole" {
     local long
     long=$(random_reads 1 150 | tail -n 1)

@@ -20,6 +20,7 @@ enum {
      */
     USUAL_J_PLACES = 30,
     UNUSUAL_J_PLACES = 1000,
+    SECOND_V_VOTES = 12,
     J_ALONE_RATE = 3
 };
 
@@ -36,7 +37,7 @@ struct Aligner {
 
 struct Workspace {
     Rearrangement found;
-    Read forward, backward;
+    Read forward, backward, between;
     bool has_backward;
     size_t window_start; /* on the forward strand */
     Buf cleaned;
@@ -87,6 +88,7 @@ Workspace *workspace_new(void)
     Workspace *workspace = xcalloc_aligned(1, sizeof *workspace);
     read_init(&workspace->forward);
     read_init(&workspace->backward);
+    read_init(&workspace->between);
     return workspace;
 }
 
@@ -201,6 +203,20 @@ static float partner_level(const Match *j, int v_end)
     return j->score - logf(usual ? USUAL_J_PLACES : UNUSUAL_J_PLACES);
 }
 
+/* Whether a far-off J has part of a second V before it, as when two molecules are joined. */
+static bool is_of_another_v(const Aligner *aligner, Workspace *workspace)
+{
+    const Rearrangement *found = &workspace->found;
+    const Block *last = path_last(&found->v.path);
+    int start = found->v.target->end + last->diagonal, end = path_read_start(&found->j.path);
+    if (end - path_read_end(&found->v.path) <= USUAL_J_DISTANCE || start >= end)
+        return false;
+    KERNEL_CALL(read_load)
+    (&workspace->between, (Str){found->read->letters + start, (size_t)(end - start)});
+    KERNEL_CALL(seeds_vote)(&aligner->v_index, &workspace->between, &workspace->seeds);
+    return workspace->seeds.votes >= SECOND_V_VOTES;
+}
+
 /* Finds a V and the J after it, keeps those that chance does not explain, and gives the rate. */
 static int find_v_and_j(const Aligner *aligner, Workspace *workspace)
 {
@@ -223,6 +239,10 @@ static int find_v_and_j(const Aligner *aligner, Workspace *workspace)
                         MIN(v_end + MAX_JUNCTION - 2 * BAND_SLACK, read->len + J_OVERHANG),
                         mutation};
         find_j(aligner, workspace, &query, v_end);
+        if (j->target && is_of_another_v(aligner, workspace)) {
+            query.last = MIN(query.last, v_end + USUAL_J_DISTANCE);
+            find_j(aligner, workspace, &query, v_end);
+        }
         j_level = j->target ? partner_level(j, v_end) - aligner->log_j_genes[locus] : 0;
         if (j_level < PARTNER_LEVEL)
             j->target = NULL;

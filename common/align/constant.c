@@ -13,13 +13,13 @@ enum {
 };
 
 /* Of letters that both have READ_SLACK after them; N counts for nothing. */
-static inline int compare_letters(const char *ours, const char *theirs, int count, int width)
+static inline int compare_letters(const char *ours, const char *theirs, int count, int8_t width)
 {
     int8_t points = 0;
     for (int8_t i = 0; i < width; i++) {
+        bool counts = (i < (int8_t)count) & (ours[i] != 'N') & (theirs[i] != 'N');
         int8_t pair = ours[i] == theirs[i] ? MATCH_POINTS : MISMATCH_POINTS;
-        points = (int8_t)(points +
-                          ((i < (int8_t)count) & (ours[i] != 'N') & (theirs[i] != 'N') ? pair : 0));
+        points = (int8_t)(points + (counts ? pair : 0));
     }
     return points;
 }

@@ -14,10 +14,11 @@ static void init_target(DTarget *target, const Allele *allele, Arena *arena)
 
     for (int i = 0; i < len; i++) {
         int at = i - MAX_PALINDROME, mirror = at < 0 ? -1 - at : 2 * bases - 1 - at;
-        char letter = at >= 0 && at < bases
-                          ? allele->bases.at[at]
-                          : base_complement(allele->bases.at[MAX(MIN(mirror, bases - 1), 0)]);
-        codes[i] = (uint8_t)base_code(letter);
+        bool inside = at >= 0 && at < bases;
+        codes[i] =
+            (uint8_t)base_code(allele->bases.at[MAX(MIN(inside ? at : mirror, bases - 1), 0)]);
+        if (!inside && codes[i] != BASE_OTHER)
+            codes[i] = 3 - codes[i];
         opening[i] = model_trimming('D', at);
         closing[i] = model_trimming('D', bases - 1 - at);
     }

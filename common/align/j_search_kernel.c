@@ -28,7 +28,7 @@ typedef struct {
 
 static void fill_profile(Profile *profile, const uint8_t *codes)
 {
-    for (uint8_t theirs = 0; theirs < BASE_OTHER; theirs++)
+    for (uint8_t theirs = 0; theirs < (uint8_t)BASE_OTHER; theirs++)
         for (size_t i = 0; i < sizeof profile->points[0]; i++)
             profile->points[theirs][i] = (int8_t)(codes[i] == theirs       ? MATCH_POINTS
                                                   : codes[i] == BASE_OTHER ? 0
@@ -56,7 +56,7 @@ static Placement slide(const Profile *profile, const JGroup *group, int first, i
     int8_t points[STRETCH];
     memcpy(points, best, sizeof points);
     int16_t top = 0; /* the points, above the lane counted from the last */
-    for (int16_t lane = 0; lane < STRETCH; lane++) {
+    for (int16_t lane = 0; lane < (int16_t)STRETCH; lane++) {
         int16_t key = (int16_t)((lane < (int16_t)count ? points[lane] : 0) * 128 + 127 - lane);
         top = MAX(top, key);
     }

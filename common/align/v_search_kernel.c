@@ -249,7 +249,9 @@ int KERNEL(v_search)(const Model *model, const Read *read, const Seeds *seeds, B
             }
         }
     }
+    if (!leader.target)
+        return 0;
     shortlist(match, leader, best_counts.mismatches);
-    Locus locus = ranked[0].candidate->cluster->members->allele->locus;
+    Locus locus = leader.target->allele->locus;
     return model_rate(locus, best_counts.mismatches, best_counts.compared);
 }

@@ -33,7 +33,7 @@ static Str damaged_copy(Str bases, int flank, char *out)
         else if (!below(100))
             i += (size_t)below(6);
         else
-            out[len++] = below(8) ? bases.at[i] : BASE_LETTERS[below(4)];
+            out[len++] = (char)(below(8) ? bases.at[i] : BASE_LETTERS[below(4)]);
     }
     return (Str){out, len + random_bases(out + len, below(30)).len};
 }
@@ -139,7 +139,7 @@ TEST(d_odds_are_those_of_every_trimming_and_place)
 {
     enum { COUNT = 11 };
     char bases[COUNT][40], letters[400] = {0};
-    Allele alleles[COUNT];
+    Allele *alleles = xcalloc(COUNT, sizeof *alleles);
     const Allele *list[COUNT];
     for (int i = 0; i < COUNT; i++) {
         Str text = random_bases(bases[i], 8 + below(24));
@@ -168,6 +168,7 @@ TEST(d_odds_are_those_of_every_trimming_and_place)
         }
     }
     arena_free(&arena);
+    free(alleles);
 }
 
 TEST(the_priors_are_distributions)
