@@ -144,8 +144,8 @@ static void phase_groups(const RowCount *counts, size_t len, Output *output)
     }
     free(calls);
     if (problem.len && !phased)
-        fail("%s%s", buf_cstring(&problem),
-             anchor_gene ? "; leave out --anchor to try others" : "");
+        fail_too_few("%s%s", buf_cstring(&problem),
+                     anchor_gene ? "; leave out --anchor to try others" : "");
     if (problem.len)
         notice("%s", buf_cstring(&problem));
     buf_free(&problem);

@@ -125,7 +125,7 @@ static void list_pairs(Tests *tests)
     if (count && tests->pairs.len == 0 && control)
         fail("no group is called %s, or it is alone in its region; check --control", control);
     if (count && tests->pairs.len == 0)
-        fail("%s has one value in each region, so there is nothing to compare", by);
+        fail_too_few("%s has one value in each region, so there is nothing to compare", by);
 }
 
 static void compare_pair(void *context, size_t item, size_t worker)

@@ -72,6 +72,22 @@ void fail(const char *format, ...)
     die(1, "", format, arguments);
 }
 
+void fail_too_few(const char *format, ...)
+{
+    va_list arguments;
+    const char *path = getenv("IGSIEVE_TOO_FEW");
+    FILE *record = path ? fopen(path, "ae") : NULL;
+    if (record) {
+        va_start(arguments, format);
+        vfprintf(record, format, arguments);
+        va_end(arguments);
+        fputc('\n', record);
+        fclose(record);
+    }
+    va_start(arguments, format);
+    die(1, "", format, arguments);
+}
+
 void fail_usage(const char *format, ...)
 {
     va_list arguments;

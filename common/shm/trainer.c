@@ -30,9 +30,10 @@ static void fit_network(void *context, size_t item, size_t worker)
 static void require_mutations(const TrainingSet *set, bool silent)
 {
     if (set->with_shares < FEWEST_MUTATIONS)
-        fail("%.0f usable mutations are too few to fit a model, which needs %d; %s",
-             set->with_shares, FEWEST_MUTATIONS,
-             silent ? "--silent counts only at sites with an imgt_position" : "count more reads");
+        fail_too_few("%.0f usable mutations are too few to fit a model, which needs %d; %s",
+                     set->with_shares, FEWEST_MUTATIONS,
+                     silent ? "--silent counts only at sites with an imgt_position"
+                            : "count more reads");
 }
 
 /* Tells one table from another of the same name, whatever the order and spelling of its rows. */
