@@ -1,7 +1,5 @@
-#include "dgene/cdr3s.h"
 #include "dgene/consensus.h"
-#include "io/cells.h"
-#include "io/output.h"
+#include "io/rows.h"
 
 static int64_t mismatches;
 
@@ -12,6 +10,24 @@ static const Option OPTIONS[] = {{"mismatches", 0, "N", "3",
 
 static const Program PROGRAM = {"cdr3consensus", "[FILE...]",
                                 "Write one consensus for each group of similar CDR3s.", OPTIONS};
+
+typedef struct {
+    int column;
+    VEC(Cdr3Heap) heaps;
+} Job;
+
+static void read_cdr3(const void *context, void *worker, const Row *row, Buf *out)
+{
+    (void)out;
+    Str cdr3 = cdr3_of_row(row, ((const Job *)context)->column);
+    buf_str(&((Cdr3Heap *)worker)->of_length[cdr3.len], cdr3);
+}
+
+static void keep_heap(void *context, void *worker)
+{
+    Job *job = context;
+    vec_push(&job->heaps, *(Cdr3Heap *)worker);
+}
 
 static void write_consensus(void *output, Str junction, size_t size)
 {
@@ -24,11 +40,15 @@ static void write_consensus(void *output, Str junction, size_t size)
 
 int main(int argc, char **argv)
 {
-    Dict cdr3s = cdr3s_read(options_parse(&PROGRAM, argc, argv));
+    Table *table = table_open(options_parse(&PROGRAM, argc, argv));
+    Job job = {cdr3_column(table)};
+    rows_run(table, &(RowJob){&job, sizeof(Cdr3Heap), .row = read_cdr3, .finish = keep_heap}, NULL);
+    table_close(table);
+
     Output *output = output_open();
     buf_text(output_text(output), "junction\tsize\n");
-    consensus_cdr3s(&cdr3s, (unsigned)mismatches, write_consensus, output);
+    consensus_cdr3s(job.heaps.at, job.heaps.len, (unsigned)mismatches, write_consensus, output);
     output_close(output);
-    dict_free(&cdr3s);
+    vec_free(&job.heaps);
     return 0;
 }

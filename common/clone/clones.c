@@ -8,7 +8,7 @@
 #include <inttypes.h>
 
 /* Junctions of a large bucket that stand for it in the histogram. */
-enum { SAMPLED_JUNCTIONS = 2000 };
+enum { SAMPLED_JUNCTIONS = 1000 };
 
 typedef struct {
     DistanceHistogram by_locus[LOCUS_ANY + 1];

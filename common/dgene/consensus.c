@@ -1,7 +1,6 @@
 #include "dgene/consensus.h"
 
 #include "base/threads.h"
-#include "dgene/cdr3s.h"
 #include "seq/hamming.h"
 #include "seq/kmers.h"
 
@@ -20,7 +19,8 @@ typedef struct {
 
 /* The CDR3s of one length, and their groups. */
 typedef struct {
-    _Alignas(64) VEC(Str) cdr3s; /* threads do not share a cache line */
+    _Alignas(64) Cdr3Heap *heaps; /* threads do not share a cache line */
+    size_t n_heaps;
     unsigned mismatches;
     VEC(Group) groups;
     Arena text;
@@ -116,27 +116,30 @@ static void group_shelf(void *context, size_t length, size_t worker)
 {
     (void)worker;
     Shelf *shelf = (Shelf *)context + length;
-    size_t count = 0;
-    for (size_t i = 0; i < shelf->cdr3s.len; i++)
-        if (only_acgt(shelf->cdr3s.at[i]))
-            shelf->cdr3s.at[count++] = shelf->cdr3s.at[i];
-        else
-            tally("the CDR3 holds a letter other than A, C, G and T");
-    if (count)
-        add_groups(shelf, shelf->cdr3s.at, count, shelf->mismatches);
-    vec_free(&shelf->cdr3s);
+    Dict distinct = {0};
+    for (size_t heap = 0; heap < shelf->n_heaps; heap++) {
+        Buf *text = &shelf->heaps[heap].of_length[length];
+        for (size_t start = 0; start < text->len; start += length) {
+            Str cdr3 = {text->at + start, length};
+            if (only_acgt(cdr3))
+                dict_add(&distinct, cdr3);
+            else
+                tally("the CDR3 holds a letter other than A, C, G and T");
+        }
+        buf_free(text);
+    }
+    if (distinct.keys.len)
+        add_groups(shelf, distinct.keys.at, distinct.keys.len, shelf->mismatches);
+    dict_free(&distinct);
     sort_items(shelf->groups.at, shelf->groups.len, sizeof(Group), compare_groups);
 }
 
-void consensus_cdr3s(const Dict *cdr3s, unsigned mismatches,
+void consensus_cdr3s(Cdr3Heap *heaps, size_t n_heaps, unsigned mismatches,
                      void (*write)(void *context, Str junction, size_t size), void *context)
 {
     Shelf *shelves = xcalloc_aligned(MAX_CDR3 + 1, sizeof *shelves);
-    for (size_t i = 0; i < cdr3s->keys.len; i++) {
-        Str cdr3 = cdr3s->keys.at[i];
-        shelves[cdr3.len].mismatches = mismatches;
-        vec_push(&shelves[cdr3.len].cdr3s, cdr3);
-    }
+    for (size_t length = 0; length <= MAX_CDR3; length++)
+        shelves[length] = (Shelf){heaps, n_heaps, mismatches};
     parallel_for(MAX_CDR3 + 1, group_shelf, shelves);
 
     for (size_t length = 0; length <= MAX_CDR3; length++) {

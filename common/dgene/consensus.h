@@ -2,14 +2,20 @@
 #ifndef IGSIEVE_DGENE_CONSENSUS_H
 #define IGSIEVE_DGENE_CONSENSUS_H
 
-#include "base/dict.h"
+#include "base/buf.h"
+#include "dgene/cdr3s.h"
 
-/* Groups CDR3s of one length by steps of at most `mismatches` (3 in Bhardwaj et al. 2020). Those
- * that hold anything but A, C, G and T are tallied and left out.
+/* CDR3s end to end, by their length. They may repeat. Empty when zeroed. */
+typedef struct {
+    Buf of_length[MAX_CDR3 + 1];
+} Cdr3Heap;
+
+/* Groups distinct CDR3s of one length by steps of at most `mismatches` (3 in Bhardwaj et al. 2020).
+ * Those that hold anything but A, C, G and T are tallied and left out.
  *
  * Calls `write` for each consensus, with the number of CDR3s behind it, by length and then in
- * alphabetical order. */
-void consensus_cdr3s(const Dict *cdr3s, unsigned mismatches,
+ * alphabetical order. Releases the heaps, of which each thread may have filled one. */
+void consensus_cdr3s(Cdr3Heap *heaps, size_t n_heaps, unsigned mismatches,
                      void (*write)(void *context, Str junction, size_t size), void *context);
 
 #endif
