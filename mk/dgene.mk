@@ -8,4 +8,14 @@ library += common/dgene/extend.c common/dgene/extend.h
 library += common/dgene/index.c common/dgene/index.h
 library += common/dgene/merge.c common/dgene/merge.h
 
-bin_PROGRAMS += filters/kmercount filters/dextend filters/dmerge
+library += common/dgene/ends.c common/dgene/ends.h
+library += common/dgene/flanks.c common/dgene/flanks.h
+library += common/dgene/gene.c common/dgene/gene.h
+library += common/dgene/insertions.c common/dgene/insertions.h
+library += common/dgene/mixture.c common/dgene/mixture.h
+library += common/dgene/penalty.c common/dgene/penalty.h
+library += common/dgene/proposals.c common/dgene/proposals.h
+library += common/dgene/refine.c common/dgene/refine.h
+library += common/dgene/report.c common/dgene/report.h
+library += common/dgene/sample.c common/dgene/sample.h
+bin_PROGRAMS += filters/kmercount filters/dextend filters/dmerge filters/drefine

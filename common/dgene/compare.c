@@ -2,6 +2,8 @@
 
 enum { MAX_UNSHARED = 2, MAX_OVERHANG = 3, MIN_OVERLAP = 10 };
 
+#define EXTREME_HOTSPOT 2.5 /* times a typical one */
+
 Str common_substring(Str a, Str b)
 {
     Str longest = {a.at, 0};
@@ -20,6 +22,19 @@ Str common_substring(Str a, Str b)
 bool genes_similar(Str a, Str b)
 {
     return MIN(a.len, b.len) <= common_substring(a, b).len + MAX_UNSHARED;
+}
+
+Overlay best_overlay(Str a, Str b)
+{
+    Overlay best = {0};
+    for (int shift = -(int)a.len; shift < (int)b.len; shift++) {
+        int matches = 0;
+        for (int i = MAX(0, -shift); i < MIN((int)a.len, (int)b.len - shift); i++)
+            matches += a.at[i] == b.at[i + shift];
+        if (matches > best.matches)
+            best = (Overlay){shift, matches};
+    }
+    return best;
 }
 
 bool find_substitution(Str variant, Str parent, Substitution *substitution)
@@ -42,4 +57,23 @@ bool find_substitution(Str variant, Str parent, Substitution *substitution)
         }
     }
     return false;
+}
+
+/* The ratio of variant to parent that a typical hotspot gives. */
+static double hotspot_ratio(double mutation_rate)
+{
+    double hottest = MIN(MAX_HOTSPOT * mutation_rate, MAX_SITE_RATE);
+    double favoured = hottest * MAX_MUTATION_BIAS / (MAX_MUTATION_BIAS + 1);
+    return MAX(MIN_ALLELE_RATIO, favoured / (1 - hottest));
+}
+
+double mutation_ceiling(double mutation_rate)
+{
+    return mutation_rate > 0 ? EXTREME_HOTSPOT * hotspot_ratio(mutation_rate) : 1;
+}
+
+bool mutation_explains(double parent, double variant, double others, double mutation_rate)
+{
+    return variant < hotspot_ratio(mutation_rate) * parent ||
+           variant < MIN(MAX_MUTATION_BIAS * others, mutation_ceiling(mutation_rate) * parent);
 }

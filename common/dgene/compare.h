@@ -10,6 +10,13 @@ Str common_substring(Str a, Str b);
 /* MINING-D's rule: the shorter has at most 2 bases outside their longest common substring. */
 bool genes_similar(Str a, Str b);
 
+/* The ungapped alignment with most matches: a[i] lies over b[i + shift]. */
+typedef struct {
+    int shift, matches;
+} Overlay;
+
+Overlay best_overlay(Str a, Str b);
+
 /* An ungapped overlap with one mismatch, at these 0-based offsets. */
 typedef struct {
     size_t in_variant, in_parent;
@@ -26,10 +33,17 @@ bool find_substitution(Str variant, Str parent, Substitution *substitution);
  * is put down to mutation or sequencing error. */
 #define MIN_ALLELE_RATIO 0.1
 
-/* From the CDR3s with the parent's base, the variant's and either other one at a site. */
-static inline bool mutation_explains(double parent, double variant, double others)
-{
-    return variant < MIN_ALLELE_RATIO * parent || variant < MAX_MUTATION_BIAS * others;
-}
+enum { END_SITES = 2 }; /* a variant this near an end cannot be told from insertion */
+
+/* The most that a site mutates, as a multiple of the mean rate and outright. */
+#define MAX_HOTSPOT 4.0
+#define MAX_SITE_RATE 0.5
+
+/* The ratio of variant to parent that no hotspot reaches, however the other bases stand. */
+double mutation_ceiling(double mutation_rate);
+
+/* From the CDR3s with the parent's base, the variant's and either other one at a site, and the mean
+ * mutation rate, or 0 if that is unknown. */
+bool mutation_explains(double parent, double variant, double others, double mutation_rate);
 
 #endif

@@ -107,7 +107,7 @@ static bool mutates_into(const void *index, Str parent, Str variant)
         else
             others += cdr3s;
     }
-    return with_variant < with_parent && mutation_explains(with_parent, with_variant, others);
+    return with_variant < with_parent && mutation_explains(with_parent, with_variant, others, 0);
 }
 
 typedef Str (*Replace)(void *context, const Strings *clique, Str core);

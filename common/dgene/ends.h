@@ -1,0 +1,13 @@
+/* Where a gene ends. */
+#ifndef IGSIEVE_DGENE_ENDS_H
+#define IGSIEVE_DGENE_ENDS_H
+
+#include "dgene/gene.h"
+
+/* Shortens, lengthens or corrects the gene's ends until the penalised likelihood stops rising, with
+ * the other genes held at `others`. The gene must have its hits. `relative` is a better known gene
+ * that resembles it, or is empty; where the reads hardly tell, the gene ends where that does. True
+ * if it changed. */
+bool gene_settle_ends(Gene *gene, const Shared *shared, const double *others, Str relative);
+
+#endif

@@ -1,0 +1,204 @@
+#include "dgene/mixture.h"
+
+#include "base/threads.h"
+#include "stats/random.h"
+
+#include <math.h>
+
+enum { INSERTION_READS = 20000 };
+
+#define FIRST_MUTATION_RATE 0.02
+#define MIN_MUTATION_RATE 0.002
+#define MAX_MUTATION_RATE 0.15
+#define MIN_SHARE_WITHOUT_D 0.02
+#define TRIMMING_PRIOR_GENES 3.0
+#define WELL_KNOWN_READS 100.0 /* a gene with this many has half a vote on the pooled trimming */
+
+/* Before any data: P bases are rare, and longer ones rarer; deletions fall off geometrically. */
+static double usual_trimming(int skipped)
+{
+    static const double WITH_P_BASES[P_BASES] = {0.002, 0.005, 0.025, 0.04};
+    return skipped < P_BASES ? WITH_P_BASES[skipped] : 0.928 * 0.14 * pow(0.86, skipped - P_BASES);
+}
+
+static void pool_genes_rates(Mixture *mixture)
+{
+    Shared *shared = &mixture->shared;
+    double votes = TRIMMING_PRIOR_GENES, bases = 1, mutations = FIRST_MUTATION_RATE;
+    for (int k = 0; k < MAX_COLUMNS; k++)
+        shared->trimming[LEFT][k] = shared->trimming[RIGHT][k] = votes * usual_trimming(k);
+    for (size_t i = 0; i < mixture->genes.len; i++) {
+        const Gene *gene = mixture->genes.at[i];
+        double per_read = 1 / (gene->count + WELL_KNOWN_READS);
+        votes += gene->count * per_read;
+        for (int k = 0; k < gene->width; k++) {
+            shared->trimming[LEFT][k] += gene->skipped[LEFT][k] * per_read;
+            shared->trimming[RIGHT][k] += gene->skipped[RIGHT][k] * per_read;
+            const double *seen = gene->seen[k];
+            double reads = seen[0] + seen[1] + seen[2] + seen[3];
+            bases += reads;
+            mutations += reads - seen[gene_column(gene, LEFT, k)];
+        }
+    }
+    for (int k = 0; k < MAX_COLUMNS; k++) {
+        shared->trimming[LEFT][k] /= votes;
+        shared->trimming[RIGHT][k] /= votes;
+    }
+    shared->mutation_rate = fmin(fmax(mutations / bases, MIN_MUTATION_RATE), MAX_MUTATION_RATE);
+}
+
+Mixture *mixture_new(Sample *sample)
+{
+    Mixture *mixture = xcalloc(1, sizeof *mixture);
+    mixture->shared.sample = sample;
+    mixture->shared.total = xcalloc(sample->n_sampled, sizeof *mixture->shared.total);
+    pool_genes_rates(mixture);
+    insertions_estimate(&mixture->insertions, &(Insertions){0});
+    insertions_apply(&mixture->insertions, sample);
+    mixture_sum(mixture);
+    return mixture;
+}
+
+void mixture_free(Mixture *mixture)
+{
+    for (size_t i = 0; i < mixture->genes.len; i++)
+        gene_free(mixture->genes.at[i]);
+    vec_free(&mixture->genes);
+    sample_free(mixture->shared.sample);
+    free(mixture->shared.total);
+    free(mixture);
+}
+
+void mixture_sum(Mixture *mixture)
+{
+    Shared *shared = &mixture->shared;
+    size_t n_reads = shared->sample->n_reads;
+    double share = 1;
+    for (size_t i = 0; i < mixture->genes.len; i++)
+        share -= mixture->genes.at[i]->count / (double)n_reads;
+    shared->share_without_d = fmax(share, MIN_SHARE_WITHOUT_D);
+    for (size_t read = 0; read < n_reads; read++)
+        shared->total[read] = shared->share_without_d * shared->sample->without_d[read];
+    for (size_t i = 0; i < mixture->genes.len; i++) {
+        const Gene *gene = mixture->genes.at[i];
+        for (size_t j = 0; j < gene->hits.len; j++)
+            shared->total[gene->hits.at[j].read] += gene->hits.at[j].weight;
+    }
+}
+
+static void find_hits(void *context, size_t number, size_t worker)
+{
+    (void)worker;
+    const Mixture *mixture = context;
+    Gene *gene = mixture->genes.at[number];
+    double *others = gene_others(gene, &mixture->shared);
+    gene_find_hits(gene, &mixture->shared, others);
+    free(others);
+}
+
+void mixture_find_hits(Mixture *mixture)
+{
+    parallel_for(mixture->genes.len, find_hits, mixture);
+    mixture_sum(mixture);
+}
+
+static void step_gene(void *context, size_t number, size_t worker)
+{
+    (void)worker;
+    const Mixture *mixture = context;
+    gene_see_total(mixture->genes.at[number], &mixture->shared, true);
+    gene_step(mixture->genes.at[number], &mixture->shared);
+}
+
+void mixture_steps(Mixture *mixture, int steps)
+{
+    for (int step = 0; step < steps; step++) {
+        parallel_for(mixture->genes.len, step_gene, mixture);
+        pool_genes_rates(mixture);
+        mixture_sum(mixture);
+    }
+}
+
+/* One step of stochastic EM: each read is given one history, drawn from its posterior. */
+void mixture_fit_insertions(Mixture *mixture)
+{
+    Sample *sample = mixture->shared.sample;
+    size_t n_reads = MIN(sample->n_reads, INSERTION_READS);
+    gsl_rng *generator = random_new(1);
+    Insertions counts = {0};
+    double *undrawn = xmalloc(n_reads, sizeof *undrawn);
+    for (size_t read = 0; read < n_reads; read++)
+        undrawn[read] = gsl_rng_uniform(generator) * mixture->shared.total[read];
+    for (size_t i = 0; i < mixture->genes.len; i++) {
+        const Gene *gene = mixture->genes.at[i];
+        for (size_t j = 0; j < gene->hits.len && gene->hits.at[j].read < n_reads; j++) {
+            const Hit *hit = &gene->hits.at[j];
+            if (undrawn[hit->read] < 0 || (undrawn[hit->read] -= hit->weight) >= 0)
+                continue;
+            int outside[2];
+            hit_draw(gene, sample, hit, generator, outside);
+            insertions_count(&mixture->insertions, sample, sample->reads[hit->read], outside,
+                             generator, &counts);
+        }
+    }
+    for (size_t read = 0; read < n_reads; read++)
+        if (undrawn[read] >= 0)
+            insertions_count(&mixture->insertions, sample, sample->reads[read], NULL, generator,
+                             &counts);
+    free(undrawn);
+    gsl_rng_free(generator);
+    insertions_estimate(&mixture->insertions, &counts);
+    insertions_apply(&mixture->insertions, sample);
+    mixture_sum(mixture);
+}
+
+void mixture_use_all_reads(Mixture *mixture)
+{
+    Sample *sample = mixture->shared.sample;
+    for (size_t i = 0; i < mixture->genes.len; i++)
+        mixture->genes.at[i]->count *= (double)sample->n_sampled / (double)sample->n_reads;
+    sample->n_reads = sample->n_sampled;
+    insertions_apply(&mixture->insertions, sample);
+    mixture_sum(mixture);
+    mixture_find_hits(mixture);
+}
+
+void mixture_remove(Mixture *mixture, size_t gene)
+{
+    gene_free(mixture->genes.at[gene]);
+    memmove(mixture->genes.at + gene, mixture->genes.at + gene + 1,
+            (--mixture->genes.len - gene) * sizeof *mixture->genes.at);
+}
+
+Loss mixture_loss(const Mixture *mixture, size_t gene)
+{
+    const Shared *shared = &mixture->shared;
+    size_t n_reads = shared->sample->n_reads;
+    double *others = gene_others(mixture->genes.at[gene], shared);
+    double *after = xmalloc(n_reads, sizeof *after), count = mixture->genes.at[gene]->count;
+    Loss loss = {-count};
+    memcpy(after, others, n_reads * sizeof *after);
+    for (size_t i = 0; i < mixture->genes.len; i++) {
+        const Gene *heir = mixture->genes.at[i];
+        if (i == gene)
+            continue;
+        double inherited = 0;
+        for (const Hit *hit = heir->hits.at, *end = hit + heir->hits.len; hit < end; hit++)
+            if (others[hit->read] < shared->total[hit->read])
+                inherited += fmin(hit->weight / others[hit->read], 1) -
+                             hit->weight / shared->total[hit->read];
+        if (inherited < 1)
+            continue;
+        double growth = inherited / fmax(heir->count, 1);
+        loss.log_likelihood += growth * heir->count;
+        loss.heir_reads += heir->count * inherited / fmax(count, 1);
+        for (const Hit *hit = heir->hits.at, *end = hit + heir->hits.len; hit < end; hit++)
+            after[hit->read] += growth * hit->weight;
+    }
+    for (size_t read = 0; read < n_reads; read++)
+        if (after[read] != shared->total[read])
+            loss.log_likelihood += log(shared->total[read] / after[read]);
+    free(others);
+    free(after);
+    return loss;
+}

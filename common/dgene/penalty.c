@@ -1,0 +1,105 @@
+/* A gene must raise the log-likelihood by the cost of stating it, and by more than a fault of the
+ * model could. Selection, tandem D genes and uneven mutation all leave a little unexplained in each
+ * read, so that allowance grows with the gene's own reads and with those of the genes around it. */
+#include "dgene/penalty.h"
+
+#include "dgene/compare.h"
+#include "seq/bases.h"
+
+#include <math.h>
+
+/* In natural-log units. */
+#define GENE_PENALTY 12.0
+#define PER_OWN_READ 1.0
+#define PER_ANY_READ 0.0005
+#define PER_HEIR_READ 0.02
+#define PER_HEIR_MUTATION 2.0 /* times the mutation rate, for each of the heir's reads */
+
+/* A gene that resembles a commoner one answers for this share of its reads, if that is more. */
+#define RESEMBLANCE 0.75
+#define RESEMBLED_SHARE 0.7
+
+#define DECISIVE 1000.0 /* odds of a read for one gene */
+
+typedef enum { UNRELATED, ALLELE, MUTANT } Kinship;
+
+/* The two genes' reads are pooled at the site, since either may have taken the mutated ones. */
+static Kinship kinship(const Gene *gene, const Gene *other, double mutation_rate)
+{
+    Substitution site;
+    if (!find_substitution(gene_text(gene), gene_text(other), &site))
+        return UNRELATED;
+    double reads[4], total = 0;
+    for (unsigned base = 0; base < 4; base++) {
+        reads[base] = other->seen[P_BASES + site.in_parent][base] +
+                      gene->seen[P_BASES + site.in_variant][base];
+        total += reads[base];
+    }
+    double theirs = reads[base_code(other->text[site.in_parent])];
+    double own = reads[base_code(gene->text[site.in_variant])];
+    if (own < theirs && mutation_explains(theirs, own, total - theirs - own, mutation_rate))
+        return MUTANT;
+    return gene->split && MIN(site.before, site.after) >= END_SITES ? ALLELE : UNRELATED;
+}
+
+/* True if most of the gene's bases match the other's columns in some ungapped alignment. */
+static bool resembles(const Gene *gene, const Gene *other)
+{
+    char columns[MAX_COLUMNS];
+    for (int k = 0; k < other->width; k++)
+        columns[k] = BASE_LETTERS[gene_column(other, LEFT, k)];
+    Str other_text = {columns, (size_t)other->width};
+    return best_overlay(gene_text(gene), other_text).matches >= RESEMBLANCE * gene->length;
+}
+
+static double resembled_reads(const Mixture *mixture, const Gene *gene)
+{
+    double most = 0;
+    for (size_t i = 0; i < mixture->genes.len; i++) {
+        const Gene *other = mixture->genes.at[i];
+        if (other->count > fmax(most, gene->count) && resembles(gene, other))
+            most = other->count;
+    }
+    return RESEMBLED_SHARE * most;
+}
+
+static double penalty(const Mixture *mixture, const Gene *gene, double heir_reads)
+{
+    const Shared *shared = &mixture->shared;
+    return GENE_PENALTY + BASE_PENALTY * gene->length + PER_OWN_READ * gene->count +
+           PER_ANY_READ * (double)shared->sample->n_reads +
+           (PER_HEIR_READ + PER_HEIR_MUTATION * shared->mutation_rate) * heir_reads;
+}
+
+/* A quick lower bound of the gene's worth, from the reads that no other gene could take. */
+static double decisive_evidence(const Mixture *mixture, Gene *gene)
+{
+    gene_see_total(gene, &mixture->shared, true);
+    size_t decisive = 0;
+    for (size_t i = 0; i < gene->hits.len; i++)
+        decisive += gene->hits.at[i].weight > DECISIVE * gene->hits.at[i].rest;
+    return (double)decisive * log(DECISIVE) - gene->count;
+}
+
+bool gene_is_needed(const Mixture *mixture, size_t number)
+{
+    Gene *gene = mixture->genes.at[number];
+    Kinship closest = UNRELATED;
+    double most_reads = 0;
+    for (size_t i = 0; i < mixture->genes.len; i++) {
+        Kinship kin = i == number
+                          ? UNRELATED
+                          : kinship(gene, mixture->genes.at[i], mixture->shared.mutation_rate);
+        closest = MAX(closest, kin);
+        most_reads = fmax(most_reads, mixture->genes.at[i]->count);
+    }
+    if (closest == MUTANT)
+        return false;
+    if (decisive_evidence(mixture, gene) > penalty(mixture, gene, most_reads))
+        return true;
+    /* An allele has passed its own test against mutation, and differs in one base only. */
+    Loss loss = mixture_loss(mixture, number);
+    loss.heir_reads = fmax(loss.heir_reads, resembled_reads(mixture, gene));
+    return loss.log_likelihood >
+           (closest == ALLELE ? GENE_PENALTY : penalty(mixture, gene, loss.heir_reads));
+}

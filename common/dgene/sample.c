@@ -1,0 +1,215 @@
+#include "dgene/sample.h"
+
+#include "base/threads.h"
+#include "dgene/cdr3s.h"
+#include "dgene/flanks.h"
+#include "seq/kmers.h"
+
+enum {
+    READS_PER_TASK = 512,
+    WORD_OVERLAP = 2, /* bases of a flank that an indexed word may cover */
+    CLONE_WORD = 10
+};
+
+#define MAX_CLONE_DISTANCE 0.3 /* of the bases between the flanks */
+
+typedef struct {
+    size_t n_reads;
+    void (*body)(void *, size_t);
+    void *context;
+} Loop;
+
+static void run_task(void *context, size_t task, size_t worker)
+{
+    (void)worker;
+    const Loop *loop = context;
+    size_t end = MIN((task + 1) * READS_PER_TASK, loop->n_reads);
+    for (size_t read = task * READS_PER_TASK; read < end; read++)
+        loop->body(loop->context, read);
+}
+
+void sample_for_each(const Sample *sample, void (*body)(void *, size_t), void *context)
+{
+    parallel_for(sample->n_reads / READS_PER_TASK + 1, run_task,
+                 &(Loop){sample->n_reads, body, context});
+}
+
+typedef struct {
+    uint64_t hash;
+    const Str *cdr3;
+} Drawn;
+
+static int by_hash(const void *left, const void *right)
+{
+    const Drawn *a = left, *b = right;
+    return a->hash != b->hash ? COMPARE(a->hash, b->hash) : str_compare(*a->cdr3, *b->cdr3);
+}
+
+static void draw_reads(Sample *sample, const Dict *cdr3s, size_t most)
+{
+    Drawn *drawn = xmalloc(cdr3s->keys.len, sizeof *drawn);
+    for (const Str *cdr3 = cdr3s->keys.at, *end = cdr3 + cdr3s->keys.len; cdr3 < end; cdr3++) {
+        if (only_acgt(*cdr3))
+            drawn[sample->n_distinct++] = (Drawn){hash_bytes(*cdr3), cdr3};
+        else
+            tally("the CDR3 is not all A, C, G and T");
+    }
+    sort_items(drawn, sample->n_distinct, sizeof *drawn, by_hash);
+    sample->n_reads = sample->n_sampled = MIN(sample->n_distinct, most);
+    sample->reads = xcalloc(sample->n_reads, sizeof *sample->reads);
+    sample->without_d = xcalloc(sample->n_reads, sizeof *sample->without_d);
+    size_t size = SAMPLE_PADDING;
+    for (size_t i = 0; i < sample->n_reads; i++) {
+        sample->reads[i] = (Read){(uint32_t)size, (uint8_t)drawn[i].cdr3->len};
+        size += drawn[i].cdr3->len + 1;
+    }
+    size += SAMPLE_PADDING;
+    for (Side side = LEFT; side <= RIGHT; side++) {
+        sample->bases[side] = xcalloc_aligned(size, 1);
+        sample->flank[side] = xcalloc_aligned(size, sizeof(float));
+        sample->edge[side] = xcalloc_aligned(size, sizeof(float));
+    }
+    for (size_t i = 0; i < sample->n_reads; i++) {
+        Read read = sample->reads[i];
+        for (size_t k = 0; k < read.length; k++)
+            sample->bases[LEFT][read.start + k] =
+                sample->bases[RIGHT][read.start + read.length - 1 - k] =
+                    (uint8_t)base_code(drawn[i].cdr3->at[k]);
+    }
+    free(drawn);
+}
+
+/* words[p] is the k-mer at p, for each p in the range returned through `first` and `end`. */
+static void inner_words(const Sample *sample, Read read, int k, int overlap, uint32_t *words,
+                        int *first, int *end)
+{
+    *first = MAX(read.flank[LEFT] - overlap, 0);
+    *end = read.length - MAX(read.flank[RIGHT] - overlap, 0) - k + 1;
+    uint32_t word = 0;
+    for (int p = *first; p < *end + k - 1; p++) {
+        word = (4 * word + sample->bases[LEFT][read.start + p]) & (uint32_t)kmer_mask((unsigned)k);
+        words[MAX(p - k + 1, 0)] = word;
+    }
+}
+
+static bool close_enough(const Sample *sample, Read a, Read b)
+{
+    const uint8_t *bases = sample->bases[LEFT];
+    int end = a.length - a.flank[RIGHT], mismatches = 0;
+    for (int p = a.flank[LEFT]; p < end; p++)
+        mismatches += bases[a.start + p] != bases[b.start + p];
+    return mismatches <= MAX_CLONE_DISTANCE * (end - a.flank[LEFT]);
+}
+
+/* A word's occurrences, and by Boyer and Moore's vote the place that holds most of them. */
+typedef struct {
+    uint8_t length, position;
+    uint16_t lead;   /* occurrences there less those elsewhere */
+    uint32_t holder; /* the first kept read that has it there, plus one */
+} Vote;
+
+static void cast_votes(const Sample *sample, Vote *votes)
+{
+    for (size_t i = 0; i < sample->n_reads; i++) {
+        Read read = sample->reads[i];
+        uint32_t words[MAX_CDR3];
+        int first, end;
+        inner_words(sample, read, CLONE_WORD, 0, words, &first, &end);
+        for (int p = first; p < end; p++) {
+            Vote *vote = &votes[words[p]];
+            if (vote->lead == 0)
+                *vote = (Vote){read.length, (uint8_t)p, 1};
+            else if (vote->length != read.length || vote->position != p)
+                vote->lead--;
+            else if (vote->lead < UINT16_MAX)
+                vote->lead++;
+        }
+    }
+}
+
+/* A clone's members would pass for a gene. Likeness alone does not tell them from unrelated CDR3s
+ * with the same D gene; they also share a word that is seldom seen at any other place. */
+static void set_aside_clones(Sample *sample)
+{
+    Vote *votes = xcalloc_aligned(kmer_mask(CLONE_WORD) + 1, sizeof *votes);
+    cast_votes(sample, votes);
+    VEC(Read) aside = {0};
+    sample->n_reads = 0;
+    for (size_t i = 0; i < sample->n_sampled; i++) {
+        Read read = sample->reads[i];
+        uint32_t words[MAX_CDR3];
+        Vote *unclaimed[MAX_CDR3];
+        int first, end, n_unclaimed = 0;
+        inner_words(sample, read, CLONE_WORD, 0, words, &first, &end);
+        bool related = false;
+        for (int p = first; p < end && !related; p++) {
+            Vote *vote = &votes[words[p]];
+            if (vote->lead < 2 || vote->length != read.length || vote->position != p)
+                continue;
+            if (vote->holder)
+                related = close_enough(sample, read, sample->reads[vote->holder - 1]);
+            else
+                unclaimed[n_unclaimed++] = vote;
+        }
+        if (related) {
+            vec_push(&aside, read);
+            continue;
+        }
+        sample->reads[sample->n_reads++] = read;
+        while (n_unclaimed)
+            unclaimed[--n_unclaimed]->holder = (uint32_t)sample->n_reads;
+    }
+    for (size_t i = 0; i < aside.len; i++)
+        sample->reads[sample->n_reads + i] = aside.at[i];
+    vec_free(&aside);
+    free(votes);
+}
+
+/* Advances `next` by word, and files the places if there is room for them yet. */
+static void scan_words(Sample *sample, uint32_t *next)
+{
+    for (uint32_t i = 0; i < sample->n_sampled; i++) {
+        uint32_t words[MAX_CDR3];
+        int first, end;
+        inner_words(sample, sample->reads[i], HIT_WORD, WORD_OVERLAP, words, &first, &end);
+        for (int p = first; p < end; p++) {
+            if (sample->places)
+                sample->places[next[words[p]]] = (WordPlace){i, (uint32_t)p};
+            next[words[p]]++;
+        }
+    }
+}
+
+static void index_words(Sample *sample)
+{
+    uint32_t next[COUNT_OF(sample->first_place) - 1] = {0};
+    scan_words(sample, next);
+    for (size_t word = 0; word < COUNT_OF(next); word++)
+        sample->first_place[word + 1] = sample->first_place[word] + next[word];
+    memcpy(next, sample->first_place, sizeof next);
+    sample->places = xcalloc_aligned(sample->first_place[COUNT_OF(next)], sizeof *sample->places);
+    scan_words(sample, next);
+}
+
+Sample *sample_new(const Dict *cdr3s, size_t most)
+{
+    Sample *sample = xcalloc(1, sizeof *sample);
+    draw_reads(sample, cdr3s, most);
+    find_flanks(sample);
+    set_aside_clones(sample);
+    index_words(sample);
+    return sample;
+}
+
+void sample_free(Sample *sample)
+{
+    for (Side side = LEFT; side <= RIGHT; side++) {
+        free(sample->bases[side]);
+        free(sample->flank[side]);
+        free(sample->edge[side]);
+    }
+    free(sample->reads);
+    free(sample->without_d);
+    free(sample->places);
+    free(sample);
+}

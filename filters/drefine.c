@@ -1,0 +1,80 @@
+#include "dgene/cdr3s.h"
+#include "dgene/merge.h"
+#include "dgene/refine.h"
+#include "io/cells.h"
+#include "io/output.h"
+
+enum {
+    FEWEST_CDR3S = 200,       /* to learn the flanks and insertions from */
+    FEWEST_FOR_NO_GENE = 2000 /* for finding none to mean that there is none */
+};
+
+static int64_t sample_size;
+
+static const Option OPTIONS[] = {{"sample", 0, "N", "200000", "fit at most N of the CDR3s",
+                                  FEWEST_FOR_NO_GENE, MAX_SAMPLE, .integer = &sample_size},
+                                 {0}};
+
+static const Program PROGRAM = {"drefine", "CDR3S [FILE...]",
+                                "Fit whole D genes and their alleles to CDR3s.", OPTIONS};
+
+static Dict read_candidates(TextList paths)
+{
+    Table *table = table_open(paths);
+    int column = table_require(table, "sequence", "make the candidates with dmerge");
+    Dict candidates = {0};
+    for (const Row *row; (row = table_next(table));) {
+        Str bases = candidate_of_row(row, column);
+        if (bases.len && (bases.len < MIN_GENE || bases.len > MAX_GENE))
+            tally("the candidate is too short or too long for a D gene");
+        else if (bases.len && dict_add(&candidates, bases) == MAX_CANDIDATES)
+            row_fail(row, "over %d distinct candidates; merge them with dmerge", MAX_CANDIDATES);
+    }
+    table_close(table);
+    return candidates;
+}
+
+static void write_genes(const Refined *refined)
+{
+    Output *output = output_open();
+    Buf *out = output_text(output);
+    buf_text(out, "sequence_id\tsequence\tcount\tusage\trelative_position\tsupport_5\tsupport_3\t"
+                  "log10_odds\n");
+    for (size_t i = 0; i < refined->genes.len; i++) {
+        const RefinedGene *gene = &refined->genes.at[i];
+        buf_printf(out, "D%zu\t", i + 1);
+        cell_text(out, gene->text);
+        cell_integer(out, llround(gene->count));
+        cell_digits(out, gene->usage, 4);
+        cell_digits(out, gene->relative_position, 3);
+        cell_integer(out, llround(gene->support[LEFT]));
+        cell_integer(out, llround(gene->support[RIGHT]));
+        cell_integer(out, llround(gene->evidence / M_LN10));
+        end_row(out);
+    }
+    output_close(output);
+}
+
+int main(int argc, char **argv)
+{
+    TextList operands = options_parse(&PROGRAM, argc, argv);
+    Dict cdr3s = cdr3s_read_first(operands);
+    Dict candidates = read_candidates(operands_after(operands, 1));
+    Refined refined = refine_genes(&cdr3s, &candidates, (size_t)sample_size);
+    if (cdr3s.keys.len || candidates.keys.len) {
+        if (refined.n_independent < (refined.genes.len ? FEWEST_CDR3S : FEWEST_FOR_NO_GENE))
+            fail_at(operands.at[0], 0,
+                    "too few unrelated CDR3s (%zu) to infer D genes; that takes thousands",
+                    refined.n_independent);
+        if (refined.genes.len == 0)
+            notice("no D gene shows in %zu unrelated CDR3s", refined.n_independent);
+        else if (refined.n_independent < SMALL_SET)
+            notice("a small set: %zu unrelated CDR3s; rare genes and alleles may be missing",
+                   refined.n_independent);
+    }
+    write_genes(&refined);
+    vec_free(&refined.genes);
+    dict_free(&candidates);
+    dict_free(&cdr3s);
+    return 0;
+}
