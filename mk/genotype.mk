@@ -20,3 +20,7 @@ library += common/genotype/tigger.c common/genotype/tigger.h
 kernels += common/genotype/panel_kernel.c common/genotype/panel_kernel.h
 
 bin_PROGRAMS += filters/genocall filters/novelcall
+dist_man_MANS += man/genocall.1 man/novelcall.1
+command_tests += tests/genocall.bats tests/novelcall.bats
+unit_tests += tests/unit/genotype
+EXTRA_DIST += tests/genotype.bash

@@ -36,7 +36,9 @@ static const double PRIOR_MUTATIONS[N_FACTORS] = {5, 10, 10, 10, 40, 5, 10};
 static const double ALLELIC_ODDS = 0.5; /* a base this common is likely an allele's */
 static const double MAX_EXCESS = 12;    /* cap on observed / predicted, in the spread */
 static const double PRIOR_SITES = 10;   /* with variance 1, for the spread */
-static const double MIN_SPREAD = 0.12, MIN_TAIL_SPREAD = 0.2;
+static const double MIN_SPREAD = 0.12;
+/* What follows a trimmed V is random before a D gene, but otherwise often the J gene's start. */
+static const double TAIL_SPREAD_WITH_D = 0.2, TAIL_SPREAD_WITHOUT_D = 0.3;
 static const double TAIL_PRIOR_READS = 20;
 static const double GAP_MUTABILITY = 0.01; /* of a gap turning into a base, or back */
 
@@ -56,7 +58,7 @@ struct ErrorFactors {
     Profile **profiles; /* by allele; NULL for one with few reads */
     size_t n_alleles;
     Tally tallies[N_FACTORS][FACTOR_KEYS];
-    double spread[FAMILIARITIES];
+    double spread[FAMILIARITIES], tail_spread;
     double trimming[TAIL_DEPTHS]; /* odds of each other base, by distance from the gene's end */
     double insertion_bias[4];
 };
@@ -323,7 +325,8 @@ static void fit_spread(struct ErrorFactors *factors, const Cells *cells)
 
 static unsigned depth_in_tail(const PanelAllele *allele, unsigned column)
 {
-    return MIN(allele->end - MIN(column + 1, allele->end), TAIL_DEPTHS - 1U);
+    size_t end = allele->sequence.len > IMGT_FWR3_END ? MIN(allele->sequence.len, allele->end) : allele->end;
+ return (unsigned)MIN(end - MIN(column + 1, end), TAIL_DEPTHS - 1U);
 }
 
 static void fit_trimming(struct ErrorFactors *factors, const Panel *panel)
@@ -360,6 +363,7 @@ ErrorModel error_model_fit(const Panel *panel, ReadList reads, Locus locus, Aren
     ErrorModel model = {.factors = xcalloc(1, sizeof *model.factors)};
     struct ErrorFactors *factors = model.factors;
     factors->n_alleles = panel->alleles.len;
+ factors->tail_spread = locus_has_d(locus) ? TAIL_SPREAD_WITH_D : TAIL_SPREAD_WITHOUT_D;
     factors->profiles = xcalloc(factors->n_alleles, sizeof *factors->profiles);
     ReadList chosen = adopt_commonest(panel, reads, locus, arena);
     uint32_t *clones_of = xcalloc(factors->n_alleles, sizeof *clones_of);
@@ -436,7 +440,7 @@ static Site site_at(const struct ErrorFactors *factors, const Profile *profile,
         Cell changed = with_base(cell, allele->letters, in_tail ? NULL : profile, column, base);
         site.mutability[base != target] += mutability_of(factors, &changed);
         if (base == target)
-            site.spread = MAX(factors->spread[changed.familiarity], in_tail * MIN_TAIL_SPREAD);
+            site.spread = MAX(factors->spread[changed.familiarity], in_tail * factors->tail_spread);
         site.trimming[base != target] += trimming * factors->insertion_bias[base];
     }
     return site;

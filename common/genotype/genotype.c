@@ -52,7 +52,8 @@ static Label *label_alleles(const Repertoire *repertoire, GenotypeMethod method)
     uint32_t *first_named = xmalloc(panel->n_known, sizeof *first_named);
     for (uint32_t i = 0; i < panel->n_known; i++) {
         uint32_t unit = unit_of(panel, i, method);
-        labels[i] = (Label){panel->alleles.at[i].name, unit == i ? i : labels[unit].unit};
+        Str spelling = repertoire->spellings[i];
+ labels[i] = (Label){spelling.len ? spelling : panel->alleles.at[i].name, unit == i ? i : labels[unit].unit};
         Str asc_name = panel->alleles.at[i].known->asc_name;
         if (!repertoire->asc_names || asc_name.len == 0)
             continue;
@@ -172,6 +173,19 @@ static Str join_names(const Study *study, const Numbers *names, uint32_t except,
     return joined;
 }
 
+/* vdjalign calls an allele by its gene alone where the built-in set has no name for it. */
+static Str sequence_of(const Study *study, uint32_t allele)
+{
+    const Panel *panel = study->catalogue.panel;
+    if (allele < panel->n_known)
+        return panel->alleles.at[allele].sequence;
+    Str name = study->catalogue.labels[allele].name;
+    for (size_t i = 0; i < panel->n_known; i++)
+        if (str_equal(panel->alleles.at[i].known->call, name))
+            return panel->alleles.at[i].sequence;
+    return STR("");
+}
+
 /* A row for each of the candidate's names, which share its reads. */
 static void add_verdicts(const Study *study, const Census *census, const Candidate *candidate,
                          Verdict verdict, Genotype *genotype)
@@ -189,11 +203,10 @@ static void add_verdicts(const Study *study, const Census *census, const Candida
     verdict.unmutated /= (double)rows;
     if (verdict.frequency < verdict.threshold)
         verdict.carried = CARRIED_NO;
-    const Panel *panel = study->catalogue.panel;
     for (size_t i = 0; i < rows; i++) {
         uint32_t allele = names.at[i];
         verdict.name = study->catalogue.labels[allele].name;
-        verdict.sequence = allele < panel->n_known ? panel->alleles.at[allele].sequence : STR("");
+        verdict.sequence = sequence_of(study, allele);
         verdict.identical_to = join_names(study, &names, allele, &genotype->text);
         vec_push(&genotype->verdicts, verdict);
     }
@@ -218,10 +231,9 @@ static Carried carried_by(const Candidate *candidate, const GenotypeRules *rules
 static Str note_on(const Census *census, const Candidate *candidate, double gene_clones,
                    Arena *arena)
 {
-    if (candidate->evidence == EVIDENCE_SUPPORTED)
-        return gene_clones < SHALLOW_GENE_CLONES
-                   ? STR("few clones: the gene may have another allele")
-                   : STR("");
+    if (candidate->evidence == EVIDENCE_SUPPORTED || candidate->evidence == EVIDENCE_UNTESTED)
+        return candidate->accepted && gene_clones < SHALLOW_GENE_CLONES
+                   ? STR("little data: the gene may have another allele") : STR("");
     if (candidate->confounded != NO_CANDIDATE)
         return STR("the reads do not tell it from identical_to");
     if (isnan(candidate->log10_odds) || candidate->evidence == EVIDENCE_TOO_FEW_READS)
@@ -268,7 +280,7 @@ static void judge_gene(const Study *study, Census *census, uint32_t first, uint3
         verdict.log10_odds = candidate->log10_odds;
         verdict.evidence = candidate->evidence;
         verdict.carried = carried_by(candidate, rules);
-        verdict.note = note_on(census, candidate, clones, &genotype->text);
+        verdict.note = note_on(census, candidate, tested ? clones : reads, &genotype->text);
         add_verdicts(study, census, candidate, verdict, genotype);
     }
 }

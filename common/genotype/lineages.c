@@ -122,7 +122,7 @@ static bool related(const Read *one, const Read *other)
     return !call || locus_has_d(call->locus) || share_mutations(one, other);
 }
 
-static void join_clones(ReadList reads, uint32_t *clones)
+static void join_by_junction(ReadList reads, uint32_t *clones)
 {
     uint64_t high[WINDOW], low[WINDOW];
     uint32_t holder[WINDOW];
@@ -134,8 +134,7 @@ static void join_clones(ReadList reads, uint32_t *clones)
             continue;
         if (i == 0 || read->bucket != previous->bucket) {
             distinct = 0;
-        } else if (read->bucket & BUCKET_IS_CLONE ||
-                   memcmp(read->junction, previous->junction, sizeof read->junction) == 0) {
+        } else if (memcmp(read->junction, previous->junction, sizeof read->junction) == 0) {
             sets_join(clones, i - 1, i);
             continue;
         }
@@ -154,6 +153,25 @@ static void join_clones(ReadList reads, uint32_t *clones)
     }
 }
 
+static void join_by_id(ReadList reads, uint32_t *clones)
+{
+    Dict ids = {0};
+    uint32_t *first = xmalloc(reads.len, sizeof *first);
+    for (uint32_t i = 0; i < reads.len; i++) {
+        prefetch_read(reads, i);
+        const uint64_t *id = &reads.at[i]->clone;
+        if (!*id)
+            continue;
+        size_t before = ids.keys.len;
+        uint32_t number = dict_add_hashed(&ids, (Str){(const char *)id, sizeof *id}, *id >> 1);
+        if (number == before)
+            first[number] = i;
+        sets_join(clones, first[number], i);
+    }
+    free(first);
+    dict_free(&ids);
+}
+
 typedef struct {
     uint32_t kept; /* reads that no filter excludes */
     uint32_t representative, least_mutated;
@@ -170,11 +188,13 @@ static bool represents_better(const Read *read, const Read *other)
     return !read->nearest != !other->nearest ? !other->nearest : read->content < other->content;
 }
 
-void lineages_weigh(ReadList reads)
+void lineages_weigh(ReadList reads, bool has_ids)
 {
     sort_reads(reads);
     uint32_t *roots = sets_new(reads.len);
-    join_clones(reads, roots);
+    join_by_junction(reads, roots);
+ if (has_ids)
+ join_by_id(reads, roots);
     Clone *clones = xcalloc_aligned(reads.len, sizeof *clones);
     for (uint32_t i = 0; i < reads.len; i++) {
         prefetch_read(reads, i);

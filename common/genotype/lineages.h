@@ -6,11 +6,10 @@
 
 #include "genotype/reads.h"
 
-/* A bit of Read.bucket: all its reads are one clone, whatever their junctions. */
-#define BUCKET_IS_CLONE 1ULL
+
 
 /* Sets weight, representative and least_mutated, and puts the reads in an order that does not
  * depend on the input's, so that sums over them do not either. */
-void lineages_weigh(ReadList reads);
+void lineages_weigh(ReadList reads, bool has_ids);
 
 #endif

@@ -9,13 +9,17 @@ static const double SATURATION = 200;
 /* Prior of ln(an allele's clones / its nearest sister's): normal, and wide enough for 1:100. */
 static const double RATIO_MEAN = -0.9, RATIO_DEVIATION = 1.8;
 
+/* No hotspot changes more than four reads in five, however wrong its prediction. */
+static const double MAX_ERROR_ODDS = 4;
+
 /* Where the error factor is tried beside a real allele, in units of the spread. */
 static const double ERROR_GRID[] = {-6, -4, -2.5, -1.25, 0, 1.25, 2.5, 4, 5.5, 7, 9};
 
 /* In bin i a clone looks like the allele with odds fixed[i] + exp(u) x scaled[i]. */
 typedef struct {
     size_t bins;
-    double own[LOAD_BINS], all[LOAD_BINS], fixed[LOAD_BINS], scaled[LOAD_BINS];
+    double max_u;
+ double own[LOAD_BINS], all[LOAD_BINS], fixed[LOAD_BINS], scaled[LOAD_BINS];
 } Binomial;
 
 typedef struct {
@@ -43,6 +47,7 @@ static PriorAt ratio_prior(double u, double mean)
 static double log_marginal(const Binomial *data, Prior *prior, double parameter, double u)
 {
     double information = 1, limit = 2, last_step = 0;
+ u = MIN(u, data->max_u);
     for (int round = 0; round < 40; round++) {
         PriorAt at = prior(u, parameter);
         double factor = exp(u), score = at.slope;
@@ -54,7 +59,7 @@ static double log_marginal(const Binomial *data, Prior *prior, double parameter,
             information += data->all[i] * chance * (1 - chance) * share * share;
         }
         limit *= score * last_step < 0 ? 0.5 : 1;
-        last_step = copysign(MIN(fabs(score) / information, limit), score);
+        last_step = MIN(copysign(MIN(fabs(score) / information, limit), score), data->max_u - u);
         u += last_step;
         if (fabs(last_step) < 0.01)
             break;
@@ -75,7 +80,7 @@ double contest_log10_odds(const Contest *contest)
         sisters += contest->sisters[bin];
         errors += contest->errors[bin];
     }
-    Binomial data = {0};
+    Binomial data = {.max_u = MAX(log(MAX_ERROR_ODDS * sisters / MAX(errors, 1e-30)), 4 * contest->spread)};
     double temper = 1 / (1 + own / SATURATION);
     for (size_t bin = 0; bin < LOAD_BINS; bin++) {
         if (contest->sisters[bin] <= 0)
@@ -89,6 +94,10 @@ double contest_log10_odds(const Contest *contest)
     double excess = log((own + 0.5) / (errors + 0.5));
     double without = log_marginal(&data, logistic_prior, contest->spread, excess);
 
+    /* An allele may also have no sister beside it, and then any excess over them is as likely. */
+    double ratio = log((own + 0.5) / (sisters + 0.5));
+    double mean = ratio > 0 ? log(own / sisters) + RATIO_MEAN : RATIO_MEAN + log(contest->nearest_share);
+    data.max_u = INFINITY;
     double logs[COUNT_OF(ERROR_GRID)], weights[COUNT_OF(ERROR_GRID)], greatest = -INFINITY;
     size_t last = COUNT_OF(ERROR_GRID) - 1;
     for (size_t k = 0; k <= last; k++) {
@@ -100,8 +109,7 @@ double contest_log10_odds(const Contest *contest)
             data.fixed[i] = factor * error_odds[i];
             data.scaled[i] = 1;
         }
-        logs[k] = log_marginal(&data, ratio_prior, RATIO_MEAN + log(contest->nearest_share),
-                               log((own + 0.5) / (sisters + 0.5)));
+        logs[k] = log_marginal(&data, ratio_prior, mean, ratio);
         greatest = MAX(greatest, logs[k]);
     }
     double sum = 0;

@@ -100,7 +100,8 @@ static void join_relatives(Panel *panel)
     for (uint32_t i = 0; i < count; i++) {
         alleles[i].clan = sets_root(clans, i);
         alleles[i].kin = sets_root(kin, i);
-        alleles[i].tail = (uint16_t)MAX(alleles[i].end - TAIL_COLUMNS, IMGT_JUNCTION_OFFSET);
+        int recorded_end = (int)MIN(alleles[i].sequence.len, alleles[i].end);
+ alleles[i].tail = (uint16_t)MAX(recorded_end - TAIL_COLUMNS, IMGT_JUNCTION_OFFSET);
     }
     free(clans);
     free(kin);

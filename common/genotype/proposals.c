@@ -8,6 +8,9 @@
 
 enum { CELLS = 8 * V_COLUMNS, MAX_SUBSTITUTIONS = 40 };
 
+/* A record's last bases are trimmed so often that what follows them may pass for an allele. */
+enum { TRIMMED_BEFORE_D = 2, TRIMMED_BEFORE_J = 9 };
+
 static const double MIN_CLONES = 2.5;
 static const double SAMPLE_CLONES = 60;  /* of a seed's, enough to show what goes with it */
 static const double CONSENSUS = 0.6;     /* share of a seed's reads that a substitution needs */
@@ -35,7 +38,8 @@ typedef struct {
     const Panel *panel;
     const ErrorModel *model;
     uint32_t parent;
-    Holder *reads;
+ bool has_d;
+ Holder *reads;
     Change last_change; /* the first that may not be suggested */
     size_t n_reads;
 
@@ -337,9 +341,10 @@ static void suggest_passed(Search *search, Suggestions *found)
 
 static void search_parent(Search *search)
 {
-    /* Past a short record's end the parent's letters are borrowed, and may be the junction's. */
+    
     const PanelAllele *parent = &search->panel->alleles.at[search->parent];
-    size_t end = MIN(MAX(parent->sequence.len, (size_t)parent->tail), (size_t)V_COLUMNS);
+    size_t trimmed = search->has_d ? TRIMMED_BEFORE_D : TRIMMED_BEFORE_J;
+ size_t end = MIN(MAX(parent->sequence.len, parent->tail + trimmed) - trimmed, (size_t)V_COLUMNS);
     search->last_change = change_of((unsigned)end, 0);
     for (Change seed = 0; seed < search->last_change; seed++) {
         if (change_base(seed) >= BASE_OTHER || search->with[seed] < MIN_CLONES)
@@ -376,6 +381,7 @@ static void survey_parent(void *context, size_t parent, size_t worker)
     search->panel = survey->panel;
     search->model = survey->model;
     search->parent = (uint32_t)parent;
+ search->has_d = locus_has_d(reads.at[0]->nearest->locus);
 
     index_reads(search, reads);
     search_parent(search);

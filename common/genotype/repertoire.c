@@ -77,16 +77,31 @@ static const AlleleSet *shared_set(const Scan *scan, Worker *worker, const uint3
     return worker->sets.at[number];
 }
 
+/* Of several spellings, the allele's own name wins, and then the first in byte order. */
+static void note_spelling(Repertoire *repertoire, const Allele *known, uint32_t number, Str name)
+{
+    Str *kept = &repertoire->spellings[number];
+    if (str_equal(name, known->name))
+        *kept = known->name;
+    else if (str_equal(name, known->asc_name))
+        repertoire->asc_names = true;
+    else if (kept->len == 0 || (kept->at != known->name.at && str_compare(name, *kept) < 0))
+        *kept = str_keep(&repertoire->names, name);
+}
+
 static uint32_t number_of_name(const Scan *scan, const Row *row, Str name)
 {
     Repertoire *repertoire = scan->gathered->repertoire;
     const Allele *known = germline_find(scan->germline, name);
+    /* The built-in human genes that fill a gap in the set are not the alleles of those names. */
+    if (known && known->segment != 'V' && !str_equal(known->call, known->name))
+        known = NULL;
     uint32_t number = known ? scan->panel->number_of[known->index] : NO_ALLELE;
     pthread_mutex_lock(&scan->gathered->lock);
     if (number == NO_ALLELE)
         number = scan->panel->n_known + dict_add(&repertoire->unknown, name);
-    else if (str_equal(name, known->asc_name) && !str_equal(name, known->name))
-        repertoire->asc_names = true;
+    else
+ note_spelling(repertoire, known, number, name);
     pthread_mutex_unlock(&scan->gathered->lock);
     if (number >= scan->panel->n_known + MAX_UNKNOWN_NAMES)
         row_fail(row, "the calls hold over %d names that the germline set lacks; check the columns",
@@ -290,7 +305,7 @@ static void describe_clone(const Scan *scan, const Row *row, Read *read, const C
     const Call *v_call = &calls[SEGMENT_V];
     Str clone = row_text(row, scan->clone), junction = row_text(row, scan->junction);
     if (junction.len == 0 && read->nearest && alignment.len >= IMGT_JUNCTION_OFFSET + MIN_JUNCTION)
-        junction = str_slice(alignment, IMGT_JUNCTION_OFFSET, alignment.len);
+        junction = str_slice(alignment, IMGT_JUNCTION_OFFSET, alignment.len - alignment.len % 3);
     read->j_gene = (uint32_t)calls[SEGMENT_J].gene_hash;
     read->junction_length = (uint8_t)MIN(junction.len, (size_t)UINT8_MAX);
     if (junction.len)
@@ -300,15 +315,17 @@ static void describe_clone(const Scan *scan, const Row *row, Read *read, const C
     if (v_call->home != NO_ALLELE)
         gene = scan->panel->alleles.at[v_call->home].kin;
     if (clone.len)
-        read->bucket = mixed(gene, hash_bytes(clone)) | BUCKET_IS_CLONE;
-    else if (junction.len)
-        read->bucket = mixed(mixed(mixed(1, gene), read->j_gene), junction.len) << 2 | 2;
+        read->clone = mixed(gene, hash_bytes(clone)) | 1;
+    /* A clone_id may split a lineage, so junctions that can tell are asked too. */
+    bool telling = !scan->rules->least_mutated && v_call->set && locus_has_d(v_call->set->locus);
+    if (junction.len && (clone.len == 0 || telling))
+        read->bucket = mixed(mixed(mixed(1, gene), read->j_gene), junction.len) | 1;
 
     read->content =
         hash_bytes((Str){(const char *)read->changes, read->n_changes * sizeof(Change)});
     read->content =
         mixed(read->content, (uint64_t)read->start << 32 | 2U * read->end | read->excluded);
-    read->content = mixed(read->content, read->junction[0] + read->parent);
+    read->content = mixed(read->content, read->junction[0] + read->parent + read->clone);
     if (read->nearest && read->counted)
         read->content =
             mixed(read->content, 64ULL * read->counted->members[0] + read->counted->size);
@@ -451,7 +468,7 @@ static void weigh_group(void *context, size_t item, size_t worker)
     (void)worker;
     const Scan *scan = context;
     ReadList reads = scan->gathered->repertoire->groups.at[item].reads;
-    lineages_weigh(reads);
+    lineages_weigh(reads, scan->clone != NO_COLUMN);
     if (!scan->rules->least_mutated)
         return;
     uint64_t left_out = 0;
@@ -469,7 +486,9 @@ Repertoire *repertoire_read(Table *table, const GroupColumns *by, const Germline
     const char *advice = "annotate the reads with vdjalign first";
     bool needs_sequences = rules->needs_sequences || filters_by_sequence(rules);
     Repertoire *repertoire = xcalloc(1, sizeof *repertoire);
-    repertoire->panel = panel;
+    
+ repertoire->panel = panel;
+ repertoire->spellings = xcalloc(panel->n_known, sizeof *repertoire->spellings);
     Gathered gathered = {PTHREAD_MUTEX_INITIALIZER, repertoire};
     table_require(table, needs_sequences ? "v_call" : "v_call|d_call|j_call", advice);
     if (needs_sequences || rules->least_mutated)
@@ -492,7 +511,7 @@ Repertoire *repertoire_read(Table *table, const GroupColumns *by, const Germline
         drop_unaligned(&scan);
     repertoire->n_sets = (uint32_t)repertoire->sets.sets.len;
     for (size_t i = 0; i < gathered.reads.len && !repertoire->clones_told; i++)
-        repertoire->clones_told = gathered.reads.at[i]->bucket != 0;
+        repertoire->clones_told = gathered.reads.at[i]->bucket || gathered.reads.at[i]->clone;
     form_groups(repertoire, (ReadList){gathered.reads.at, gathered.reads.len});
     vec_free(&gathered.reads);
     parallel_for(repertoire->groups.len, weigh_group, &scan);
@@ -512,5 +531,7 @@ void repertoire_free(Repertoire *repertoire)
     dict_free(&repertoire->keys);
     allele_sets_free(&repertoire->sets);
     free(repertoire->reads);
+ free(repertoire->spellings);
+ arena_free(&repertoire->names);
     free(repertoire);
 }

@@ -1,0 +1,192 @@
+load helpers
+load genotype
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    vdjsim -q -n 12000 --mutation 0.05 --clone-size 2 --genotype truth.tsv >mutated.tsv
+    germline_of 'IGHV1-2*02' >two.txt
+    germline_of 'IGHV1-2*04' >four.txt
+}
+
+two() { cat "$BATS_FILE_TMPDIR/two.txt"; }
+four() { cat "$BATS_FILE_TMPDIR/four.txt"; }
+
+# cells ALLELE a,b [FILE]
+cells() {
+    columns "allele,$2" "${3:--}" | awk -F '\t' -v allele="$1" '$1 == allele' | cut -f 2- | tr '\t' ' '
+}
+
+calls() {
+    echo v_call
+    while (($#)); do
+        echo "$1" | copies "$2"
+        shift 2
+    done
+}
+
+@test "it recovers a simulated genotype from mutated reads" {
+    genocall -q "$BATS_FILE_TMPDIR/mutated.tsv" >genotype.tsv
+    read -r both called true < <(agreement "$BATS_FILE_TMPDIR/truth.tsv" genotype.tsv)
+    holds "$true > 50 && $both / $called >= 0.97 && $both / $true >= 0.92"
+}
+
+@test "reads are conserved in each locus and segment, and the verdict follows from the columns" {
+    vdjsim -q -n 3000 -l IGH,IGK,TRB --mutation 0.02 | genocall -q >genotype.tsv
+    same "$(columns locus,segment genotype.tsv | uniq | tr -d '\t' | xargs)" 'IGHV IGHD IGHJ IGKV IGKJ TRBV TRBD TRBJ'
+    same "$(by_name '
+        { key = v("locus") v("segment"); left[key] += v("count") / v("depth") }
+        abs(v("frequency") - v("count") / v("depth")) > 1e-6 { print "frequency", v("allele") }
+        { open = v("evidence") ~ /ambiguous|too_few_reads/ }
+        { due = v("above_threshold") == "F" ? "F" : v("evidence") == "supported" ? "T" : open ? "" : "F" }
+        v("in_genotype") != due { print "verdict", v("allele") }
+        END { for (key in left) if (abs(left[key] - 1) > 1e-5) print key }' genotype.tsv)" ''
+}
+
+@test "a tied read is shared by usage, and the z-score is PIgLET's" {
+    calls 'IGHV1-2*02' 60 'IGHV1-2*04' 20 'IGHV1-2*02,IGHV1-2*04' 20 >calls.tsv
+    genocall -q --published --threshold 0.1 calls.tsv >published.tsv
+    same "$(cells 'IGHV1-2*04' count,frequency,z_score,in_genotype published.tsv)" '25 0.25 5 T'
+    genocall -q calls.tsv >genotype.tsv
+    holds "abs($(cells 'IGHV1-2*04' count genotype.tsv) - 25) < 0.05"
+    same "$(cells 'IGHV1-2*04' clones,unmutated,evidence genotype.tsv)" '  supported'
+}
+
+@test "one clone does not make an allele, however large" {
+    { reads_header && reads_of 'IGHV1-2*02' "$(two)" 200; } >base.tsv
+    { cat base.tsv && reads_of 'IGHV1-2*04' "$(four)" 1 2 | copies 300; } | genocall -q >clone.tsv
+    same "$(cells 'IGHV1-2*04' clones,above_threshold,evidence,in_genotype clone.tsv)" '1 T few_clones F'
+    { cat base.tsv && reads_of 'IGHV1-2*04' "$(four)" 10 2; } | genocall -q >allele.tsv
+    same "$(cells 'IGHV1-2*04' clones,evidence,in_genotype allele.tsv)" '10 supported T'
+}
+
+@test "mutations towards a sister allele are errors, though they pass the threshold" {
+    genocall -q -s V "$BATS_FILE_TMPDIR/mutated.tsv" >genotype.tsv
+    by_name 'v("evidence") == "sister_errors" && v("above_threshold") == "T" { print v("sequence") }' \
+        genotype.tsv | sort >errors.txt
+    holds "$(wc -l <errors.txt) > 0"
+    same "$(carried "$BATS_FILE_TMPDIR/truth.tsv" | comm -12 - errors.txt)" ''
+}
+
+@test "reads called as the parent count for a novel allele, which inherits its threshold" {
+    novel=$(with_bases "$(two)" 150=T)
+    tsv 'allele sequence' "IGHV1-2*02_G150T $novel" >novel.tsv
+    tsv 'allele threshold' 'IGHV1-2*02 0.002' 'IGHV1-2*04 0.005' >thresholds.tsv
+    { reads_header && reads_of 'IGHV1-2*02' "$(two)" 60 && reads_of 'IGHV1-2*02' "$novel" 40 2; } >rep.tsv
+    for reads in all unmutated; do
+        genocall -q -g novel.tsv --thresholds thresholds.tsv --reads $reads rep.tsv >genotype.tsv
+        same "$(cells 'IGHV1-2*02_G150T' threshold,in_genotype genotype.tsv)" '0.002 T'
+        holds "abs($(cells 'IGHV1-2*02_G150T' count genotype.tsv) - 40) < 0.1"
+    done
+    genocall -q -g novel.tsv -s V -f json rep.tsv | tr -d ' \n' >genotype.json
+    grep -qF "\"undocumented_alleles\":[{\"allele_name\":\"IGHV1-2*02_G150T\",\"sequence\":\"$novel\"" genotype.json
+    grep -qF '"locus":"IGH","documented_alleles":[{"label":"IGHV1-2*02",' genotype.json
+}
+
+@test "thresholds are read as the paper typesets them, and a bad one is reported by line" {
+    tsv 'new_allele imgt_allele thresh' 'IGHVF1-G1*01 IGHV1-2*02/IGHV1/OR15-1*01 5x10−04' \
+        'IGHVF1-G1*02 IGHV1-2*04 A14G' 'IGHVF1-G1*03 IGHV1-3*01 10−01' >paper.tsv
+    calls 'IGHV1-2*02' 60 'IGHV1-2*04' 30 'IGHV1/OR15-1*01' 5 'IGHV1-3*01' 5 >calls.tsv
+    genocall --thresholds paper.tsv calls.tsv >genotype.tsv 2>notices
+    same "$(columns threshold,in_genotype genotype.tsv | xargs)" '0.0005 T 0.0001 T 0.1 F 0.0005 T'
+    grep -q "paper.tsv:3: the threshold of IGHV1-2\*04, 'A14G'" notices
+    tsv 'allele threshold' 'IGHV1-2*02 0.1' 'IGHV1-2*02 0.2' >twice.tsv
+    refuses 1 'two thresholds' genocall --thresholds twice.tsv calls.tsv
+}
+
+@test "alleles that the reads cannot tell apart are left undecided" {
+    sequence=$(two)
+    { reads_header && reads_of 'IGHV1-2*02' "${sequence:0:180}" 50; } >short.tsv
+    { cat short.tsv && reads_of 'IGHV3-15*01' "$(germline_of 'IGHV3-15*01')" 20; } >rep.tsv
+    genocall rep.tsv >genotype.tsv 2>notices
+    same "$(cells 'IGHV1-2*04' evidence,in_genotype genotype.tsv)" 'ambiguous '
+    [[ $(cells 'IGHV1-2*02' in_genotype,identical_to genotype.tsv) == ' '*'IGHV1-2*04'* ]]
+    grep -q 'cannot tell the alleles of 1 gene.*IGHV1-2' notices
+}
+
+@test "with hardly an unmutated read, the methods that need them say so" {
+    refuses 1 'too few reads' genocall --method fraction --min-reads 200 "$BATS_FILE_TMPDIR/mutated.tsv"
+    vdjsim -q -n 500 --mutation 0.15 | by_name 'v("v_mutations") > 1 { print v("v_call"), v("sequence_alignment") }' |
+        cat <(tsv 'v_call sequence_alignment' "IGHV1-2*02 $(two)") - >igg.tsv
+    refuses 1 'too few reads' genocall --method fraction igg.tsv
+    refuses 1 'too few reads' genocall --reads unmutated igg.tsv
+    holds "$(genocall -q igg.tsv | columns in_genotype | grep -c T) > 20"
+}
+
+@test "each group has its own genotype, and a thin one is left open" {
+    {
+        tsv 'subject v_call'
+        tsv 'b IGHV1-2*04' | copies 30
+        tsv 'a IGHV1-2*02' | copies 30
+        tsv 'c IGHV1-2*02' | copies 3
+    } | genocall -b subject >genotype.tsv 2>notices
+    same "$(cut -f 1,5,16 genotype.tsv)" "$(tsv 'subject allele in_genotype' 'a IGHV1-2*02 T' 'b IGHV1-2*04 T' 'c IGHV1-2*02 ~')"
+    grep -q '1 of 3 groups' notices
+}
+
+@test "sequences without IMGT gaps are never compared" {
+    airrcat -c v_call,j_call,junction,sequence_alignment "$BATS_FILE_TMPDIR/mutated.tsv" | tr -d . >plain.tsv
+    genocall plain.tsv >ungapped.tsv 2>notices
+    grep -q 'not IMGT-gapped' notices
+    cut -f 1-3 plain.tsv | genocall -q | cmp - ungapped.tsv
+    refuses 1 'not IMGT-gapped' genocall --reads unmutated plain.tsv
+    cut -f 1-3 plain.tsv >calls.tsv
+    refuses 1 'sequence_alignment' genocall --reads unmutated calls.tsv
+}
+
+@test "the read filters keep what they say" {
+    sequence=$(two)
+    {
+        reads_header
+        reads_of 'IGHV1-2*02' "$sequence" 20
+        reads_of 'IGHV1-2*02' "$(with_bases "$sequence" 318=T)" 1 2
+        reads_of 'IGHV1-2*02' "$(with_bases "$sequence" 316=T)" 2 3
+        reads_of 'IGHV1-2*02' "......${sequence:6}" 4 4
+        reads_of 'IGHV1-2*02' "${sequence:0:311}" 8 5
+        reads_of 'IGHV1-2*02' "$(with_bases "$sequence" 10=T)" 1 | copies 16
+    } >rep.tsv
+    depth() { genocall -q -s V "$@" rep.tsv | cells 'IGHV1-2*02' depth; }
+    same "$(depth) $(depth --reads unmutated) $(depth --method fraction)" '51 33 32'
+    same "$(depth --complete) $(depth --reach 312) $(depth --least-mutated)" '47 43 35'
+    same "$(depth --reads unmutated --from 11) $(depth --unmutated-to 315)" '49 35'
+    same "$(genocall -q -s V --least-mutated rep.tsv | cells 'IGHV1-2*02' unmutated)" 35
+}
+
+@test "TIgGER's methods give its published counts and scores" {
+    novelcall -q "$EXAMPLES/ighv1.tsv.gz" >novel.tsv
+    genocall -q -s V -g novel.tsv --method fraction "$EXAMPLES/ighv1.tsv.gz" >fraction.tsv
+    same "$(by_name 'v("in_genotype") == "T" { print v("count") }' fraction.tsv | sort -n | xargs)" \
+        '18 23 31 105 226 280 302 370 467 469 515 624 664 1005'
+    genocall -q -s V -g novel.tsv --method bayes "$EXAMPLES/ighv1.tsv.gz" >bayes.tsv
+    same "$(cells 'IGHV1-58*02' kh,kd,kt,kq,k_diff,in_genotype bayes.tsv)" '-20.39321 3.600093 -1.385129 -8.478696 4.985222 T'
+}
+
+@test "the table and the FASTA are personal references" {
+    genocall -q "$BATS_FILE_TMPDIR/mutated.tsv" >genotype.tsv
+    genocall -q -f fasta "$BATS_FILE_TMPDIR/mutated.tsv" >genotype.fa
+    by_name 'v("in_genotype") != "F" { print v("sequence") }' genotype.tsv | sort -u >expected.txt
+    same "$(germset -q genotype.tsv | columns sequence | sort -u)" "$(<expected.txt)"
+    same "$(germset -q genotype.fa | columns sequence | sort -u)" "$(<expected.txt)"
+}
+
+@test "the output names an allele as the calls do" {
+    germset -q --built-in -l IGH -s V | ascname -q >asc.tsv
+    ascmap -q asc.tsv "$EXAMPLES/ighv1.tsv.gz" | genocall -q -s V -g asc.tsv >genotype.tsv
+    name=$(cells 'IGHV1-18*01' asc_allele asc.tsv)
+    same "$(cells "$name" gene,in_genotype genotype.tsv)" "${name%\**} T"
+    calls 'IGHV4-59*08' 30 'IGHV9-99*01' 30 | genocall -q >genotype.tsv
+    same "$(columns allele,in_genotype genotype.tsv | xargs)" 'IGHV4-59*08 T IGHV9-99*01 T'
+}
+
+@test "neither row order nor threads change the result" {
+    input=$BATS_FILE_TMPDIR/mutated.tsv
+    genocall -q -t 1 -b haplotype "$input" >expected.tsv
+    { head -n 1 "$input" && tail -n +2 "$input" | tac; } |
+        IGSIEVE_CHUNK_BYTES=20000 IGSIEVE_ISA=portable genocall -q -t 3 -b haplotype | cmp - expected.tsv
+}
+
+@test "options that contradict each other are refused" {
+    refuses 2 'is for --method fraction' genocall --fraction 0.9 /dev/null
+    refuses 2 'is for --method threshold' genocall --method bayes --thresholds x /dev/null
+    refuses 2 'contradicts' genocall --reads all --unmutated-to 300 /dev/null
+    refuses 2 'letters of VDJ' genocall -s C /dev/null
+}

@@ -1,0 +1,54 @@
+# Shared by the tests of genocall and novelcall.
+
+# germline_of ALLELE: its gapped sequence in the built-in set.
+germline_of() {
+    germset -q --built-in | by_name "v(\"allele\") == \"$1\" { print v(\"sequence\") }"
+}
+
+# with_bases SEQUENCE COLUMN=BASE...
+with_bases() {
+    local sequence=$1 change
+    for change in "${@:2}"; do
+        sequence=${sequence:0:${change%=*}-1}${change#*=}${sequence:${change%=*}}
+    done
+    echo "$sequence"
+}
+
+reads_header() {
+    tsv 'v_call j_call junction sequence_alignment'
+}
+
+# reads_of CALL SEQUENCE COUNT [SEED]: unrelated reads, with random J genes and junctions.
+reads_of() {
+    awk -v OFS='\t' -v call="$1" -v sequence="$2" -v count="$3" -v seed="${4:-1}" 'BEGIN {
+        srand(seed)
+        for (i = 0; i < count; i++) {
+            junction = "TGT"
+            for (n = 3 * (10 + int(10 * rand())); n > 0; n--)
+                junction = junction substr("ACGT", 1 + int(4 * rand()), 1)
+            print call, "IGHJ" (1 + int(6 * rand())) "*01", junction "TGG", sequence
+        }
+    }'
+}
+
+# copies COUNT: the first line of stdin, so many times, as one clone's reads.
+copies() {
+    awk -v count="$1" 'NR == 1 { while (count--) print }'
+}
+
+# carried GENOTYPE: the distinct V sequences that it holds.
+carried() {
+    by_name 'v("segment") == "V" && v("in_genotype") == "T" { print v("sequence") }' "$1" | sort -u
+}
+
+# agreement TRUTH GENOTYPE: the numbers of V sequences in both, in the genotype and in the truth.
+agreement() {
+    echo "$(comm -12 <(carried "$1") <(carried "$2") | wc -l) $(carried "$2" | wc -l) $(carried "$1" | wc -l)"
+}
+
+# novel_agreement TRUTH NOVEL: the numbers of novel alleles found, invented and planted.
+novel_agreement() {
+    by_name 'v("novel") == "T" { print v("sequence") }' "$1" | sort >planted.txt
+    columns sequence "$2" | sort >found.txt
+    echo "$(comm -12 planted.txt found.txt | wc -l) $(comm -13 planted.txt found.txt | wc -l) $(wc -l <planted.txt)"
+}
