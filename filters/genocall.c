@@ -114,7 +114,8 @@ int main(int argc, char **argv)
     check_options();
     if (thresholds_path)
         rules.thresholds = thresholds_read(thresholds_path);
-    Germline *germline = germline_load(germline_paths, rules.segments[SEGMENT_D] || rules.segments[SEGMENT_J] ? "VDJ" : "V");
+    Germline *germline = germline_load(
+        germline_paths, rules.segments[SEGMENT_D] || rules.segments[SEGMENT_J] ? "VDJ" : "V");
     Panel *panel = panel_new(germline);
     Table *table = table_open(files);
     GroupColumns groups = groups_find(table, by);

@@ -68,17 +68,17 @@ calls() {
 }
 
 @test "reads called as the parent count for a novel allele, which inherits its threshold" {
-    novel=$(with_bases "$(two)" 150=T)
-    tsv 'allele sequence' "IGHV1-2*02_G150T $novel" >novel.tsv
+    novel=$(with_bases "$(two)" 150=C)
+    tsv 'allele sequence' "IGHV1-2*02_T150C $novel" >novel.tsv
     tsv 'allele threshold' 'IGHV1-2*02 0.002' 'IGHV1-2*04 0.005' >thresholds.tsv
     { reads_header && reads_of 'IGHV1-2*02' "$(two)" 60 && reads_of 'IGHV1-2*02' "$novel" 40 2; } >rep.tsv
     for reads in all unmutated; do
         genocall -q -g novel.tsv --thresholds thresholds.tsv --reads $reads rep.tsv >genotype.tsv
-        same "$(cells 'IGHV1-2*02_G150T' threshold,in_genotype genotype.tsv)" '0.002 T'
-        holds "abs($(cells 'IGHV1-2*02_G150T' count genotype.tsv) - 40) < 0.1"
+        same "$(cells 'IGHV1-2*02_T150C' threshold,in_genotype genotype.tsv)" '0.002 T'
+        holds "abs($(cells 'IGHV1-2*02_T150C' count genotype.tsv) - 40) < 0.1"
     done
     genocall -q -g novel.tsv -s V -f json rep.tsv | tr -d ' \n' >genotype.json
-    grep -qF "\"undocumented_alleles\":[{\"allele_name\":\"IGHV1-2*02_G150T\",\"sequence\":\"$novel\"" genotype.json
+    grep -qF "\"undocumented_alleles\":[{\"allele_name\":\"IGHV1-2*02_T150C\",\"sequence\":\"$novel\"" genotype.json
     grep -qF '"locus":"IGH","documented_alleles":[{"label":"IGHV1-2*02",' genotype.json
 }
 

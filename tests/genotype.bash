@@ -52,3 +52,23 @@ novel_agreement() {
     columns sequence "$2" | sort >found.txt
     echo "$(comm -12 planted.txt found.txt | wc -l) $(comm -13 planted.txt found.txt | wc -l) $(wc -l <planted.txt)"
 }
+
+# simulate_subject SEED MUTATION GERMLINE-OPTION...: truth.tsv, and rep.tsv annotated from its reads.
+simulate_subject() {
+    vdjsim -q "${@:3}" -n 20000 --seed "$1" --mutation "$2" --errors 0.001 --novel 3 \
+        --clone-size "$(awk "BEGIN { print $2 ? 2 : 1 }")" --genotype truth.tsv -f fasta |
+        vdjalign -q "${@:3}" >rep.tsv
+}
+
+# score_subject GERMLINE-OPTION...: agreement and novel_agreement for it, on one line.
+score_subject() {
+    novelcall -q "$@" rep.tsv >novel.tsv
+    genocall -q "$@" -g novel.tsv rep.tsv >genotype.tsv
+    echo "$(agreement truth.tsv genotype.tsv) $(novel_agreement truth.tsv novel.tsv)"
+}
+
+# summed: precision, recall, and novel alleles found, invented and planted, over those lines.
+summed() {
+    awk '{ for (i = 1; i <= 6; i++) sum[i] += $i }
+        END { printf "%.4f %.4f %d %d %d\n", sum[1] / sum[2], sum[1] / sum[3], sum[4], sum[5], sum[6] }'
+}

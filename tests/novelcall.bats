@@ -34,19 +34,19 @@ parent_and_variant() {
         vdjsim -q -n 15000 --mutation 0.1 --clone-size $clones -f fasta | vdjalign -q | novelcall -q >novel.tsv
         same "$(columns allele novel.tsv)" ''
     done
-    parent_and_variant 100 1 150=T 250=T >rep.tsv
+    parent_and_variant 100 1 150=C 250=T >rep.tsv
     tail -n 1 rep.tsv | copies 500 | cat rep.tsv - | novelcall -q >novel.tsv
     same "$(columns allele novel.tsv)" ''
 }
 
 @test "it gives the evidence and the amino acids of an allele far from its parent" {
-    parent_and_variant 100 30 15=C 50=C 130=T 170=C 220=C 250=T 280=G | novelcall -q >novel.tsv
+    parent_and_variant 100 30 15=C 50=G 130=T 170=C 220=C 250=T 280=G | novelcall -q >novel.tsv
     same "$(columns substitutions,aa_substitutions,reads,unmutated,clones,junctions novel.tsv)" \
-        "$(tsv 'G15C,C50C 30')"
+        "$(tsv 'G15C,C50G,C130T,G170C,G220C,A250T,C280G A17G,Q44*,S57T,G74R,T84S,L94V 30 30 30 30')"
 }
 
 @test "an allele whose parent is absent is found" {
-    same "$(parent_and_variant 0 40 150=T | novelcall -q | columns allele)" 'IGHV1-18*01_G150T'
+    same "$(parent_and_variant 0 40 150=C | novelcall -q | columns allele)" 'IGHV1-18*01_T150C'
 }
 
 @test "a rare shifted stretch is a misalignment" {
@@ -67,11 +67,11 @@ parent_and_variant() {
 }
 
 @test "each group is searched by itself, whatever the row order and threads" {
-    parent_and_variant 60 40 150=T | airrcat --set subject=b >b.tsv
+    parent_and_variant 60 40 150=C | airrcat --set subject=b >b.tsv
     parent_and_variant 60 40 250=T | airrcat --set subject=a >a.tsv
     airrcat b.tsv a.tsv >both.tsv
     novelcall -q -t 1 -b subject both.tsv >novel.tsv
-    same "$(cut -f 1,2 novel.tsv)" "$(tsv 'subject allele' 'a IGHV1-18*01_A250T' 'b IGHV1-18*01_G150T')"
+    same "$(cut -f 1,2 novel.tsv)" "$(tsv 'subject allele' 'a IGHV1-18*01_A250T' 'b IGHV1-18*01_T150C')"
     { head -n 1 both.tsv && tail -n +2 both.tsv | tac; } |
         IGSIEVE_CHUNK_BYTES=2000 novelcall -q -t 3 -b subject | cmp - novel.tsv
 }
@@ -82,7 +82,7 @@ parent_and_variant() {
 }
 
 @test "input that cannot show an allele is refused" {
-    parent_and_variant 60 40 150=T >rep.tsv
+    parent_and_variant 60 40 150=C >rep.tsv
     tr -d . <rep.tsv >ungapped.tsv
     refuses 1 'not IMGT-gapped' novelcall ungapped.tsv
     cut -f 1-3 rep.tsv >calls.tsv

@@ -325,8 +325,9 @@ static void fit_spread(struct ErrorFactors *factors, const Cells *cells)
 
 static unsigned depth_in_tail(const PanelAllele *allele, unsigned column)
 {
-    size_t end = allele->sequence.len > IMGT_FWR3_END ? MIN(allele->sequence.len, allele->end) : allele->end;
- return (unsigned)MIN(end - MIN(column + 1, end), TAIL_DEPTHS - 1U);
+    size_t end =
+        allele->sequence.len > IMGT_FWR3_END ? MIN(allele->sequence.len, allele->end) : allele->end;
+    return (unsigned)MIN(end - MIN(column + 1, end), TAIL_DEPTHS - 1U);
 }
 
 static void fit_trimming(struct ErrorFactors *factors, const Panel *panel)
@@ -363,7 +364,7 @@ ErrorModel error_model_fit(const Panel *panel, ReadList reads, Locus locus, Aren
     ErrorModel model = {.factors = xcalloc(1, sizeof *model.factors)};
     struct ErrorFactors *factors = model.factors;
     factors->n_alleles = panel->alleles.len;
- factors->tail_spread = locus_has_d(locus) ? TAIL_SPREAD_WITH_D : TAIL_SPREAD_WITHOUT_D;
+    factors->tail_spread = locus_has_d(locus) ? TAIL_SPREAD_WITH_D : TAIL_SPREAD_WITHOUT_D;
     factors->profiles = xcalloc(factors->n_alleles, sizeof *factors->profiles);
     ReadList chosen = adopt_commonest(panel, reads, locus, arena);
     uint32_t *clones_of = xcalloc(factors->n_alleles, sizeof *clones_of);

@@ -53,7 +53,8 @@ static Label *label_alleles(const Repertoire *repertoire, GenotypeMethod method)
     for (uint32_t i = 0; i < panel->n_known; i++) {
         uint32_t unit = unit_of(panel, i, method);
         Str spelling = repertoire->spellings[i];
- labels[i] = (Label){spelling.len ? spelling : panel->alleles.at[i].name, unit == i ? i : labels[unit].unit};
+        labels[i] = (Label){spelling.len ? spelling : panel->alleles.at[i].name,
+                            unit == i ? i : labels[unit].unit};
         Str asc_name = panel->alleles.at[i].known->asc_name;
         if (!repertoire->asc_names || asc_name.len == 0)
             continue;
@@ -233,7 +234,8 @@ static Str note_on(const Census *census, const Candidate *candidate, double gene
 {
     if (candidate->evidence == EVIDENCE_SUPPORTED || candidate->evidence == EVIDENCE_UNTESTED)
         return candidate->accepted && gene_clones < SHALLOW_GENE_CLONES
-                   ? STR("little data: the gene may have another allele") : STR("");
+                   ? STR("little data: the gene may have another allele")
+                   : STR("");
     if (candidate->confounded != NO_CANDIDATE)
         return STR("the reads do not tell it from identical_to");
     if (isnan(candidate->log10_odds) || candidate->evidence == EVIDENCE_TOO_FEW_READS)

@@ -193,8 +193,8 @@ void lineages_weigh(ReadList reads, bool has_ids)
     sort_reads(reads);
     uint32_t *roots = sets_new(reads.len);
     join_by_junction(reads, roots);
- if (has_ids)
- join_by_id(reads, roots);
+    if (has_ids)
+        join_by_id(reads, roots);
     Clone *clones = xcalloc_aligned(reads.len, sizeof *clones);
     for (uint32_t i = 0; i < reads.len; i++) {
         prefetch_read(reads, i);

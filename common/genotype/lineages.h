@@ -6,8 +6,6 @@
 
 #include "genotype/reads.h"
 
-
-
 /* Sets weight, representative and least_mutated, and puts the reads in an order that does not
  * depend on the input's, so that sums over them do not either. */
 void lineages_weigh(ReadList reads, bool has_ids);

@@ -13,9 +13,9 @@ enum {
     MAX_SUGGESTIONS = 2000,
     /* A clone's shared mutations are many, so each few substitutions call for one clone more. */
     SUBSTITUTIONS_PER_CLONE = 4,
- /* Misread junctions split pieces off a large clone, which then look like clones. */
- READS_PER_SPLINTER = 200,
- MAX_SPLINTERS = 8,
+    /* Misread junctions split pieces off a large clone, which then look like clones. */
+    READS_PER_SPLINTER = 200,
+    MAX_SPLINTERS = 8,
     FRAGMENT_COLUMNS = 12, /* missing from a record, for it to be a poor parent */
     NEIGHBOUR_MARGIN = 6,
     PRIMER_COLUMNS = 27,
@@ -195,8 +195,8 @@ static Diversity *measure_diversity(const Inquiry *inquiry, const Census *census
         if (read->called[SEGMENT_J])
             dict_add(&its->j_genes, AS_KEY(read->j_gene));
         /* A junction out of frame may be another's, misread. */
- if (read->junction_length % 3 == 0)
- dict_add(&its->kinds, AS_KEY(kind));
+        if (read->junction_length % 3 == 0)
+            dict_add(&its->kinds, AS_KEY(kind));
         its->reads++;
         its->starts += read->start;
     }
@@ -209,7 +209,8 @@ static Diversity *measure_diversity(const Inquiry *inquiry, const Census *census
 static bool diverse_enough(const Inquiry *inquiry, const Candidate *candidate, size_t kinds,
                            unsigned substitutions)
 {
-    size_t splinters = MIN((size_t)(MAX(candidate->count - candidate->clones, 0) / READS_PER_SPLINTER), MAX_SPLINTERS);
+    size_t splinters = MIN(
+        (size_t)(MAX(candidate->count - candidate->clones, 0) / READS_PER_SPLINTER), MAX_SPLINTERS);
     size_t needed = inquiry->min_clones + substitutions / SUBSTITUTIONS_PER_CLONE + splinters;
     size_t kinds_needed = locus_has_d(inquiry->locus) ? needed : inquiry->min_clones - 1;
     return candidate->clones + 0.5 >= (double)needed && kinds >= kinds_needed;
@@ -239,7 +240,7 @@ static void judge(Inquiry *inquiry, const ErrorModel *model, Novelties *found)
     inquiry->n_under_primer = inquiry->primer_end = 0;
     for (size_t i = 0; i < census.candidates.len; i++) {
         const Candidate *candidate = &census.candidates.at[i];
- if (candidate->allele < panel->n_known || candidate->evidence != EVIDENCE_SUPPORTED)
+        if (candidate->allele < panel->n_known || candidate->evidence != EVIDENCE_SUPPORTED)
             continue;
         const Diversity *its = &diversity[candidate->allele - panel->n_known];
         uint32_t parent = choose_parent(panel, candidate->allele);
@@ -375,7 +376,8 @@ static void search_group(void *context, size_t item, size_t worker)
                            .panel = panel,  .sets = {.first_number = job->repertoire->n_sets}};
         for (size_t i = 0; i < reads.len; i++) {
             Read *read = reads.at[i];
-            if (!read->called[SEGMENT_V] || read->called[SEGMENT_V]->locus != locus || !read->nearest)
+            if (!read->called[SEGMENT_V] || read->called[SEGMENT_V]->locus != locus ||
+                !read->nearest)
                 continue;
             /* Suggestions take the numbers of names that the germline set lacks. */
             read->called[SEGMENT_V] = read->nearest;

@@ -19,7 +19,7 @@ static const double ERROR_GRID[] = {-6, -4, -2.5, -1.25, 0, 1.25, 2.5, 4, 5.5, 7
 typedef struct {
     size_t bins;
     double max_u;
- double own[LOAD_BINS], all[LOAD_BINS], fixed[LOAD_BINS], scaled[LOAD_BINS];
+    double own[LOAD_BINS], all[LOAD_BINS], fixed[LOAD_BINS], scaled[LOAD_BINS];
 } Binomial;
 
 typedef struct {
@@ -47,7 +47,7 @@ static PriorAt ratio_prior(double u, double mean)
 static double log_marginal(const Binomial *data, Prior *prior, double parameter, double u)
 {
     double information = 1, limit = 2, last_step = 0;
- u = MIN(u, data->max_u);
+    u = MIN(u, data->max_u);
     for (int round = 0; round < 40; round++) {
         PriorAt at = prior(u, parameter);
         double factor = exp(u), score = at.slope;
@@ -80,7 +80,8 @@ double contest_log10_odds(const Contest *contest)
         sisters += contest->sisters[bin];
         errors += contest->errors[bin];
     }
-    Binomial data = {.max_u = MAX(log(MAX_ERROR_ODDS * sisters / MAX(errors, 1e-30)), 4 * contest->spread)};
+    Binomial data = {
+        .max_u = MAX(log(MAX_ERROR_ODDS * sisters / MAX(errors, 1e-30)), 4 * contest->spread)};
     double temper = 1 / (1 + own / SATURATION);
     for (size_t bin = 0; bin < LOAD_BINS; bin++) {
         if (contest->sisters[bin] <= 0)
@@ -96,7 +97,8 @@ double contest_log10_odds(const Contest *contest)
 
     /* An allele may also have no sister beside it, and then any excess over them is as likely. */
     double ratio = log((own + 0.5) / (sisters + 0.5));
-    double mean = ratio > 0 ? log(own / sisters) + RATIO_MEAN : RATIO_MEAN + log(contest->nearest_share);
+    double mean =
+        ratio > 0 ? log(own / sisters) + RATIO_MEAN : RATIO_MEAN + log(contest->nearest_share);
     data.max_u = INFINITY;
     double logs[COUNT_OF(ERROR_GRID)], weights[COUNT_OF(ERROR_GRID)], greatest = -INFINITY;
     size_t last = COUNT_OF(ERROR_GRID) - 1;

@@ -101,7 +101,7 @@ static void join_relatives(Panel *panel)
         alleles[i].clan = sets_root(clans, i);
         alleles[i].kin = sets_root(kin, i);
         int recorded_end = (int)MIN(alleles[i].sequence.len, alleles[i].end);
- alleles[i].tail = (uint16_t)MAX(recorded_end - TAIL_COLUMNS, IMGT_JUNCTION_OFFSET);
+        alleles[i].tail = (uint16_t)MAX(recorded_end - TAIL_COLUMNS, IMGT_JUNCTION_OFFSET);
     }
     free(clans);
     free(kin);

@@ -38,8 +38,8 @@ typedef struct {
     const Panel *panel;
     const ErrorModel *model;
     uint32_t parent;
- bool has_d;
- Holder *reads;
+    bool has_d;
+    Holder *reads;
     Change last_change; /* the first that may not be suggested */
     size_t n_reads;
 
@@ -341,10 +341,11 @@ static void suggest_passed(Search *search, Suggestions *found)
 
 static void search_parent(Search *search)
 {
-    
+
     const PanelAllele *parent = &search->panel->alleles.at[search->parent];
     size_t trimmed = search->has_d ? TRIMMED_BEFORE_D : TRIMMED_BEFORE_J;
- size_t end = MIN(MAX(parent->sequence.len, parent->tail + trimmed) - trimmed, (size_t)V_COLUMNS);
+    size_t end =
+        MIN(MAX(parent->sequence.len, parent->tail + trimmed) - trimmed, (size_t)V_COLUMNS);
     search->last_change = change_of((unsigned)end, 0);
     for (Change seed = 0; seed < search->last_change; seed++) {
         if (change_base(seed) >= BASE_OTHER || search->with[seed] < MIN_CLONES)
@@ -381,7 +382,7 @@ static void survey_parent(void *context, size_t parent, size_t worker)
     search->panel = survey->panel;
     search->model = survey->model;
     search->parent = (uint32_t)parent;
- search->has_d = locus_has_d(reads.at[0]->nearest->locus);
+    search->has_d = locus_has_d(reads.at[0]->nearest->locus);
 
     index_reads(search, reads);
     search_parent(search);

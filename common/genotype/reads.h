@@ -67,8 +67,8 @@ typedef struct {
     uint32_t group;
     uint32_t j_gene;      /* a hash of the name */
     uint64_t junction[2]; /* as pack_junction() gives */
-    uint64_t bucket; /* a hash of what a clone's junctions have in common, or 0 */
- uint64_t clone; /* a hash of its clone_id, or 0 */
+    uint64_t bucket;      /* a hash of what a clone's junctions have in common, or 0 */
+    uint64_t clone;       /* a hash of its clone_id, or 0 */
     uint64_t content;     /* a hash that orders reads whatever the input's order */
 } Read;
 

@@ -101,7 +101,7 @@ static uint32_t number_of_name(const Scan *scan, const Row *row, Str name)
     if (number == NO_ALLELE)
         number = scan->panel->n_known + dict_add(&repertoire->unknown, name);
     else
- note_spelling(repertoire, known, number, name);
+        note_spelling(repertoire, known, number, name);
     pthread_mutex_unlock(&scan->gathered->lock);
     if (number >= scan->panel->n_known + MAX_UNKNOWN_NAMES)
         row_fail(row, "the calls hold over %d names that the germline set lacks; check the columns",
@@ -486,9 +486,9 @@ Repertoire *repertoire_read(Table *table, const GroupColumns *by, const Germline
     const char *advice = "annotate the reads with vdjalign first";
     bool needs_sequences = rules->needs_sequences || filters_by_sequence(rules);
     Repertoire *repertoire = xcalloc(1, sizeof *repertoire);
-    
- repertoire->panel = panel;
- repertoire->spellings = xcalloc(panel->n_known, sizeof *repertoire->spellings);
+
+    repertoire->panel = panel;
+    repertoire->spellings = xcalloc(panel->n_known, sizeof *repertoire->spellings);
     Gathered gathered = {PTHREAD_MUTEX_INITIALIZER, repertoire};
     table_require(table, needs_sequences ? "v_call" : "v_call|d_call|j_call", advice);
     if (needs_sequences || rules->least_mutated)
@@ -531,7 +531,7 @@ void repertoire_free(Repertoire *repertoire)
     dict_free(&repertoire->keys);
     allele_sets_free(&repertoire->sets);
     free(repertoire->reads);
- free(repertoire->spellings);
- arena_free(&repertoire->names);
+    free(repertoire->spellings);
+    arena_free(&repertoire->names);
     free(repertoire);
 }

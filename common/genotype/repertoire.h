@@ -29,16 +29,16 @@ typedef struct {
 
 typedef struct {
     const Panel *panel;
- VEC(Group) groups; /* in their keys' order */
+    VEC(Group) groups; /* in their keys' order */
     /* Called names that the germline set lacks. Their numbers follow the panel's. */
     Dict unknown;
     Str *spellings; /* by allele: what the calls name it, which may be an alias; or empty */
- uint32_t n_sets;
+    uint32_t n_sets;
     bool asc_names;   /* the calls use the ASC names of the germline set */
     bool clones_told; /* some read has a junction or a clone_id */
 
     Dict keys;
- Arena names;
+    Arena names;
     AlleleSets sets;
     VEC(Arena) arenas;
     VEC(Read *) slabs;

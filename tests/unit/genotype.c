@@ -39,7 +39,8 @@ static void check_fit(const Panel *panel, uint32_t home, const char *letters, Fi
     const Clan *clan = &panel->clans.at[alleles[home].clan];
     unsigned least = V_COLUMNS;
     for (size_t i = 0; i < clan->size; i++)
-        least = MIN(least, plain_distance(letters, &read, &alleles[home], &alleles[clan->members[i]]));
+        least =
+            MIN(least, plain_distance(letters, &read, &alleles[home], &alleles[clan->members[i]]));
     size_t found = 0;
     for (size_t i = 0; i < clan->size; i++)
         if (plain_distance(letters, &read, &alleles[home], &alleles[clan->members[i]]) == least) {
@@ -72,7 +73,8 @@ TEST(nearest_alleles_are_those_of_a_plain_search)
         char letters[V_COLUMNS + READ_SLACK] = {0};
         memcpy(letters, panel->alleles.at[source].letters, V_COLUMNS);
         damage(letters, random);
-        check_fit(panel, clan->members[gsl_rng_uniform_int(random, clan->size)], letters, &fitter, &arena);
+        check_fit(panel, clan->members[gsl_rng_uniform_int(random, clan->size)], letters, &fitter,
+                  &arena);
     }
     kernel_use_avx2 = fastest;
     fitter_free(&fitter);
@@ -153,7 +155,8 @@ static double integrated_log10_odds(const Contest *contest, double own)
                 log_likelihood += contest->own[bin] * log(odds) -
                                   (contest->own[bin] + contest->sisters[bin]) * log1p(odds);
             }
-            double weight = exp(temper * log_likelihood) * gsl_ran_logistic_pdf(factor, contest->spread);
+            double weight =
+                exp(temper * log_likelihood) * gsl_ran_logistic_pdf(factor, contest->spread);
             without += j < -200 ? weight : 0;
             with += j < -200 ? 0 : weight * gsl_ran_gaussian_pdf(ratio + 0.9, 1.8) * 2 * step;
         }
@@ -172,10 +175,11 @@ TEST(the_bayes_factor_is_near_its_integral)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(nearest_alleles_are_those_of_a_plain_search),
-                                       cmocka_unit_test(packed_junctions_keep_their_distance),
-                                       cmocka_unit_test(expected_loads_follow_the_reads_own_spread),
-                                       cmocka_unit_test(confusion_is_the_sum_over_all_bases),
-                                       cmocka_unit_test(the_bayes_factor_is_near_its_integral)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(nearest_alleles_are_those_of_a_plain_search),
+        cmocka_unit_test(packed_junctions_keep_their_distance),
+        cmocka_unit_test(expected_loads_follow_the_reads_own_spread),
+        cmocka_unit_test(confusion_is_the_sum_over_all_bases),
+        cmocka_unit_test(the_bayes_factor_is_near_its_integral)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

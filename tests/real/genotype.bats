@@ -1,0 +1,95 @@
+load ../helpers
+load ../genotype
+
+DATA=$SHARED/data/genotype
+PGP1=$DATA/pgp1.airr.tsv.gz
+TIGGER_SET=$SHARED/data/germline/tigger_human_IGHV.fasta
+IMGT=(-g "$SHARED/data/germline/imgt_human_IGHV.fasta" -g "$SHARED/data/germline/imgt_human_IGHD.fasta"
+    -g "$SHARED/data/germline/imgt_human_IGHJ.fasta")
+
+# listed NAMES COUNTS FILE: a peer's row per gene as a line per allele, with its count.
+listed() {
+    by_name "{
+        n = split(v(\"$1\"), names, \",\"); split(v(\"$2\"), counts, \",\")
+        for (i = 1; i <= n; i++) print v(\"gene\") \"*\" names[i], counts[i] }" "$3" | sort
+}
+
+counts_of_carried() {
+    by_name 'v("in_genotype") == "T" { print v("allele"), v("count") }' | sort
+}
+
+# accuracy MUTATION: sets precision, recall, found, invented and planted, over eight subjects.
+accuracy() {
+    for seed in 1 2 3 4 5 6 7 8; do
+        simulate_subject $seed "$1" "${IMGT[@]}"
+        score_subject "${IMGT[@]}"
+    done >scores.txt
+    read -r precision recall found invented planted < <(summed <scores.txt)
+    echo "# mutation $1: precision $precision, recall $recall, $found of $planted novel, $invented invented" >&3
+}
+
+@test "novelcall finds TIgGER's one allele in pgp1" {
+    need_shared
+    same "$(novelcall -q -g "$TIGGER_SET" "$PGP1" | columns allele,sequence)" \
+        "$(by_name 'v("novel_imgt") ~ /^[ACGT]/ { print v("polymorphism_call"), v("novel_imgt") }' \
+            "$DATA/pgp1.tigger_novel.tsv")"
+}
+
+@test "genocall holds every allele on which TIgGER and PIgLET agree" {
+    need_shared
+    listed alleles counts "$DATA/pgp1.tigger_genotype.tsv" | cut -f 1 >tigger.txt
+    columns genotyped_imgt_alleles "$DATA/pgp1.piglet100_unmutated.tsv" | tr ,/ '\n' | sort |
+        comm -12 - tigger.txt >agreed.txt
+    same "$(wc -l <agreed.txt)" 13
+    for reads in all unmutated; do
+        same "$(genocall -q -g "$TIGGER_SET" --reads $reads "$PGP1" | counts_of_carried | cut -f 1 |
+            comm -13 - agreed.txt)" ''
+    done
+}
+
+@test "the fraction method equals TIgGER's, with sequences and from calls alone" {
+    need_shared
+    novelcall -q -g "$TIGGER_SET" "$PGP1" >novel.tsv
+    same "$(genocall -q -s V -g "$TIGGER_SET" -g novel.tsv --method fraction "$PGP1" | counts_of_carried)" \
+        "$(listed alleles counts "$DATA/pgp1.tigger_genotype.tsv")"
+    same "$(genocall -q -s V --method fraction "$DATA/gidoni_I5.calls.tsv.gz" | counts_of_carried)" \
+        "$(listed alleles counts "$DATA/gidoni_I5.tigger_genotype_all.tsv")"
+}
+
+@test "the Bayesian scores equal TIgGER's wherever those do not underflow" {
+    need_shared
+    novelcall -q -g "$TIGGER_SET" "$PGP1" >novel.tsv
+    genocall -q -s V -g "$TIGGER_SET" -g novel.tsv --method bayes "$PGP1" |
+        columns gene,kh,kd,kt,kq,k_diff | sort -u >ours.txt
+    columns gene,kh,kd,kt,kq,k_diff "$DATA/pgp1.tigger_bayes.tsv" | sort | join - ours.txt >both.txt
+    same "$(awk '{ for (i = 2; i <= 6; i++) if ($i != -1000 && ($i - $(i + 5)) ^ 2 > 1e-6) print $1, i }
+        END { print NR }' both.txt)" 9
+}
+
+@test "the published rule gives PIgLET's counts and z-scores" {
+    need_shared
+    ascname -q "$DATA/asc_S1_input.fasta" >asc.tsv
+    ascmap -q asc.tsv "$PGP1" | genocall -q -s V -g asc.tsv --published --unmutated-to 384 \
+        --thresholds "$DATA/archive_asc_alleles_table.tsv" >genotype.tsv
+    same "$(counts_of_carried <genotype.tsv)" "$(listed alleles counts "$DATA/pgp1.piglet100_unmutated.tsv")"
+    listed alleles genotype_confidence "$DATA/pgp1.piglet107asc_unmutated.tsv" |
+        join - <(columns allele,z_score genotype.tsv | sort) >both.txt
+    same "$(awk '($2 - $3) ^ 2 < 1e-6' both.txt | wc -l)" 14
+}
+
+@test "every J call of pgp1 is counted once" {
+    need_shared
+    holds "abs($(genocall -q -s J "$PGP1" | by_name '{ sum += v("count") } END { print sum }') - 17559) < 0.1"
+}
+
+@test "from unmutated reads: precision and recall of 99%, every novel allele and no other" {
+    need_shared
+    accuracy 0
+    holds "$precision >= 0.99 && $recall >= 0.99 && $found == $planted && $invented == 0"
+}
+
+@test "at 5% mutation: precision and recall of 97%, every novel allele and no other" {
+    need_shared
+    accuracy 0.05
+    holds "$precision >= 0.97 && $recall >= 0.97 && $found == $planted && $invented == 0"
+}
