@@ -308,12 +308,16 @@ void hamming_nearest(HammingSet *set, size_t n_queries, unsigned radius, uint8_t
     set->nearest = nearest;
     set->n_queries = n_queries;
     set->searched_radius = 0;
-    /* Small radii first: they are cheap, and settle the members of dense clusters. */
-    while (set->searched_radius < radius) {
-        unsigned next = set->searched_radius < 3 ? set->searched_radius + 1 : radius;
+    /* Small radii first, where they pay: they are cheap, and settle the members of clusters. */
+    for (bool clustered = true; set->searched_radius < radius;) {
+        unsigned next = clustered && set->searched_radius < 3 ? set->searched_radius + 1 : radius;
         if (search_set(set, radius < HAMMING_FAR ? next : radius))
             break;
         set->searched_radius = next;
+        size_t settled = 0;
+        for (size_t query = 0; query < n_queries; query++)
+            settled += nearest[query] <= next;
+        clustered = settled > n_queries / 32;
     }
     for (size_t query = 0; query < n_queries; query++)
         if (nearest[query] > radius)
