@@ -39,6 +39,7 @@ include mk/clone.mk
 include mk/selection.mk
 include mk/shm.mk
 include mk/explain.mk
+include mk/figures.mk
 include mk/study.mk
 include mk/package.mk
 include mk/tests.mk

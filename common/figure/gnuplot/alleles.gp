@@ -1,0 +1,27 @@
+# $marks1: text, middle and row, width in tiles, and the allele's rank in its gene, from 0; or -1
+# for unknown and -2 for deleted.
+
+tile = greater(11, lesser(24, 120 / tiles))
+cell = narrowest * tile
+grid_width = tiles * tile
+middle(i) = Middle[i] * tile
+aside = Note_length * 4.55
+least_height = 0
+x_title = phased ? "Chromosome, by subject and anchor allele" : "Subject"
+y_title = "Gene"
+
+# Tol's light colours, under which black text is legible.
+array light[8] = [0x77aadd, 0xee8866, 0xeedd88, 0x44bb99, 0xffaabb, 0x99ddff, 0xbbcc33, 0xaaaa00]
+fill(rank) = rank == -2 ? ink : rank == -1 ? faint : light[int(rank) % 8 + 1]
+
+array Key[3] = ["Allele, by number", phased ? "? Unknown" : "? Undecided", "× Deleted"]
+Key_count = phased ? 3 : 2
+Key_length = 14
+key_colour(i) = fill(1 - i)
+
+prepare = 'set for [i = 1:Row_count] label Note[i] \
+    at screen across(x0 + grid_width + 5), first i font "Helvetica,7"'
+draw = 'plot $marks1 using ($2 * tile):3:($4 * tile / 2 - 0.25):(0.46):(fill($5)) \
+        with boxxyerror linecolor rgb variable, \
+    $marks1 using ($2 * tile):3:(strcol(1)):($5 == -2 ? 0xffffff : 0) \
+        with labels font "Helvetica,7" textcolor rgb variable'

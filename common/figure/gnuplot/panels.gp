@@ -1,0 +1,30 @@
+# Layout: a panel for each of Panel[], in rows.
+# The kind sets panel_width, panel_height, most_across, x_title and y_title, and the commands
+# `prepare` and `draw`, which see the panel's number as `panel`. With `aside` it keeps room at the
+# right, and with tic_room = 0 it has no axes.
+
+if (!exists("aside")) { aside = 0 }
+if (!exists("tic_room")) { tic_room = 30 }
+panel_width = greater(panel_width, Panel_length * letter)
+panels_across = lesser(Panel_count, most_across)
+panels_down = ceil(1.0 * Panel_count / panels_across)
+name_room = Panel_length ? 16 : 8
+pitch_x = tic_room + panel_width + 10
+pitch_y = name_room + panel_height + 18
+left = 18 + tic_room
+width = 22 + panels_across * pitch_x + aside
+height = 4 + panels_down * pitch_y + 16
+eval open_page
+
+set label x_title at screen across((left + width - aside - 14) / 2.0), down(height - 10) center
+set label y_title at screen across(11), down((name_room + height - 30) / 2.0) center rotate by 90
+do for [panel = 1:Panel_count] {
+    x0 = left + (panel - 1) % panels_across * pitch_x
+    y0 = 4 + name_room + (panel - 1) / panels_across * pitch_y
+    eval frame(x0, y0, panel_width, panel_height)
+    set label Panel[panel] at screen across(x0), down(y0 - 8)
+    if (prepare ne "") { eval prepare }
+    eval draw
+    eval clear_marks
+}
+unset multiplot

@@ -1,0 +1,31 @@
+/* The kinds of figure. A script is the data, gnuplot/theme.gp, the kind's own file, which says what
+ * to draw, and a layout, which says where. */
+#ifndef IGSIEVE_FIGURE_PLOT_H
+#define IGSIEVE_FIGURE_PLOT_H
+
+#include "figure/script.h"
+#include "figure/sheet.h"
+
+enum { MAX_ROWS = 2000, MAX_PANELS = 200, MAX_KEYS = 64 };
+
+typedef struct {
+    const char *format; /* "svg", "pdf" or "png" */
+    const char *title, *by, *colour;
+    int64_t top; /* 0 for all */
+    bool published, weights;
+} PlotOptions;
+
+typedef struct PlotKind PlotKind;
+
+const PlotKind *plot_kind(const char *name); /* a usage error if there is no such kind */
+void plot_script(const PlotKind *kind, Table *table, const PlotOptions *options, Buf *script);
+
+/* For the kinds. Each writes its data, or returns false if there is nothing to draw. */
+typedef bool PlotData(Table *table, const PlotOptions *options, Buf *script);
+PlotData plot_density, plot_interval, plot_usage, plot_dposition, plot_genotype, plot_haplotype,
+    plot_threshold, plot_dendrogram, plot_distance, plot_mutability, plot_logo, plot_map;
+
+/* As script_names(), but refuses more than `limit`. `what` is plural. */
+void plot_names(Buf *script, const char *name, const Dict *names, size_t limit, const char *what);
+
+#endif

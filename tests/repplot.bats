@@ -1,0 +1,167 @@
+# repplot: what each kind draws is read back from the SVG's text and the script's data.
+# shellcheck disable=SC2016 # gnuplot's blocks and the odd names hold $
+load helpers
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    tsv 's region sigma density pooled_density' 'x cdr 0 1 2' 'x cdr 1 3 4' 'x fwr -1 5 6' \
+        'x fwr 0 7 8' 'y cdr 0 1 1' 'y cdr 1 1 1' >density
+    tsv 's region pooled_sigma pooled_ci_lower pooled_ci_upper' 'x cdr 0.5 0.25 1' 'x fwr ~ ~ ~' >interval
+    tsv 's locus gene frequency' 'x IGH IGHV1-18 0.75' 'x IGH IGHV1-2 0.25' 'y IGH IGHV3-7 1' >usage
+    tsv 'sequence_id relative_position count' 'x 0.6 10' 'D2 0.4 30' >dposition
+    tsv 's gene allele frequency threshold in_genotype' 'x IGHV1-2 IGHV1-2*02 0.1 0.001 T' \
+        'x IGHV1-2 IGHV1-2*04_G12T 0.2 0.001 T' 'x IGHV1-2 IGHV1-2*05 0.0001 0.001 F' \
+        'y IGHV1-2 IGHV1-2*06 0.01 0.001 ~' 'y IGHV1-2 IGHV1-2*07 0.01 0.001 ~' \
+        'y IGHV3-7 IGHV3-7*01 0 0.001 F' | tee threshold >genotype
+    tsv 's gene anchor_allele alleles state ambiguous' 'x IGHV1-2 J*02 IGHV1-2*02,IGHV1-2*04 present F' \
+        'x IGHV1-2 J*03 ~ deleted F' 'x IGHV3-7 J*02 IGHV3-7*01,IGHV3-7*03 present T' \
+        'x IGHV3-7 J*03 ~ unknown F' >haplotype
+    tsv 's x height parent_x parent_height allele asc asc_family' 'IGH 1 0 1.5 0.1 x G1 F1' \
+        'IGH 2 0 1.5 0.1 B G2 F1' 'IGH 1.5 0.1 ~ ~ ~ ~ ~' >dendrogram
+    tsv 's dist_nearest clone_threshold' 'x 0.01 0.12' 'x 0.58 0.12' 'x 0.59 0.12' 'x ~ 0.12' >distance
+    tsv 'sequence_id position imgt_position base mutability' 'x 1 78 A 0.1' 'x 2 79 G 0.3' 'x 3 80 N 0.2' >mutability
+    tsv 'motif position A C G T' 'x 1 4 0 0 0' 'x 2 0 2 2 0' 'x 3 1 1 1 1' >logo
+    tsv 'tsne_1 tsne_2 class value' '0 0 x 0.5' '1 2 y ~' '3 1 y 1.5' >map
+}
+
+KINDS='density interval usage dposition genotype threshold haplotype dendrogram distance mutability logo map'
+
+# draw KIND [OPTION]...: from the small table of that kind.
+draw() {
+    repplot "$@" "$BATS_FILE_TMPDIR/$1"
+}
+
+# The SVG's pieces of text, one a line.
+texts() {
+    grep '</text>' | sed 's/<[^>]*>//g; s/^\s*//; s/&lt;/</g; s/&amp;/\&/g; s/\xe2\x81\xa0//g; /^$/d'
+}
+
+block() {
+    sed -n "/^\$$1 <</,/^END/p" | sed '1d; $d; /^$/d'
+}
+
+@test "every kind draws its names and labelled axes, and no stray words on stderr" {
+    need_program gnuplot
+    for pair in 'density:Selection strength' interval:95% 'usage:% of reads' dposition:CDR3 \
+        genotype:Subject threshold:Frequency haplotype:Deleted dendrogram:Distance \
+        'distance:threshold 0.12' mutability:CDR1 logo:bits 'map:t-SNE 2'; do
+        draw "${pair%%:*}" --title 'The title' 2>err | texts >words
+        grep -qF "${pair#*:}" words || same "$(cat words)" "$pair"
+        grep -qx 'The title' words
+        [ ! -s err ]
+    done
+}
+
+@test "the suffix or -f picks the format" {
+    need_program gnuplot
+    draw usage -o a.PNG && draw usage -o a.pdf && draw usage -f pdf -o a.dat && draw usage -o a.gp
+    same "$(head -c 4 a.PNG | tail -c 3) $(head -c 4 a.pdf) $(head -c 4 a.dat)" 'PNG %PDF %PDF'
+    same "$(gnuplot a.gp)" "$(draw usage)"
+    refuses 2 'cannot draw a .jpg' draw usage -o a.jpg
+}
+
+@test "a header alone gives a figure that says so" {
+    need_program gnuplot
+    for kind in $KINDS; do
+        same "$(head -n 1 "$BATS_FILE_TMPDIR/$kind" | repplot "$kind" | texts)" 'No data'
+    done
+}
+
+@test "one row is enough for a figure" {
+    need_program gnuplot
+    for kind in $KINDS; do
+        head -n 2 "$BATS_FILE_TMPDIR/$kind" | repplot "$kind" | texts >words || same "" "$kind"
+        [ "$(wc -l <words)" -gt 2 ]
+    done
+}
+
+@test "the order of the rows does not show" {
+    for kind in $KINDS; do
+        table=$BATS_FILE_TMPDIR/$kind
+        same "$({ head -n 1 "$table" && tail -n +2 "$table" | tac; } | repplot "$kind" -f gnuplot)" \
+            "$(draw "$kind" -f gnuplot)"
+    done
+}
+
+@test "names stay text in every kind" {
+    need_program gnuplot
+    name='a"b'\''c `touch made` $1 @format %s_{x}^2 <script>&amp;&#x3c; \n\U+0041 é;#'\\
+    for kind in $KINDS; do
+        options=()
+        [ "$kind" != map ] || options=(--colour class)
+        [ "$kind" != distance ] || options=(-b s)
+        NAME=$name awk -F '\t' -v OFS='\t' 'NR > 1 { for (i = 1; i <= NF; i++) if ($i ~ /^(x|IGHV1-2\*02)$/) $i = ENVIRON["NAME"] } 1' \
+            "$BATS_FILE_TMPDIR/$kind" | repplot "$kind" "${options[@]}" --title "$name" >figure.svg
+        [ "$(texts <figure.svg | grep -cF -- "$name")" -ge 2 ] || same "$(texts <figure.svg)" "$kind"
+        run ! grep -E '<script|&#x3c' figure.svg
+    done
+    [ ! -e made ]
+}
+
+@test "densities of the framework hang below the axis" {
+    same "$(draw density -f gnuplot | block curves1 | head -n 4)" "$(tsv '0 2 1' '1 4 1' '-1 -6 1' '0 -8 1')"
+    same "$(draw density -f gnuplot --published | block curves1 | head -n 1)" "$(tsv '0 1 1')"
+}
+
+@test "genes are in natural order, and --top keeps the most used" {
+    same "$(draw usage -f gnuplot | grep '^Row\[' | cut -d '"' -f 2 | xargs)" 'IGHV1-2 IGHV1-18 IGHV3-7'
+    same "$(draw usage -f gnuplot --top 2 | grep '^Row\[' | cut -d '"' -f 2 | xargs)" 'IGHV1-18 IGHV3-7'
+}
+
+@test "the genotype chart has carried alleles, and one tile for the undecided" {
+    draw genotype -f gnuplot >script
+    same "$(block marks1 <script | cut -f 1 | xargs)" '02 a ?'
+    grep -qF 'Note[1] = "a = 04_G12T"' script
+    grep -qx 'Row_count = 1' script
+}
+
+@test "the haplotype chart tells a duplication from an ambiguous call" {
+    draw haplotype -f gnuplot >script
+    same "$(block marks1 <script | cut -f 1 | xargs)" '02 04 × a ?'
+    grep -qF 'Note[2] = "a = 01 or 03"' script
+}
+
+@test "distances fall in bins of 0.02" {
+    same "$(draw distance -f gnuplot | block bars1 | awk '$2')" "$(tsv '0.01 1' '0.59 2')"
+}
+
+@test "a logo's stacks are as high as their information" {
+    draw logo -f gnuplot >script
+    for letter in A C G T; do block "${letter}1" <script; done |
+        awk '{ at = int($1 + 0.5); if ($2 > top[at]) top[at] = $2 }
+            END { printf "%.2f %.2f %.2f\n", top[1], top[2], top[3] }' >tops
+    same "$(cat tops)" '2.00 1.00 0.00'
+    tsv 'position A C G T' '1 -1 0 2 0' >signed
+    refuses 1 'give --weights' repplot logo signed
+    repplot logo --weights -f gnuplot signed | grep -x 'least = -1.0*e+00'
+}
+
+@test "the map has a key for names and a scale for measures" {
+    need_program gnuplot
+    same "$(draw map --colour class | texts | grep -cx '[xy]')" 2
+    draw map --colour value | texts | grep -x value
+}
+
+@test "the filters' own output is drawn as it comes" {
+    need_program gnuplot
+    geneusage -b sample_id,c_call "$EXAMPLES/vaccination.tsv.gz" | repplot usage | texts | grep -x '+7d, IGHA'
+    genocall "$EXAMPLES/ighv1.tsv.gz" | repplot genotype | texts | grep -x IGHV1-69
+    haplocall "$EXAMPLES/ighv1.tsv.gz" | repplot haplotype | texts | grep -xF 'IGHJ6*02'
+    germset -f fasta -l IGK,IGL -s V | ascname -f dendrogram | repplot dendrogram | texts >words
+    grep -qxF 'IGKV1-5*01' words && grep -qxF 'IGLV2-14*01' words
+}
+
+@test "mistakes are named, and leave an earlier figure alone" {
+    echo earlier >a.svg
+    refuses 2 'choose from density' repplot pie
+    refuses 2 '--colour is for map' draw usage --colour s
+    refuses 1 'pdfconv --grid' repplot density "$BATS_FILE_TMPDIR/interval" -o a.svg
+    refuses 1 'comes twice in one group' draw usage "$BATS_FILE_TMPDIR/usage" -o a.svg
+    printf 'gene\tfrequency\nIGHV1-2\tmuch\n' | refuses 1 'line 2' repplot usage -o a.svg
+    { tsv 'gene frequency' && seq -f $'G%g\t0.1' 2001; } | refuses 1 'too many' repplot usage -o a.svg
+    mkdir bin && ln -s "$(command -v repplot)" bin
+    refuses 1 'cannot run gnuplot' env PATH="$PWD/bin" repplot usage "$BATS_FILE_TMPDIR/usage" -o a.svg
+    printf '#!/bin/sh\necho half; echo "no cairo" >&2; exit 1\n' >bin/gnuplot && chmod +x bin/gnuplot
+    PATH=$PWD/bin:$PATH refuses 1 'gnuplot failed (no cairo)' draw usage -o a.svg
+    same "$(cat a.svg)" earlier
+}
