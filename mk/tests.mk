@@ -4,9 +4,10 @@ command_tests += tests/faults.bats tests/properties.bats
 
 check_PROGRAMS = $(unit_tests)
 $(unit_tests): LIBS += $(CMOCKA_LIBS)
-EXTRA_DIST += $(command_tests) tests/cases.bash tests/unit/unit.h tests/real tests/bench
+EXTRA_DIST += $(command_tests) tests/cases.bash tests/unit/unit.h tests/real tests/bench tests/cross
 
-test_environment = export PATH="$(abs_builddir)/filters:$$PATH" PROGRAMS="$(notdir $(bin_PROGRAMS))" \
+filter_folder = filters
+test_environment = export PATH="$(abs_builddir)/$(filter_folder):$$PATH" PROGRAMS="$(notdir $(bin_PROGRAMS))" \
 	SOURCE="$(abs_srcdir)" BUILD="$(abs_builddir)" SHARED="$${SHARED:-$(abs_srcdir)/../shared}" \
 	CMOCKA_MESSAGE_OUTPUT=TAP;
 

@@ -169,7 +169,7 @@ END
 }
 
 @test "input past the limits is refused within capped time and memory" {
-    capped() { (ulimit -t 10 && { [ -n "${SANITIZED:-}" ] || ulimit -v 400000; } && "$@"); }
+    capped() { (ulimit -t 10 && { [ -n "${NO_MEMORY_CAP:-}" ] || ulimit -v 400000; } && "$@"); }
     refuses 1 'limit of 16 MB' capped airrcat -t 1 <(yes ACGT | tr -d '\n')
     refuses 1 'limit of 16 MB' capped airrcat -t 1 <(echo '>endless' && yes ACGT)
     refuses 1 'limit of 10000 columns' capped airrcat -t 1 <(seq -s , 20000)
