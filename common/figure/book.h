@@ -1,0 +1,21 @@
+/* The reference book (Peres et al. 2023): one HTML page that holds its data as JSON, and the style
+ * and scripts of page/, which read it. */
+#ifndef IGSIEVE_FIGURE_BOOK_H
+#define IGSIEVE_FIGURE_BOOK_H
+
+#include "base/buf.h"
+#include "base/options.h"
+
+/* Any of the inputs may be NULL, or an empty file. */
+typedef struct {
+    const char *title, *by;
+    const char *asc;
+    TextList genotypes; /* stdin if there is none */
+    TextList haplotypes, tables, figures;
+} BookSources;
+
+/* The JSON, which holds no '<' and so cannot end or alter the element around it. */
+void book_data(const BookSources *sources, Buf *json);
+void book_page(Str json, Buf *page);
+
+#endif
