@@ -26,6 +26,7 @@ mutsites aggregate rep.tsv --keep all
 novelcall aggregate rep.tsv
 pdfconv aggregate posteriors.tsv --independent
 pdftest aggregate groups.tsv -b haplotype
+repplot aggregate genotype.tsv genotype -f gnuplot
 selpdf rows counts.tsv
 shmexplain rows kmers.tsv -m network.model
 shmpredict rows kmers.tsv

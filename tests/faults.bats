@@ -28,7 +28,8 @@ stops() {
     check() {
         head -n 1 "$input" >header
         case $program in
-        shmtrain | repplot) stops "$program: " header ;;
+        shmtrain) stops "$program: " header ;;
+        repplot) "${command[@]}" header >out && grep -q 'No data' out ;;
         *) "${command[@]}" header >out && same "$(wc -l <out)" 1 ;;
         esac
     }

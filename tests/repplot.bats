@@ -147,7 +147,7 @@ block() {
     geneusage -b sample_id,c_call "$EXAMPLES/vaccination.tsv.gz" | repplot usage | texts | grep -x '+7d, IGHA'
     genocall "$EXAMPLES/ighv1.tsv.gz" | repplot genotype | texts | grep -x IGHV1-69
     haplocall "$EXAMPLES/ighv1.tsv.gz" | repplot haplotype | texts | grep -xF 'IGHJ6*02'
-    germset -f fasta -l IGK,IGL -s V | ascname -f dendrogram | repplot dendrogram | texts >words
+    germset --built-in -f fasta -l IGK,IGL -s V | ascname -f dendrogram | repplot dendrogram | texts >words
     grep -qxF 'IGKV1-5*01' words && grep -qxF 'IGLV2-14*01' words
 }
 

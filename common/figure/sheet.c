@@ -1,5 +1,7 @@
 #include "figure/sheet.h"
 
+#include "seq/allele.h"
+
 #include <jansson.h>
 #include <math.h>
 
@@ -53,9 +55,17 @@ typedef struct {
     double weight;
 } Ranked;
 
+/* Within a locus V comes first, then D, then J. */
 static int by_name(const void *left, const void *right)
 {
     const Ranked *a = left, *b = right;
+    Str locus = allele_locus(a->name);
+    if (locus.len && str_equal(locus, allele_locus(b->name))) {
+        size_t first = str_find(STR("VDJ"), a->name.at[locus.len]);
+        size_t second = str_find(STR("VDJ"), b->name.at[locus.len]);
+        if (first != second)
+            return COMPARE(first, second);
+    }
     return strverscmp(a->name.at, b->name.at);
 }
 

@@ -5,12 +5,12 @@ setup_file() {
     command -v chromium >/dev/null && command -v node >/dev/null || return 0
     cd "$BATS_FILE_TMPDIR" || return
     for subject in $(seq 150); do
-        vdjsim -q -n 1000 --seed "$subject" --heterozygous IGHJ6 --mutation 0.02 --usage-range 20 |
+        vdjsim -q -n $((subject <= 3 ? 10000 : 600)) --seed "$subject" --heterozygous IGHJ6 --mutation 0.02 |
             airrcat --set "subject=donor$subject" -c subject,v_call,d_call,j_call,junction,sequence_alignment
     done | awk 'NR == 1 || $1 != "subject"' >reads.tsv
-    germset -q -f fasta -l IGH -s V | ascname -q >asc.tsv
+    germset --built-in -q -f fasta -l IGH -s V | ascname -q >asc.tsv
     genocall -q -b subject --threshold 0.002 reads.tsv >genotypes.tsv
-    haplocall -q -b subject reads.tsv >haplotypes.tsv
+    haplocall -q --anchor IGHJ6 -b subject reads.tsv >haplotypes.tsv
 }
 
 scene() {
@@ -31,7 +31,7 @@ not_absent() {
 
 @test "the book opens on the summary; typing or dragging a threshold, and clicking a subject, work" {
     geneusage -b subject -l family reads.tsv | repplot usage -o usage.svg
-    geneusage -b subject -s J reads.tsv >1_read_accounting.tsv
+    { tsv 'subject reads' && columns subject reads.tsv | uniq -c | awk '{ print $2 "\t" $1 }'; } >1_read_accounting.tsv
     repbook --asc asc.tsv --haplotypes haplotypes.tsv --figure usage.svg --table 1_read_accounting.tsv \
         genotypes.tsv >book.html
     scene use

@@ -1,5 +1,5 @@
 // node book.js SCENE: one of the scenes below, on the files that book.bats has made.
-/* global document, location, window */
+/* global document, window */
 'use strict';
 
 const assert = require('assert').strict;
@@ -14,15 +14,14 @@ function readTable(file) {
 
 // In the page: visits each cluster, and types `thresholds` in turn into its alleles' boxes. Returns
 // the lines 'subject, allele, in_genotype' that the clusters' genotypes then show.
-async function visitClusters(thresholds) {
+function visitClusters(thresholds) {
     const all = (parent, selector) => [...parent.querySelectorAll(selector)];
     const lines = [];
     let typed = 0;
     for (const link of all(document, '#cluster-list a')) {
-        if (location.hash !== link.hash) {
-            link.click();
-            await new Promise(done => window.addEventListener('hashchange', done, { once: true }));
-        }
+        // Unlike a click, this does not wait for each cluster to be painted.
+        window.history.replaceState(null, '', link.hash);
+        window.dispatchEvent(new window.Event('hashchange'));
         for (const input of thresholds.length ? all(document, '.alleles input') : []) {
             input.value = thresholds[typed++ % thresholds.length];
             input.dispatchEvent(new window.Event('input'));
@@ -78,12 +77,14 @@ async function checkHaplotype(browser) {
     const { subject } = phased.find(row => row.state === 'deleted');
     await browser.click('.genotypes button', { text: subject });
     assert.deepEqual(await browser.texts('#subject h2'), [subject]);
-    const [header, ...rows] = await browser.run(() => [...document.querySelectorAll('.haplotype tr')]
-        .map(row => [...row.children].map(cell => cell.textContent)));
+    const [header, ...rows] = await browser.run(() =>
+        [...document.querySelectorAll('.haplotype tr')]
+            .map(row => [...row.children].map(cell => cell.textContent)));
     const own = phased.filter(row => row.subject === subject);
     assert.equal(2 * rows.length, own.length);
     for (const { gene, anchor_allele: anchor, alleles, state, ambiguous } of own) {
-        const names = alleles.split(',').map(name => name.replace(`${gene}*`, '*'));
+        const names = alleles.split(',')
+            .map(name => (name === gene ? 'unnumbered' : name.replace(`${gene}*`, '*')));
         assert.equal(rows.find(row => row[0] === gene)[header.indexOf(anchor)],
             state === 'present' ? names.join(ambiguous === 'T' ? ' or ' : '') : state);
     }
@@ -119,9 +120,9 @@ const SCENES = {
         assert.deepEqual(await browser.texts('h1'), [name]);
         assert.ok((await browser.texts('.scroll td')).includes(name));
         await openCluster(browser, name);
-        assert.deepEqual(await browser.texts('.alleles b'), ['IGHV1-2*02', `IGHV1-2*${name}`]);
+        assert.deepEqual(await browser.texts('.alleles b'), [`IGHV1-2*${name}`, 'IGHV1-2*02']);
         assert.deepEqual(await browser.texts('.differences'),
-            ['the reference for differences', 'G6T, starts at 2']);
+            ['the reference for differences', 'T6G, starts at 1']);
         await browser.click('.genotypes button');
         assert.deepEqual(await browser.texts('#subject h2'), [name]);
         assert.ok((await browser.texts('.haplotype th')).includes(name));
@@ -145,20 +146,17 @@ const SCENES = {
 
 async function main() {
     const browser = new Browser();
-    const overdue = setTimeout(() => {
-        console.error('the browser did not answer', browser.faults);
-        process.exitCode = 1;
-        browser.close();
-    }, 300000);
+    const overdue = new Promise((resolve, reject) =>
+        setTimeout(reject, 300000, new Error('the browser did not answer')).unref());
     try {
-        await SCENES[process.argv[2]](browser);
+        await Promise.race([SCENES[process.argv[2]](browser), overdue]);
+    } finally {
+        await browser.close();
         assert.deepEqual(browser.faults, []);
-    } catch (error) {
-        console.error(error, browser.faults);
-        process.exitCode = 1;
     }
-    clearTimeout(overdue);
-    await browser.close();
 }
 
-main();
+main().catch(error => {
+    console.error(error);
+    process.exit(1);
+});

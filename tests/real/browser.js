@@ -8,7 +8,8 @@ const { pathToFileURL } = require('url');
 
 const FLAGS = ['--headless', '--disable-gpu', '--disable-quic', '--no-first-run',
     '--disable-background-networking', '--disable-component-update', '--disable-sync',
-    '--remote-debugging-pipe', '--window-size=1500,950'];
+    '--disable-ipc-flooding-protection', '--remote-debugging-pipe', '--window-size=1500,950'];
+const FAULTS = ['Runtime.exceptionThrown', 'Log.entryAdded', 'Page.javascriptDialogOpening'];
 
 class Browser {
     // Chromium's profile and downloads go in the current folder.
@@ -34,9 +35,9 @@ class Browser {
             const { resolve, reject } = this.replies.get(id);
             return error ? reject(new Error(error.message)) : resolve(result);
         }
-        if (['Runtime.exceptionThrown', 'Log.entryAdded', 'Page.javascriptDialogOpening']
-            .includes(method) ||
-            method === 'Network.requestWillBeSent' && !/^(file|data|blob):/.test(params.request.url)) {
+        const online = method === 'Network.requestWillBeSent' &&
+            !/^(file|data|blob):/.test(params.request.url);
+        if (online || FAULTS.includes(method)) {
             this.faults.push(JSON.stringify(params));
         }
         this.listeners = this.listeners.filter(listener => !listener(method, params));

@@ -1,5 +1,6 @@
-// A cluster's page: its alleles, each subject's frequency against the thresholds, and the genotypes.
-/* global addSubjectButtons, addTable, differences, isEdited, obtain, rounded, verdictOf */
+// A cluster's page: its alleles, their frequencies against the thresholds, and the genotypes.
+/* global addSubjectButtons, addTable, differences, isEdited, isTrue, obtain, rounded,
+   verdictOf */
 /* exported drawClusterList, drawCluster, updateCluster */
 'use strict';
 
@@ -42,7 +43,7 @@ function describe(allele, reference) {
 }
 
 function drawNames(cells, cluster) {
-    const given = allele => allele.calls.filter(call => /^t/i.test(call.inGenotype)).length;
+    const given = allele => allele.calls.filter(call => isTrue(call.inGenotype)).length;
     const candidates = cluster.alleles.filter(allele => allele.sequence);
     const reference = candidates.reduce((best, allele) =>
         (given(allele) > given(best) ? allele : best), candidates[0] || cluster.alleles[0]);

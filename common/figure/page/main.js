@@ -28,7 +28,8 @@ function navigate(page) {
         page.cluster || clusters.find(cluster => cluster.seen) || clusters[0];
     for (const each of VIEWS) {
         d3.select(`#${each}-view`).property('hidden', each !== page.view);
-        d3.select(`nav a[href="#${each}"]`).attr('aria-current', each === page.view ? 'page' : null);
+        d3.select(`nav a[href="#${each}"]`)
+            .attr('aria-current', each === page.view ? 'page' : null);
     }
     if (page.view === 'clusters') {
         drawCluster(page);
@@ -53,6 +54,9 @@ function start() {
         choose(subject) {
             page.subject = subject;
             refresh(page);
+            d3.select('#subject .current').each(function () {
+                this.scrollIntoView({ block: 'nearest' });
+            });
         },
         edit(allele, threshold, typing) {
             setThreshold(allele, threshold);

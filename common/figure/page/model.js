@@ -1,5 +1,6 @@
 // The cohort, and the rule that turns thresholds into genotypes. Nothing here touches the page.
-/* exported obtain, naturalOrder, readBook, verdictOf, setThreshold, isEdited, thresholdTable, differences */
+/* exported differences, geneOrder, isEdited, isTrue, naturalOrder, obtain, readBook, setThreshold,
+   thresholdTable, verdictOf */
 'use strict';
 
 const naturalOrder = new Intl.Collator('en', { numeric: true }).compare;
@@ -59,9 +60,9 @@ function linkTwins(alleles) {
     }
 }
 
-// V clusters come first in each locus, then D, then J.
-function clusterOrder(a, b) {
-    const key = ({ name }) =>
+// V comes first in each locus, then D, then J.
+function geneOrder(a, b) {
+    const key = name =>
         name.replace(/^(IG[HKL]|TR[ABDG])([VDJ])/, (all, locus, segment) =>
             `${locus} ${'VDJ'.indexOf(segment)} `);
     return naturalOrder(key(a), key(b));
@@ -77,7 +78,7 @@ function listClusters(alleles) {
         cluster.alleles.sort((a, b) => naturalOrder(a.name, b.name));
         cluster.seen = cluster.alleles.some(allele => allele.calls.length);
     }
-    return [...clusters.values()].sort(clusterOrder);
+    return [...clusters.values()].sort((a, b) => geneOrder(a.name, b.name));
 }
 
 function readBook(data) {
@@ -112,13 +113,6 @@ function readBook(data) {
     };
 }
 
-// The table's frequency is rounded, so whole reads are divided again.
-function exactFrequency({ count, depth, frequency }) {
-    const exact = count / depth;
-    return Number.isInteger(count) && Math.abs(exact - frequency) <= 1e-6 * frequency
-        ? exact : frequency;
-}
-
 // 'carried', 'absent' or 'undecided': in_genotype as genocall would give it now.
 function verdictOf(call) {
     const { threshold } = call.allele;
@@ -128,7 +122,7 @@ function verdictOf(call) {
         }
         return isTrue(call.inGenotype) ? 'carried' : 'absent';
     }
-    if (exactFrequency(call) < threshold) {
+    if (call.frequency < threshold) {
         return 'absent';
     }
     if (['ambiguous', 'too_few_reads'].includes(call.evidence)) {

@@ -1,5 +1,5 @@
 // The list of subjects, and the panel with one subject's haplotype and genotype.
-/* global addSubjectButtons, addTable, naturalOrder, obtain, verdictOf */
+/* global addSubjectButtons, addTable, geneOrder, naturalOrder, obtain, verdictOf */
 /* exported drawSubjects, drawSubject */
 'use strict';
 
@@ -27,6 +27,9 @@ function drawSubjects(page) {
 }
 
 function withoutGene(name, gene) {
+    if (name === gene) {
+        return 'unnumbered';
+    }
     return name.startsWith(`${gene}*`) ? name.slice(gene.length) : name;
 }
 
@@ -56,7 +59,7 @@ function addTiles(cells, tilesOf) {
 function addGeneRows(parent, headings, genes, page) {
     const current = new Set(page.cluster && page.view === 'clusters'
         ? page.cluster.alleles.map(allele => allele.gene) : []);
-    const rows = addTable(parent, ['Gene', ...headings], [...genes].sort(naturalOrder))
+    const rows = addTable(parent, ['Gene', ...headings], [...genes].sort(geneOrder))
         .classed('current', gene => current.has(gene));
     rows.append('td').text(gene => gene);
     return rows;
@@ -112,7 +115,8 @@ function drawSubject(page) {
     if (!page.subject) {
         return;
     }
-    panel.append('button').attr('type', 'button').text('Close').on('click', () => page.choose(null));
+    panel.append('button').attr('type', 'button').text('Close')
+        .on('click', () => page.choose(null));
     panel.append('h2').text(page.subject.name);
     panel.append('h3').text('Haplotype, as inferred before any edit');
     drawHaplotype(panel.append('div').attr('class', 'haplotype'), page);
