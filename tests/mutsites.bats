@@ -25,10 +25,6 @@ counts() {
         columns imgt_position,coverage,to_A,to_C,to_G,to_T,silent_coverage,partial_coverage,partial_mutations
 }
 
-simulated() {
-    vdjsim -q -n 1500 --mutation 0.05 --clone-size 3 --out-of-frame 0.3 --truncated 0.3 --ns 0.01 "$@"
-}
-
 @test "the default counts frameshifted reads whole, silent changes of others, and a clone once" {
     same "$(counts 2>err)" "$(tsv '3 1 0 0 0 1 0 2 1' '4 1 1 0 0 0 0 0 0' '6 3 1 1 0 0 2 0 0')"
     grep -q 'of 4 reads, kept one for each clone: 1 frameshifted at all sites and 2 ' err
@@ -58,7 +54,7 @@ simulated() {
 }
 
 @test "counts equal a plain count of simulated reads" {
-    simulated >reads.tsv
+    vdjsim -q -n 1500 --mutation 0.05 --clone-size 3 --out-of-frame 0.3 --truncated 0.3 --ns 0.01 >reads.tsv
     by_name '{
         read = v("sequence_alignment"); germline = v("germline_alignment_d_mask")
         allele = v("v_call"); sub(/,.*/, "", allele)

@@ -120,5 +120,6 @@ agreement() {
     tsv "$header" 'AACAA 5 9 0 0 0' | refuses 1 'more mutations than' shmtrain
     tsv "$header" 'AACAA 5 1 4 0 0' | refuses 1 'to_C is not 0' shmtrain
     tsv "$header" 'AACAA 5 -1 0 0 0' | refuses 1 'not a count' shmtrain
+    tsv "$header" 'NNCNN 100 10 0 10 10' | refuses 1 'too few' shmtrain
     refuses 2 'is for --kind deepshm' shmtrain --epochs 3 "$SITES"
 }

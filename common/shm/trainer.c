@@ -29,11 +29,11 @@ static void fit_network(void *context, size_t item, size_t worker)
 
 static void require_mutations(const TrainingSet *set, bool silent)
 {
-    if (set->with_shares < FEWEST_MUTATIONS)
+    if (set->informative < FEWEST_MUTATIONS)
         fail_too_few("%.0f usable mutations are too few to fit a model, which needs %d; %s",
-                     set->with_shares, FEWEST_MUTATIONS,
+                     set->informative, FEWEST_MUTATIONS,
                      silent ? "--silent counts only at sites with an imgt_position"
-                            : "count more reads");
+                            : "count more reads, with five known bases around each site");
 }
 
 /* Tells one table from another of the same name, whatever the order and spelling of its rows. */

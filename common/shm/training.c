@@ -70,7 +70,8 @@ static void add_example(TrainingSet *set, Example example, TrainingView view)
     shm_site_narrow(&example.site, view.width);
     example.site.imgt_position = view.use_position ? example.site.imgt_position : 0;
     set->mutations += example.mutations;
-    set->with_shares += changes_with_shares(&example);
+    bool whole_fivemer = !memchr(example.site.bases + SHM_FLANK - 2, BASE_OTHER, 5);
+    set->informative += whole_fivemer ? changes_with_shares(&example) : 0;
     vec_push(&set->examples, example);
 }
 
