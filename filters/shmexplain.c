@@ -134,14 +134,15 @@ int main(int argc, char **argv)
     const Network *network = choose_network(model);
     Table *table = table_open(paths);
     Arena arena = {0};
-    SiteJob job = {column,
-                   (int)network->shape.k,
-                   added_columns(network, &arena),
-                   network,
-                   start,
-                   finish,
-                   compute,
-                   cells};
+    SiteJob job = {.sequence_column = column,
+                   .width = (int)network->shape.k,
+                   .added = added_columns(network, &arena),
+                   .slow = true,
+                   .context = network,
+                   .start = start,
+                   .finish = finish,
+                   .compute = compute,
+                   .cells = cells};
     site_rows_run(table, &job);
     arena_free(&arena);
     table_close(table);

@@ -52,7 +52,18 @@ int main(int argc, char **argv)
     TextList paths = options_parse(&PROGRAM, argc, argv);
     ShmModel *model = shm_model_open(model_name);
     Table *table = table_open(paths);
-    SiteJob job = {column, shm_model_width(model), ADDED, model, start, finish, compute, cells};
+    bool slow = false;
+    for (NetworkTask task = 0; task < N_TASKS; task++)
+        slow |= shm_model_network(model, task) != NULL;
+    SiteJob job = {.sequence_column = column,
+                   .width = shm_model_width(model),
+                   .added = ADDED,
+                   .slow = slow,
+                   .context = model,
+                   .start = start,
+                   .finish = finish,
+                   .compute = compute,
+                   .cells = cells};
     site_rows_run(table, &job);
     table_close(table);
     shm_model_close(model);

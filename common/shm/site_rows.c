@@ -142,6 +142,14 @@ static bool is_not_a_name(Str column)
     return !str_is(column, "sequence_id") && !str_is(column, "allele") && !str_is(column, "v_call");
 }
 
+/* A chunk of the usual size can be many seconds of work, which would leave other threads idle; of
+ * sequences it also becomes a hundred times as much output. */
+static void read_in_small_chunks(const Run *run)
+{
+    if (run->sequence != NO_COLUMN || run->job->slow)
+        setenv("IGSIEVE_CHUNK_BYTES", run->sequence != NO_COLUMN ? "2048" : "16384", false);
+}
+
 void site_rows_run(Table *table, const SiteJob *job)
 {
     Run run = {job, job->sequence_column ? NO_COLUMN : site_kmer_column(table), NO_COLUMN,
@@ -166,6 +174,7 @@ void site_rows_run(Table *table, const SiteJob *job)
     Projection *projection =
         projection_new(table, added.at, run.kmer == NO_COLUMN ? is_not_a_name : NULL);
     run.projection = projection;
+    read_in_small_chunks(&run);
     Output *output = output_open();
     projection_header(projection, output_text(output));
     rows_run(table, &(RowJob){&run, sizeof(Worker), start, .batch = take_rows, .finish = finish},

@@ -18,6 +18,7 @@ typedef struct {
     const char *sequence_column; /* NULL: k-mers if the table has them, and else `sequence` */
     int width;                   /* the bases that the model reads */
     const char *const *added;    /* ends with NULL */
+    bool slow;                   /* a site takes microseconds */
 
     const void *context;
     void *(*start)(const void *context); /* makes a thread's `worker` */

@@ -52,14 +52,13 @@ if have "$weights"; then
     fi
 fi
 
-reads=$SHARED/data/genotype/pgp1.airr.tsv.gz
-if [ -z "${QUICK:-}" ] && have Rscript "$SHARED/peers/shazam.R" "$reads"; then
-    input shm_pgp1.tsv "zcat '$reads'"
+if [ -z "${QUICK:-}" ] && have Rscript "$SHARED/peers/shazam.R"; then
+    input shm_17k.tsv 'vdjsim -q -n 17500 --mutation 0.05'
     measure "Rscript '$SHARED/peers/shazam.R' model HH_S5F shazam.tsv" 1
     start_up=$cpu
-    measure "Rscript '$SHARED/peers/shazam.R' targeting shm_pgp1.tsv shazam.tsv germ=germline_alignment" 1
+    measure "Rscript '$SHARED/peers/shazam.R' targeting shm_17k.tsv shazam.tsv" 1
     theirs=$(awk "BEGIN { print $cpu - $start_up }")
-    measure "mutsites -t 1 --keep all --every-read shm_pgp1.tsv | $s5f --silent"
+    measure "mutsites -t 1 --keep all --every-read shm_17k.tsv | $s5f --silent"
     report 'mutsites | shmtrain --kind s5f, 17.5k reads' "$cpu" SHazaM "$theirs" 2000
 fi
 
