@@ -1,0 +1,30 @@
+/* A filter that takes rows as points: it reads numeric columns, solves each group of rows as a
+ * whole, and adds cells to every row. Equal rows are one point, and points are sorted, so the
+ * order of the rows does not matter. */
+#ifndef IGSIEVE_IO_POINT_ROWS_H
+#define IGSIEVE_IO_POINT_ROWS_H
+
+#include "io/rows.h"
+#include "stats/points.h"
+
+#define OPTION_POINT_COLUMNS(columns)                                                              \
+    {                                                                                              \
+        "columns", 'c', "COL[,COL]",                                                               \
+            .text = (columns),                                                                     \
+            .help = "numeric columns; NAME* takes all that start so (default: enc_*, else all)"    \
+    }
+
+typedef struct {
+    const char *columns, *by; /* as the user gave them, or NULL */
+    const char *const *added; /* ends with NULL */
+    size_t max_points;        /* in a group */
+    size_t result_size;
+    void (*solve)(const Points *points, void *results); /* a result for each point */
+    /* `first` marks the first of the rows that share the point. */
+    void (*cells)(const void *result, bool first, Buf *out);
+} PointJob;
+
+/* Writes the whole result to the program's output. */
+void point_rows_run(TextList paths, const PointJob *job);
+
+#endif

@@ -1,0 +1,160 @@
+#include "stats/tsne.h"
+
+#include "base/diag.h"
+#include "base/threads.h"
+#include "stats/barnes_hut.h"
+#include "stats/random.h"
+
+#include <gsl/gsl_randist.h>
+#include <math.h>
+#include <string.h>
+
+/* The schedule of van der Maaten 2014. The learning rate is the number of points over the
+ * exaggeration (Belkina et al. 2019), with a cap on the step. */
+static const float EXAGGERATION = 12, EARLY_MOMENTUM = 0.5F, LATE_MOMENTUM = 0.8F;
+static const float GAIN_RISE = 0.2F, GAIN_FALL = 0.8F, LEAST_GAIN = 0.01F, LONGEST_STEP = 5;
+static const double FIRST_SPREAD = 1e-4;
+
+enum { REARRANGE_EVERY = 16, TASK_LEAVES = 16, TASK_POINTS = TASK_LEAVES * LEAF_POINTS };
+
+typedef struct {
+    size_t count;
+    Affinities affinities;
+    PlaneTree tree;
+    Place *places, *attraction, *repulsion, *velocity, *gain;
+    double *weights;   /* each task's part of the sum of w */
+    BodyList *scratch; /* for each thread */
+} Descent;
+
+static void sum_forces(void *context, size_t task, size_t worker)
+{
+    const Descent *descent = context;
+    const Affinities *edges = &descent->affinities;
+    size_t start = task * TASK_POINTS, end = MIN(start + TASK_POINTS, descent->count);
+    for (size_t i = start; i < end; i++)
+        descent->attraction[i] = KERNEL_CALL(tsne_attraction)(
+            descent->places[i], descent->places, edges->others.at + edges->starts[i],
+            edges->values.at + edges->starts[i], edges->starts[i + 1] - edges->starts[i]);
+    double weight = 0;
+    for (size_t first = start; first < end; first += LEAF_POINTS) {
+        Repulsion sums;
+        plane_tree_repel(&descent->tree, first / LEAF_POINTS, &descent->scratch[worker], &sums);
+        for (size_t i = 0; i < MIN(LEAF_POINTS, end - first); i++) {
+            descent->repulsion[descent->tree.order[first + i]] = (Place){sums.x[i], sums.y[i]};
+            weight += sums.weight[i] - 1; /* less the point's own */
+        }
+    }
+    descent->weights[task] = weight;
+}
+
+/* Both coordinates are treated alike, so the places are taken as a run of numbers. */
+static void move(Descent *descent, bool early, double total_weight)
+{
+    float exaggeration = early ? EXAGGERATION : 1, rate = (float)descent->count / exaggeration;
+    float momentum = early ? EARLY_MOMENTUM : LATE_MOMENTUM, share = (float)(1 / total_weight);
+    const float *attraction = (float *)descent->attraction,
+                *repulsion = (float *)descent->repulsion;
+    float *restrict place = (float *)descent->places, *restrict gain = (float *)descent->gain;
+    float *restrict velocity = (float *)descent->velocity;
+    for (size_t i = 0; i < 2 * descent->count; i++) {
+        float gradient = exaggeration * attraction[i] - share * repulsion[i];
+        float risen = gain[i] + GAIN_RISE, fallen = gain[i] * GAIN_FALL + LEAST_GAIN;
+        gain[i] = gradient * velocity[i] < 0 ? risen : fallen;
+        float step = momentum * velocity[i] - rate * gain[i] * gradient;
+        step = MIN(step, LONGEST_STEP);
+        velocity[i] = MAX(step, -LONGEST_STEP);
+        place[i] += velocity[i];
+    }
+}
+
+/* Exaggeration shrinks a map that has no clusters, until rounding would make points coincide. This
+ * centres the map and keeps it at least as wide as it began. */
+static void recentre(Place *places, size_t count)
+{
+    double x = 0, y = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        x += places[i].x / (double)count;
+        y += places[i].y / (double)count;
+    }
+    for (size_t i = 0; i < count; i++)
+        squares += (places[i].x - x) * (places[i].x - x) + (places[i].y - y) * (places[i].y - y);
+    double spread = sqrt(squares / (double)count);
+    double scale = spread > 0 && spread < FIRST_SPREAD ? FIRST_SPREAD / spread : 1;
+    for (size_t i = 0; i < count; i++)
+        places[i] = (Place){(float)((places[i].x - x) * scale), (float)((places[i].y - y) * scale)};
+}
+
+static void descend(Descent *descent, const TsneRecipe *recipe)
+{
+    gsl_rng *generator = random_new(recipe->seed);
+    for (size_t i = 0; i < descent->count; i++) {
+        descent->places[i].x = (float)gsl_ran_gaussian(generator, FIRST_SPREAD);
+        descent->places[i].y = (float)gsl_ran_gaussian(generator, FIRST_SPREAD);
+        descent->gain[i] = (Place){1, 1};
+    }
+    gsl_rng_free(generator);
+    size_t n_tasks = blocks_for(descent->count, TASK_POINTS);
+    for (int64_t iteration = 0; iteration < recipe->iterations; iteration++) {
+        bool rearrange = iteration % REARRANGE_EVERY == 0;
+        if (rearrange)
+            recentre(descent->places, descent->count);
+        plane_tree_update(&descent->tree, descent->places, rearrange);
+        parallel_for(n_tasks, sum_forces, descent);
+        double total_weight = 0;
+        for (size_t task = 0; task < n_tasks; task++)
+            total_weight += descent->weights[task];
+        move(descent, iteration < recipe->iterations / 3, fmax(total_weight, 1e-6));
+        progress("iterations", (uint64_t)iteration + 1, (uint64_t)recipe->iterations);
+    }
+    recentre(descent->places, descent->count);
+}
+
+/* Numbers the points so that near ones are near in memory; point i was order[i]. */
+static Affinities arranged_affinities(const Points *points, const TsneRecipe *recipe,
+                                      uint32_t *order)
+{
+    size_t count = points->count, width = points->dimensions;
+    float *scaled = points_rescaled(points, recipe->scale);
+    for (size_t i = 0; i < count; i++)
+        order[i] = (uint32_t)i;
+    points_arrange(scaled, count, width, POINT_BLOCK, order);
+    float *arranged = xmalloc(count * width, sizeof *arranged);
+    for (size_t i = 0; i < count; i++)
+        memcpy(arranged + i * width, scaled + order[i] * width, width * sizeof *arranged);
+    free(scaled);
+    Affinities affinities = affinities_find(arranged, count, width,
+                                            fmin(recipe->perplexity, tsne_perplexity_limit(count)));
+    free(arranged);
+    return affinities;
+}
+
+void tsne_embed(const Points *points, const TsneRecipe *recipe, Place *places)
+{
+    size_t count = points->count;
+    if (count < 2) {
+        memset(places, 0, count * sizeof *places);
+        return;
+    }
+    uint32_t *order = xmalloc(count, sizeof *order);
+    Descent descent = {count, arranged_affinities(points, recipe, order), plane_tree_new(count)};
+    Place **arrays[] = {&descent.places, &descent.attraction, &descent.repulsion, &descent.velocity,
+                        &descent.gain};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        *arrays[i] = xcalloc(count, sizeof(Place));
+    descent.weights = xcalloc(blocks_for(count, TASK_POINTS), sizeof *descent.weights);
+    descent.scratch = xcalloc(thread_count(), sizeof *descent.scratch);
+
+    descend(&descent, recipe);
+    for (size_t i = 0; i < count; i++)
+        places[order[i]] = descent.places[i];
+
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        free(*arrays[i]);
+    for (size_t i = 0; i < thread_count(); i++)
+        vec_free(&descent.scratch[i]);
+    free(descent.scratch);
+    free(descent.weights);
+    plane_tree_free(&descent.tree);
+    affinities_free(&descent.affinities);
+    free(order);
+}
