@@ -1,0 +1,176 @@
+#include "shm/motif_report.h"
+
+#include "io/cells.h"
+#include "shm/context_tests.h"
+#include "stats/fdr.h"
+
+/* `key` holds the cells of the group and context, and joined they name the motif. */
+static void name_cell(Str key, const Motif *motif, int number, Buf *out)
+{
+    for (size_t i = 0; i < key.len; i++)
+        buf_char(out, (char)(key.at[i] == '\t' ? '_' : key.at[i]));
+    if (motif->sign)
+        buf_printf(out, "%s_%d", motif->sign > 0 ? "up" : "down", number);
+    else if (key.len)
+        out->len--;
+    else
+        buf_text(out, "all");
+    end_cell(out);
+}
+
+static void write_motif(Str key, const Motif *motif, int number, Buf *out)
+{
+    char consensus[SHM_CONTEXT];
+    int shown[SHM_CONTEXT], n_shown = 0;
+    for (int i = 0; i < motif->width; i++) {
+        /* Where most members have no base, as past a k-mer's end, chance would look like pattern.
+         */
+        if (2 * motif_depth(motif, i) >= motif->members) {
+            consensus[n_shown] = motif_letter(motif, i);
+            shown[n_shown++] = i;
+        }
+    }
+    for (int row = 0; row < n_shown; row++) {
+        int i = shown[row];
+        buf_str(out, key);
+        name_cell(key, motif, number, out);
+        cell_integer(out, (int64_t)motif->members);
+        cell_str(out, (Str){consensus, (size_t)n_shown});
+        cell_integer(out, row + 1);
+        cell_integer(out, motif_offset(motif) + i);
+        for (int base = 0; base < 4; base++)
+            cell_real(out, motif->counts[i][base] / motif_depth(motif, i));
+        for (int base = 0; motif->sign && base < 4; base++)
+            cell_real(out, motif->attributions[i][base] / motif_depth(motif, i));
+        end_row(out);
+    }
+}
+
+/* Returns the number of matrices written. */
+static size_t write_motifs(Str key, const ScoredList *list, int width, const MotifRecipe *recipe,
+                           Buf *out)
+{
+    if (!list->len)
+        return 0;
+    if (!recipe) {
+        Motif pile = {width};
+        for (size_t i = 0; i < list->len; i++)
+            motif_add(&pile, &list->at[i], SHM_FLANK - width / 2, list->at[i].copies);
+        write_motif(key, &pile, 0, out);
+        return 1;
+    }
+    MotifList motifs = motifs_find(list->at, list->len, width, recipe);
+    size_t count = motifs.len;
+    int numbers[2] = {0};
+    for (size_t i = 0; i < count; i++)
+        write_motif(key, &motifs.at[i], ++numbers[motifs.at[i].sign > 0], out);
+    vec_free(&motifs);
+    return count;
+}
+
+/* The site as its other strand reads. */
+static ScoredSite turned(const ScoredSite *scored)
+{
+    ScoredSite other = *scored;
+    for (int i = 0; i < SHM_CONTEXT; i++) {
+        unsigned base = scored->site.bases[SHM_CONTEXT - 1 - i];
+        other.site.bases[i] = (uint8_t)(base == BASE_OTHER ? base : 3 - base);
+        other.attributions[i] = scored->attributions[SHM_CONTEXT - 1 - i];
+    }
+    return other;
+}
+
+static void choose_sites(const ScoredList *all, const ShmContext *context, Strand strand,
+                         ScoredList *chosen)
+{
+    chosen->len = 0;
+    for (const ScoredSite *at = all->at; at < all->at + all->len; at++) {
+        if (strand != STRAND_BOTTOM && context_matches(context, &at->site, STRAND_TOP))
+            vec_push(chosen, *at);
+        else if (strand != STRAND_TOP && context_matches(context, &at->site, STRAND_BOTTOM))
+            vec_push(chosen, turned(at));
+    }
+}
+
+void report_motifs(const ScoredSites *sites, const ContextChoice *within, const MotifRecipe *recipe,
+                   Output *output)
+{
+    static const char *const MATRIX[] = {"motif", "members", "consensus", "position", "offset",
+                                         "A",     "C",       "G",         "T",        NULL};
+    static const char *const WEIGHTS[] = {"weight_A", "weight_C", "weight_G", "weight_T", NULL};
+    Buf *out = output_text(output), key = {0};
+    if (within->list.len)
+        cell_text(out, "context");
+    cells_named(out, MATRIX);
+    if (recipe)
+        cells_named(out, WEIGHTS);
+    end_row(out);
+
+    uint32_t *order = dict_sorted(&sites->groups);
+    ScoredList chosen = {0};
+    size_t written = 0;
+    for (size_t rank = 0; rank < sites->lists.len; rank++) {
+        Str group = sites->groups.keys.at[order[rank]];
+        const ScoredList *all = &sites->lists.at[order[rank]];
+        if (!within->list.len)
+            written += write_motifs(group, all, sites->width, recipe, out);
+        for (size_t i = 0; i < within->list.len; i++) {
+            key.len = 0;
+            buf_str(&key, group);
+            cell_text(&key, within->list.at[i].name);
+            choose_sites(all, &within->list.at[i], within->strand, &chosen);
+            written += write_motifs(buf_view(&key), &chosen, sites->width, recipe, out);
+        }
+        output_drain(output);
+    }
+    if (sites->lists.len && !written)
+        notice(recipe ? "no motif recurs often enough" : "no site has such a context");
+    free(order);
+    vec_free(&chosen);
+    buf_free(&key);
+}
+
+void report_context_tests(const ScoredSites *sites, const ContextChoice *pairs, Output *output)
+{
+    static const char *const COLUMNS[] = {"context1", "context2", "sites1", "sites2",
+                                          "mean1",    "mean2",    "u",      "auc",
+                                          "pvalue",   "log10_p",  "fdr",    NULL};
+    Buf *out = output_text(output);
+    cells_named(out, COLUMNS);
+    end_row(out);
+
+    size_t n_pairs = pairs->list.len / 2, count = sites->lists.len * n_pairs;
+    uint32_t *order = dict_sorted(&sites->groups);
+    RankTest *tests = xcalloc(count, sizeof *tests);
+    double *pvalues = xcalloc(count, sizeof *pvalues), *fdr = xcalloc(count, sizeof *fdr);
+    for (size_t i = 0; i < count; i++) {
+        const ShmContext *pair = pairs->list.at + 2 * (i % n_pairs);
+        tests[i] =
+            contexts_compare(&sites->lists.at[order[i / n_pairs]], pair, pair + 1, pairs->strand);
+        pvalues[i] = exp(tests[i].log_pvalue);
+        if (isnan(pvalues[i]))
+            tally("a context has no site of its own");
+    }
+    adjust_fdr(pvalues, count, fdr);
+    for (size_t i = 0; i < count; i++) {
+        const RankTest *test = &tests[i];
+        buf_str(out, sites->groups.keys.at[order[i / n_pairs]]);
+        for (size_t side = 0; side < 2; side++)
+            cell_text(out, pairs->list.at[2 * (i % n_pairs) + side].name);
+        cell_integer(out, (int64_t)test->sizes[0]);
+        cell_integer(out, (int64_t)test->sizes[1]);
+        cell_real(out, test->means[0]);
+        cell_real(out, test->means[1]);
+        cell_digits(out, test->u, EXACT_DIGITS);
+        cell_real(out, test->u / (test->sizes[0] * test->sizes[1]));
+        cell_real(out, pvalues[i]);
+        cell_real(out, test->log_pvalue / M_LN10);
+        cell_real(out, fdr[i]);
+        end_row(out);
+        output_drain(output);
+    }
+    free(order);
+    free(tests);
+    free(pvalues);
+    free(fdr);
+}

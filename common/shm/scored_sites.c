@@ -1,0 +1,159 @@
+#include "shm/scored_sites.h"
+
+#include "shm/site_table.h"
+
+#include <stdio.h>
+
+/* Sums of squares of larger attributions would overflow a float. */
+static const double MAX_ATTRIBUTION = 1e15;
+
+typedef struct {
+    SiteReading reading;
+    int kmer, value, coverage, to[4], attributions[SHM_CONTEXT], n_attributions;
+} Columns;
+
+static void find_attributions(Table *table, Columns *columns)
+{
+    table_require(table, "ig_1", "run shmexplain first, or choose --logo or --compare");
+    for (;;) {
+        char name[16];
+        snprintf(name, sizeof name, "ig_%d", columns->n_attributions + 1);
+        int column = table_find(table, name);
+        if (column == NO_COLUMN)
+            break;
+        if (columns->n_attributions == SHM_CONTEXT)
+            fail_at(table_file(table), 0, "k-mers may have at most %d attributions", SHM_CONTEXT);
+        columns->attributions[columns->n_attributions++] = column;
+    }
+    if (columns->n_attributions % 2 == 0)
+        fail_at(table_file(table), 0,
+                "ig_1 to ig_%d have no centre; keep all of shmexplain's columns",
+                columns->n_attributions);
+}
+
+static Columns find_columns(Table *table, SiteReading reading, const char *value_column)
+{
+    static const char *const COUNTS[] = {"to_A", "to_C", "to_G", "to_T"};
+    static const char ADVICE[] = "name the column to compare with --value";
+    Columns columns = {reading, site_kmer_column(table), NO_COLUMN};
+    if (columns.kmer == NO_COLUMN)
+        table_require(table, "kmer", "give a table from mutsites, shmpredict or shmexplain");
+    if (reading == READ_ATTRIBUTIONS)
+        find_attributions(table, &columns);
+    if (reading != READ_VALUES)
+        return columns;
+    columns.coverage = table_find(table, "coverage");
+    if (value_column || columns.coverage == NO_COLUMN)
+        columns.value = table_require(table, value_column ? value_column : "mutability", ADVICE);
+    else
+        for (int base = 0; base < 4; base++)
+            columns.to[base] = table_require(table, COUNTS[base], ADVICE);
+    return columns;
+}
+
+static bool read_value(const Columns *columns, const Row *row, double *value)
+{
+    if (columns->value != NO_COLUMN)
+        return row_real(row, columns->value, value);
+    double coverage = 0, mutations = 0;
+    row_real(row, columns->coverage, &coverage);
+    for (int base = 0; base < 4; base++) {
+        double count = 0;
+        row_real(row, columns->to[base], &count);
+        mutations += count;
+    }
+    *value = mutations / coverage;
+    return coverage > 0;
+}
+
+/* Returns why the row cannot be used, or NULL. */
+static const char *read_site(const Columns *columns, const Row *row, ScoredSite *scored)
+{
+    Str kmer = row_text(row, columns->kmer);
+    const char *fault = site_kmer_fault(kmer);
+    if (fault)
+        return fault;
+    ShmSite site = shm_site_of_kmer(kmer, 0);
+    if (columns->reading == READ_VALUES && !read_value(columns, row, &scored->value))
+        return "the site has no value or no coverage";
+    for (int i = 0; i < columns->n_attributions; i++) {
+        double value;
+        if (!row_real(row, columns->attributions[i], &value))
+            return "an attribution is missing";
+        if (fabs(value) > MAX_ATTRIBUTION)
+            row_fail(row, "ig_%d is beyond %g; scale the attributions down", i + 1,
+                     MAX_ATTRIBUTION);
+        int place = SHM_FLANK - columns->n_attributions / 2 + i;
+        scored->attributions[place] = site.bases[place] == BASE_OTHER ? 0 : (float)value;
+    }
+    if (columns->n_attributions)
+        shm_site_narrow(&site, columns->n_attributions);
+    memcpy(scored->site.bases, site.bases, sizeof site.bases);
+    return NULL;
+}
+
+static int compare_sites(const void *one, const void *other)
+{
+    const ScoredSite *a = one, *b = other;
+    int order = memcmp(a->site.bases, b->site.bases, sizeof a->site.bases);
+    for (int i = 0; !order && i < SHM_CONTEXT; i++)
+        order = COMPARE(a->attributions[i], b->attributions[i]);
+    return order ? order : COMPARE(a->value, b->value);
+}
+
+static void add_site(ScoredList *list, const ScoredSite *scored, uint32_t *place, bool fresh)
+{
+    if (fresh) {
+        *place = (uint32_t)list->len;
+        vec_push(list, *scored);
+    }
+    list->at[*place].copies++;
+}
+
+ScoredSites scored_sites_read(Table *table, const char *by, SiteReading reading,
+                              const char *value_column)
+{
+    Columns columns = find_columns(table, reading, value_column);
+    ScoredSites sites = {groups_find(table, by), .width = columns.n_attributions};
+    Dict distinct = {0};
+    VEC(uint32_t) places = {0}; /* of each distinct site, in its group's list */
+    Buf key = {0};
+    for (const Row *row; (row = table_next(table));) {
+        ScoredSite scored = {0};
+        const char *fault = read_site(&columns, row, &scored);
+        if (fault) {
+            tally(fault);
+            continue;
+        }
+        if (reading != READ_ATTRIBUTIONS)
+            sites.width = MAX(sites.width, (int)MIN(row_text(row, columns.kmer).len, SHM_CONTEXT));
+        key.len = 0;
+        groups_key(&sites.by, row, &key);
+        uint32_t group = dict_add(&sites.groups, buf_view(&key));
+        if (group == sites.lists.len)
+            vec_push(&sites.lists, (ScoredList){0});
+        buf_str(&key, (Str){(const char *)scored.site.bases, sizeof scored.site.bases});
+        buf_str(&key, (Str){(const char *)&scored.value, sizeof scored.value});
+        if (reading == READ_ATTRIBUTIONS)
+            buf_str(&key, (Str){(const char *)scored.attributions, sizeof scored.attributions});
+        uint32_t number = dict_add(&distinct, buf_view(&key));
+        bool fresh = number == places.len;
+        if (fresh)
+            vec_push(&places, 0);
+        add_site(&sites.lists.at[group], &scored, &places.at[number], fresh);
+    }
+    for (size_t i = 0; i < sites.lists.len; i++)
+        sort_items(sites.lists.at[i].at, sites.lists.at[i].len, sizeof(ScoredSite), compare_sites);
+    buf_free(&key);
+    vec_free(&places);
+    dict_free(&distinct);
+    return sites;
+}
+
+void scored_sites_free(ScoredSites *sites)
+{
+    for (size_t i = 0; i < sites->lists.len; i++)
+        vec_free(&sites->lists.at[i]);
+    vec_free(&sites->lists);
+    dict_free(&sites->groups);
+}

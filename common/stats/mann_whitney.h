@@ -1,0 +1,24 @@
+/* The one-sided Mann-Whitney test, as R's wilcox.test(x, y, alternative = "greater"): exact if both
+ * samples are under 50 and nothing is tied, else normal with corrections for ties and continuity.
+ */
+#ifndef IGSIEVE_STATS_MANN_WHITNEY_H
+#define IGSIEVE_STATS_MANN_WHITNEY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    double value, copies;
+    bool first; /* in the sample that is expected to be greater */
+} Observation;
+
+typedef struct {
+    double sizes[2], means[2];
+    double u;          /* pairs in which the first sample is greater; a tie is half */
+    double log_pvalue; /* natural */
+} RankTest;
+
+/* Sorts the observations. `u` and `log_pvalue` are NaN if a sample is empty. */
+RankTest mann_whitney(Observation *observations, size_t count);
+
+#endif
