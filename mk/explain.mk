@@ -19,3 +19,7 @@ kernels += common/stats/points_kernel.c common/stats/points_kernel.h
 kernels += common/stats/tsne_kernel.c common/stats/tsne_kernel.h
 
 bin_PROGRAMS += filters/g4score filters/pamcluster filters/shmmotif filters/tsnemap
+dist_man_MANS += man/g4score.1 man/pamcluster.1 man/shmmotif.1 man/tsnemap.1
+command_tests += tests/g4score.bats tests/pamcluster.bats tests/shmmotif.bats tests/tsnemap.bats
+unit_tests += tests/unit/mann_whitney tests/unit/points
+EXTRA_DIST += examples/interpret tests/points.bash
