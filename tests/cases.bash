@@ -15,6 +15,7 @@ dclassify rows genes.tsv
 dextend other seeds.tsv cdr3.tsv
 dmerge aggregate extended.tsv cdr3.tsv
 dvalidate aggregate reads.tsv -g genes.tsv
+g4score rows kmers.tsv --to G
 geneusage aggregate rep.tsv
 genocall aggregate rep.tsv
 genothresh aggregate genotype.tsv
@@ -24,14 +25,17 @@ kmercount aggregate rep.tsv
 mutcount rows rep.tsv
 mutsites aggregate rep.tsv --keep all
 novelcall aggregate rep.tsv
+pamcluster other encodings.tsv
 pdfconv aggregate posteriors.tsv --independent
 pdftest aggregate groups.tsv -b haplotype
 repplot aggregate genotype.tsv genotype -f gnuplot
 selpdf rows counts.tsv
 shmexplain rows kmers.tsv -m network.model
+shmmotif aggregate attributions.tsv --min-seqlets 2
 shmpredict rows kmers.tsv
 shmsim other rep.tsv -n 2
 shmtrain other sites.tsv --kind s5f --data-name test
+tsnemap other encodings.tsv --iterations 30
 vdjalign rows reads.tsv
 '
 
@@ -53,6 +57,8 @@ make_case_inputs() {
     mutsites -q --keep all rep.tsv | sed -n 1,2000p >sites.tsv
     airrcat -c kmer21 sites.tsv | sed -n 1,100p >kmers.tsv
     shmtrain -q --kind deepshm --filters 8 --dense1 8 --dense2 8 --epochs 1 sites.tsv >network.model
+    shmexplain -q -m network.model kmers.tsv >attributions.tsv
+    shmexplain -q -m network.model --encodings kmers.tsv >encodings.tsv
 }
 
 # for_each_case CHECK [KIND]: calls CHECK with $program, $input and $command set, in a folder that
