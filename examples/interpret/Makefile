@@ -3,8 +3,9 @@
 #
 #     make -f path/to/examples/interpret/Makefile SITES=sites.tsv
 #
-# Without SITES the example reads are counted. They are productive, so only their silent sites are
-# used, and these are too few to show every finding of the paper.
+# Without SITES the example reads are counted. They are productive, and no site at which every change
+# is silent can be a WRC, so all their sites are taken. Those results mix selection with targeting:
+# for real work, count frameshifted reads, as the paper did.
 #
 # map.tsv            t-SNE of the weighted-substitution network's encodings, with PAM clusters for
 #                    each centre base; drawn in map_base, map_cluster and map_frequency.svg
@@ -46,10 +47,8 @@ all: tables figures
 tables: map.tsv clusters.tsv logos.tsv motifs.tsv contexts.tsv flanks.tsv substitutions.tsv g4.tsv
 figures: map_base.svg map_cluster.svg map_frequency.svg logos.svg motifs.svg
 
-example_sites.tsv: $(here)../data/ighv1.tsv.gz $(here)../data/vaccination.tsv.gz
-	clonecall $< | mutsites -o ighv1_sites.tsv
-	mutsites $(word 2,$^) -o vaccination_sites.tsv
-	mutsites ighv1_sites.tsv vaccination_sites.tsv -o $@
+example_sites.tsv: $(here)../data/ighv1.tsv.gz
+	clonecall $< | mutsites --keep all -o $@
 
 frequency.model weighted.model: %.model: $(SITES)
 	shmtrain --kind deepshm --target $* -k $(K) --seed $(SEED) $(TRAIN) $< -o $@
