@@ -56,10 +56,10 @@ int main(int argc, char **argv)
     extending.seeds = read_seeds(operands_after(operands, 1));
     size_t n_seeds = extending.seeds.keys.len, n_cdr3s = index_size(extending.index);
     if (n_seeds && n_cdr3s < fewest_cdr3s(rule))
-        fail_at(operands.at[0], 0,
-                "too few distinct CDR3s (%zu) to extend any seed; this threshold needs %zu, and D "
-                "genes take thousands",
-                n_cdr3s, fewest_cdr3s(rule));
+        fail_too_few(
+            "too few distinct CDR3s (%zu) to extend any seed; this threshold needs %zu, and D "
+            "genes take thousands",
+            n_cdr3s, fewest_cdr3s(rule));
     extending.rows = xcalloc(n_seeds, sizeof *extending.rows);
     parallel_for(n_seeds, extend_one, &extending);
 

@@ -63,9 +63,8 @@ int main(int argc, char **argv)
     Refined refined = refine_genes(&cdr3s, &candidates, (size_t)sample_size);
     if (cdr3s.keys.len || candidates.keys.len) {
         if (refined.n_independent < (refined.genes.len ? FEWEST_CDR3S : FEWEST_FOR_NO_GENE))
-            fail_at(operands.at[0], 0,
-                    "too few unrelated CDR3s (%zu) to infer D genes; that takes thousands",
-                    refined.n_independent);
+            fail_too_few("too few unrelated CDR3s (%zu) to infer D genes; that takes thousands",
+                         refined.n_independent);
         if (refined.genes.len == 0)
             notice("no D gene shows in %zu unrelated CDR3s", refined.n_independent);
         else if (refined.n_independent < SMALL_SET)

@@ -5,6 +5,8 @@
 
 #include <pthread.h>
 
+enum { LONGEST_ENDING = 32, ROWS_PER_DRAIN = 1024 };
+
 static int64_t k, top = INT64_MAX;
 
 static const Option OPTIONS[] = {
@@ -69,22 +71,26 @@ static void finish(void *context, void *own)
     arena_free(&worker->scratch);
 }
 
-static void write_counts(const KmerCount *ranked, size_t count)
+static void write_counts(KmerCounter *counter)
 {
     Output *output = output_open();
     Buf *out = output_text(output), ending = {0};
     buf_text(out, "kmer\tcount\n");
-    for (size_t i = 0; i < count; i++) {
-        if (i == 0 || ranked[i].count != ranked[i - 1].count) {
+    uint64_t last_count = 0;
+    for (size_t i = 0, count = kmer_counter_rank(counter, (size_t)top); i < count; i++) {
+        KmerCount ranked = kmer_counter_at(counter, i);
+        if (ranked.count != last_count) {
             ending.len = 0;
             end_cell(&ending);
-            cell_integer(&ending, (int64_t)ranked[i].count);
+            cell_integer(&ending, (int64_t)(last_count = ranked.count));
             end_row(&ending);
         }
-        kmer_text(ranked[i].kmer, (unsigned)k, buf_room(out, (size_t)k));
-        out->len += (size_t)k;
-        buf_str(out, buf_view(&ending));
-        output_drain(output);
+        char *room = buf_room(out, (size_t)k + ending.len);
+        kmer_text(ranked.kmer, (unsigned)k, room);
+        memcpy(room + k, ending.at, LONGEST_ENDING); /* into the slack: a fixed size is quicker */
+        out->len += (size_t)k + ending.len;
+        if (i % ROWS_PER_DRAIN == 0)
+            output_drain(output);
     }
     buf_free(&ending);
     output_close(output);
@@ -104,10 +110,8 @@ int main(int argc, char **argv)
     table_close(table);
     hash_set_free(&seen.hashes);
 
-    size_t count = 0;
-    KmerCount *ranked =
-        counting.total ? kmer_counter_finish(counting.total, (size_t)top, &count) : NULL;
-    write_counts(ranked, count);
-    free(ranked);
+    KmerCounter *counter = counting.total ? counting.total : kmer_counter_new((unsigned)k);
+    write_counts(counter);
+    kmer_counter_free(counter);
     return 0;
 }

@@ -2,6 +2,7 @@
 
 library += common/base/hash_set.c common/base/hash_set.h
 library += common/seq/kmers.c common/seq/kmers.h
+kernels += common/seq/kmers_kernel.c common/seq/kmers_kernel.h
 library += common/dgene/cdr3s.c common/dgene/cdr3s.h
 library += common/dgene/compare.c common/dgene/compare.h
 library += common/dgene/extend.c common/dgene/extend.h
@@ -19,3 +20,6 @@ library += common/dgene/refine.c common/dgene/refine.h
 library += common/dgene/report.c common/dgene/report.h
 library += common/dgene/sample.c common/dgene/sample.h
 bin_PROGRAMS += filters/kmercount filters/dextend filters/dmerge filters/drefine
+dist_man_MANS += man/kmercount.1 man/dextend.1 man/dmerge.1 man/drefine.1
+command_tests += tests/kmercount.bats tests/dextend.bats tests/dmerge.bats tests/drefine.bats
+EXTRA_DIST += tests/dgenes.bash examples/dgenes/Makefile

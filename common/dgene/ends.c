@@ -25,10 +25,12 @@ enum {
 };
 
 #define MIN_IMPROVEMENT 0.5
-#define RELATIVE_BONUS 6.0           /* for ending where a like gene does */
-#define SISTER_BONUS 14.0            /* the same, when they differ in one base */
-#define PAST_PALINDROME_PENALTY 0.06 /* for each read that keeps the palindrome */
-#define TYPICAL_RATE 0.1             /* of stopping at one column */
+#define RELATIVE_BONUS 6.0  /* for ending where a like gene does */
+#define SISTER_BONUS 14.0   /* the same, when they differ in one base */
+#define USUAL_GOING_ON 0.35 /* the share of the reads with one base of a gene that have the next   \
+                             */
+#define PER_MISSING_READ 0.4
+#define TYPICAL_RATE 0.1 /* of stopping at one column */
 #define NEGLIGIBLE_READ 0.02
 #define PATH_MARGIN 1.5 /* of the best next base over the others */
 
@@ -162,20 +164,27 @@ static double log_rising(double start, double count)
     return lgamma_r(start + count, &sign) - lgamma_r(start, &sign);
 }
 
-/* Two P bases are common, and the base inserted after them is seldom as even as the model has it.
- * A gene that ends one base past such a palindrome needs firmer support. */
-static double past_palindrome(const End *end, const Hypothesis *hypothesis)
+/* True if the four bases before `step` are a palindrome, which `step` breaks. */
+static bool breaks_palindrome(const End *end, const Hypothesis *hypothesis, int step)
 {
-    int last = hypothesis->added;
-    unsigned bases[2 * P_BASES - 2];
+    unsigned bases[6];
     for (int i = 0; i < (int)COUNT_OF(bases); i++)
-        bases[i] = base_at(end, hypothesis, last - i);
-    if (bases[2] + bases[3] != 3 || bases[1] + bases[4] != 3 || bases[0] + bases[5] == 3)
-        return 0;
-    double keeping = 0;
-    for (int step = MAX(last - 1, 0); step <= last + P_BASES; step++)
+        bases[i] = base_at(end, hypothesis, step - i);
+    return bases[2] + bases[3] == 3 && bases[1] + bases[4] == 3 && bases[0] + bases[5] != 3;
+}
+
+/* P bases are common, and the base inserted after them is seldom as even as the model has it. So a
+ * base that follows what could be P bases, in few of the reads that have them, is held in doubt. */
+static double past_palindromes(const End *end, const Hypothesis *hypothesis)
+{
+    double keeping = 0, penalty = 0;
+    for (int step = hypothesis->added + P_BASES; step >= 0; step--) {
+        double going_on = keeping;
         keeping += hypothesis->stops[step];
-    return PAST_PALINDROME_PENALTY * keeping;
+        if (step < hypothesis->added && breaks_palindrome(end, hypothesis, step + 1))
+            penalty += PER_MISSING_READ * fmax(USUAL_GOING_ON * keeping - going_on, 0);
+    }
+    return penalty;
 }
 
 /* Each trimming rate has a gamma prior around the pooled one. The marginal likelihood is that of
@@ -216,7 +225,7 @@ static void score(End *end, Hypothesis *hypothesis)
         total += log_rising(expected, end->fraction * gene->skipped[end->side][k]) -
                  expected * log1p(visible * reads / TRIMMING_PRIOR_READS);
     }
-    hypothesis->score = total - BASE_PENALTY * added - past_palindrome(end, hypothesis);
+    hypothesis->score = total - BASE_PENALTY * added - past_palindromes(end, hypothesis);
     if (added == end->borrowed.added)
         hypothesis->score += end->bonus;
 }

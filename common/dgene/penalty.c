@@ -19,16 +19,30 @@
 #define RESEMBLANCE 0.75
 #define RESEMBLED_SHARE 0.7
 
-#define DECISIVE 1000.0 /* odds of a read for one gene */
+#define MIN_READS 6.0
+#define MIN_INVERTED 12  /* bases */
+#define MAX_INVERTED 0.1 /* of the reads of the gene the right way round */
+#define DECISIVE 1000.0  /* odds of a read for one gene */
 
-typedef enum { UNRELATED, ALLELE, MUTANT } Kinship;
+typedef enum { UNRELATED, ALLELE, BY_PRODUCT } Kinship;
+
+/* A D gene has a signal on each side, so now and then it is joined backwards. */
+static bool inverts(const Gene *gene, const Gene *other)
+{
+    if (gene->count > MAX_INVERTED * other->count)
+        return false;
+    char reversed[MAX_GENE];
+    reverse_complement(gene_text(gene), reversed);
+    Str inverted = {reversed, (size_t)gene->length};
+    return inverted.len >= MIN_INVERTED && genes_similar(inverted, gene_text(other));
+}
 
 /* The two genes' reads are pooled at the site, since either may have taken the mutated ones. */
 static Kinship kinship(const Gene *gene, const Gene *other, double mutation_rate)
 {
     Substitution site;
     if (!find_substitution(gene_text(gene), gene_text(other), &site))
-        return UNRELATED;
+        return inverts(gene, other) ? BY_PRODUCT : UNRELATED;
     double reads[4], total = 0;
     for (unsigned base = 0; base < 4; base++) {
         reads[base] = other->seen[P_BASES + site.in_parent][base] +
@@ -38,7 +52,7 @@ static Kinship kinship(const Gene *gene, const Gene *other, double mutation_rate
     double theirs = reads[base_code(other->text[site.in_parent])];
     double own = reads[base_code(gene->text[site.in_variant])];
     if (own < theirs && mutation_explains(theirs, own, total - theirs - own, mutation_rate))
-        return MUTANT;
+        return BY_PRODUCT;
     return gene->split && MIN(site.before, site.after) >= END_SITES ? ALLELE : UNRELATED;
 }
 
@@ -93,7 +107,7 @@ bool gene_is_needed(const Mixture *mixture, size_t number)
         closest = MAX(closest, kin);
         most_reads = fmax(most_reads, mixture->genes.at[i]->count);
     }
-    if (closest == MUTANT)
+    if (closest == BY_PRODUCT || gene->count < MIN_READS)
         return false;
     if (decisive_evidence(mixture, gene) > penalty(mixture, gene, most_reads))
         return true;

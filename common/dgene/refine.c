@@ -17,7 +17,8 @@ enum {
     MAX_ROUNDS = 12,
     INSERTION_ROUNDS = 2,
     MAX_GENES = 300,
-    SETTLED = 2, /* rounds without a change, after which a gene is left alone */
+    SETTLED = 2,      /* rounds without a change, after which a gene is left alone */
+    UNSURE_BASES = 3, /* of a gene whose ends are still moving */
     MAX_SEEDS = 400,
     SEED_BATCH = 4,   /* grown side by side; fixed, so that threads do not change the result */
     SEED_OVERLAP = 7, /* seeds that share this many bases are taken for one gene */
@@ -98,7 +99,7 @@ static void settle_gene(void *context, size_t number, size_t worker)
 static Str closest_relative(const Mixture *mixture, size_t number)
 {
     Str gene = gene_text(mixture->genes.at[number]), closest = STR("");
-    double most = RELATIVE_IDENTITY * (double)gene.len;
+    double most = RELATIVE_IDENTITY * (double)MAX(gene.len - UNSURE_BASES, SEED_LENGTH);
     for (size_t i = 0; i < number; i++) {
         int matches = best_overlay(gene, gene_text(mixture->genes.at[i])).matches;
         if (matches > most) {

@@ -1,18 +1,18 @@
 #include "seq/kmers.h"
 
 #include "base/dict.h"
+#include "seq/kmers_kernel.h"
 
 enum {
-    MAX_DIRECT = 11, /* the longest k-mers that get a counter each */
-    BYTE_VALUES = 256,
+    MAX_DIRECT = 12, /* the longest k-mers that get a counter each */
+
     COUNT_BINS = 4096
 };
 
 struct KmerCounter {
     unsigned k;
-    /* A short k-mer's count is 256 x high + low. Only `low` is busy, and it fits the cache. */
-    uint8_t *low;
-    uint32_t *high;
+    uint32_t *table; /* for short k-mers, a count for each */
+    uint32_t *ranked;
     /* Longer ones are numbered as they come. */
     Dict seen;
     VEC(KmerCount) counts;
@@ -22,17 +22,15 @@ KmerCounter *kmer_counter_new(unsigned k)
 {
     KmerCounter *counter = xcalloc(1, sizeof *counter);
     counter->k = k;
-    if (k <= MAX_DIRECT) {
-        counter->low = xcalloc_aligned(kmer_mask(k) + 1, sizeof *counter->low);
-        counter->high = xcalloc(kmer_mask(k) + 1, sizeof *counter->high);
-    }
+    if (k <= MAX_DIRECT)
+        counter->table = xcalloc_aligned(kmer_mask(k) + 1, sizeof *counter->table);
     return counter;
 }
 
-static void counter_free(KmerCounter *counter)
+void kmer_counter_free(KmerCounter *counter)
 {
-    free(counter->low);
-    free(counter->high);
+    free(counter->ranked);
+    free(counter->table);
     dict_free(&counter->seen);
     vec_free(&counter->counts);
     free(counter);
@@ -46,39 +44,59 @@ static void add_long(KmerCounter *counter, uint64_t kmer, uint64_t times)
     counter->counts.at[number].count += times;
 }
 
-/* Counts up to the first letter that is not a base, and returns its offset. */
-static inline size_t add_run(KmerCounter *counter, Str bases, bool direct)
+/* The plain way, for long k-mers and for sequences with other letters. */
+static void add_plainly(KmerCounter *counter, Str bases)
 {
-    uint8_t *low = counter->low;
-    uint64_t kmer = 0, mask = kmer_mask(counter->k);
-    size_t i = 0;
-    for (size_t lead = MIN(counter->k - 1, bases.len); i < lead; i++) {
+    uint64_t kmer = 0;
+    for (size_t i = 0, run = 0; i < bases.len; i++) {
         unsigned base = base_code(bases.at[i]);
-        if (base == BASE_OTHER)
-            return i;
-        kmer = 4 * kmer + base;
+        run = base == BASE_OTHER ? 0 : run + 1;
+        kmer = (4 * kmer + base % 4) & kmer_mask(counter->k);
+        if (run < counter->k)
+            continue;
+        if (!counter->table)
+            add_long(counter, kmer, 1);
+        else
+            counter->table[kmer]++;
     }
-    for (; i < bases.len; i++) {
-        unsigned base = base_code(bases.at[i]);
-        if (base == BASE_OTHER)
-            return i;
-        kmer = 4 * kmer + base;
-        if (!direct)
-            add_long(counter, kmer & mask, 1);
-        else if (__builtin_expect(++low[kmer & mask] == 0, 0))
-            counter->high[kmer & mask]++;
+}
+
+/* The sequences fit one block, end to end. */
+static void add_block(KmerCounter *counter, const Str *sequences, size_t count)
+{
+    char text[KMER_BLOCK + KMER_SLACK];
+    uint32_t kmers[KMER_BLOCK];
+    size_t size = 0, k = counter->k;
+    for (size_t i = 0; i < count; i++) {
+        memcpy(text + size, sequences[i].at, sequences[i].len);
+        size += sequences[i].len;
     }
-    return i;
+    memset(text + size, 'A', KMER_SLACK);
+    bool clean = KERNEL_CALL(encode_kmers)(text, size, counter->k, kmers);
+    uint32_t *table = counter->table;
+    const uint32_t *kmer = kmers;
+    for (const Str *bases = sequences; bases < sequences + count; kmer += bases->len, bases++) {
+        if (!clean) {
+            add_plainly(counter, *bases);
+            continue;
+        }
+        size_t n_kmers = bases->len < k ? 0 : bases->len - k + 1;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < n_kmers; i++)
+            table[kmer[i]]++;
+    }
 }
 
 void kmer_counter_add(KmerCounter *counter, const Str *sequences, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        for (Str rest = sequences[i]; rest.len;) {
-            size_t run =
-                counter->low ? add_run(counter, rest, true) : add_run(counter, rest, false);
-            rest = str_slice(rest, run + 1, rest.len);
-        }
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        for (size_t size = 0;
+             counter->table && end < count && (size += sequences[end].len) <= KMER_BLOCK;)
+            end++;
+        if (end > first)
+            add_block(counter, sequences + first, end - first);
+        else
+            add_plainly(counter, sequences[end++]);
     }
 }
 
@@ -86,13 +104,9 @@ void kmer_counter_absorb(KmerCounter *counter, KmerCounter *other)
 {
     for (size_t i = 0; i < other->counts.len; i++)
         add_long(counter, other->counts.at[i].kmer, other->counts.at[i].count);
-    for (size_t i = 0, size = counter->low ? kmer_mask(counter->k) + 1 : 0; i < size; i++) {
-        unsigned sum = counter->low[i] + other->low[i];
-        counter->low[i] = (uint8_t)sum;
-        if (other->high[i] || sum >= BYTE_VALUES)
-            counter->high[i] += other->high[i] + sum / BYTE_VALUES;
-    }
-    counter_free(other);
+    for (size_t i = 0, size = counter->table ? kmer_mask(counter->k) + 1 : 0; i < size; i++)
+        counter->table[i] += other->table[i];
+    kmer_counter_free(other);
 }
 
 static int by_rank(const void *left, const void *right)
@@ -101,47 +115,47 @@ static int by_rank(const void *left, const void *right)
     return a->count != b->count ? COMPARE(b->count, a->count) : COMPARE(a->kmer, b->kmer);
 }
 
-static inline uint64_t direct_count(const KmerCounter *counter, size_t kmer)
+static int by_count(const void *left, const void *right, void *table)
 {
-    return (uint64_t)counter->high[kmer] * BYTE_VALUES + counter->low[kmer];
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right, *counts = table;
+    return by_rank(&(KmerCount){a, counts[a]}, &(KmerCount){b, counts[b]});
 }
 
 /* A counting sort, which keeps ties alphabetical. The few counts past its bins share the last. */
-static KmerCount *rank_direct(const KmerCounter *counter, size_t top, size_t *count)
+static size_t rank_table(KmerCounter *counter, size_t top)
 {
-    size_t size = kmer_mask(counter->k) + 1, next[COUNT_BINS + 1] = {0};
-    for (size_t kmer = 0; kmer < size; kmer++) {
-        uint64_t times = direct_count(counter, kmer);
-        if (times)
-            next[MIN(times, COUNT_BINS)]++;
+    uint32_t size = (uint32_t)kmer_mask(counter->k) + 1, next[COUNT_BINS + 1] = {0};
+    uint32_t *table = counter->table, least = COUNT_BINS + 1, count = 0;
+    for (uint32_t kmer = 0; kmer < size; kmer++)
+        next[MIN(table[kmer], COUNT_BINS)]++;
+    size_t n_unsorted = next[COUNT_BINS];
+    while (least > 1 && count < top) {
+        uint32_t in_bin = next[--least];
+        next[least] = count;
+        count += in_bin;
     }
-    size_t n_unsorted = next[COUNT_BINS], least = COUNT_BINS + 1;
-    for (*count = 0; least > 1 && *count < top;) {
-        size_t in_bin = next[--least];
-        next[least] = *count;
-        *count += in_bin;
+    uint32_t *ranked = counter->ranked = xcalloc_aligned(count + 1, sizeof *ranked);
+    for (uint32_t bin = 0; bin < least; bin++)
+        next[bin] = count; /* a spare place, which saves a branch */
+    for (uint32_t kmer = 0; kmer < size; kmer++) {
+        uint32_t bin = MIN(table[kmer], COUNT_BINS);
+        ranked[next[bin]] = kmer;
+        next[bin] += bin >= least;
     }
-    KmerCount *ranked = xcalloc_aligned(*count, sizeof *ranked);
-    for (size_t kmer = 0; kmer < size; kmer++) {
-        uint64_t times = direct_count(counter, kmer);
-        if (MIN(times, COUNT_BINS) >= least)
-            ranked[next[MIN(times, COUNT_BINS)]++] = (KmerCount){kmer, times};
-    }
-    sort_items(ranked, MIN(n_unsorted, *count), sizeof *ranked, by_rank);
-    return ranked;
+    qsort_r(ranked, MIN(n_unsorted, count), sizeof *ranked, by_count, table);
+    return count;
 }
 
-KmerCount *kmer_counter_finish(KmerCounter *counter, size_t top, size_t *count)
+size_t kmer_counter_rank(KmerCounter *counter, size_t top)
 {
-    KmerCount *ranked = counter->counts.at;
-    if (counter->low) {
-        ranked = rank_direct(counter, top, count);
-    } else {
-        *count = counter->counts.len;
-        counter->counts.at = NULL;
-        sort_items(ranked, *count, sizeof *ranked, by_rank);
-    }
-    *count = MIN(*count, top);
-    counter_free(counter);
-    return ranked;
+    sort_items(counter->counts.at, counter->counts.len, sizeof *counter->counts.at, by_rank);
+    size_t count = counter->table ? rank_table(counter, top) : counter->counts.len;
+    return MIN(count, top);
+}
+
+KmerCount kmer_counter_at(const KmerCounter *counter, size_t rank)
+{
+    if (!counter->table)
+        return counter->counts.at[rank];
+    return (KmerCount){counter->ranked[rank], counter->table[counter->ranked[rank]]};
 }

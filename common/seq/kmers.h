@@ -32,8 +32,11 @@ KmerCounter *kmer_counter_new(unsigned k);
 void kmer_counter_add(KmerCounter *counter, const Str *sequences, size_t count);
 void kmer_counter_absorb(KmerCounter *counter, KmerCounter *other); /* frees `other` */
 
-/* Frees the counter and returns its `top` most frequent k-mers, ties in alphabetical order.
- * Release with free(). */
-KmerCount *kmer_counter_finish(KmerCounter *counter, size_t top, size_t *count);
+/* After the counting: ranks the k-mers, most frequent first and ties in alphabetical order, as far
+ * as `top`. Returns how many kmer_counter_at() can give. */
+size_t kmer_counter_rank(KmerCounter *counter, size_t top);
+KmerCount kmer_counter_at(const KmerCounter *counter, size_t rank);
+
+void kmer_counter_free(KmerCounter *counter);
 
 #endif
