@@ -14,6 +14,7 @@ dassign rows rep.tsv
 dclassify rows genes.tsv
 dextend other seeds.tsv cdr3.tsv
 dmerge aggregate extended.tsv cdr3.tsv
+drefine aggregate genes.tsv cdr3.tsv
 dvalidate aggregate reads.tsv -g genes.tsv
 g4score rows kmers.tsv --to G
 geneusage aggregate rep.tsv

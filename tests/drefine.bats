@@ -1,0 +1,66 @@
+load helpers
+load dgenes
+
+ALLELE=${GENE_A:0:12}C${GENE_A:13}
+
+refined() {
+    mining_d "$1" | drefine -q "$1"
+}
+
+@test "genes come out whole with their usage, a rare one and an allele too" {
+    simulate 8000 "$GENE_A:48 $ALLELE:12 $GENE_B:37 $GENE_C:3" >cdr3.tsv
+    refined cdr3.tsv >genes.tsv
+    same "$(columns sequence genes.tsv)" "$(printf '%s\n' "$GENE_A" "$GENE_B" "$ALLELE" "$GENE_C")"
+    mapfile -t usage < <(columns usage genes.tsv)
+    holds "abs(${usage[0]} - 0.48) < 0.03 && abs(${usage[2]} - 0.12) < 0.02 && abs(${usage[3]} - 0.03) < 0.01"
+    # The simulator keeps an end with probability 0.1 + 0.9 (1 - exp(-1/4)) = 0.30.
+    read -r count left right < <(columns count,support_5,support_3 genes.tsv)
+    holds "abs($left / $count - 0.3) < 0.04 && abs($right / $count - 0.3) < 0.04"
+}
+
+@test "under mutation an allele is found and a hotspot is not" {
+    local before=${GENE_B:0:14} after=${GENE_B:15}
+    simulate 10000 "$GENE_A:48 $ALLELE:12 $GENE_B:33 ${before}G$after:4 ${before}C$after:2 ${before}T$after:1" 0.03 >cdr3.tsv
+    same "$(refined cdr3.tsv | columns sequence | sort)" "$(sorted "$GENE_A" "$ALLELE" "$GENE_B")"
+}
+
+@test "wrong, absent and missing candidates make no difference, nor do threads and order" {
+    simulate 4000 "$GENE_A:1 $GENE_B:1" 0.01 5 >cdr3.tsv
+    tsv sequence "CC${GENE_A:0:20}" "${GENE_B:4:9}T${GENE_B:14:10}" "$GENE_C" ACTACTACGGTATGGAC >rough.tsv
+    drefine -q -t 1 cdr3.tsv rough.tsv >genes.tsv
+    same "$(columns sequence genes.tsv | sort)" "$(sorted "$GENE_A" "$GENE_B")"
+    same "$(tsv sequence | drefine -q cdr3.tsv | columns sequence | sort)" "$(sorted "$GENE_A" "$GENE_B")"
+    drefine -q -t 3 <(tsv junction && sed 1d cdr3.tsv | sort) rough.tsv | cmp - genes.tsv
+}
+
+@test "a large clone is not a gene" {
+    simulate 4000 "$GENE_A:1" >cdr3.tsv
+    awk 'BEGIN { s = "TGTGCGAGACCTTAGCCATCGATTGCAAGGCTTTGACTACTGG"
+        for (i = 10; i < 30; i++) for (j = i + 1; j < 31; j++)
+            print substr(s, 1, i - 1) "A" substr(s, i + 1, j - i - 1) "G" substr(s, j + 1) }' >>cdr3.tsv
+    same "$(refined cdr3.tsv | columns sequence)" "$GENE_A"
+}
+
+@test "a sample's counts are scaled to the whole set" {
+    simulate 6000 "$GENE_A:1" >cdr3.tsv
+    holds "abs($(tsv sequence | drefine -q --sample 2000 cdr3.tsv | columns count) / 6000 - 1) < 0.05"
+}
+
+@test "CDR3s without a D give no gene, and too few give no answer" {
+    simulate 8000 -:1 0.01 >cdr3.tsv
+    tsv sequence "$GENE_A" >rough.tsv
+    drefine cdr3.tsv rough.tsv >genes.tsv 2>err
+    same "$(wc -l <genes.tsv)" 1
+    grep -q 'no D gene shows' err
+    head -n 1000 cdr3.tsv >small.tsv
+    refuses 1 'too few' drefine small.tsv rough.tsv
+    simulate 100 "$GENE_A:1" >tiny.tsv
+    refuses 1 'too few' drefine tiny.tsv rough.tsv
+    same "$(tsv sequence | drefine <(tsv junction) | wc -l)" 1
+}
+
+@test "the example finds most human genes, and none that is unknown" {
+    make -s -f "$SOURCE/examples/dgenes/Makefile" >/dev/null 2>&1
+    holds "$(columns nearest_allele classified.tsv | cut -d'*' -f1 | sort -u | wc -l) >= 20"
+    same "$(columns class classified.tsv | grep -c gene || true)" 0
+}

@@ -1,0 +1,69 @@
+# Inferred D genes against simulated truth and the species' known genes.
+load ../helpers
+load ../dgenes
+
+# score INFERRED TRUTH: sets alleles, genes, exact, fraction and wrong.
+score() {
+    read -r _ alleles genes exact fraction wrong _ < <(python3 "$SHARED/tools/score_dgenes.py" "$1" "$SHARED/data/dgenes/$2")
+    echo "$1: $alleles alleles, $genes genes, $exact exact, $fraction of their length, $wrong false"
+}
+
+# refined SET TRUTH: real sets go through cdr3consensus first.
+refined() {
+    need_shared
+    local cdr3s=$SHARED/data/dgenes/$1.fa.gz
+    [[ $1 == sim_* ]] || { cdr3consensus "$cdr3s" >cdr3.tsv && cdr3s=cdr3.tsv; }
+    mining_d "$cdr3s" | drefine -q "$cdr3s" >"$1"
+    score "$1" "$2"
+}
+
+@test "the pipe finds MINING-D's genes less one, and no more false ones" {
+    need_shared
+    while read -r set truth; do
+        score "$SHARED/data/dgenes/peers/$set.mining_d.fa" "$truth"
+        local their_genes=$genes their_wrong=$wrong
+        mining_d "$SHARED/data/dgenes/$set.fa.gz" >"$set"
+        score "$set" "$truth"
+        holds "$genes >= $their_genes - 1 && $wrong <= $their_wrong"
+    done <<SETS
+sim_igh_1 sim_igh_1.truth.fa
+sim_mouse_igh sim_mouse_igh.truth.fa
+human_igh_igmd_hc3 germline/human_ighd.fa
+human_igh_switched_at germline/human_ighd.fa
+human_trb_i186 germline/human_trbd.fa
+mouse_igh germline/mouse_c57bl6_ighd.fa
+macaque_igh germline/macaque_ighd.fa
+SETS
+}
+
+@test "drefine on simulated human IGH" {
+    refined sim_igh_1 sim_igh_1.truth.fa
+    holds "$alleles >= 26 && $exact >= 18 && $wrong == 0"
+}
+
+@test "drefine on simulated mouse IGH" {
+    refined sim_mouse_igh sim_mouse_igh.truth.fa
+    holds "$alleles >= 7 && $exact >= 6 && $wrong == 0"
+}
+
+@test "drefine on human IgM and IgD" {
+    refined human_igh_igmd_hc3 germline/human_ighd.fa
+    holds "$genes >= 22 && $fraction >= 0.95 && $wrong <= 1"
+}
+
+@test "drefine on human switched memory" {
+    refined human_igh_switched_at germline/human_ighd.fa
+    holds "$genes >= 16 && $wrong <= 1"
+}
+
+@test "drefine on human TRB" {
+    refined human_trb_i186 germline/human_trbd.fa
+    holds "$genes == 2 && $wrong == 0"
+}
+
+@test "drefine on small mouse and macaque sets beats both peers" {
+    refined mouse_igh germline/mouse_c57bl6_ighd.fa
+    holds "$genes > 5 && $wrong == 0"
+    refined macaque_igh germline/macaque_ighd.fa
+    holds "$genes > 10 && $wrong == 0"
+}
