@@ -8,7 +8,7 @@ static const double REFUTED_LOG10_ODDS = -0.5;
 static const double TELLING_CLONES = 10; /* of a gene, for a lone clone to be taken for noise */
 
 /* Reads too damaged to place land on a relative: this share of them, at 1% mutation. */
-static const double STRAY_RATE = 6e-5;
+static const double STRAY_RATE = 2e-5;
 /* PCR joins two alleles within a given stretch in this share of the rarer one's reads. */
 static const double CHIMERA_RATE = 1e-3;
 /* Where only calls are known: a sister's share of miscalls without mutation, by segment. */

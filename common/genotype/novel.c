@@ -194,9 +194,7 @@ static Diversity *measure_diversity(const Inquiry *inquiry, const Census *census
             dict_add(&its->junctions, AS_KEY(junction));
         if (read->called[SEGMENT_J])
             dict_add(&its->j_genes, AS_KEY(read->j_gene));
-        /* A junction out of frame may be another's, misread. */
-        if (read->junction_length % 3 == 0)
-            dict_add(&its->kinds, AS_KEY(kind));
+        dict_add(&its->kinds, AS_KEY(kind));
         its->reads++;
         its->starts += read->start;
     }

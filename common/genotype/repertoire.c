@@ -305,7 +305,7 @@ static void describe_clone(const Scan *scan, const Row *row, Read *read, const C
     const Call *v_call = &calls[SEGMENT_V];
     Str clone = row_text(row, scan->clone), junction = row_text(row, scan->junction);
     if (junction.len == 0 && read->nearest && alignment.len >= IMGT_JUNCTION_OFFSET + MIN_JUNCTION)
-        junction = str_slice(alignment, IMGT_JUNCTION_OFFSET, alignment.len - alignment.len % 3);
+        junction = str_slice(alignment, IMGT_JUNCTION_OFFSET, alignment.len);
     read->j_gene = (uint32_t)calls[SEGMENT_J].gene_hash;
     read->junction_length = (uint8_t)MIN(junction.len, (size_t)UINT8_MAX);
     if (junction.len)
