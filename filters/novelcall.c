@@ -46,8 +46,9 @@ static void check_depth(const Novelties *found, size_t count)
     for (size_t i = 0; i < count; i++)
         shallow += !found[i].enough_reads;
     if (shallow && shallow == count)
-        fail("too few aligned reads to look for alleles; give at least %d, and better thousands",
-             MIN_NOVEL_READS);
+        fail_too_few(
+            "too few aligned reads to look for alleles; give at least %d, and better thousands",
+            MIN_NOVEL_READS);
     if (shallow)
         notice("%zu of %zu groups have under %d aligned reads, and were not searched", shallow,
                count, MIN_NOVEL_READS);

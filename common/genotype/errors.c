@@ -25,6 +25,7 @@ enum {
     MIN_TRAINING_CLONES = 8,
     CLONES_PER_TRAINING_CLONE = 2000, /* in a deep sample, rarer alleles add only time */
     HIDING_DISTANCE = 2, /* reads that mutate towards an allele this near are taken for its own */
+    ALL_BASES = 15,
     TAIL_DEPTHS = 16,
     FAMILIARITIES = 5,
     TYPICAL_BASES = 290
@@ -34,6 +35,7 @@ enum {
 static const double PRIOR_MUTATIONS[N_FACTORS] = {5, 10, 10, 10, 40, 5, 10};
 
 static const double ALLELIC_ODDS = 0.5; /* a base this common is likely an allele's */
+static const double RIVAL_SHARE = 0.3;  /* of an allele's clones, for a neighbour to be real */
 static const double MAX_EXCESS = 12;    /* cap on observed / predicted, in the spread */
 static const double PRIOR_SITES = 10;   /* with variance 1, for the spread */
 static const double MIN_SPREAD = 0.12;
@@ -169,7 +171,8 @@ static void count_mutations(Profile **profiles, ReadList reads, const double *ra
     }
 }
 
-static void finish_profile(Profile *profile, const Panel *panel, uint32_t number)
+static void finish_profile(Profile *profile, const Panel *panel, uint32_t number,
+                           const uint32_t *clones_of)
 {
     const PanelAllele *allele = &panel->alleles.at[number];
     for (size_t column = 0; column < V_COLUMNS; column++) {
@@ -184,9 +187,12 @@ static void finish_profile(Profile *profile, const Panel *panel, uint32_t number
         if (clan->distances[(size_t)allele->place * clan->stride + i] > HIDING_DISTANCE)
             continue;
         const char *other = panel->alleles.at[clan->members[i]].letters;
+        /* A third base fits both alleles alike, and all such reads have gone to the commoner. */
+        bool rival = clones_of[clan->members[i]] > RIVAL_SHARE * clones_of[number];
         for (size_t column = 0; column < V_COLUMNS; column++)
             if (other[column] != allele->letters[column])
-                profile->hidden[column] |= 1U << base_code(other[column]);
+                profile->hidden[column] |=
+                    rival && column < allele->tail ? ALL_BASES : 1U << base_code(other[column]);
     }
 }
 
@@ -378,7 +384,7 @@ ErrorModel error_model_fit(const Panel *panel, ReadList reads, Locus locus, Aren
     Cells cells = {0};
     for (uint32_t i = 0; i < factors->n_alleles; i++)
         if (factors->profiles[i]) {
-            finish_profile(factors->profiles[i], panel, i);
+            finish_profile(factors->profiles[i], panel, i, clones_of);
             list_cells(factors->profiles[i], &panel->alleles.at[i], &cells);
         }
     fit_factors(factors, &cells);

@@ -31,7 +31,7 @@ typedef struct {
 ErrorModel error_model_fit(const Panel *panel, ReadList reads, Locus locus, Arena *arena);
 void error_model_free(ErrorModel *model);
 
-enum { MAX_SITES = 8 };
+enum { MAX_SITES = 12 };
 
 /* A column that tells two alleles apart: the odds that a read of the first has the second's base,
  * and a third base, each as mutability x rate + trimming. */

@@ -1,5 +1,6 @@
 #include "genotype/evidence.h"
 
+#include <gsl/gsl_randist.h>
 #include <math.h>
 
 /* Clones are sums of reads' weights, so "two" allows for a clone that is shared in part. */
@@ -18,7 +19,9 @@ static const double MISCALL_SPREAD = 0.45;
  * known even at loads where the sister has no reads. */
 static const double OWN_AS_SISTER = 1e-3;
 
-enum { SISTER_MARGIN = 2, MISCALL_DISTANCE = 2 };
+static const double NEGLIGIBLE = 0.02; /* errors, as a share of the candidate's clones */
+
+enum { STEPS_PER_RATE = 16, SISTER_MARGIN = 2, MISCALL_DISTANCE = 2 };
 
 typedef struct {
     uint32_t candidate;
@@ -128,11 +131,12 @@ static double add_sister(Trial *trial, uint32_t number, uint32_t sister, bool is
     Coverage coverage;
     coverage_start(&coverage, &difference);
     add_classes(trial, number, source, false, &coverage);
-    /* The candidate's reads include those tied with an allele one step from the sister, so the
-     * sister's must include those that a mutation has given to such an allele. */
+    /* The candidate's reads include those tied with an allele near the sister, so the sister's must
+     * include those that mutation has given to such an allele: the more mutation, the further. */
+    unsigned steps = 1 + (unsigned)(STEPS_PER_RATE * model->rate[LOAD_BINS - 1]);
     for (uint32_t i = 0; by_letters && i < census->candidates.len; i++)
         if (i != number && !census->candidates.at[i].accepted &&
-            sister_distance(trial, sister, i) == 1)
+            sister_distance(trial, sister, i) <= steps)
             add_classes(trial, number, &census->candidates.at[i], true, &coverage);
     for (size_t i = 0; is_nearest && i < trial->own.len; i++)
         coverage_add(&coverage, trial->own.at[i], OWN_AS_SISTER);
@@ -211,18 +215,29 @@ static unsigned find_sister(const Trial *trial, uint32_t number)
     return nearest;
 }
 
+/* A generous bound on the chance that mutation changes most of so many sites in a given way. */
+static double may_bridge(unsigned sites, double rate)
+{
+    return gsl_ran_binomial_pdf(sites / 2 + 1, MIN(rate, 0.5), sites);
+}
+
 static void hold_contest(Trial *trial, uint32_t number, Contest *contest)
 {
     Candidate *candidate = &trial->census->candidates.at[number];
     unsigned nearest = find_sister(trial, number);
     if (nearest == FAR_APART)
         return;
+    double rate = 0;
+    for (size_t bin = 0; bin < LOAD_BINS; bin++)
+        rate += trial->model->rate[bin] * contest->own[bin] / candidate->clones;
     double closest = add_sister(trial, number, candidate->sister, true, contest), all = closest;
     for (size_t i = 0; i < trial->accepted.len; i++) {
         uint32_t other = trial->accepted.at[i].candidate;
         unsigned distance = sister_distance(trial, number, other);
-        if (other != candidate->sister && distance < FAR_APART &&
-            distance <= MIN(nearest + SISTER_MARGIN, (unsigned)MAX_SITES))
+        if (other != candidate->sister && distance <= MAX_SITES &&
+            (distance <= nearest + SISTER_MARGIN ||
+             may_bridge(distance, rate) * trial->accepted.at[i].support >
+                 NEGLIGIBLE * candidate->clones))
             all += add_sister(trial, number, other, false, contest);
     }
     contest->nearest_share = (closest + 1) / (all + 1);

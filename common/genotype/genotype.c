@@ -378,11 +378,12 @@ static void report_shortfalls(const Genotype *genotypes, size_t count, const Gen
             deepest = MAX(deepest, genotypes[i].verdicts.at[j].depth);
     }
     if (count && without == count && deepest < (double)rules->min_reads)
-        fail("too few reads for a genotype: %.0f usable, where --min-reads is %" PRId64
-             "; give more, or keep the mutated ones with --reads all",
-             deepest, rules->min_reads);
+        fail_too_few("too few reads for a genotype: %.0f usable, where --min-reads is %" PRId64
+                     "; give more, or keep the mutated ones with --reads all",
+                     deepest, rules->min_reads);
     if (count && without == count)
-        fail("too few clones for a genotype: no allele is seen in two; give a more diverse sample");
+        fail_too_few(
+            "too few clones for a genotype: no allele is seen in two; give a more diverse sample");
     if (without)
         notice("%zu of %zu groups have too few reads or clones for a genotype; their in_genotype "
                "is empty",

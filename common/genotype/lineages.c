@@ -99,6 +99,15 @@ static unsigned radius_for(const Read *one, const Read *other)
     return MIN(1 + 4 * bases * (one->mutations + other->mutations) / columns, bases / 5);
 }
 
+/* A bit for each change, so that most pairs need no closer look. */
+static uint64_t signature_of(const Read *read)
+{
+    uint64_t signature = 0;
+    for (size_t i = 0; i < read->n_changes; i++)
+        signature |= 1ULL << (read->changes[i] * 0x9e3779b1U >> 26);
+    return signature;
+}
+
 static bool share_mutations(const Read *one, const Read *other)
 {
     unsigned shared = 0;
@@ -112,19 +121,23 @@ static bool share_mutations(const Read *one, const Read *other)
 }
 
 /* Without a D gene, unrelated junctions are alike, and only shared mutations show kinship. */
+static bool lacks_d(const Read *read)
+{
+    return read->called[SEGMENT_V] && !locus_has_d(read->called[SEGMENT_V]->locus);
+}
+
 static bool related(const Read *one, const Read *other)
 {
     uint64_t differ =
         (one->junction[0] ^ other->junction[0]) | (one->junction[1] ^ other->junction[1]);
     if ((unsigned)__builtin_popcountll(differ) > radius_for(one, other))
         return false;
-    const AlleleSet *call = one->called[SEGMENT_V];
-    return !call || locus_has_d(call->locus) || share_mutations(one, other);
+    return !lacks_d(one) || share_mutations(one, other);
 }
 
 static void join_by_junction(ReadList reads, uint32_t *clones)
 {
-    uint64_t high[WINDOW], low[WINDOW];
+    uint64_t high[WINDOW], low[WINDOW], signatures[WINDOW];
     uint32_t holder[WINDOW];
     size_t distinct = 0;
     for (uint32_t i = 0; i < reads.len; i++) {
@@ -141,6 +154,10 @@ static void join_by_junction(ReadList reads, uint32_t *clones)
         uint64_t near =
             KERNEL_CALL(junctions_within)(high, low, MIN(distinct, (size_t)WINDOW), read->junction,
                                           MIN(read->junction_length, 64U) / 5);
+        uint64_t signature = lacks_d(read) ? signature_of(read) : ~0ULL;
+        if (lacks_d(read))
+            near &=
+                KERNEL_CALL(signatures_alike)(signatures, MIN(distinct, (size_t)WINDOW), signature);
         for (; near; near &= near - 1) {
             uint32_t other = holder[__builtin_ctzll(near)];
             if (sets_root(clones, other) != sets_root(clones, i) && related(read, reads.at[other]))
@@ -149,6 +166,7 @@ static void join_by_junction(ReadList reads, uint32_t *clones)
         size_t slot = distinct++ % WINDOW;
         high[slot] = read->junction[0];
         low[slot] = read->junction[1];
+        signatures[slot] = signature;
         holder[slot] = i;
     }
 }

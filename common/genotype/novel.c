@@ -10,6 +10,7 @@
 
 enum {
     MAX_ROUNDS = 4,
+    MAX_MUTATIONS = 45,
     MAX_SUGGESTIONS = 2000,
     /* A clone's shared mutations are many, so each few substitutions call for one clone more. */
     SUBSTITUTIONS_PER_CLONE = 4,
@@ -17,6 +18,7 @@ enum {
     READS_PER_SPLINTER = 200,
     MAX_SPLINTERS = 8,
     FRAGMENT_COLUMNS = 12, /* missing from a record, for it to be a poor parent */
+    FRAGMENT_PENALTY = 8,  /* substitutions that a whole parent is worth */
     NEIGHBOUR_MARGIN = 6,
     PRIMER_COLUMNS = 27,
     /* Alleles that differ only at the reads' start, for a primer to be the likelier cause. */
@@ -116,7 +118,7 @@ static uint32_t choose_parent(const Panel *panel, uint32_t novel)
                 distance++;
             }
         bool fragment = other->recorded + FRAGMENT_COLUMNS < other->end;
-        unsigned rank = 2 * (distance + fragment * MAX_SITES) + (*at != allele->origin);
+        unsigned rank = 2 * (distance + fragment * FRAGMENT_PENALTY) + (*at != allele->origin);
         if (usable && distance && rank < best_rank) {
             best_rank = rank;
             best = *at;
@@ -357,6 +359,21 @@ typedef struct {
     Novelties *results;
 } Job;
 
+/* A read with very many mutations is often nearer to an allele that it does not come from, and such
+ * reads together look like a hybrid. They are dropped, up to half of all. */
+static void drop_most_mutated(ReadList *reads)
+{
+    size_t with[UINT8_MAX + 1] = {0}, limit = 0, kept = 0;
+    for (size_t i = 0; i < reads->len; i++)
+        with[reads->at[i]->mutations]++;
+    for (size_t below = with[0]; limit < MAX_MUTATIONS || 2 * below < reads->len;)
+        below += with[++limit];
+    for (size_t i = 0; i < reads->len; i++)
+        if (reads->at[i]->mutations <= limit)
+            reads->at[kept++] = reads->at[i];
+    reads->len = kept;
+}
+
 static void search_group(void *context, size_t item, size_t worker)
 {
     (void)worker;
@@ -383,6 +400,7 @@ static void search_group(void *context, size_t item, size_t worker)
         }
         if (inquiry.reads.len >= MIN_NOVEL_READS) {
             found->enough_reads = true;
+            drop_most_mutated(&inquiry.reads);
             inquire_past_primer(&inquiry, found);
         }
         free(inquiry.reads.at);

@@ -138,3 +138,15 @@ uint64_t KERNEL(junctions_within)(const uint64_t *high, const uint64_t *low, siz
     }
     return near;
 }
+
+uint64_t KERNEL(signatures_alike)(const uint64_t *signatures, size_t count, uint64_t signature)
+{
+    uint64_t alike = 0;
+    int bits = __builtin_popcountll(signature);
+    for (size_t i = count; i-- > 0;) {
+        int shared = __builtin_popcountll(signatures[i] & signature);
+        int by_chance = bits * __builtin_popcountll(signatures[i]) / 64;
+        alike = 2 * alike + (shared >= by_chance + 3);
+    }
+    return alike;
+}

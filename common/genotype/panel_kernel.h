@@ -46,4 +46,9 @@ KERNEL_DECLARE(uint64_t, junctions_within,
                (const uint64_t *high, const uint64_t *low, size_t count, const uint64_t planes[2],
                 unsigned radius));
 
+/* Bit i tells that signature i, of at most 64, shares with `signature` more bits than chance gives.
+ */
+KERNEL_DECLARE(uint64_t, signatures_alike,
+               (const uint64_t *signatures, size_t count, uint64_t signature));
+
 #endif
