@@ -165,3 +165,17 @@ block() {
     PATH=$PWD/bin:$PATH refuses 1 'gnuplot failed (no cairo)' draw usage -o a.svg
     same "$(cat a.svg)" earlier
 }
+
+@test "thresholds are drawn once each, and a frequency of 0 not at all" {
+    same "$(draw threshold -f gnuplot | block marks1 | cut -f 1-4)" \
+        "$(tsv '1 1 0.1 0.001' '2 1 0.2 0.001' '3 2 0.0001 0.001' '4 3 0.01 0.001' '5 3 0.01 0.001')"
+    tsv 's locus allele frequency threshold in_genotype' 'x IGH A 0.5 0.1 T' 'y IGH A 0.5 0.1 T' 'z IGH A 0.5 0.2 T' |
+        repplot threshold -f gnuplot | block marks1 | cut -f 4 >drawn
+    same "$(xargs <drawn)" '0.1 NaN 0.2'
+}
+
+@test "too many panels are refused, unless --top picks some" {
+    { tsv 's dist_nearest' && seq -f $'%g\t0.1' 201; } >many
+    refuses 1 '201 groups are too many' repplot distance -b s many
+    repplot distance -b s --top 3 -f gnuplot many | grep -x 'Panel_count = 3'
+}

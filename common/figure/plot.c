@@ -61,11 +61,16 @@ const PlotKind *plot_kind(const char *name)
     fail_usage("no kind '%s'; choose from%s", name, buf_cstring(&known));
 }
 
+void plot_limit(size_t count, size_t limit, const char *what)
+{
+    if (count > limit)
+        fail("%zu %s are too many for one figure, which holds %zu; give fewer, or see --top", count,
+             what, limit);
+}
+
 void plot_names(Buf *script, const char *name, const Dict *names, size_t limit, const char *what)
 {
-    if (names->keys.len > limit)
-        fail("%zu %s are too many for one figure, which holds %zu; give fewer", names->keys.len,
-             what, limit);
+    plot_limit(names->keys.len, limit, what);
     script_names(script, name, names->keys.at, names->keys.len);
 }
 

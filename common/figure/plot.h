@@ -25,7 +25,8 @@ typedef bool PlotData(Table *table, const PlotOptions *options, Buf *script);
 PlotData plot_density, plot_interval, plot_usage, plot_dposition, plot_genotype, plot_haplotype,
     plot_threshold, plot_dendrogram, plot_distance, plot_mutability, plot_logo, plot_map;
 
-/* As script_names(), but refuses more than `limit`. `what` is plural. */
+/* Each refuses more than `limit` of `what`, a plural. The second then does as script_names(). */
+void plot_limit(size_t count, size_t limit, const char *what);
 void plot_names(Buf *script, const char *name, const Dict *names, size_t limit, const char *what);
 
 #endif

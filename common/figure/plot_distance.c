@@ -52,14 +52,9 @@ bool plot_distance(Table *table, const PlotOptions *options, Buf *script)
             continue;
         name.len = 0;
         group_name(&groups, row, &name);
-        uint32_t panel = dict_add(&panels, buf_view(&name));
-        if (panel >= histograms.len) {
-            if (!is_utf8(buf_view(&name)))
-                row_fail(row, "a name is not UTF-8; save the table as UTF-8");
-            if (panel == MAX_PANELS)
-                row_fail(row, "a figure holds %d groups, and here is one more; check -b", panel);
+        uint32_t panel = names_add(&panels, buf_view(&name), row);
+        if (panel >= histograms.len)
             vec_push(&histograms, (Histogram){.least_threshold = NAN, .most_threshold = NAN});
-        }
         Histogram *histogram = &histograms.at[panel];
         double threshold = read_distance(row, threshold_column);
         histogram->counts[(int)(distance * BINS + 1e-6)]++; /* 0.58 * 50 falls just short of 29 */
@@ -69,6 +64,7 @@ bool plot_distance(Table *table, const PlotOptions *options, Buf *script)
 
     uint32_t *places = names_sort(&panels);
     size_t shown = options->top ? MIN((size_t)options->top, histograms.len) : histograms.len;
+    plot_limit(shown, MAX_PANELS, "groups");
     script_names(script, "Panel", panels.keys.at, shown);
     buf_printf(script, "array Least[%zu]\narray Most[%zu]\n", shown, shown);
     double most = 0;

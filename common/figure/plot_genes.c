@@ -49,6 +49,13 @@ static bool has_frequency(const Sheet *sheet, const Mark *mark)
     return mark->number[FREQUENCY] > 0;
 }
 
+static int by_allele(const void *left, const void *right)
+{
+    const Mark *a = left, *b = right;
+    return a->label[NAME] != b->label[NAME] ? COMPARE(a->label[NAME], b->label[NAME])
+                                            : COMPARE(a->label[GROUP], b->label[GROUP]);
+}
+
 bool plot_threshold(Table *table, const PlotOptions *options, Buf *script)
 {
     static const SheetColumns COLUMNS = {"give the output of genocall",
@@ -59,14 +66,18 @@ bool plot_threshold(Table *table, const PlotOptions *options, Buf *script)
     Sheet sheet = sheet_read(table, &groups, &COLUMNS);
     sheet_keep(&sheet, NAME, has_frequency);
     sheet_keep_top(&sheet, NAME, FREQUENCY, (size_t)options->top);
+    sort_items(sheet.marks.at, sheet.marks.len, sizeof(Mark), by_allele);
     plot_names(script, "Row", &sheet.names[NAME], MAX_ROWS, "alleles");
+    script_number(script, "subjects", (double)sheet.names[GROUP].keys.len);
     double least = 1, most = 0;
     block_begin(script, "marks", 1);
     for (size_t i = 0; i < sheet.marks.len; i++) {
         const Mark *mark = &sheet.marks.at[i];
         Str verdict = sheet_name(&sheet, mark, VERDICT);
         double key = verdict.len == 0 ? 3 : ascii_upper(verdict.at[0]) == 'T' ? 1 : 2;
-        double threshold = mark->number[THRESHOLD] > 0 ? mark->number[THRESHOLD] : NAN;
+        bool repeated = i && mark[-1].label[NAME] == mark->label[NAME] &&
+                        mark[-1].number[THRESHOLD] == mark->number[THRESHOLD];
+        double threshold = mark->number[THRESHOLD] > 0 && !repeated ? mark->number[THRESHOLD] : NAN;
         double place = (mark->label[GROUP] + 0.5) / (double)sheet.names[GROUP].keys.len;
         block_row(script, mark->label[NAME] + 1, key, mark->number[FREQUENCY], threshold, place);
         least = fmin(least, fmin(mark->number[FREQUENCY], threshold));

@@ -166,7 +166,7 @@ static int find_column(Table *table, const char *names, const char *advice)
     return *names == '?' ? find_first(table, names + 1) : table_require(table, names, advice);
 }
 
-static uint32_t add_name(Dict *names, Str name, const Row *row)
+uint32_t names_add(Dict *names, Str name, const Row *row)
 {
     size_t known = names->keys.len;
     uint32_t number = dict_add(names, name);
@@ -191,7 +191,7 @@ Sheet sheet_read(Table *table, const GroupColumns *groups, const SheetColumns *c
         group_name(groups, row, &group);
         for (size_t i = 0; i < MAX_LABELS; i++) {
             Str name = i == GROUP ? buf_view(&group) : row_text(row, labels[i]);
-            mark.label[i] = add_name(&sheet.names[i], name, row);
+            mark.label[i] = names_add(&sheet.names[i], name, row);
         }
         for (size_t i = 0; i < MAX_NUMBERS; i++)
             if (!row_real(row, numbers[i], &mark.number[i]))

@@ -8,6 +8,7 @@ middle(i) = Middle[i] * tile
 aside = Note_length * 4.55
 least_height = 0
 x_title = phased ? "Chromosome, by subject and anchor allele" : "Subject"
+x_title = Column_length ? x_title : ""
 y_title = "Gene"
 
 # Tol's light colours, under which black text is legible.

@@ -43,14 +43,16 @@ key_shape(i) = 5
 key_width(unused) = Key_length * letter + 22
 key_columns(width) = greater(1, floor((width - 20) / key_width(0)))
 
-# The three terminals measure text, lines and points differently.
-dot = format eq "svg" ? 0.67 : 1.0
-zoom(w, h) = lesser(300 / 72.0, sqrt(4e7 / (w * h)))
+# The three terminals measure text, lines and points differently. Cairo draws at most 32,767 dots
+# a side.
+dot = format eq "svg" ? 1.2 : 1.0
+zoom(w, h) = lesser(lesser(300 / 72.0, sqrt(4e7 / (w * h))), 32000.0 / greater(w, h))
 terminal(w, h) = \
     format eq "svg" ? sprintf("svg size %f,%f", w, h) : \
-    format eq "pdf" ? sprintf("pdfcairo size %fin,%fin fontscale 0.375", w / 72.0, h / 72.0) : \
-    sprintf("pngcairo size %d,%d fontscale %f linewidth %f pointscale %f", w * zoom(w, h), \
-        h * zoom(w, h), 0.75 * zoom(w, h), zoom(w, h), zoom(w, h))
+    format eq "pdf" ? sprintf("pdfcairo size %fin,%fin fontscale 0.75 linewidth 2", \
+        w / 72.0, h / 72.0) : \
+    sprintf("pngcairo size %d,%d fontscale %f linewidth %f pointscale %f dashlength 2", \
+        w * zoom(w, h), h * zoom(w, h), 0.75 * zoom(w, h), zoom(w, h), zoom(w, h))
 
 across(x) = x / page_width
 down(y) = 1 - (head + y) / page_height

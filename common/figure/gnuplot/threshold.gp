@@ -1,4 +1,4 @@
-# $marks1: row, key, frequency, threshold, and the subject's place from 0 to 1.
+# $marks1: row, key, frequency, threshold (NaN if already given), and the subject's place from 0 to 1.
 
 strip_width = 190
 row_height = line + 1
@@ -8,7 +8,7 @@ y_title = "Allele"
 array Key[4] = ["In the genotype", "Not in it", "Undecided", "┃ Threshold"]
 Key_count = 4
 Key_length = 13
-array styles[4] = [7, 2, 8, -1]
+array styles[4] = [7, 13, 9, -1]
 array colours[4] = [colour(1), colour(2), colour(3), 0xffffff]
 key_shape(i) = styles[int(i)]
 key_colour(i) = colours[int(i)]
@@ -21,9 +21,10 @@ set xtics ("1" 0)
 set for [i = lowest:-1] xtics add (i < -3 ? sprintf("1e%d", i) : sprintf("%g", 10.0 ** i) i)
 set grid xtics linetype -1 linewidth 0.4 linecolor rgb 0xcccccc
 
+size = dot * (subjects < 8 ? 0.7 : subjects < 60 ? 0.42 : 0.28)
 place(frequency) = greater(log10(frequency), lowest)
 draw = 'plot $marks1 using (place($3)):(shown($1) + 0.55 * ($5 - 0.5)):\
         (key_shape($2)):(key_colour($2)) \
-        with points pointtype variable pointsize 0.42 * dot linewidth 0.6 linecolor rgb variable, \
+        with points pointtype variable pointsize size linecolor rgb variable, \
     $marks1 using (valid(4) ? place($4) : NaN):(shown($1) - 0.45):(0):(0.9) \
         with vectors nohead linewidth 1.5 linecolor rgb 0'
