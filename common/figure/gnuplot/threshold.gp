@@ -1,4 +1,5 @@
-# $marks1: row, key, frequency, threshold (NaN if already given), and the subject's place from 0 to 1.
+# $marks1: row, key, frequency, threshold (NaN if already given), and the subject's place
+# from 0 to 1.
 
 strip_width = 190
 row_height = line + 1
