@@ -2,7 +2,7 @@
 
 library += common/genotype/artefacts.c common/genotype/artefacts.h
 library += common/genotype/census.c common/genotype/census.h
-library += common/genotype/errors.c common/genotype/errors.h
+library += common/genotype/confusion.c common/genotype/errors.c common/genotype/errors.h
 library += common/genotype/evidence.c common/genotype/evidence.h
 library += common/genotype/genotype.c common/genotype/genotype.h
 library += common/genotype/genotype_output.c common/genotype/genotype_output.h
@@ -14,6 +14,7 @@ library += common/genotype/panel.c common/genotype/panel.h
 library += common/genotype/proposals.c common/genotype/proposals.h
 library += common/genotype/reads.c common/genotype/reads.h
 library += common/genotype/repertoire.c common/genotype/repertoire.h
+library += common/genotype/repertoire_groups.c
 library += common/genotype/shares.c common/genotype/shares.h
 library += common/genotype/thresholds.c common/genotype/thresholds.h
 library += common/genotype/tigger.c common/genotype/tigger.h

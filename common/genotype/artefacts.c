@@ -31,7 +31,9 @@ static bool may_be_misaligned(const PanelAllele *allele, const PanelAllele *sour
     size_t early = 0;
     for (size_t column = 0; column < MIN(start + START_COLUMNS, (size_t)V_COLUMNS); column++)
         early += allele->letters[column] != source->letters[column];
-    return early > 1 || differs_only_before(allele, source, start + START_COLUMNS) ||
+    bool only_in_tail = memcmp(allele->letters, source->letters, allele->tail) == 0;
+    return early > 1 || only_in_tail ||
+           differs_only_before(allele, source, start + START_COLUMNS) ||
            has_shifted_stretch(allele, source);
 }
 

@@ -5,8 +5,9 @@
 #include "genotype/census.h"
 
 /* An aligner makes substitutions of an insertion and a deletion that lie close together, and of
- * either near the start of a read. Is the candidate of that shape beside a relative about as near
- * as the allele `parent`, and as rare as such slips are? Its reads begin about column `start`. */
+ * either near the start of a read; and the junction's bases stand in for a trimmed end. Is the
+ * candidate of that shape beside a relative about as near as the allele `parent`, and as rare as
+ * such slips are? Its reads begin about column `start`. */
 bool is_misalignment(const Census *census, const Candidate *candidate, uint32_t parent,
                      size_t start);
 

@@ -38,7 +38,7 @@ static const double ALLELIC_ODDS = 0.5; /* a base this common is likely an allel
 static const double RIVAL_SHARE = 0.3;  /* of an allele's clones, for a neighbour to be real */
 static const double MAX_EXCESS = 12;    /* cap on observed / predicted, in the spread */
 static const double PRIOR_SITES = 10;   /* with variance 1, for the spread */
-static const double MIN_SPREAD = 0.12;
+
 /* What follows a trimmed V is random before a D gene, but otherwise often the J gene's start. */
 static const double TAIL_SPREAD_WITH_D = 0.2, TAIL_SPREAD_WITHOUT_D = 0.3;
 static const double TAIL_PRIOR_READS = 20;
@@ -485,38 +485,4 @@ Difference difference_from(const ErrorModel *model, const Panel *panel, uint32_t
         if (allele->letters[column] != target[column])
             changes[count++] = change_of(column, base_code(target[column]));
     return difference_by(model, panel, source, changes, count);
-}
-
-void confusion_odds(const ErrorModel *model, const Difference *difference, unsigned first,
-                    unsigned last, double *odds)
-{
-    for (size_t bin = 0; bin < LOAD_BINS; bin++) {
-        /* ways[s]: the odds of a score of s, where a site with the source's base scores 0, with a
-         * third base 1 and with the target's 2. */
-        double ways[2 * MAX_SITES + 1] = {1};
-        unsigned count = 0;
-        for (const Site *site = difference->sites + first; site < difference->sites + last;
-             site++) {
-            double target = site->mutability[0] * model->rate[bin] + site->trimming[0];
-            double third = site->mutability[1] * model->rate[bin] + site->trimming[1];
-            for (unsigned score = 2 * ++count; score > 0; score--)
-                ways[score] += third * ways[score - 1] + (score > 1 ? target * ways[score - 2] : 0);
-        }
-        double nearer = 0, further = 0;
-        for (unsigned score = 0; score < count; score++) {
-            further += ways[score];
-            nearer += ways[2 * count - score];
-        }
-        odds[bin] = count ? nearer / further : 0;
-    }
-}
-
-double confusion_spread(const Difference *difference)
-{
-    double spread = MIN_SPREAD;
-    for (size_t i = 0; i < MIN(difference->count, (unsigned)MAX_SITES); i++)
-        spread = MAX(spread, difference->sites[i].spread);
-    /* A majority of the sites must change, and neighbouring mutations come together. */
-    unsigned needed = MIN(difference->count / 2 + 1, 3U);
-    return spread * (0.5 + 0.5 * needed);
 }

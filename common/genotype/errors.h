@@ -31,6 +31,8 @@ typedef struct {
 ErrorModel error_model_fit(const Panel *panel, ReadList reads, Locus locus, Arena *arena);
 void error_model_free(ErrorModel *model);
 
+#define MIN_SPREAD 0.12 /* however well the sites seem to be predicted */
+
 enum { MAX_SITES = 12 };
 
 /* A column that tells two alleles apart: the odds that a read of the first has the second's base,

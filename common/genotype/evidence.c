@@ -19,6 +19,9 @@ static const double MISCALL_SPREAD = 0.45;
  * known even at loads where the sister has no reads. */
 static const double OWN_AS_SISTER = 1e-3;
 
+/* A lone substitution is not taken for an allele on the strength of its site seeming cold. The
+ * average is 1/3. */
+static const double MIN_NOVEL_MUTABILITY = 0.25;
 static const double NEGLIGIBLE = 0.02; /* errors, as a share of the candidate's clones */
 
 enum { STEPS_PER_RATE = 16, SISTER_MARGIN = 2, MISCALL_DISTANCE = 2 };
@@ -128,6 +131,9 @@ static double add_sister(Trial *trial, uint32_t number, uint32_t sister, bool is
     if (by_letters)
         difference = difference_from(model, census->catalogue->panel, source->allele,
                                      census_letters(census, number)->letters);
+    if (difference.count == 1 && !census_letters(census, number)->known)
+        difference.sites[0].mutability[0] =
+            MAX(difference.sites[0].mutability[0], MIN_NOVEL_MUTABILITY);
     Coverage coverage;
     coverage_start(&coverage, &difference);
     add_classes(trial, number, source, false, &coverage);

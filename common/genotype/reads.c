@@ -162,3 +162,23 @@ void read_adopt(Read *read, const Panel *panel, uint32_t parent, Arena *arena)
     mask_span(read, span);
     list_changes(read, letters, blocks, span, allele->tail, arena);
 }
+
+size_t first_mismatch(Str letters, Str record)
+{
+    ColumnBlock blocks[V_WORDS];
+    size_t columns = MIN(MIN(letters.len, record.len), (size_t)V_COLUMNS);
+    KERNEL_CALL(compare_columns)(letters.at, record.at, columns, blocks);
+    for (size_t word = 0; word < blocks_for(columns); word++) {
+        uint64_t differ = blocks[word].differ & blocks[word].read_base & blocks[word].germline_base;
+        if (differ)
+            return 64 * word + (size_t)__builtin_ctzll(differ);
+    }
+    return V_COLUMNS;
+}
+
+bool has_base_from(Str letters, size_t column)
+{
+    while (column < letters.len && base_code(letters.at[column]) == BASE_OTHER)
+        column++;
+    return column < letters.len;
+}

@@ -111,4 +111,9 @@ void read_letters(const Read *read, const Panel *panel, char *letters);
 /* Describes a fitted read against another of its nearest alleles. */
 void read_adopt(Read *read, const Panel *panel, uint32_t parent, Arena *arena);
 
+/* The 0-based column of the first mismatch with a record as it stands, or V_COLUMNS. */
+size_t first_mismatch(Str letters, Str record);
+/* Is there a base at this 0-based column or after it? */
+bool has_base_from(Str letters, size_t column);
+
 #endif

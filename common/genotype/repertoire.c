@@ -4,8 +4,7 @@
 #include "genotype/lineages.h"
 #include "io/rows.h"
 #include "seq/allele.h"
-#include "seq/bases.h"
-#include "seq/gapped_kernel.h"
+
 #include "seq/imgt.h"
 
 #include <inttypes.h>
@@ -199,20 +198,6 @@ static uint32_t group_of(const Scan *scan, Worker *worker, const Row *row)
     return worker->groups.at[number];
 }
 
-/* The 0-based column of the first mismatch with the record as it stands, or V_COLUMNS. */
-static size_t first_mismatch(Str letters, Str record)
-{
-    ColumnBlock blocks[V_WORDS];
-    size_t columns = MIN(MIN(letters.len, record.len), (size_t)V_COLUMNS);
-    KERNEL_CALL(compare_columns)(letters.at, record.at, columns, blocks);
-    for (size_t word = 0; word < blocks_for(columns); word++) {
-        uint64_t differ = blocks[word].differ & blocks[word].read_base & blocks[word].germline_base;
-        if (differ)
-            return 64 * word + (size_t)__builtin_ctzll(differ);
-    }
-    return V_COLUMNS;
-}
-
 /* Of the called alleles and their novel variants, those that the read matches furthest, if that
  * is far enough. As in TIgGER, no other allele is tried. */
 static const AlleleSet *unmutated_alleles(const Scan *scan, Worker *worker, const Call *call,
@@ -245,13 +230,6 @@ static Str without_primer(Worker *worker, Str letters, size_t columns)
     buf_fill(&worker->text, 'N', MIN(columns, letters.len));
     buf_str(&worker->text, str_slice(letters, columns, V_COLUMNS));
     return buf_view(&worker->text);
-}
-
-static bool has_base_from(Str letters, size_t column)
-{
-    while (column < letters.len && base_code(letters.at[column]) == BASE_OTHER)
-        column++;
-    return column < letters.len;
 }
 
 static bool filters_by_sequence(const ReadRules *rules)
@@ -442,27 +420,6 @@ static void drop_unaligned(const Scan *scan)
     tally_many("not aligned to the V allele in IMGT columns", gathered->counts.unaligned);
 }
 
-static void form_groups(Repertoire *repertoire, ReadList reads)
-{
-    size_t n_groups = repertoire->keys.keys.len;
-    size_t *next = xcalloc(n_groups, sizeof *next);
-    for (size_t i = 0; i < reads.len; i++)
-        next[n_groups > 1 ? reads.at[i]->group : 0]++;
-    repertoire->reads = xmalloc(reads.len, sizeof *repertoire->reads);
-    uint32_t *order = dict_sorted(&repertoire->keys);
-    for (size_t i = 0, start = 0; i < n_groups; i++) {
-        Group group = {repertoire->keys.keys.at[order[i]],
-                       {repertoire->reads + start, next[order[i]]}};
-        vec_push(&repertoire->groups, group);
-        next[order[i]] = start;
-        start += group.reads.len;
-    }
-    for (size_t i = 0; i < reads.len; i++)
-        repertoire->reads[next[n_groups > 1 ? reads.at[i]->group : 0]++] = reads.at[i];
-    free(order);
-    free(next);
-}
-
 static void weigh_group(void *context, size_t item, size_t worker)
 {
     (void)worker;
@@ -512,26 +469,8 @@ Repertoire *repertoire_read(Table *table, const GroupColumns *by, const Germline
     repertoire->n_sets = (uint32_t)repertoire->sets.sets.len;
     for (size_t i = 0; i < gathered.reads.len && !repertoire->clones_told; i++)
         repertoire->clones_told = gathered.reads.at[i]->bucket || gathered.reads.at[i]->clone;
-    form_groups(repertoire, (ReadList){gathered.reads.at, gathered.reads.len});
+    repertoire_group(repertoire, (ReadList){gathered.reads.at, gathered.reads.len});
     vec_free(&gathered.reads);
     parallel_for(repertoire->groups.len, weigh_group, &scan);
     return repertoire;
-}
-
-void repertoire_free(Repertoire *repertoire)
-{
-    for (size_t i = 0; i < repertoire->arenas.len; i++)
-        arena_free(&repertoire->arenas.at[i]);
-    vec_free(&repertoire->arenas);
-    for (size_t i = 0; i < repertoire->slabs.len; i++)
-        free(repertoire->slabs.at[i]);
-    vec_free(&repertoire->slabs);
-    vec_free(&repertoire->groups);
-    dict_free(&repertoire->unknown);
-    dict_free(&repertoire->keys);
-    allele_sets_free(&repertoire->sets);
-    free(repertoire->reads);
-    free(repertoire->spellings);
-    arena_free(&repertoire->names);
-    free(repertoire);
 }

@@ -47,6 +47,8 @@ typedef struct {
 
 Repertoire *repertoire_read(Table *table, const GroupColumns *by, const Germline *germline,
                             const Panel *panel, const ReadRules *rules);
+/* Its last step: puts the reads into their groups. */
+void repertoire_group(Repertoire *repertoire, ReadList reads);
 void repertoire_free(Repertoire *repertoire);
 
 #endif
