@@ -66,3 +66,13 @@ not_absent() {
     repbook --table none.tsv none.tsv >book.html
     scene empty
 }
+
+@test "page and genocall also agree under ASC names and the published method" {
+    sed -n 1,36000p reads.tsv | ascmap -q asc.tsv >renamed.tsv
+    call=(genocall -q -b subject -g asc.tsv -s V --published renamed.tsv)
+    "${call[@]}" | repbook --asc asc.tsv >book.html
+    scene thresholds
+    "${call[@]}" --thresholds thresholds.tsv | not_absent | diff - <(sort after.tsv)
+    grep -q 'IGHVF.*-G' after.tsv
+    run ! cmp before.tsv after.tsv
+}
