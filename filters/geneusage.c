@@ -62,7 +62,7 @@ static void count_reads(Usage *usage, Table *table, const GroupColumns *groups)
             tally_many(reason, (uint64_t)count->rows);
     }
     if (reason && usage->rows.len == 0)
-        fail_at(table_file(table), 0, "no read is traceable: %s", reason);
+        fail_too_few("no read is traceable: %s", reason);
     row_counts_free(&counts);
 }
 

@@ -23,6 +23,8 @@ static const Option OPTIONS[] = {
 static const Program PROGRAM = {"mutsites", "[FILE...]",
                                 "Count mutations at each site of each V allele.", OPTIONS};
 
+static const char NO_FRAMESHIFT[] = "the junction shows no frameshift";
+
 typedef struct {
     int id, v_call, j_call, read, germline, junction, junction_length, in_frame, productive, clone,
         subject;
@@ -96,7 +98,7 @@ static const char *take_row(const Job *job, Worker *worker, const Row *row)
 {
     bool frameshifted = is_frameshifted(job, row);
     if (keep == KEEP_FRAMESHIFT && !frameshifted)
-        return "the junction shows no frameshift";
+        return NO_FRAMESHIFT;
     Str name = call_first(row_text(row, job->v_call));
     if (name.len == 0)
         return "no V call; pipe the reads through vdjalign";
@@ -192,7 +194,8 @@ static void count_reads(Table *table, SiteTable *sites)
     CountedTotals kept = site_counter_finish(job.counter, sites);
     germline_free(job.alleles);
     if (job.rows && kept.whole + kept.silent_only == 0)
-        fail("no read can be counted: %s", job.last_fault);
+        (job.last_fault == NO_FRAMESHIFT ? fail_too_few : fail)("no read can be counted: %s",
+                                                                job.last_fault);
     if (job.without_clone)
         notice(
             "%llu reads have no clone_id, so one was kept for each V allele, J gene and junction "
