@@ -1,0 +1,217 @@
+# The study's Makefile, on a small cohort that is run once and copied into each test.
+# shellcheck disable=SC2016 # awk programs and stand-ins expand their own variables
+load helpers
+load study
+
+setup_file() {
+    mkdir "$BATS_FILE_TMPDIR/first" && cd "$BATS_FILE_TMPDIR/first" || return
+    make_cohort
+    igsieve-study -j 4 >said
+}
+
+setup() {
+    set -o pipefail
+    FIRST=$BATS_FILE_TMPDIR/first
+    cp -a "$FIRST" "$BATS_TEST_TMPDIR/copy"
+    cd "$BATS_TEST_TMPDIR/copy" || return
+}
+
+# The reads' and subjects' targets that make would redo, by kind, with their numbers.
+would_redo() {
+    study -n --trace "$@" | sed -nE "s/.*target '([^']*)'.*/\1/p" |
+        sed -nE 's,^results/(rearrangements)/.*,\1,p; s,^results/work/(parts|subjects)/.*/([a-z_]*)\..*,\2,p' |
+        sort | uniq -c | awk '{ printf "%s%s:%s", (NR > 1 ? " " : ""), $2, $1 }'
+}
+
+@test "it ends at the book, and a second run has nothing to do" {
+    grep -q 'results/book.html' said
+    grep -q '</html>' results/book.html
+    for figure in genotypes haplotypes V_usage D_usage mutability group_selection_densities; do
+        run ! grep -q 'No data' "results/figures/$figure.svg"
+        [ -s "results/figures/$figure.svg" ]
+    done
+    study -q results/book.html
+    grep -q $'^SHMTRAIN\t--kind s5f$' results/tables/provenance.tsv
+    grep -q 'built-in human' results/tables/provenance.tsv
+}
+
+@test "a subject's novel allele is found, and is never counted as mutations" {
+    novel=$(by_name 'v("novel") == "T" { print v("allele") }' truth.tsv)
+    same "$(columns subject,allele results/tables/novel_alleles.tsv)" "A	$novel"
+    mutcount results/rearrangements/A.tsv.gz | by_name 'v("sample") == "early" {
+        carriers += index(v("v_call"), "'"$novel"'") == 1
+        mutated += v("mu_count_cdr_r") + v("mu_count_cdr_s") + v("mu_count_fwr_r") + v("mu_count_fwr_s") > 0
+    } END { print carriers, mutated }' >counts
+    read -r carriers mutated <counts
+    holds "$carriers >= 10 && $mutated == 0"
+}
+
+@test "every read is accounted for" {
+    same "$(columns sample,reads results/tables/samples.tsv | grep -v touch)" \
+        "$(tsv 'early 1603' 'late 300' 'few 5' 'none 0')"
+    ledger=results/tables/read_accounting.tsv
+    by_name 'v("step") != "input" && v("remaining") != left - v("lost") { exit 1 } { left = v("remaining") }' "$ledger"
+    lost() { by_name '$2 ~ /'"$1"'/ && v("step") == "'"$2"'" { n += v("lost") } END { print n }' "$ledger"; }
+    same "$(lost early annotate)" 3
+    zcat results/rearrangements/A.tsv.gz >a.tsv
+    same "$(lost early usage)" "$(by_name 'v("sample") == "early" && v("productive") == "F"' a.tsv | wc -l)"
+    zcat results/rearrangements/_script* >b.tsv
+    holds "$(lost touch clones) > 0"
+    same "$(lost touch clones)" "$(by_name 'v("clone_id") == ""' b.tsv | wc -l)"
+    same "$(by_name 'v("reason") ~ /T cell/ { print v("lost") }' "$ledger")" \
+        "$(by_name 'v("locus") == "TRB" && v("clone_id") != "" && v("productive") == "T"' b.tsv | wc -l)"
+}
+
+@test "loci stay apart, and T cells have no selection" {
+    same "$(by_name 'v("sample") ~ /touch/ { print v("locus") }' results/tables/selection.tsv | uniq | xargs)" 'IGH IGK IGL'
+    same "$(cd results/models && echo *)" 'IGH.model IGK.model IGL.model'
+    same "$(columns factor,locus,group1,group2 results/tables/selection_tests.tsv | sort -u)" \
+        "$(tsv 'Time IGH after before')"
+}
+
+@test "small and empty samples are reported, and the rest goes on" {
+    columns subject,step results/tables/too_small.tsv >steps
+    for step in 'C	genotype' 'C	novel alleles' 'C	haplotype' 'C	IGH D genes' 'D	input of none'; do
+        grep -qx "$step" steps
+    done
+    grep -q 'too small: C: genotype: too few reads' said
+    run ! grep -q '^A	\(genotype\|haplotype\)' steps
+    same "$(zcat results/rearrangements/C.tsv.gz | wc -l)" 6
+}
+
+@test "names stay text" {
+    same "$(columns subject,sample,reads results/tables/samples.tsv | grep touch)" "$ODD_SUBJECT	$ODD_SAMPLE	400"
+    columns subject results/tables/genotypes.tsv | grep -F -- "$ODD_SUBJECT" >/dev/null
+    run ! grep -q "<script>O" results/book.html results/figures/*
+    cp samples.csv 'my $(shell touch ran) sheet.csv'
+    study 'SHEET=my $(shell touch ran) sheet.csv' >/dev/null
+    same "$(find . -name ran)" ''
+}
+
+@test "a sheet that cannot be used is refused with the reason, and costs no results" {
+    refused() {
+        printf '%s\n' "${@:2}" >bad.csv
+        refuses 2 "$1" study SHEET=bad.csv
+    }
+    refused 'no column subject' file,sample few.fq,a
+    refused 'lists no file' file,sample,subject
+    refused 'row 1: the subject is empty' file,sample,subject few.fq,a,
+    refused 'cannot read the file ./gone.fq' file,sample,subject gone.fq,a,A
+    refused 'listed twice' file,sample,subject few.fq,a,A ./few.fq,b,A
+    refused 'formula' file,sample,subject 'few.fq,=1+1,A'
+    refused 'starts with a quote' file,sample,subject 'few.fq,"""a""",A'
+    refused 'not UTF-8' file,sample,subject $'few.fq,caf\xe9,A'
+    refused 'row 2: the rows of sample a differ' file,sample,subject,day few.fq,a,A,1 late.fq.gz,a,A,2
+    refuses 2 'no column dose' study BY=dose
+    refuses 2 'OUT must be' study 'OUT=a b'
+    refuses 2 'gone.fasta is not a file' study GERMLINE=gone.fasta
+    study -q results/book.html
+}
+
+@test "a change of the sheet redoes only what depends on it" {
+    { head -n 1 "$FIRST/samples.csv" && tail -n +2 "$FIRST/samples.csv" | tac; } >samples.csv
+    study -q results/book.html
+    sed -i 's/late,A,after/late,A,later/' samples.csv
+    same "$(would_redo)" groups:1
+    cp few.fq other.fq && sed -i 's/^few.fq/other.fq/' samples.csv
+    same "$(would_redo | grep -oE '\b(annotated|genotype|rearrangements):[0-9]+' | xargs)" \
+        'annotated:1 genotype:1 rearrangements:1'
+}
+
+@test "dropping a subject redoes only the cohort's tables" {
+    sed -i '/,C,/d' samples.csv
+    same "$(would_redo)" ''
+    study results/tables/samples.tsv
+    same "$(columns subject results/tables/samples.tsv | grep -c '^[ACD]$')" 3
+}
+
+@test "a change of an option, or of a file that it names, redoes only what depends on it" {
+    same "$(would_redo THREADS=1 SLURM=yes)" ''
+    same "$(would_redo 'SELPDF=--test local')" 'accounting:4 groups:4 mutations:4 selection:4'
+    mutations=results/work/subjects/C/mutations.tsv
+    cp results/models/IGH.model own.model
+    study 'MUTCOUNT=-m own.model' "$mutations"
+    touch own.model && study -q 'MUTCOUNT=-m own.model' "$mutations"
+    cp results/models/IGK.model own.model
+    run -1 study -q 'MUTCOUNT=-m own.model' "$mutations"
+}
+
+@test "a germline set of light chains alone serves, and a change to it redoes the reads" {
+    germset -q --built-in -l IGK -f fasta | sed 's/^>IGKV/>IGKVx/' >'other species.fasta'
+    vdjsim -q -g 'other species.fasta' -n 300 --mutation 0.03 -f fasta -o kappa.fasta
+    printf 'file\tsample\tsubject\nkappa.fasta\tk\tK\n' >samples.csv
+    echo 'GERMLINE = other species.fasta' >>study.conf
+    study >/dev/null
+    same "$(by_name 'v("segment") == "V" { print substr(v("allele"), 1, 5) }' results/tables/genotypes.tsv | sort -u)" IGKVx
+    same "$(cd results/models && echo *)" IGK.model
+    grep -q "$(sha256sum <'other species.fasta' | cut -c 1-64)" results/tables/provenance.tsv
+    touch 'other species.fasta' && study -q results/book.html
+    sed -i 1,2d 'other species.fasta'
+    [[ $(would_redo) == *annotated:1* ]]
+}
+
+@test "one job at a time, in shards, killed and run again, gives the same results" {
+    rm -r results
+    stand_in clonecall '"$real" "$@" || exit
+        [[ $STUDY_TARGET == */A.tsv.gz ]] || exit 0
+        truncate -s 1000 "${@: -1}" && echo $$ >started && exec sleep 60'
+    set -m
+    study -j 1 SHARD_BYTES=60000 >/dev/null 2>&1 3>&- &
+    set +m
+    wait_for started
+    kill -KILL -- "-$!"
+    wait "$!" || true
+    [ ! -e results/rearrangements/A.tsv.gz ]
+    compgen -G 'results/work/inputs/lane1*/shard.2.tsv.gz'
+    finished=$(find results/work/parts -name '*.gz' -printf '%p %T@\n' | sort)
+    rm bin/clonecall
+    study -j 1 SHARD_BYTES=60000 >/dev/null
+    same "$(comm -23 <(echo "$finished") <(find results/work/parts -printf '%p %T@\n' | sort))" ''
+    same_results results "$FIRST/results"
+}
+
+@test "a failure in a pipe, a crash and a broken file each fail the run and leave no target" {
+    fails_at() {
+        rm -f "results/$1"
+        run -2 study "results/$1"
+        [[ $output == *"$2"* && ! -e results/$1 ]]
+        rm -rf bin
+    }
+    stand_in mutcount '"$real" "$@"; echo late fault >&2; exit 1'
+    fails_at work/subjects/C/mutations.tsv 'late fault'
+    stand_in mutsites '"$real" "$@"; exit 1'
+    fails_at work/subjects/C/sites.tsv 'status 1'
+    # Even where the sample is also too small.
+    stand_in haplocall '"$real" "$@"; kill -KILL $$'
+    fails_at work/subjects/C/haplotype.tsv 'status 137'
+    head -c 5000 "$FIRST/late.fq.gz" >late.fq.gz
+    fails_at rearrangements/A.tsv.gz late.fq.gz
+    cp samples.csv few.fq
+    fails_at rearrangements/C.tsv.gz 'no column sequence'
+}
+
+@test "a clone that two samples of a group share counts once in it" {
+    cp late.fq.gz again.fq.gz
+    printf 'file,sample,subject,arm\nlate.fq.gz,one,E,x\nagain.fq.gz,two,E,x\n' >samples.csv
+    study results/tables/selection{,_by_group}.tsv
+    same "$(columns region,sequences results/tables/selection_by_group.tsv)" \
+        "$(columns region,sequences results/tables/selection.tsv | sort -u)"
+}
+
+@test "a table without ids gives the same rows in shards, under any spelling of OUT" {
+    airrcat -c sequence --set note=x late.fq.gz >bare.tsv
+    printf 'file,sample,subject\nbare.tsv,bare,F\n' >samples.csv
+    study KEEP= OUT=./whole/ whole/rearrangements/F.tsv.gz
+    study KEEP= "OUT=$PWD/cut" SHARD_BYTES=40000 cut/rearrangements/F.tsv.gz
+    same "$(zcat cut/rearrangements/F.tsv.gz | cksum)" "$(zcat whole/rearrangements/F.tsv.gz | cksum)"
+}
+
+@test "the installed study runs from wherever its prefix is moved" {
+    MAKEFLAGS='' make -s -C "$BUILD" DESTDIR="$PWD/staged" install-binSCRIPTS \
+        install-dist_studyDATA install-dist_studySCRIPTS >/dev/null
+    mv staged 'new place'
+    rm results/book.html
+    "$(find "$PWD/new place" -name igsieve-study)" >/dev/null
+    [[ $(readlink results/work/scripts) == */'new place'/* ]]
+    cmp results/book.html "$FIRST/results/book.html"
+}
