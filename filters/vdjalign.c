@@ -5,13 +5,25 @@
 #include "io/rows.h"
 
 static TextList germline_paths;
+static bool all_ties;
 
-static const Option OPTIONS[] = {OPTION_GERMLINE(&germline_paths), {0}};
+static const Option OPTIONS[] = {
+    OPTION_GERMLINE(&germline_paths),
+    {"all-ties", .flag = &all_ties,
+     .help = "list every V allele that fits as well, however unlikely"},
+    {0}};
 
 static const Program PROGRAM = {"vdjalign", "[FILE...]",
                                 "annotate reads with their V, D and J genes and junction", OPTIONS};
 
 static const char ONLY_JUNCTION[] = "the sequence is only a junction";
+
+/* Reads with a V gene, and those of them that differ from it by more than DISTANT_RATE. */
+typedef struct {
+    uint64_t called, distant;
+} Census;
+
+static const float DISTANT_RATE = 0.1f;
 
 typedef struct {
     const Aligner *aligner;
@@ -22,11 +34,13 @@ typedef struct {
     bool with_constant;
     VEC(int) old_columns; /* the input's, for each cell of the annotation */
     size_t reason_cell;
+    Census census;
 } Job;
 
 typedef struct {
     Workspace *workspace;
     Str *fields;
+    Census census;
 } Worker;
 
 static void start(const void *context, void *state)
@@ -53,10 +67,13 @@ static void annotate(const void *context, void *state, const Row *row, Buf *out)
         bases = given.len ? given : row_text(row, job->alignment);
     const Rearrangement *found = NULL;
     if (!bases.len || !str_equal(bases, row_text(row, job->junction))) {
-        found = align_read(job->aligner, worker->workspace, bases, ALIGN_ALL);
+        found = align_read(job->aligner, worker->workspace, bases,
+                           all_ties ? ALIGN_ALL_TIES : ALIGN_ALL);
         bases = found->sequence;
         if (found->failure)
             tally(found->failure);
+        worker->census.called += found->v.target != NULL;
+        worker->census.distant += found->v.target && found->mutation_rate > DISTANT_RATE;
     }
 
     Row shown = *row;
@@ -79,16 +96,29 @@ static void annotate(const void *context, void *state, const Row *row, Buf *out)
 
 static void finish(void *context, void *state)
 {
-    (void)context;
+    Job *job = context;
     Worker *worker = state;
+    job->census.called += worker->census.called;
+    job->census.distant += worker->census.distant;
     workspace_free(worker->workspace);
     free(worker->fields);
+}
+
+/* Another species' reads get calls too, and nothing in a row shows that they are wrong. */
+static void report_distance(Census census)
+{
+    enum { FEWEST_READS = 20 };
+    if (census.called >= FEWEST_READS && (double)census.distant > 0.9 * (double)census.called)
+        notice("nearly all reads differ from their V gene in over a tenth of its bases; "
+               "if they are from another species, give its genes with -g");
 }
 
 /* Looks up the input's columns, and returns the names of those to add; free() the list. */
 static const char **plan_columns(Table *table, Job *job)
 {
-    table_require(table, "sequence|sequence_alignment", "give FASTA, FASTQ or a table of reads");
+    table_require(
+        table, "sequence|sequence_alignment",
+        "give FASTA, FASTQ or a table of reads, such as Cell Ranger's airr_rearrangement.tsv");
     job->width = table_width(table);
     job->sequence = table_find(table, "sequence");
     job->alignment = table_find(table, "sequence_alignment");
@@ -129,6 +159,7 @@ int main(int argc, char **argv)
     projection_header(projection, output_text(output));
     rows_run(table, &(RowJob){&job, sizeof(Worker), start, annotate, .finish = finish}, output);
     output_close(output);
+    report_distance(job.census);
 
     projection_free(projection);
     free(columns);

@@ -121,6 +121,42 @@ inconsistent() {
         'IGHV1-2*02 IGHV1-2*02,IGHV1-2*03 IGHV1-2*02,IGHV1-2*03'
 }
 
+@test "a tie that is not a whole, functional allele is listed only on request" {
+    tsv 'allele functionality sequence' "IGHV1-2*01 ORF $V" "IGHV1-2*02 F ${V:0:294}" "IGHV1-2*03 P $V" \
+        "IGHV1-2*08 F $V" "IGHV1/OR15-2*01 F $V" >v.tsv
+    printf '>r\n%s\n' "${V:0:291}CCTCC${READ:296}" >reads.fasta
+    same "$(vdjalign -q -g v.tsv reads.fasta | columns v_call,v_germline_end)" "$(tsv 'IGHV1-2*08 315')"
+    same "$(vdjalign -q -g v.tsv --all-ties reads.fasta | columns v_call)" \
+        'IGHV1-2*08,IGHV1-2*02,IGHV1-2*01,IGHV1-2*03,IGHV1/OR15-2*01'
+}
+
+@test "a long list of ties loses its rare alleles, but not their twins or a genotype's" {
+    tsv 'allele sequence' "IGHV1-2*01 $V" "IGHV1-2*02 A${V:1}" "IGHV1-2*03 G${V:1}" "IGHV1-2*04 T${V:1}" \
+        "IGHV1-2*09 CC${V:2}" "IGHV1-2D*11 G${V:1}" >v.tsv
+    sed '1s/$/\tin_genotype/; 2,$s/$/\tT/' v.tsv >genotype.tsv
+    printf '>r\n%s\n' "${READ:50}" >reads.fasta
+    local first='IGHV1-2*01,IGHV1-2*02,IGHV1-2*03,IGHV1-2*04'
+    same "$(vdjalign -q -g v.tsv reads.fasta | columns v_call)" "$first,IGHV1-2D*11"
+    same "$(vdjalign -q -g v.tsv --all-ties reads.fasta | columns v_call)" "$first,IGHV1-2*09,IGHV1-2D*11"
+    same "$(vdjalign -q -g genotype.tsv reads.fasta | columns v_call)" "$first,IGHV1-2*09,IGHV1-2D*11"
+}
+
+@test "a heterozygote's mutated reads are assigned without regard to the alleles' numbers" {
+    tsv 'allele in_genotype sequence' "IGHV1-2*01 T $V" "IGHV1-2*20 T ${V:0:200}A${V:201}" >one.tsv
+    tsv 'allele in_genotype sequence' "IGHV1-2*20 T $V" "IGHV1-2*01 T ${V:0:200}A${V:201}" >swapped.tsv
+    vdjsim -q -n 300 -g one.tsv --heterozygous IGHV1-2 --mutation 0.2 -f fasta >reads.fasta
+    vdjalign -q -g one.tsv reads.fasta | columns v_call | grep -nx 'IGHV1-2.01' | cut -d : -f 1 >rows
+    holds "$(wc -l <rows) > 100"
+    vdjalign -q -g swapped.tsv reads.fasta | columns v_call | grep -nx 'IGHV1-2.20' | cut -d : -f 1 | cmp - rows
+}
+
+@test "reads that are all far from the germline set get a notice" {
+    vdjsim -q -n 50 --mutation 0.2 -f fasta | vdjalign 2>said >far.tsv
+    grep -q 'another species' said
+    vdjsim -q -n 50 --mutation 0.07 -f fasta | vdjalign 2>said >near.tsv
+    same "$(cat said)" ""
+}
+
 @test "every read gets a row, and one without a junction says why" {
     local kappa_j
     kappa_j=$(bases 'IGKJ1*01')

@@ -296,7 +296,7 @@ static const char *locate_junction(Rearrangement *found)
     return NULL;
 }
 
-static void complete(const Aligner *aligner, Rearrangement *found, int rate)
+static void complete(const Aligner *aligner, Rearrangement *found, int rate, AlignDepth depth)
 {
     Match *v = &found->v, *j = &found->j;
     Joining joining = {&aligner->model, &aligner->trimming, NULL, found->read, rate};
@@ -307,8 +307,12 @@ static void complete(const Aligner *aligner, Rearrangement *found, int rate)
     } else {
         junction_extend_alone(&joining, v->target ? v : j);
     }
-    if (v->target)
+    if (v->target) {
+        KERNEL_CALL(match_prefer_sound)(found->read, v);
         KERNEL_CALL(match_calls)(found->read, v, &found->v_calls);
+        if (depth != ALIGN_ALL_TIES)
+            calls_prune(&found->v_calls);
+    }
     if (j->target) {
         KERNEL_CALL(match_calls)(found->read, j, &found->j_calls);
         constant_find(germline_select(aligner->germline, 'C', j->target->allele->locus),
@@ -331,8 +335,9 @@ const Rearrangement *align_read(const Aligner *aligner, Workspace *workspace, St
         find_j_alone(aligner, workspace);
         rate = J_ALONE_RATE;
     }
+    found->mutation_rate = aligner->model.mutation[rate].rate;
     found->failure = locate_junction(found);
-    if (depth == ALIGN_ALL && (found->v.target || found->j.target))
-        complete(aligner, found, rate);
+    if (depth != ALIGN_JUNCTION && (found->v.target || found->j.target))
+        complete(aligner, found, rate, depth);
     return found;
 }

@@ -21,6 +21,7 @@ typedef struct {
     const Read *read;
     int64_t offset; /* of the window, on that strand */
     Match v, j;
+    float mutation_rate; /* of the V, rounded to one of the model's */
     Calls v_calls, j_calls;
     DMatch d;
     CMatch c;
@@ -28,8 +29,9 @@ typedef struct {
 } Rearrangement;
 
 typedef enum {
+    ALIGN_JUNCTION, /* stops once the V, the J and the junction are found */
     ALIGN_ALL,
-    ALIGN_JUNCTION /* stops once the V, the J and the junction are found */
+    ALIGN_ALL_TIES /* lists even the unlikely V alleles that fit as well */
 } AlignDepth;
 
 Aligner *aligner_new(const Germline *germline); /* which must outlive it */

@@ -35,6 +35,31 @@ float match_tail(const Read *read, const Target *target, const Path *path, int r
     return sum;
 }
 
+/* Whether one of the first `count` calls has the same bases as the allele. */
+static bool has_twin(const Calls *calls, size_t count, const Allele *allele)
+{
+    for (size_t i = 0; i < count; i++)
+        if (str_equal(calls->at[i]->bases, allele->bases))
+            return true;
+    return false;
+}
+
+void calls_prune(Calls *calls)
+{
+    enum { SHORT_LIST = 3 };
+    const Allele *first = calls->at[0];
+    size_t kept = 1;
+    for (size_t i = 1; i < calls->len; i++) {
+        const Allele *tie = calls->at[i];
+        if (model_allele_doubt(tie) > model_allele_doubt(first))
+            continue;
+        if (kept < SHORT_LIST || model_allele_prior(first) - model_allele_prior(tie) < RIVAL_NATS ||
+            has_twin(calls, kept, tie))
+            calls->at[kept++] = tie;
+    }
+    calls->len = kept;
+}
+
 void calls_add(Calls *calls, const Allele *allele)
 {
     for (size_t i = 0; i < calls->len; i++)

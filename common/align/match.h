@@ -6,6 +6,8 @@
 
 typedef VEC(const Allele *) Calls;
 
+#define RIVAL_NATS 1.6f /* a rival is over a fifth as likely as the best */
+
 typedef struct {
     const Target *target;
     const Path *path;        /* over the core */
@@ -45,8 +47,15 @@ KERNEL_DECLARE(void, match_choose,
                (const Read *read, int limit, const Mutation *mutation, const Trimming *trimming,
                 Match *match));
 
+/* Puts a tie in less doubt, such as a functional allele, in the place of a V's. The path stays. */
+KERNEL_DECLARE(void, match_prefer_sound, (const Read *read, Match *match));
+
 /* The match's allele, then those that the read cannot tell from it along match->path. */
 KERNEL_DECLARE(void, match_calls, (const Read *read, const Match *match, Calls *calls));
+
+/* Drops the ties that are unlikely whatever the read: those in more doubt than the first, and the
+ * rare alleles at the end of a long list. */
+void calls_prune(Calls *calls);
 
 /* Adds an allele unless its call is there already. */
 void calls_add(Calls *calls, const Allele *allele);

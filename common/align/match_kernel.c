@@ -6,7 +6,6 @@
 /* In nats: likelihoods this close are equal. A tail's evidence is weak, since N bases often match.
  */
 static const float SAME_LIKELIHOOD = 0.01f, SAME_BUT_FOR_TAIL = 0.7f;
-static const float RIVAL_J = 1.6f; /* a fifth as likely */
 
 static bool precedes(const Contender *a, const Contender *b)
 {
@@ -65,12 +64,28 @@ static bool is_tie(const Read *read, const Match *match, const Contender *conten
     return !differ || (!tells && fabsf(deficit) < SAME_LIKELIHOOD);
 }
 
+void KERNEL(match_prefer_sound)(const Read *read, Match *match)
+{
+    const Contender *best = NULL;
+    for (size_t i = 0; i < match->contenders.len; i++) {
+        const Contender *other = &match->contenders.at[i];
+        if (other->target->doubt < match->target->doubt && (!best || precedes(other, best)) &&
+            path_last(other->path)->diagonal == path_last(&match->path)->diagonal &&
+            is_tie(read, match, other))
+            best = other;
+    }
+    if (best) {
+        match->target = best->target;
+        match->score = best->score;
+    }
+}
+
 /* J genes share the half that trimming spares, so a base or two may be all that tells them apart.
  */
 static bool is_rival_j(const Match *match, const Contender *contender)
 {
     const Allele *ours = match->target->allele, *other = contender->target->allele;
-    return other->segment == 'J' && match->score - contender->score < RIVAL_J &&
+    return other->segment == 'J' && match->score - contender->score < RIVAL_NATS &&
            !str_equal(ours->gene, other->gene);
 }
 
@@ -83,7 +98,6 @@ static int compare_ties(const void *left, const void *right)
 
 void KERNEL(match_calls)(const Read *read, const Match *match, Calls *calls)
 {
-
     calls->len = 0;
     calls_add(calls, match->target->allele);
     for (size_t i = 0; i < match->contenders.len; i++) {

@@ -126,15 +126,28 @@ float model_trimming(char segment, int lost)
     return MAX(weight / total, FLOOR);
 }
 
-/* Alleles are numbered as they are found, so common ones tend to come first. */
+float model_allele_doubt(const Allele *allele)
+{
+    static const float ORPHON = 5, PSEUDOGENE = 3, OPEN_FRAME = 1, INCOMPLETE = 0.2f;
+    if (allele->in_genotype)
+        return 0;
+    if (str_contains(allele->name, STR("/OR"))) /* an orphon lies outside the locus */
+        return ORPHON;
+    if (allele->functionality == FUNCTION_P)
+        return PSEUDOGENE;
+    if (allele->functionality == FUNCTION_ORF)
+        return OPEN_FRAME;
+    return allele->incomplete ? INCOMPLETE : 0;
+}
+
+/* Alleles are numbered as they are found, so common ones tend to come first. That says nothing once
+ * a subject is known to carry the allele. */
 float model_allele_prior(const Allele *allele)
 {
+    enum { LAST_NUMBER = 20 }; /* later ones are all as rare */
+    if (allele->in_genotype)
+        return 0;
     size_t star = str_find(allele->name, '*');
     long number = star < allele->name.len ? strtol(allele->name.at + star + 1, NULL, 10) : 1;
-    float prior = -logf((float)MIN(MAX(number, 1), 20));
-    if (str_contains(allele->name, STR("/OR"))) /* an orphon lies outside the locus */
-        return prior - 5;
-    if (allele->functionality == FUNCTION_P)
-        return prior - 3;
-    return allele->functionality == FUNCTION_ORF ? prior - 1 : prior;
+    return -logf((float)MIN(MAX(number, 1), LAST_NUMBER)) - model_allele_doubt(allele);
 }

@@ -46,6 +46,9 @@ float model_mutability(uint8_t site); /* 1 on average */
  */
 float model_trimming(char segment, int lost);
 
+/* In nats, the doubt that a read comes from such a record: 0 for a whole, functional allele. */
+float model_allele_doubt(const Allele *allele);
+
 /* The score of an allele before any read is seen: 0 for a functional *01, else less. */
 float model_allele_prior(const Allele *allele);
 

@@ -33,7 +33,8 @@ void target_init(Target *target, const Allele *allele, int start, Arena *arena)
                        .anchor = NO_ANCHOR,
                        .core_start = start,
                        .core_end = end,
-                       .prior = model_allele_prior(allele)};
+                       .prior = model_allele_prior(allele),
+                       .doubt = model_allele_doubt(allele)};
     if (allele->anchor != NO_ANCHOR) {
         target->anchor = start + allele->anchor;
         if (allele->segment == 'V')

@@ -20,7 +20,7 @@ typedef struct {
     int start, end;
     int anchor;               /* or NO_ANCHOR; may lie beyond the end of a partial V */
     int core_start, core_end; /* the part that trimming spares: V up to Cys, J from Trp or Phe */
-    float prior;
+    float prior, doubt;
     /* By position, with MAX_PALINDROME more bases at the end that is joined. */
     const uint8_t *codes, *sites;
     const float *excess; /* the sum of (mutability - 1) before each position */

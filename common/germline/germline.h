@@ -54,6 +54,8 @@ typedef struct {
     char segment; /* 'V', 'D', 'J' or 'C' */
     Functionality functionality;
     bool built_in;
+    bool in_genotype; /* a genotype table covers its segment, and so vouches for it */
+    bool incomplete;  /* a V that lacks its first bases, or ends before its gene's usual end */
 
     Str bases;  /* upper-case IUPAC letters, without gaps; never empty */
     Str gapped; /* V: with the '.' of IMGT numbering, as given or else found. Others: `bases` */

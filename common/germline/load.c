@@ -315,6 +315,7 @@ static Germline *finish(Loader *loader, const char *needed)
             continue;
         complete_names(entry, &set->text);
         size_t genotype = cover_of(loader, entry->allele.locus, entry->allele.segment)->genotype;
+        entry->allele.in_genotype = genotype != 0;
         if (!genotype || entry->carried || (entry->added && entry->file > genotype) ||
             carried_under_alias(loader, &entry->allele))
             vec_push(&set->alleles, entry->allele);

@@ -2,6 +2,7 @@
 #include "germline/set.h"
 
 #include "seq/allele.h"
+#include "seq/bases.h"
 
 /* The first allele given for a name keeps it. */
 static void index_add(AlleleIndex *index, Str name, const Allele *allele)
@@ -39,6 +40,29 @@ static int compare_alleles(const void *one, const void *other)
     return order ? order : str_compare(a->name, b->name);
 }
 
+/* Of one gene's V alleles. An allele ends early if most of them go on beyond it. */
+static void mark_incomplete(Germline *set, AlleleList gene)
+{
+    for (size_t i = 0; i < gene.len; i++) {
+        Allele *allele = &set->alleles.at[gene.at[i]->index];
+        size_t longer = 0;
+        for (size_t other = 0; other < gene.len; other++)
+            longer += gene.at[other]->gapped.len > allele->gapped.len;
+        allele->incomplete =
+            is_gap(allele->gapped.at[0]) || allele->anchor == NO_ANCHOR || 2 * longer > gene.len;
+    }
+}
+
+static void find_incomplete(Germline *set)
+{
+    AlleleList all = germline_select(set, 'V', LOCUS_ANY);
+    for (size_t start = 0, end = 0; start < all.len; start = end) {
+        while (end < all.len && str_equal(all.at[end]->gene, all.at[start]->gene))
+            end++;
+        mark_incomplete(set, (AlleleList){all.at + start, end - start});
+    }
+}
+
 void germline_index(Germline *set)
 {
     size_t count = set->alleles.len;
@@ -53,6 +77,7 @@ void germline_index(Germline *set)
     for (size_t group = 1; group < COUNT_OF(set->starts); group++)
         set->starts[group] += set->starts[group - 1];
     sort_items(set->sorted, count, sizeof(const Allele *), compare_alleles);
+    find_incomplete(set);
 
     for (size_t i = 0; i < count; i++) {
         index_add(&set->by_name, set->sorted[i]->name, set->sorted[i]);

@@ -31,8 +31,7 @@ simulated() {
     for figure in v_first d_gene j_gene junction v_gapped; do
         holds "$(columns $figure ours) >= $(columns $figure theirs)"
     done
-    # IgBLAST stops at three calls, and we list every tie: that may add one in the last digit.
-    holds "$(columns v_calls ours) <= $(columns v_calls theirs) + 0.011"
+    holds "$(columns v_calls ours) <= $(columns v_calls theirs)"
     holds "$(columns d_calls ours) <= $(columns d_calls theirs)"
     by_name "{ exit !($2) }" ours
 }
