@@ -2,6 +2,8 @@
 #include "base/byte_range.h"
 #include "io/dialect.h"
 
+#include <simde/x86/sse2.h>
+
 enum { ID, SEQUENCE, FIRST_FIELD, MAX_FIELDS = 100 };
 
 typedef struct {
@@ -37,6 +39,40 @@ static inline bool next_title(Str *text, char mark, Read *read)
     read->title = str_trim(str_slice(line, 1, line.len));
     read->body = (Str){text->at, 0};
     return true;
+}
+
+/* The offset of the first byte outside a range; the text's final newline is one. */
+static inline size_t span_within(const char *text, char lowest, char highest)
+{
+    simde__m128i low = simde_mm_set1_epi8(lowest), high = simde_mm_set1_epi8(highest);
+    for (size_t i = 0;; i += sizeof low) {
+        simde__m128i bytes = simde_mm_loadu_si128(text + i);
+        int outside = simde_mm_movemask_epi8(simde_mm_cmplt_epi8(bytes, low) |
+                                             simde_mm_cmpgt_epi8(bytes, high));
+        if (outside)
+            return i + (size_t)__builtin_ctz((unsigned)outside);
+    }
+}
+
+/* Takes the records that are a bare id and one line of capitals, which need no further look. */
+static void take_plain_fasta(Str *text, Chunk *chunk)
+{
+    const char *at = text->at, *end = at + text->len;
+    while (at < end && *at == '>') {
+        Str id = {at + 1, span_within(at + 1, '!', '~')};
+        if (id.at[id.len] != '\n' || id.at + id.len + 1 == end)
+            break;
+        Str bases = {id.at + id.len + 1, span_within(id.at + id.len + 1, 'A', 'Z')};
+        const char *next = bases.at + bases.len + 1;
+        if (next[-1] != '\n' || (next < end && *next != '>'))
+            break;
+        Str *cells = chunk_add_row(chunk, (Row){.text = id, .line = chunk->n_lines}, FIRST_FIELD);
+        cells[ID] = id;
+        cells[SEQUENCE] = bases;
+        chunk->n_lines += 2;
+        at = next;
+    }
+    *text = (Str){at, (size_t)(end - at)};
 }
 
 static inline bool next_fasta(Str *text, Read *read)
@@ -194,6 +230,8 @@ static void split_title(const Input *input, Chunk *chunk, Str title, Str *cells)
 static void split(const Input *input, Chunk *chunk)
 {
     Str rest = buf_view(&chunk->text);
+    if (input->format == &FORMAT_FASTA && input->names.len == FIRST_FIELD)
+        take_plain_fasta(&rest, chunk);
     Read read;
     for (; next_read(input, &rest, &read); chunk->n_lines += read.n_lines) {
         uint32_t line = chunk->n_lines + read.first_line;
