@@ -74,14 +74,16 @@ static void score_row(const void *context, void *own, const Row *row, Buf *out)
 {
     Worker *worker = own;
     Str sequence = row_text(row, *(const int *)context);
-    const char *fault = sequence_fault(sequence);
+    bool plain = sequence.len && only_acgt(sequence);
+    const char *fault = plain ? NULL : sequence_fault(sequence);
     if (fault) {
         tally(fault);
         cells_empty(out, N_SCORE_CELLS + (new_base < 0 ? 0 : N_MUTATION_CELLS));
         return;
     }
     worker->bases.len = 0;
-    size_t length = remove_gaps(sequence, buf_room(&worker->bases, sequence.len));
+    buf_str(&worker->bases, sequence);
+    size_t length = plain ? sequence.len : remove_gaps(sequence, worker->bases.at);
     worker->bases.len = length;
     vec_reserve(&worker->scores, length);
     g4_base_scores(buf_view(&worker->bases), worker->scores.at);

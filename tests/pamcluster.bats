@@ -18,7 +18,7 @@ load points
 }
 
 @test "planted clusters are found, on any CPU and in any row order" {
-    blobs 700 12 5 >in.tsv
+    blobs 700 24 5 >in.tsv
     pamcluster in.tsv >out.tsv
     same "$(columns kind,cluster out.tsv | sort -u | wc -l) $(columns cluster out.tsv | sort -u | wc -l)" '5 5'
     { head -n 1 in.tsv && sed 1d in.tsv | tac; } | IGSIEVE_ISA=portable pamcluster -t 3 | sort |

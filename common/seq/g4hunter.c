@@ -1,23 +1,34 @@
 #include "seq/g4hunter.h"
 
-#include "seq/bases.h"
+enum { TOP_SCORE = 4, REACH = TOP_SCORE - 1, PIECE = 512 };
 
-enum { TOP_SCORE = 4 };
+/* A score depends only on the bases within REACH, so none waits for another and the loops are
+ * vectorised. `signs` is 1 for G and -1 for C, and is readable that far on both sides. */
+static void score_signs(const int8_t *restrict signs, size_t count, int8_t *restrict scores)
+{
+    for (const int8_t *at = signs; at < signs + count; at++) {
+        uint8_t run = 1, left = 1, right = 1;
+        for (int step = 1; step <= REACH; step++) {
+            left &= at[-step] == *at;
+            right &= at[step] == *at;
+            run += left + right;
+        }
+        *scores++ = (int8_t)(*at * MIN(run, (uint8_t)TOP_SCORE));
+    }
+}
 
 void g4_base_scores(Str bases, int8_t *scores)
 {
-    static const int SIGNS[BASE_OTHER + 1] = {[BASE_C] = -1, [BASE_G] = 1};
-    /* Forward, the length of the run so far; backward, each base takes its run's last value. */
-    int run = 0, previous = 0;
-    for (size_t i = 0; i < bases.len; i++) {
-        int sign = SIGNS[base_code(bases.at[i])];
-        run = MIN(run * (sign == previous) + 1, TOP_SCORE);
-        scores[i] = (int8_t)(sign * run);
-        previous = sign;
+    for (size_t start = 0; start < bases.len; start += PIECE) {
+        int8_t signs[PIECE + 2 * REACH] = {0};
+        size_t before = MIN(start, REACH);
+        Str piece = str_slice(bases, start - before, start + PIECE + REACH);
+        for (size_t i = 0; i < piece.len; i++) {
+            char letter = ascii_upper(piece.at[i]);
+            signs[REACH - before + i] = (int8_t)((letter == 'G') - (letter == 'C'));
+        }
+        score_signs(signs + REACH, MIN(PIECE, bases.len - start), scores + start);
     }
-    int8_t next = 0;
-    for (size_t i = bases.len; i-- > 0;)
-        next = scores[i] = (int8_t)(scores[i] + (scores[i] * next > 0) * (next - scores[i]));
 }
 
 static int64_t sum_of(const int8_t *scores, size_t start, size_t end)

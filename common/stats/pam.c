@@ -49,8 +49,8 @@ static void price_block(void *context, size_t block, size_t worker)
         float *distances = cached ? search->cache + (block * count + first) * POINT_BLOCK : tile;
         if (!cached || !search->cache_filled)
             KERNEL_CALL(block_manhattan)
-            (search->scaled + first * width, size, width,
-             search->blocks + block * width * POINT_BLOCK, distances);
+        (search->scaled + first * width, size, width, search->blocks + block * width * POINT_BLOCK,
+         distances);
         KERNEL_CALL(block_swap_costs)
         (distances, search->standings + first, search->points->copies + first, size, joined,
          removal);
@@ -94,8 +94,8 @@ static double place_medoid(Search *search, size_t medoid, uint32_t point)
     search->is_medoid[point] = true;
     for (size_t first = 0; first < stride; first += POINT_BLOCK)
         KERNEL_CALL(block_manhattan)
-        (search->scaled + point * width, 1, width, search->blocks + first * width,
-         search->to_medoid + medoid * stride + first);
+    (search->scaled + point * width, 1, width, search->blocks + first * width,
+     search->to_medoid + medoid * stride + first);
     double cost = 0;
     for (size_t i = 0; i < search->points->count; i++) {
         Standing standing = {INFINITY, INFINITY};

@@ -15,7 +15,7 @@ static const float EXAGGERATION = 12, EARLY_MOMENTUM = 0.5F, LATE_MOMENTUM = 0.8
 static const float GAIN_RISE = 0.2F, GAIN_FALL = 0.8F, LEAST_GAIN = 0.01F, LONGEST_STEP = 5;
 static const double FIRST_SPREAD = 1e-4;
 
-enum { REARRANGE_EVERY = 16, TASK_LEAVES = 16, TASK_POINTS = TASK_LEAVES * LEAF_POINTS };
+enum { REARRANGE_EVERY = 25, TASK_LEAVES = 16, TASK_POINTS = TASK_LEAVES * LEAF_POINTS };
 
 typedef struct {
     size_t count;

@@ -61,7 +61,8 @@ setup() {
 @test "on encodings, the cost is R's and the map keeps neighbours as well as Rtsne's" {
     need_program Rscript
     Rscript -e 'library(Rtsne)' || skip 'Rtsne is not installed'
-    awk 'NR == 1 || (NR % 12 == 0 && !seen[$NF]++)' encodings.tsv | pamcluster | tsnemap >sample.tsv
+    airrcat -c "$(head -n 1 encodings.tsv | grep -o 'enc_[0-9]*' | paste -sd ,)" encodings.tsv |
+        awk 'NR % 12 == 1 && !seen[$0]++' | pamcluster | tsnemap >sample.tsv
     read -r cost ours theirs < <(Rscript "$SOURCE/tests/real/explain.R" sample.tsv)
     echo "R's cost $cost; neighbours kept $ours against $theirs"
     holds "abs($(total_cost sample.tsv) / $cost - 1) < 1e-6 && $ours > $theirs - 0.02"
