@@ -73,6 +73,10 @@ static SiteReading check_options(void)
         fail_usage("--value is for --compare");
     if (strand >= 0 && !comparisons.len && !within)
         fail_usage("--strand is for --compare or --within");
+    for (Str rest = str_of(by ? by : ""), name; !comparisons.len && str_next(&rest, ',', &name);)
+        if (is_matrix_column(name) || (within && str_equal_nocase(name, STR("context"))))
+            fail_usage("the result has its own column " STR_FORMAT "; rename the one given to -b",
+                       STR_ARGS(name));
     if (!logo && !comparisons.len)
         return READ_ATTRIBUTIONS;
     if (option_given("window") || option_given("min-seqlets") || option_given("similarity"))

@@ -31,11 +31,16 @@ planted() {
     }' out.tsv
 }
 
+@test "a rare motif is found beside one with thousands of seqlets" {
+    { planted 9000 2 | awk 'NR % 2' && planted 24 2 | awk 'NR > 1 && NR % 2' | sed 's/AGCTA/CTTGG/'; } |
+        shmmotif | columns consensus | grep CTTGG
+}
+
 @test "noise, nine seqlets and copies of one row make no motif" {
     same "$(planted 300 1000 | shmmotif 2>err | wc -l)" 1
     grep -q 'no motif recurs' err
     planted 56 6 >nine.tsv
-    same "$(sed '2,${p;p}' nine.tsv | shmmotif -q | wc -l)" 1
+    same "$(awk '{ print } NR > 1 { print }' nine.tsv | shmmotif -q | wc -l)" 1
     same "$(shmmotif --min-seqlets 9 nine.tsv | columns motif,members | uniq | xargs)" 'up_1 9 down_1 9'
 }
 
@@ -84,6 +89,7 @@ planted() {
     refuses 2 'two or more' shmmotif --compare WRC in.tsv
     refuses 2 'neither' shmmotif --logo --compare WA,TW in.tsv
     refuses 1 'reaches past the 3-mers' shmmotif --compare WRC,SYC in.tsv
+    refuses 2 'rename' shmmotif --logo -b position <(tsv 'kmer position' 'TAT 5')
     refuses 1 'run shmexplain' shmmotif in.tsv
 }
 

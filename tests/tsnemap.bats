@@ -1,7 +1,7 @@
 load helpers
 load points
 
-# strangers [FILE]: how many rows have a row of another kind as their nearest on the map.
+# strangers: how many rows on stdin have a row of another kind as their nearest on the map.
 strangers() {
     by_name '{ kind[NR] = v("kind"); x[NR] = v("tsne_1"); y[NR] = v("tsne_2") }
         END {
@@ -14,7 +14,7 @@ strangers() {
                 wrong += kind[nearest] != kind[i]
             }
             print wrong
-        }' "$@"
+        }'
 }
 
 @test "planted clusters stay apart, among few rows or many" {

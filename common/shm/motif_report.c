@@ -4,6 +4,17 @@
 #include "shm/context_tests.h"
 #include "stats/fdr.h"
 
+static const char *const MATRIX[] = {"motif", "members", "consensus", "position", "offset",
+                                     "A",     "C",       "G",         "T",        NULL};
+
+bool is_matrix_column(Str name)
+{
+    for (const char *const *column = MATRIX; *column; column++)
+        if (str_equal_nocase(name, str_of(*column)))
+            return true;
+    return false;
+}
+
 /* `key` holds the cells of the group and context, and joined they name the motif. */
 static void name_cell(Str key, const Motif *motif, int number, Buf *out)
 {
@@ -95,8 +106,6 @@ static void choose_sites(const ScoredList *all, const ShmContext *context, Stran
 void report_motifs(const ScoredSites *sites, const ContextChoice *within, const MotifRecipe *recipe,
                    Output *output)
 {
-    static const char *const MATRIX[] = {"motif", "members", "consensus", "position", "offset",
-                                         "A",     "C",       "G",         "T",        NULL};
     static const char *const WEIGHTS[] = {"weight_A", "weight_C", "weight_G", "weight_T", NULL};
     Buf *out = output_text(output), key = {0};
     if (within->list.len)

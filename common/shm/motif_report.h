@@ -1,4 +1,4 @@
-/* The tables of shmmotif. Each function appends the header's own columns, and then the rows. */
+/* The tables of shmmotif. Each report appends the header's own columns, and then the rows. */
 #ifndef IGSIEVE_SHM_MOTIF_REPORT_H
 #define IGSIEVE_SHM_MOTIF_REPORT_H
 
@@ -15,6 +15,8 @@ typedef struct {
  * group is taken apart, and within it each of the contexts, if there are any. */
 void report_motifs(const ScoredSites *sites, const ContextChoice *within, const MotifRecipe *recipe,
                    Output *output);
+
+bool is_matrix_column(Str name);
 
 /* The contexts are in pairs, the one expected to be higher first. */
 void report_context_tests(const ScoredSites *sites, const ContextChoice *pairs, Output *output);

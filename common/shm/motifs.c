@@ -4,7 +4,7 @@
 #include "shm/seqlets.h"
 
 /* The seqlets that may found a cluster are a sample, so that the work is linear in the input. */
-enum { MAX_FOUNDERS = 500, ROUNDS = 6, MAX_SHIFT = 3 };
+enum { MAX_FOUNDERS = 500, FOUNDING_ROUNDS = 3, ROUNDS = 6, MAX_SHIFT = 3 };
 enum { TASK_SEQLETS = 256 };
 
 void motif_add(Motif *motif, const ScoredSite *site, int start, double copies)
@@ -122,13 +122,16 @@ static void place_some(void *context, size_t task, size_t worker)
         clustering->placements[i] = place(clustering, &clustering->seqlets.at[i]);
 }
 
-/* From the strongest down, a seqlet unlike all before it starts a pattern. */
+/* From the strongest down, a seqlet in no motif and unlike all before it starts a pattern. */
 static void found_patterns(Clustering *clustering)
 {
-    size_t step = clustering->seqlets.len / MAX_FOUNDERS + 1;
-    for (size_t i = 0; i < clustering->seqlets.len; i += step) {
+    size_t left = 0, passed = 0;
+    for (size_t i = 0; i < clustering->seqlets.len; i++)
+        left += clustering->placements[i].motif < 0;
+    for (size_t i = 0; i < clustering->seqlets.len; i++) {
         const Seqlet *seqlet = &clustering->seqlets.at[i];
-        if (place(clustering, seqlet).motif >= 0)
+        if (clustering->placements[i].motif >= 0 || passed++ % (left / MAX_FOUNDERS + 1) ||
+            place(clustering, seqlet).motif >= 0)
             continue;
         Motif motif = clustering->empty;
         motif_add(&motif, seqlet->site, seqlet->start - MOTIF_FLANK, 1);
@@ -191,9 +194,12 @@ MotifList motifs_find(const ScoredSite *sites, size_t count, int width, const Mo
                                  {window + 2 * MOTIF_FLANK, sign},
                                  recipe->similarity};
         clustering.placements = xcalloc(clustering.seqlets.len, sizeof(Placement));
-        found_patterns(&clustering);
+        for (size_t i = 0; i < clustering.seqlets.len; i++)
+            clustering.placements[i].motif = -1;
         /* The least size rises by rounds, so that a small motif has time to gather its own. */
         for (int round = 1; round <= ROUNDS; round++) {
+            if (round <= FOUNDING_ROUNDS)
+                found_patterns(&clustering);
             double share = fmin(1, round / (ROUNDS - 2.0));
             MotifList motifs = gather(&clustering, share * (double)recipe->min_seqlets);
             renew_patterns(&clustering, &motifs);

@@ -101,15 +101,6 @@ static int compare_sites(const void *one, const void *other)
     return order ? order : COMPARE(a->value, b->value);
 }
 
-static void add_site(ScoredList *list, const ScoredSite *scored, uint32_t *place, bool fresh)
-{
-    if (fresh) {
-        *place = (uint32_t)list->len;
-        vec_push(list, *scored);
-    }
-    list->at[*place].copies++;
-}
-
 ScoredSites scored_sites_read(Table *table, const char *by, SiteReading reading,
                               const char *value_column)
 {
@@ -130,17 +121,19 @@ ScoredSites scored_sites_read(Table *table, const char *by, SiteReading reading,
         key.len = 0;
         groups_key(&sites.by, row, &key);
         uint32_t group = dict_add(&sites.groups, buf_view(&key));
-        if (group == sites.lists.len)
+        if (group >= sites.lists.len)
             vec_push(&sites.lists, (ScoredList){0});
         buf_str(&key, (Str){(const char *)scored.site.bases, sizeof scored.site.bases});
         buf_str(&key, (Str){(const char *)&scored.value, sizeof scored.value});
         if (reading == READ_ATTRIBUTIONS)
             buf_str(&key, (Str){(const char *)scored.attributions, sizeof scored.attributions});
         uint32_t number = dict_add(&distinct, buf_view(&key));
-        bool fresh = number == places.len;
-        if (fresh)
-            vec_push(&places, 0);
-        add_site(&sites.lists.at[group], &scored, &places.at[number], fresh);
+        ScoredList *list = &sites.lists.at[group];
+        if (number >= places.len) {
+            vec_push(&places, (uint32_t)list->len);
+            vec_push(list, scored);
+        }
+        list->at[places.at[number]].copies++;
     }
     for (size_t i = 0; i < sites.lists.len; i++)
         sort_items(sites.lists.at[i].at, sites.lists.at[i].len, sizeof(ScoredSite), compare_sites);

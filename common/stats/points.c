@@ -92,7 +92,7 @@ static size_t most_varied(const float *values, size_t dimensions, const Keyed *i
 
 static void split(const float *values, size_t dimensions, size_t block, Keyed *items, size_t count)
 {
-    if (count <= block)
+    if (count <= block || block == 0)
         return;
     size_t axis = most_varied(values, dimensions, items, count), half = points_half(count, block);
     for (size_t i = 0; i < count; i++)
