@@ -134,6 +134,15 @@ block() {
     tsv 'position A C G T' '1 -1 0 2 0' >signed
     refuses 1 'give --weights' repplot logo signed
     repplot logo --weights -f gnuplot signed | grep -x 'least = -1.0*e+00'
+    tsv 'position A C G T weight_A weight_C weight_G weight_T' '1 1 0 0 0 -3 0 0 0' |
+        repplot logo --weights -f gnuplot | grep -x 'least = -3.0*e+00'
+}
+
+@test "a position that comes twice in a panel is refused" {
+    tsv 'allele position base mutability' 'a 1 A 0.1' 'a 2 A 0.1' 'b 1 C 0.2' >sites
+    repplot mutability -f gnuplot sites | grep -x 'Panel_count = 2'
+    cut -f 2- sites | refuses 1 'position 1 comes twice' repplot mutability
+    refuses 1 'position 1 comes twice' draw logo "$BATS_FILE_TMPDIR/logo"
 }
 
 @test "the map has a key for names and a scale for measures" {

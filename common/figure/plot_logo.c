@@ -100,10 +100,6 @@ static void write_motif(const Mark *marks, size_t count, Extent *extent, Buf *sc
         fail("a motif spans %g positions, and a logo holds %d", end - start + 1, MAX_POSITIONS);
     extent->widest = fmax(extent->widest, end - start + 1);
     buf_printf(script, "Start[%zu] = %f\n", panel, start);
-    for (size_t i = 1; i < count; i++)
-        if (marks[i].number[POSITION] == marks[i - 1].number[POSITION])
-            fail("position %g comes twice in one motif; give -b the columns that differ",
-                 marks[i].number[POSITION]);
     for (size_t base = 0; base < BASES; base++) {
         block_begin(script, (char[]){"ACGT"[base], 0}, panel);
         for (size_t i = 0; i < count; i++) {
@@ -118,13 +114,16 @@ static void write_motif(const Mark *marks, size_t count, Extent *extent, Buf *sc
 
 bool plot_logo(Table *table, const PlotOptions *options, Buf *script)
 {
-    static const SheetColumns COLUMNS = {"a motif has the columns position, A, C, G and T",
-                                         .numbers = {"position", "A", "C", "G", "T"}};
+    static const char ADVICE[] = "a motif has the columns position, A, C, G and T";
+    static const SheetColumns COLUMNS[] = {
+        {ADVICE, .numbers = {"position", "A", "C", "G", "T"}},
+        {ADVICE, .numbers = {"position", "weight_A|A", "weight_C|C", "weight_G|G", "weight_T|T"}}};
     bool named = table_find(table, "motif") != NO_COLUMN;
     GroupColumns groups = groups_find(table, !options->by && named ? "motif" : options->by);
-    Sheet sheet = sheet_read(table, &groups, &COLUMNS);
+    Sheet sheet = sheet_read(table, &groups, &COLUMNS[options->weights]);
     sheet_keep(&sheet, GROUP, has_position);
     sheet_keep_top(&sheet, GROUP, -1, (size_t)options->top);
+    sheet_sort_by_position(&sheet);
     plot_names(script, "Panel", &sheet.names[GROUP], MAX_PANELS, "motifs");
     Mark *marks = sheet.marks.at;
     for (size_t i = 0; i < sheet.marks.len; i++) {

@@ -29,17 +29,24 @@ static void write_span(const Mark *sites, size_t count, size_t number, int after
     buf_printf(script, "From[%zu] = %f\nTo[%zu] = %f\n", number, from, number, to);
 }
 
+static const char *sequence_column(Table *table)
+{
+    if (table_find(table, "sequence_id") != NO_COLUMN)
+        return "sequence_id";
+    return table_find(table, "allele") != NO_COLUMN ? "allele" : NULL;
+}
+
 bool plot_mutability(Table *table, const PlotOptions *options, Buf *script)
 {
     static const SheetColumns COLUMNS = {"give the output of shmpredict on a FASTA file",
                                          {[BASE] = "?base"},
                                          {"position", "mutability", "?imgt_position"}};
-    bool named = table_find(table, "sequence_id") != NO_COLUMN;
     script_flag(script, "has_bases", table_find(table, "base") != NO_COLUMN);
-    GroupColumns groups = groups_find(table, !options->by && named ? "sequence_id" : options->by);
+    GroupColumns groups = groups_find(table, options->by ? options->by : sequence_column(table));
     Sheet sheet = sheet_read(table, &groups, &COLUMNS);
     sheet_keep(&sheet, GROUP, has_mutability);
     sheet_keep_top(&sheet, GROUP, -1, (size_t)options->top);
+    sheet_sort_by_position(&sheet);
     plot_names(script, "Panel", &sheet.names[GROUP], MAX_PANELS, "sequences");
     buf_text(script, "array From[2 * Panel_count]\narray To[2 * Panel_count]\n");
     const Mark *sites = sheet.marks.at;

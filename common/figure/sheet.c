@@ -159,6 +159,24 @@ static int by_labels_then_numbers(const void *left, const void *right)
     return 0;
 }
 
+static int by_position(const void *left, const void *right)
+{
+    const Mark *a = left, *b = right;
+    return a->label[GROUP] != b->label[GROUP] ? COMPARE(a->label[GROUP], b->label[GROUP])
+                                              : COMPARE(a->number[0], b->number[0]);
+}
+
+void sheet_sort_by_position(Sheet *sheet)
+{
+    Mark *marks = sheet->marks.at;
+    sort_items(marks, sheet->marks.len, sizeof *marks, by_position);
+    for (size_t i = 1; i < sheet->marks.len; i++)
+        if (by_position(&marks[i - 1], &marks[i]) == 0)
+            fail("position %g comes twice in the panel '" STR_FORMAT
+                 "'; give -b the columns that differ",
+                 marks[i].number[0], STR_ARGS(sheet_name(sheet, &marks[i], GROUP)));
+}
+
 static int find_column(Table *table, const char *names, const char *advice)
 {
     if (!names)

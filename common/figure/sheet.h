@@ -45,6 +45,9 @@ void sheet_keep(Sheet *sheet, size_t label, bool (*wanted)(const Sheet *, const 
  * ones if `weight` is negative. */
 void sheet_keep_top(Sheet *sheet, size_t label, int weight, size_t top);
 
+/* Sorts each group by number[0], and refuses one that has a position twice. */
+void sheet_sort_by_position(Sheet *sheet);
+
 uint32_t names_add(Dict *names, Str name, const Row *row); /* dict_add(), for UTF-8 only */
 /* Renumbers `names` in natural order. Returns the new number of each old one; free() it. */
 uint32_t *names_sort(Dict *names);
