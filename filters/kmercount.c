@@ -79,7 +79,7 @@ static void write_counts(KmerCounter *counter)
     uint64_t last_count = 0;
     for (size_t i = 0, count = kmer_counter_rank(counter, (size_t)top); i < count; i++) {
         KmerCount ranked = kmer_counter_at(counter, i);
-        if (ranked.count != last_count) {
+        if (i == 0 || ranked.count != last_count) {
             ending.len = 0;
             end_cell(&ending);
             cell_integer(&ending, (int64_t)(last_count = ranked.count));

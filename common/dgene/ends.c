@@ -25,10 +25,11 @@ enum {
 };
 
 #define MIN_IMPROVEMENT 0.5
-#define RELATIVE_BONUS 6.0  /* for ending where a like gene does */
-#define SISTER_BONUS 14.0   /* the same, when they differ in one base */
-#define USUAL_GOING_ON 0.35 /* the share of the reads with one base of a gene that have the next   \
-                             */
+#define RELATIVE_BONUS 6.0 /* for ending where a like gene does */
+#define SISTER_BONUS 14.0  /* the same, when they differ in one base */
+#define USUAL_GOING_ON                                                                             \
+    0.35 /* the share of the reads with one base of a gene that have the next                      \
+          */
 #define PER_MISSING_READ 0.4
 #define TYPICAL_RATE 0.1 /* of stopping at one column */
 #define NEGLIGIBLE_READ 0.02

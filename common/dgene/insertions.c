@@ -35,6 +35,16 @@ void insertions_estimate(Insertions *model, const Insertions *counts)
     }
 }
 
+void insertions_add(Insertions *counts, const Insertions *more)
+{
+    for (int kind = 0; kind < INSERTION_KINDS; kind++) {
+        for (int n = 0; n <= MAX_CDR3; n++)
+            counts->length[kind][n] += more->length[kind][n];
+        for (int triplet = 0; triplet < TRIPLETS; triplet++)
+            counts->base[kind][triplet] += more->base[kind][triplet];
+    }
+}
+
 static inline Side side_of(int kind)
 {
     return kind == RIGHT ? RIGHT : LEFT;
@@ -67,7 +77,7 @@ static double sum_gaps(const Insertions *model, const Sample *sample, Read read,
     int last = chain_weights(model, sample, read, WHOLE_GAP, chain);
     const float *left = sample->flank[LEFT] + read.start;
     const float *right = sample->flank[RIGHT] + read.start;
-    int ends[MAX_FLANK + 1], n_ends = 0;
+    int ends[MAX_FLANK + 1] = {0}, n_ends = 0;
     for (int k = read.margin[RIGHT]; k <= MIN(MAX_FLANK, read.length); k++) {
         ends[n_ends] = read.length - k;
         n_ends += right[k] > MINOR_FLANK;

@@ -19,6 +19,8 @@ typedef struct {
 /* Counts have the same shape. With none, this gives broad lengths and equal bases. */
 void insertions_estimate(Insertions *model, const Insertions *counts);
 
+void insertions_add(Insertions *counts, const Insertions *more);
+
 /* Fills the sample's `edge` and `without_d`. */
 void insertions_apply(const Insertions *model, Sample *sample);
 

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { INSERTION_READS = 20000 };
+enum { SUM_BLOCK = 8192, DRAW_BLOCK = 1024, DRAW_BLOCKS = 20 }; /* the blocks are of reads */
 
 #define FIRST_MUTATION_RATE 0.02
 #define MIN_MUTATION_RATE 0.002
@@ -69,21 +69,44 @@ void mixture_free(Mixture *mixture)
     free(mixture);
 }
 
-void mixture_sum(Mixture *mixture)
+/* The gene's first hit on this read or a later one. */
+static const Hit *hits_from(const Gene *gene, size_t read)
 {
-    Shared *shared = &mixture->shared;
-    size_t n_reads = shared->sample->n_reads;
-    double share = 1;
-    for (size_t i = 0; i < mixture->genes.len; i++)
-        share -= mixture->genes.at[i]->count / (double)n_reads;
-    shared->share_without_d = fmax(share, MIN_SHARE_WITHOUT_D);
-    for (size_t read = 0; read < n_reads; read++)
+    size_t low = 0, high = gene->hits.len;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (gene->hits.at[middle].read < read)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return gene->hits.len ? gene->hits.at + low : NULL;
+}
+
+static void sum_block(void *context, size_t block, size_t worker)
+{
+    (void)worker;
+    const Mixture *mixture = context;
+    const Shared *shared = &mixture->shared;
+    size_t first = block * SUM_BLOCK, end = MIN(first + SUM_BLOCK, shared->sample->n_reads);
+    for (size_t read = first; read < end; read++)
         shared->total[read] = shared->share_without_d * shared->sample->without_d[read];
     for (size_t i = 0; i < mixture->genes.len; i++) {
         const Gene *gene = mixture->genes.at[i];
-        for (size_t j = 0; j < gene->hits.len; j++)
-            shared->total[gene->hits.at[j].read] += gene->hits.at[j].weight;
+        for (const Hit *hit = hits_from(gene, first), *last = hits_from(gene, end); hit != last;
+             hit++)
+            shared->total[hit->read] += hit->weight;
     }
+}
+
+void mixture_sum(Mixture *mixture)
+{
+    size_t n_reads = mixture->shared.sample->n_reads;
+    double share = 1;
+    for (size_t i = 0; i < mixture->genes.len; i++)
+        share -= mixture->genes.at[i]->count / (double)n_reads;
+    mixture->shared.share_without_d = fmax(share, MIN_SHARE_WITHOUT_D);
+    parallel_for(n_reads / SUM_BLOCK + 1, sum_block, mixture);
 }
 
 static void find_hits(void *context, size_t number, size_t worker)
@@ -119,36 +142,53 @@ void mixture_steps(Mixture *mixture, int steps)
     }
 }
 
-/* One step of stochastic EM: each read is given one history, drawn from its posterior. */
-void mixture_fit_insertions(Mixture *mixture)
+typedef struct {
+    const Mixture *mixture;
+    Insertions *counts; /* of each block */
+} Drawing;
+
+static void draw_block(void *context, size_t block, size_t worker)
 {
-    Sample *sample = mixture->shared.sample;
-    size_t n_reads = MIN(sample->n_reads, INSERTION_READS);
-    gsl_rng *generator = random_new(1);
-    Insertions counts = {0};
-    double *undrawn = xmalloc(n_reads, sizeof *undrawn);
-    for (size_t read = 0; read < n_reads; read++)
-        undrawn[read] = gsl_rng_uniform(generator) * mixture->shared.total[read];
+    (void)worker;
+    const Mixture *mixture = ((Drawing *)context)->mixture;
+    Insertions *counts = &((Drawing *)context)->counts[block];
+    const Sample *sample = mixture->shared.sample;
+    size_t first = block * DRAW_BLOCK, end = MIN(first + DRAW_BLOCK, sample->n_reads);
+    gsl_rng *generator = random_new((int64_t)block);
+    double undrawn[DRAW_BLOCK]; /* negative once a hit is drawn */
+    for (size_t read = first; read < end; read++)
+        undrawn[read - first] = gsl_rng_uniform(generator) * mixture->shared.total[read];
     for (size_t i = 0; i < mixture->genes.len; i++) {
         const Gene *gene = mixture->genes.at[i];
-        for (size_t j = 0; j < gene->hits.len && gene->hits.at[j].read < n_reads; j++) {
-            const Hit *hit = &gene->hits.at[j];
-            if (undrawn[hit->read] < 0 || (undrawn[hit->read] -= hit->weight) >= 0)
+        for (const Hit *hit = hits_from(gene, first), *last = hits_from(gene, end); hit != last;
+             hit++) {
+            double *left = &undrawn[hit->read - first];
+            if (*left < 0 || (*left -= hit->weight) >= 0)
                 continue;
             int outside[2];
             hit_draw(gene, sample, hit, generator, outside);
             insertions_count(&mixture->insertions, sample, sample->reads[hit->read], outside,
-                             generator, &counts);
+                             generator, counts);
         }
     }
-    for (size_t read = 0; read < n_reads; read++)
-        if (undrawn[read] >= 0)
+    for (size_t read = first; read < end; read++)
+        if (undrawn[read - first] >= 0)
             insertions_count(&mixture->insertions, sample, sample->reads[read], NULL, generator,
-                             &counts);
-    free(undrawn);
+                             counts);
     gsl_rng_free(generator);
-    insertions_estimate(&mixture->insertions, &counts);
-    insertions_apply(&mixture->insertions, sample);
+}
+
+/* One step of stochastic EM: each of the first reads is given one history, from its posterior. */
+void mixture_fit_insertions(Mixture *mixture)
+{
+    size_t n_blocks = MIN(mixture->shared.sample->n_reads / DRAW_BLOCK + 1, DRAW_BLOCKS);
+    Insertions *counts = xcalloc(n_blocks, sizeof *counts);
+    parallel_for(n_blocks, draw_block, &(Drawing){mixture, counts});
+    for (size_t block = 1; block < n_blocks; block++)
+        insertions_add(counts, &counts[block]);
+    insertions_estimate(&mixture->insertions, counts);
+    free(counts);
+    insertions_apply(&mixture->insertions, mixture->shared.sample);
     mixture_sum(mixture);
 }
 

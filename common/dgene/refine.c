@@ -33,7 +33,7 @@ enum {
 typedef struct {
     Mixture *mixture;
     Dict tried; /* seeds and alleles, each of which is proposed once */
-    bool moved[MAX_GENES];
+    bool moved[MAX_GENES], needed[MAX_GENES];
     Str relatives[MAX_GENES];
     Variant variants[MAX_GENES];
     Gene *growing[SEED_BATCH];
@@ -134,15 +134,25 @@ static void wake_relatives(const Mixture *mixture, Str text)
             mixture->genes.at[i]->quiet_rounds = 0;
 }
 
-static size_t drop_genes(Mixture *mixture)
+static void judge_gene(void *context, size_t number, size_t worker)
 {
+    (void)worker;
+    Search *search = context;
+    search->needed[number] = gene_is_needed(search->mixture, number);
+}
+
+/* A gene that is not needed is judged again in its turn, as the loss of another may change that. */
+static size_t drop_genes(Search *search)
+{
+    Mixture *mixture = search->mixture;
     size_t before = mixture->genes.len;
     sort_items(mixture->genes.at, before, sizeof *mixture->genes.at, most_used_first);
+    parallel_for(before, judge_gene, search);
     for (size_t i = before; i-- > 0;) {
         Gene *gene = mixture->genes.at[i], *twin = similar_gene(mixture, i, gene_text(gene));
         if (twin)
             twin->count += gene->count;
-        else if (gene_is_needed(mixture, i))
+        else if (search->needed[i] || gene_is_needed(mixture, i))
             continue;
         wake_relatives(mixture, gene_text(gene));
         mixture_remove(mixture, i);
@@ -297,7 +307,7 @@ static void search_genes(Search *search)
         progress("rounds", (uint64_t)round, 0);
         size_t changed = move_ends(search), added = 0;
         mixture_steps(mixture, 2);
-        changed += drop_genes(mixture);
+        changed += drop_genes(search);
         if (round < INSERTION_ROUNDS) {
             mixture_fit_insertions(mixture);
             mixture_steps(mixture, 1);

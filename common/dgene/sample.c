@@ -45,6 +45,22 @@ static int by_hash(const void *left, const void *right)
     return a->hash != b->hash ? COMPARE(a->hash, b->hash) : str_compare(*a->cdr3, *b->cdr3);
 }
 
+typedef struct {
+    Sample *sample;
+    const Drawn *drawn;
+} Encoding;
+
+static void encode_read(void *context, size_t number)
+{
+    const Encoding *encoding = context;
+    Read read = encoding->sample->reads[number];
+    uint8_t *forward = encoding->sample->bases[LEFT] + read.start;
+    uint8_t *backward = encoding->sample->bases[RIGHT] + read.start;
+    const char *letters = encoding->drawn[number].cdr3->at;
+    for (size_t k = 0; k < read.length; k++)
+        forward[k] = backward[read.length - 1 - k] = (uint8_t)base_code(letters[k]);
+}
+
 static void draw_reads(Sample *sample, const Dict *cdr3s, size_t most)
 {
     Drawn *drawn = xmalloc(cdr3s->keys.len, sizeof *drawn);
@@ -69,27 +85,36 @@ static void draw_reads(Sample *sample, const Dict *cdr3s, size_t most)
         sample->flank[side] = xcalloc_aligned(size, sizeof(float));
         sample->edge[side] = xcalloc_aligned(size, sizeof(float));
     }
-    for (size_t i = 0; i < sample->n_reads; i++) {
-        Read read = sample->reads[i];
-        for (size_t k = 0; k < read.length; k++)
-            sample->bases[LEFT][read.start + k] =
-                sample->bases[RIGHT][read.start + read.length - 1 - k] =
-                    (uint8_t)base_code(drawn[i].cdr3->at[k]);
-    }
+    sample_for_each(sample, encode_read, &(Encoding){sample, drawn});
     free(drawn);
 }
 
-/* words[p] is the k-mer at p, for each p in the range returned through `first` and `end`. */
-static void inner_words(const Sample *sample, Read read, int k, int overlap, uint32_t *words,
-                        int *first, int *end)
+/* The k-mers between a read's flanks, or `overlap` bases into them. */
+typedef struct {
+    const uint8_t *bases;
+    int k, next, end;
+    int position; /* of the word in hand */
+    uint32_t word;
+} Words;
+
+static inline Words inner_words(const Sample *sample, Read read, int k, int overlap)
 {
-    *first = MAX(read.flank[LEFT] - overlap, 0);
-    *end = read.length - MAX(read.flank[RIGHT] - overlap, 0) - k + 1;
-    uint32_t word = 0;
-    for (int p = *first; p < *end + k - 1; p++) {
-        word = (4 * word + sample->bases[LEFT][read.start + p]) & (uint32_t)kmer_mask((unsigned)k);
-        words[MAX(p - k + 1, 0)] = word;
-    }
+    int first = MAX(read.flank[LEFT] - overlap, 0);
+    Words words = {sample->bases[LEFT] + read.start, k, first,
+                   read.length - MAX(read.flank[RIGHT] - overlap, 0)};
+    while (words.next < first + k - 1)
+        words.word = 4 * words.word + words.bases[words.next++];
+    return words;
+}
+
+static inline bool next_word(Words *words)
+{
+    if (words->next >= words->end)
+        return false;
+    words->word =
+        (4 * words->word + words->bases[words->next++]) & (uint32_t)kmer_mask((unsigned)words->k);
+    words->position = words->next - words->k;
+    return true;
 }
 
 static bool close_enough(const Sample *sample, Read a, Read b)
@@ -112,14 +137,11 @@ static void cast_votes(const Sample *sample, Vote *votes)
 {
     for (size_t i = 0; i < sample->n_reads; i++) {
         Read read = sample->reads[i];
-        uint32_t words[MAX_CDR3];
-        int first, end;
-        inner_words(sample, read, CLONE_WORD, 0, words, &first, &end);
-        for (int p = first; p < end; p++) {
-            Vote *vote = &votes[words[p]];
+        for (Words words = inner_words(sample, read, CLONE_WORD, 0); next_word(&words);) {
+            Vote *vote = &votes[words.word];
             if (vote->lead == 0)
-                *vote = (Vote){read.length, (uint8_t)p, 1};
-            else if (vote->length != read.length || vote->position != p)
+                *vote = (Vote){read.length, (uint8_t)words.position, 1};
+            else if (vote->length != read.length || vote->position != words.position)
                 vote->lead--;
             else if (vote->lead < UINT16_MAX)
                 vote->lead++;
@@ -137,14 +159,13 @@ static void set_aside_clones(Sample *sample)
     sample->n_reads = 0;
     for (size_t i = 0; i < sample->n_sampled; i++) {
         Read read = sample->reads[i];
-        uint32_t words[MAX_CDR3];
         Vote *unclaimed[MAX_CDR3];
-        int first, end, n_unclaimed = 0;
-        inner_words(sample, read, CLONE_WORD, 0, words, &first, &end);
+        int n_unclaimed = 0;
         bool related = false;
-        for (int p = first; p < end && !related; p++) {
-            Vote *vote = &votes[words[p]];
-            if (vote->lead < 2 || vote->length != read.length || vote->position != p)
+        for (Words words = inner_words(sample, read, CLONE_WORD, 0);
+             !related && next_word(&words);) {
+            Vote *vote = &votes[words.word];
+            if (vote->lead < 2 || vote->length != read.length || vote->position != words.position)
                 continue;
             if (vote->holder)
                 related = close_enough(sample, read, sample->reads[vote->holder - 1]);
@@ -169,13 +190,11 @@ static void set_aside_clones(Sample *sample)
 static void scan_words(Sample *sample, uint32_t *next)
 {
     for (uint32_t i = 0; i < sample->n_sampled; i++) {
-        uint32_t words[MAX_CDR3];
-        int first, end;
-        inner_words(sample, sample->reads[i], HIT_WORD, WORD_OVERLAP, words, &first, &end);
-        for (int p = first; p < end; p++) {
+        Words words = inner_words(sample, sample->reads[i], HIT_WORD, WORD_OVERLAP);
+        while (next_word(&words)) {
             if (sample->places)
-                sample->places[next[words[p]]] = (WordPlace){i, (uint32_t)p};
-            next[words[p]]++;
+                sample->places[next[words.word]] = (WordPlace){i, (uint32_t)words.position};
+            next[words.word]++;
         }
     }
 }
