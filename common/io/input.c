@@ -6,13 +6,13 @@
 enum { HEAD_BYTES = 1 << 18, CHUNK_BYTES = 1 << 18 };
 
 /* Tests shrink the chunks to move the boundaries between them. */
-static size_t chunk_bytes(void)
+static size_t chunk_bytes(const Input *input)
 {
     const char *text = getenv("IGSIEVE_CHUNK_BYTES");
-    int64_t bytes = CHUNK_BYTES;
-    return text && parse_integer(str_of(text), &bytes) && bytes > 0 && bytes < CHUNK_BYTES
-               ? (size_t)bytes
-               : CHUNK_BYTES;
+    size_t limit = input->chunk_limit ? MIN(input->chunk_limit, CHUNK_BYTES) : CHUNK_BYTES;
+    int64_t bytes = 0;
+    return text && parse_integer(str_of(text), &bytes) && bytes > 0 ? MIN((size_t)bytes, limit)
+                                                                    : limit;
 }
 
 static void check_length(const Input *input, size_t record_bytes)
@@ -128,7 +128,7 @@ bool input_fill(Input *input, Chunk *chunk)
     text->len = 0;
     buf_str(text, buf_view(&input->leftover));
     size_t whole = 0;
-    for (size_t wanted = chunk_bytes(); whole == 0; wanted = text->len) {
+    for (size_t wanted = chunk_bytes(input); whole == 0; wanted = text->len) {
         check_length(input, text->len);
         if (!read_more(input, text, MIN(wanted, MAX_RECORD_BYTES + 1 - text->len))) {
             end_last_line(text);

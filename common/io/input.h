@@ -55,6 +55,7 @@ struct Input {
     /* Set by the table. */
     const Column **by_slot; /* for each of the table's columns; NULL if they are the file's own */
     uint64_t lines_numbered;
+    size_t chunk_limit; /* in bytes; 0 for the usual size */
 
     Buf head;
     Str unread_head;

@@ -154,6 +154,12 @@ void table_close(Table *table)
     free(table);
 }
 
+void table_limit_chunks(Table *table, size_t bytes)
+{
+    for (size_t i = 0; i < table->n_inputs; i++)
+        table->inputs[i].chunk_limit = bytes;
+}
+
 size_t table_width(const Table *table)
 {
     return table->columns.keys.len;

@@ -19,6 +19,9 @@ Table *table_open_path(const char *path);
 Table *table_from_memory(const char *name, Str bytes); /* both must outlive the table */
 void table_rewind(Table *table);
 void table_close(Table *table);
+/* Cuts chunks of about `bytes`, and at least a row. For rows that are much work or become much
+ * output: a chunk of the usual size would leave threads idle, or fill memory. */
+void table_limit_chunks(Table *table, size_t bytes);
 
 size_t table_width(const Table *table);
 Str table_name(const Table *table, int column); /* NUL-terminated */

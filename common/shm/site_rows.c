@@ -6,6 +6,9 @@
 
 #include <stdio.h>
 
+/* Bytes of input. A sequence becomes a hundred times as much output. */
+enum { SEQUENCE_CHUNK = 2048, SLOW_CHUNK = 16384 };
+
 typedef struct {
     const SiteJob *job;
     int kmer, imgt_position, sequence; /* either `kmer` or `sequence` is NO_COLUMN */
@@ -142,14 +145,6 @@ static bool is_not_a_name(Str column)
     return !str_is(column, "sequence_id") && !str_is(column, "allele") && !str_is(column, "v_call");
 }
 
-/* A chunk of the usual size can be many seconds of work, which would leave other threads idle; of
- * sequences it also becomes a hundred times as much output. */
-static void read_in_small_chunks(const Run *run)
-{
-    if (run->sequence != NO_COLUMN || run->job->slow)
-        setenv("IGSIEVE_CHUNK_BYTES", run->sequence != NO_COLUMN ? "2048" : "16384", false);
-}
-
 void site_rows_run(Table *table, const SiteJob *job)
 {
     Run run = {job, job->sequence_column ? NO_COLUMN : site_kmer_column(table), NO_COLUMN,
@@ -174,7 +169,8 @@ void site_rows_run(Table *table, const SiteJob *job)
     Projection *projection =
         projection_new(table, added.at, run.kmer == NO_COLUMN ? is_not_a_name : NULL);
     run.projection = projection;
-    read_in_small_chunks(&run);
+    if (run.sequence != NO_COLUMN || job->slow)
+        table_limit_chunks(table, run.sequence != NO_COLUMN ? SEQUENCE_CHUNK : SLOW_CHUNK);
     Output *output = output_open();
     projection_header(projection, output_text(output));
     rows_run(table, &(RowJob){&run, sizeof(Worker), start, .batch = take_rows, .finish = finish},
