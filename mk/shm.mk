@@ -5,6 +5,7 @@ library += common/shm/fivemer_fit.c common/shm/fivemer_fit.h
 kernels += common/shm/layer_kernel.c common/shm/layer_kernel.h
 library += common/shm/loglinear.c common/shm/loglinear.h
 library += common/shm/loglinear_fit.c common/shm/loglinear_fit.h
+library += common/shm/memo.c common/shm/memo.h
 library += common/shm/model.c common/shm/model.h
 library += common/shm/model_text.c common/shm/model_text.h
 library += common/shm/network.c common/shm/network.h

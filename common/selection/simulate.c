@@ -69,8 +69,10 @@ bool lineage_start(Lineage *lineage, const Simulator *simulator, Founder founder
     Str sequence = founder.sequence;
     lineage->simulator = simulator;
     lineage->chain = founder.chain;
-    if (!lineage->scratch[founder.chain])
+    if (!lineage->scratch[founder.chain]) {
         lineage->scratch[founder.chain] = shm_scratch_new(simulator->models.of[founder.chain]);
+        shm_scratch_remember(lineage->scratch[founder.chain]);
+    }
     lineage->n_columns = sequence.len;
     lineage->cdr3_end =
         founder.junction_length ? cdr3_end_of(sequence, founder.junction_length) : sequence.len;

@@ -31,6 +31,9 @@ const Network *shm_model_network(const ShmModel *model, NetworkTask task); /* or
 
 ShmScratch *shm_scratch_new(const ShmModel *model);
 void shm_scratch_free(ShmScratch *scratch); /* accepts NULL */
+/* Keeps recent answers, in 12 MB, for a caller who will ask about the same sites again and
+ * again. The answers are the same. */
+void shm_scratch_remember(ShmScratch *scratch);
 
 /* A site's answer does not depend on the others in the call. */
 void shm_predict(const ShmModel *model, ShmScratch *scratch, const ShmSite *sites, size_t count,
