@@ -2,6 +2,7 @@
 #include "seq/allele.h"
 #include "seq/gapped.h"
 #include "shm/site_counter.h"
+#include "shm/site_merge.h"
 
 enum { KEEP_NEUTRAL, KEEP_FRAMESHIFT, KEEP_SILENT, KEEP_ALL };
 
@@ -45,6 +46,12 @@ typedef struct {
     uint64_t rows, without_clone;
     const char *last_fault;
 } Worker;
+
+/* Asking for selected changes or for clonal copies is asking for the plain counts. */
+static bool screens_reads(void)
+{
+    return keep != KEEP_ALL && !every_read;
+}
 
 /* 0 if unknown. */
 static int64_t junction_length(const Job *job, const Row *row)
@@ -119,6 +126,9 @@ static const char *take_row(const Job *job, Worker *worker, const Row *row)
                    .read.draw = draw_for(job, worker, row, read)};
     pack_read(read, germline, allele, &found.read, buf_room(&worker->keys, IMGT_FWR3_END));
     worker->keys.len += IMGT_FWR3_END;
+    Str subject = row_text(row, job->subject);
+    uint32_t number = subject.len && screens_reads() ? (uint32_t)hash_bytes(subject) : 0;
+    buf_str(&worker->keys, (Str){(const char *)&number, sizeof number});
     buf_str(&worker->keys, name);
     found.germline_end = worker->keys.len;
     if (!every_read)
@@ -215,8 +225,11 @@ int main(int argc, char **argv)
         fail_usage("--width must be odd, so that the site is in the centre");
     Table *table = table_open(paths);
     SiteTable sites = {0};
-    if (table_find(table, "coverage") != NO_COLUMN && table_find(table, "to_A") != NO_COLUMN)
-        site_table_read(&sites, table);
+    bool merging =
+        table_find(table, "coverage") != NO_COLUMN && table_find(table, "to_A") != NO_COLUMN;
+    bool screen = merging ? table_find(table, SUBJECT_COUNTS) != NO_COLUMN : screens_reads();
+    if (merging)
+        site_table_read(&sites, table, true);
     else
         count_reads(table, &sites);
     table_close(table);
@@ -226,7 +239,7 @@ int main(int argc, char **argv)
         shm_site_narrow(&sites.rows.at[i].site, sites.width);
     site_table_merge(&sites);
     Output *output = output_open();
-    site_table_write(&sites, output);
+    site_table_write(&sites, screen, output);
     output_close(output);
     site_table_free(&sites);
     return 0;

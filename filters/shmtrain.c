@@ -1,4 +1,5 @@
 #include "io/cells.h"
+#include "io/output.h"
 #include "shm/trainer.h"
 
 enum { TARGET_BOTH = N_TASKS };
@@ -162,7 +163,7 @@ int main(int argc, char **argv)
     check_options();
     Table *table = table_open(paths);
     SiteTable sites = {0};
-    site_table_read(&sites, table);
+    site_table_read(&sites, table, false);
     table_close(table);
     site_table_sort(&sites);
     Trainer trainer = trainer_for(&sites);

@@ -2,6 +2,7 @@
 
 library += common/shm/fivemer.c common/shm/fivemer.h
 library += common/shm/fivemer_fit.c common/shm/fivemer_fit.h
+library += common/shm/inherited.c common/shm/inherited.h
 kernels += common/shm/layer_kernel.c common/shm/layer_kernel.h
 library += common/shm/loglinear.c common/shm/loglinear.h
 library += common/shm/loglinear_fit.c common/shm/loglinear_fit.h
@@ -14,6 +15,7 @@ library += common/shm/network_pass.c common/shm/network_pass.h
 library += common/shm/ridge.c common/shm/ridge.h
 library += common/shm/site.c common/shm/site.h
 library += common/shm/site_counter.c common/shm/site_counter.h
+library += common/shm/site_merge.c common/shm/site_merge.h
 library += common/shm/site_rows.c common/shm/site_rows.h
 library += common/shm/site_table.c common/shm/site_table.h
 library += common/shm/terms.c common/shm/terms.h

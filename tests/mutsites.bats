@@ -102,3 +102,69 @@ counts() {
     mutsites -k 5 reads.tsv -o five.tsv && mutsites reads.tsv -o wide.tsv
     refuses 1 'one width' mutsites wide.tsv five.tsv
 }
+
+# frequency_at COLUMN: the share of reads with a change there, in the site table on stdin.
+frequency_at() {
+    by_name 'v("imgt_position") == '"$1"' {
+        changed = v("to_A") + v("to_C") + v("to_G") + v("to_T") + v("partial_mutations")
+        reads = v("coverage") + v("partial_coverage")
+        print reads ? changed / reads : "none"
+    }'
+}
+
+# Four subjects with 150 clones each, a third of them frameshifted. Two in five of the last
+# subject's reads are of an allele with changes at a fourfold, a twofold and a nondegenerate site.
+cohort() {
+    shmsim -q -a IGHV3-23 -c 600 -n 6 | columns sequence_id,v_call,sequence_alignment,germline_alignment |
+        awk -v OFS='\t' '
+            BEGIN { print "sequence_id\tv_call\tsequence_alignment\tgermline_alignment\tclone_id\tjunction_length\tsubject_id" }
+            NR > 450 && NR % 5 < 2 { $3 = substr($3, 1, 11) "CTTAT" substr($3, 17) }
+            { print $0, NR, 45 + (NR % 3 == 0), "S" int((NR - 1) / 150) }' >cohort.tsv
+}
+
+@test "one subject's unknown allele is no hot spot, and the others' reads still count there" {
+    cohort
+    mutsites cohort.tsv 2>err >default.tsv
+    mutsites --keep all cohort.tsv >all.tsv
+    grep -q 'left out counts at 3 site.*IGHV3-23\*01 column 12,.*novelcall' err
+    for column in 12 15 16; do
+        holds "$(frequency_at $column <all.tsv) > 0.09 && $(frequency_at $column <default.tsv) < 0.04"
+    done
+    same "$(by_name 'v("imgt_position") == 12 { print v("coverage") }' default.tsv)" 450
+    same "$(awk 'NR == 1 || $7 == "S3"' cohort.tsv | cut -f 1-6 | mutsites | frequency_at 16)" none
+}
+
+@test "shards too small to show an unknown allele merge into the whole, in any grouping" {
+    cohort
+    for fields in 1-7 1-6; do
+        cut -f $fields cohort.tsv | sed 2,300d >reads.tsv
+        for shard in {0..16}; do
+            awk -v shard="$shard" 'NR == 1 || $5 % 17 == shard' reads.tsv | mutsites -q -o "shard$shard.tsv"
+        done
+        mutsites shard1?.tsv | mutsites - shard?.tsv | cmp - <(mutsites reads.tsv)
+    done
+    mutsites cohort.tsv >whole.tsv
+    sed 's/v1|/v2|/' whole.tsv | refuses 1 'upgrade igsieve' mutsites
+    sed '2s/:[0-9]*$//' whole.tsv | refuses 1 'is damaged' mutsites
+}
+
+@test "one huge clone counts as one read, with or without its clone_id" {
+    cohort
+    awk -v OFS='\t' 'NR == 4 {
+        $3 = substr($3, 1, 3) "A" substr($3, 5)
+        for (copy = 0; copy < 2000; copy++) { $1 = "copy" copy; print }
+    } NR < 152' cohort.tsv >reads.tsv
+    holds "$(mutsites --every-read reads.tsv | frequency_at 4) > 0.9"
+    same "$(mutsites reads.tsv | by_name 'v("imgt_position") == 4 { print v("coverage") }')" 50
+    same "$(cut -f 1-4,6 reads.tsv | mutsites | columns coverage | sort -n | tail -n 1)" 2
+}
+
+@test "selection leaves the default's frequencies alone" {
+    for sigma in 0 -3; do
+        shmsim -q -a IGHV3-23 -c 4000 -n 3 --fwr $sigma --cdr $sigma | mutsites -q >sites.tsv
+        by_name '{ changed += v("to_A") + v("to_C") + v("to_G") + v("to_T"); partial += v("partial_mutations") }
+            END { print partial / changed }' sites.tsv >"ratio$sigma"
+        same "$(by_name 'v("coverage") != v("silent_coverage")' sites.tsv)" ''
+    done
+    holds "abs(log($(<ratio0) / $(<ratio-3))) < 0.15"
+}

@@ -76,7 +76,8 @@ ModelText model_text_parse(const char *file, Str text)
         vec_push(&model.entries, entry);
     }
     if (!complete)
-        fail_at(file, number, "the model ends in the middle of a line; the file is cut off");
+        fail_at(file, number,
+                "the last line has no line break, so the model may be cut off; copy it again");
     return model;
 }
 

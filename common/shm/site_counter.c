@@ -121,11 +121,13 @@ static void add_sites(Str germline, const Tallies *tallies, SiteTable *table)
 {
     ShmSite sites[COLUMNS];
     size_t n_sites = shm_sites_of_sequence(str_slice(germline, 0, COLUMNS), true, sites);
-    Str name = str_slice(germline, COLUMNS, germline.len);
+    uint32_t subject = 0;
+    memcpy(&subject, germline.at + COLUMNS, sizeof subject);
+    Str name = str_slice(germline, COLUMNS + sizeof subject, germline.len);
     const char *allele = site_table_name(table, name);
     const char *family = site_table_name(table, allele_family(name));
     for (size_t i = 0; i < n_sites; i++) {
-        SiteCount count = {sites[i], allele, family, (int64_t)i + 1};
+        SiteCount count = {sites[i], allele, family, (int64_t)i + 1, .subject = subject};
         size_t column = sites[i].imgt_position - 1U;
         add_reads(&count, tallies->reads[false][column], false);
         unsigned silent = shm_silent_changes(&sites[i]);

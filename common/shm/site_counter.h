@@ -28,8 +28,8 @@ void pack_read(Str read, Str germline, const Allele *allele, CountedRead *packed
 void drop_insertions(Str *read, Str *germline, Buf *scratch);
 
 SiteCounter *site_counter_new(void);
-/* `germline` is the columns of pack_read() followed by the allele's name. Of the reads with one
- * `clone` key, one is counted; an empty key counts the read whatever came before. */
+/* `germline` is the columns of pack_read(), the four bytes of SiteCount.subject and the allele's
+ * name. Of the reads with one `clone` key, one is counted; an empty key counts every read. */
 void site_counter_add(SiteCounter *counter, CountedRead read, Str germline, Str clone);
 /* Adds the covered sites to `sites`, and frees the counter. */
 CountedTotals site_counter_finish(SiteCounter *counter, SiteTable *sites);

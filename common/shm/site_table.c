@@ -1,21 +1,47 @@
 #include "shm/site_table.h"
 
+#include "base/number.h"
 #include "io/cells.h"
 #include "seq/allele.h"
 
 #include <stdio.h>
 
-enum { COUNT_DIGITS = 12 };
+enum { COUNT_DIGITS = 12, N_COUNTS = 9, FIRST_SILENT_COUNT = 5 };
 
-static const double LEAST_COUNT = 1e-6,
-                    LARGEST_COUNT = 1e12; /* weighted counts need not be whole */
-static const char *const TO_COLUMNS[] = {"to_A", "to_C", "to_G", "to_T", NULL};
+/* Weighted counts need not be whole. */
+static const double LEAST_COUNT = 1e-6, LARGEST_COUNT = 1e12;
+static const char *const COUNT_COLUMNS[N_COUNTS] = {"coverage",
+                                                    "to_A",
+                                                    "to_C",
+                                                    "to_G",
+                                                    "to_T",
+                                                    "silent_coverage",
+                                                    "silent_mutations",
+                                                    "partial_coverage",
+                                                    "partial_mutations"};
 static const char ADVICE[] = "give a site table, as mutsites writes";
 
+/* SUBJECT_COUNTS is this, then for each subject '|', its number, and ':' before each count. */
+static const char SUBJECTS_VERSION[] = "v1";
+
 typedef struct {
-    int allele, family, position, imgt_position, kmer, coverage, to[4];
-    int silent_coverage, silent_mutations, partial_coverage, partial_mutations;
+    int allele, family, position, imgt_position, kmer, subjects, counts[N_COUNTS];
 } Columns;
+
+/* In the order of COUNT_COLUMNS. */
+static void list_counts(const SiteCount *count, double *values)
+{
+    const double list[N_COUNTS] = {count->coverage,
+                                   count->to[0],
+                                   count->to[1],
+                                   count->to[2],
+                                   count->to[3],
+                                   count->silent_coverage,
+                                   count->silent_mutations,
+                                   count->partial_coverage,
+                                   count->partial_mutations};
+    memcpy(values, list, sizeof list);
+}
 
 int site_kmer_column(Table *table)
 {
@@ -47,48 +73,39 @@ const char *site_table_name(SiteTable *sites, Str name)
     return sites->names.keys.at[number].at;
 }
 
-static Columns find_columns(Table *table)
+static Columns find_columns(Table *table, bool by_subject)
 {
     Columns columns = {.allele = table_find(table, "allele"),
                        .family = table_find(table, "family"),
                        .position = table_find(table, "position"),
                        .imgt_position = table_find(table, "imgt_position"),
                        .kmer = site_kmer_column(table),
-                       .coverage = table_require(table, "coverage", ADVICE),
-                       .silent_coverage = table_find(table, "silent_coverage"),
-                       .silent_mutations = table_find(table, "silent_mutations"),
-                       .partial_coverage = table_find(table, "partial_coverage"),
-                       .partial_mutations = table_find(table, "partial_mutations")};
+                       .subjects = by_subject ? table_find(table, SUBJECT_COUNTS) : NO_COLUMN};
+    for (size_t i = 0; i < N_COUNTS; i++)
+        columns.counts[i] = i < FIRST_SILENT_COUNT ? table_require(table, COUNT_COLUMNS[i], ADVICE)
+                                                   : table_find(table, COUNT_COLUMNS[i]);
     table_require(table, columns.kmer == NO_COLUMN ? "kmer21" : table_name(table, columns.kmer).at,
                   "give site tables of one width, as mutsites writes");
-    for (int base = 0; base < 4; base++)
-        columns.to[base] = table_require(table, TO_COLUMNS[base], ADVICE);
     return columns;
 }
 
-/* An empty count is 0. */
-static double read_count(const Row *row, int column)
+/* `values` are in the order of COUNT_COLUMNS. */
+static void set_counts(const Row *row, const double *values, SiteCount *count)
 {
-    double count = 0;
-    row_real(row, column, &count);
-    if ((count != 0 && count < LEAST_COUNT) || count > LARGEST_COUNT)
-        row_fail(row, "%g is not a count of reads", count);
-    return count;
-}
-
-static void read_counts(const Row *row, const Columns *columns, SiteCount *count)
-{
-    count->coverage = read_count(row, columns->coverage);
+    for (size_t i = 0; i < N_COUNTS; i++)
+        if ((values[i] != 0 && values[i] < LEAST_COUNT) || values[i] > LARGEST_COUNT)
+            row_fail(row, "%g is not a count of reads", values[i]);
+    count->coverage = *values++;
     for (int base = 0; base < 4; base++)
-        count->to[base] = read_count(row, columns->to[base]);
-    count->silent_coverage = read_count(row, columns->silent_coverage);
-    count->silent_mutations = read_count(row, columns->silent_mutations);
-    count->partial_coverage = read_count(row, columns->partial_coverage);
-    count->partial_mutations = read_count(row, columns->partial_mutations);
+        count->to[base] = *values++;
+    count->silent_coverage = *values++;
+    count->silent_mutations = *values++;
+    count->partial_coverage = *values++;
+    count->partial_mutations = *values;
     unsigned centre = count->site.bases[SHM_FLANK];
     if (count->to[centre] > 0)
         row_fail(row, "%s is not 0, though the k-mer's centre is that base; count only changes",
-                 TO_COLUMNS[centre]);
+                 COUNT_COLUMNS[1 + centre]);
     if (site_mutations(count) > count->coverage * (1 + 1e-9) ||
         count->partial_mutations > count->partial_coverage)
         row_fail(row, "the site has more mutations than its coverage");
@@ -96,9 +113,39 @@ static void read_counts(const Row *row, const Columns *columns, SiteCount *count
         row_fail(row, "silent_coverage and silent_mutations must be parts of the site's counts");
 }
 
-void site_table_read(SiteTable *sites, Table *table)
+/* An empty count is 0. */
+static void add_own_counts(SiteTable *sites, const Row *row, const Columns *columns,
+                           SiteCount count)
 {
-    Columns columns = find_columns(table);
+    double values[N_COUNTS] = {0};
+    for (size_t i = 0; i < N_COUNTS; i++)
+        row_real(row, columns->counts[i], &values[i]);
+    set_counts(row, values, &count);
+    vec_push(&sites->rows, count);
+}
+
+static void add_subjects(SiteTable *sites, const Row *row, Str text, SiteCount count)
+{
+    Str part = {0}, word = {0};
+    if (!str_next(&text, '|', &part) || !str_is(part, SUBJECTS_VERSION) || text.len == 0)
+        row_fail(row, SUBJECT_COUNTS " is damaged, or from a later release; upgrade igsieve");
+    while (str_next(&text, '|', &part)) {
+        int64_t subject = 0;
+        double values[N_COUNTS] = {0};
+        bool whole = str_next(&part, ':', &word) && parse_integer(word, &subject);
+        for (size_t i = 0; i < N_COUNTS && whole; i++)
+            whole = str_next(&part, ':', &word) && parse_real(word, &values[i]);
+        if (!whole || part.len)
+            row_fail(row, SUBJECT_COUNTS " is damaged; run mutsites on the reads again");
+        count.subject = (uint32_t)subject;
+        set_counts(row, values, &count);
+        vec_push(&sites->rows, count);
+    }
+}
+
+void site_table_read(SiteTable *sites, Table *table, bool by_subject)
+{
+    Columns columns = find_columns(table, by_subject);
     for (const Row *row; (row = table_next(table));) {
         Str kmer = row_text(row, columns.kmer);
         const char *fault = site_kmer_fault(kmer);
@@ -113,9 +160,12 @@ void site_table_read(SiteTable *sites, Table *table)
                            .allele = site_table_name(sites, allele)};
         count.family = site_table_name(sites, family.len ? family : allele_family(allele));
         row_integer(row, columns.position, &count.position);
-        read_counts(row, &columns, &count);
         sites->width = MAX(sites->width, (int)MIN(kmer.len, SHM_CONTEXT));
-        vec_push(&sites->rows, count);
+        Str subjects = row_text(row, columns.subjects);
+        if (subjects.len)
+            add_subjects(sites, row, subjects, count);
+        else
+            add_own_counts(sites, row, &columns, count);
     }
 }
 
@@ -125,7 +175,7 @@ void site_table_free(SiteTable *sites)
     dict_free(&sites->names);
 }
 
-static int compare_places(const SiteCount *a, const SiteCount *b)
+int site_compare_places(const SiteCount *a, const SiteCount *b)
 {
     if (a->allele != b->allele)
         return strcmp(a->allele, b->allele);
@@ -134,73 +184,33 @@ static int compare_places(const SiteCount *a, const SiteCount *b)
     return COMPARE(a->position, b->position);
 }
 
-static int compare_rows(const void *left, const void *right)
+int site_compare_rows(const void *left, const void *right)
 {
     const SiteCount *a = left, *b = right;
-    int order = compare_places(a, b);
+    int order = site_compare_places(a, b);
     order = order ? order : memcmp(a->site.bases, b->site.bases, SHM_CONTEXT);
     order = order ? order : COMPARE(a->position, b->position);
     order = order ? order : strcmp(a->family, b->family);
+    order = order ? order : COMPARE(a->subject, b->subject);
     order = order ? order : COMPARE(a->coverage, b->coverage);
     for (int base = 0; base < 4 && !order; base++)
         order = COMPARE(a->to[base], b->to[base]);
     order = order ? order : COMPARE(a->silent_coverage, b->silent_coverage);
+    order = order ? order : COMPARE(a->silent_mutations, b->silent_mutations);
     order = order ? order : COMPARE(a->partial_coverage, b->partial_coverage);
     return order ? order : COMPARE(a->partial_mutations, b->partial_mutations);
 }
 
 void site_table_sort(SiteTable *sites)
 {
-    sort_items(sites->rows.at, sites->rows.len, sizeof(SiteCount), compare_rows);
-}
-
-static bool contexts_agree(const ShmSite *a, const ShmSite *b)
-{
-    for (size_t i = 0; i < SHM_CONTEXT; i++)
-        if (a->bases[i] != b->bases[i] && a->bases[i] != BASE_OTHER && b->bases[i] != BASE_OTHER)
-            return false;
-    return true;
-}
-
-static void absorb(SiteCount *sum, const SiteCount *part)
-{
-    for (size_t i = 0; i < SHM_CONTEXT; i++)
-        sum->site.bases[i] = MIN(sum->site.bases[i], part->site.bases[i]);
-    sum->position = MAX(sum->position, part->position); /* a germline cut at 5' counts too few */
-    sum->coverage += part->coverage;
-    for (int base = 0; base < 4; base++)
-        sum->to[base] += part->to[base];
-    sum->silent_coverage += part->silent_coverage;
-    sum->silent_mutations += part->silent_mutations;
-    sum->partial_coverage += part->partial_coverage;
-    sum->partial_mutations += part->partial_mutations;
-}
-
-void site_table_merge(SiteTable *sites)
-{
-    /* Sorting puts a context's partial forms close after it, so the search can be bounded. */
-    enum { MAX_LOOKBACK = 256 };
-    site_table_sort(sites);
-    SiteCount *rows = sites->rows.at;
-    size_t kept = 0, place = 0; /* rows from `place` to `kept` are the same site of one allele */
-    for (size_t i = 0; i < sites->rows.len; i++) {
-        if (place < kept && compare_places(&rows[place], &rows[i]) != 0)
-            place = kept;
-        size_t match = kept - MIN(kept - place, MAX_LOOKBACK);
-        while (match < kept && !contexts_agree(&rows[match].site, &rows[i].site))
-            match++;
-        if (match < kept)
-            absorb(&rows[match], &rows[i]);
-        else
-            rows[kept++] = rows[i];
-    }
-    sites->rows.len = kept;
+    sort_items(sites->rows.at, sites->rows.len, sizeof(SiteCount), site_compare_rows);
 }
 
 void site_header_cells(int width, Buf *out)
 {
-    buf_printf(out, "allele\tfamily\tposition\timgt_position\tkmer%d\tcoverage\t", width);
-    cells_named(out, TO_COLUMNS);
+    buf_printf(out, "allele\tfamily\tposition\timgt_position\tkmer%d\t", width);
+    for (size_t i = 0; i < FIRST_SILENT_COUNT; i++)
+        cell_text(out, COUNT_COLUMNS[i]);
 }
 
 static void cell_position(Buf *out, int64_t position)
@@ -224,18 +234,26 @@ void site_cells(const SiteCount *count, int width, Buf *out)
         cell_digits(out, count->to[base], COUNT_DIGITS);
 }
 
-void site_table_write(const SiteTable *sites, Output *output)
+void site_silent_cells(const SiteCount *count, Buf *out)
 {
-    Buf *out = output_text(output);
-    site_header_cells(sites->width, out);
-    buf_text(out, "silent_coverage\tsilent_mutations\tpartial_coverage\tpartial_mutations\n");
-    for (size_t i = 0; i < sites->rows.len; i++) {
-        site_cells(&sites->rows.at[i], sites->width, out);
-        cell_digits(out, sites->rows.at[i].silent_coverage, COUNT_DIGITS);
-        cell_digits(out, sites->rows.at[i].silent_mutations, COUNT_DIGITS);
-        cell_digits(out, sites->rows.at[i].partial_coverage, COUNT_DIGITS);
-        cell_digits(out, sites->rows.at[i].partial_mutations, COUNT_DIGITS);
-        end_row(out);
-        output_drain(output);
+    double values[N_COUNTS];
+    list_counts(count, values);
+    for (size_t i = FIRST_SILENT_COUNT; i < N_COUNTS; i++)
+        cell_digits(out, values[i], COUNT_DIGITS);
+}
+
+void site_subjects_cell(const SiteCount *rows, size_t count, Buf *out)
+{
+    buf_text(out, count ? SUBJECTS_VERSION : "");
+    for (const SiteCount *row = rows; row < rows + count; row++) {
+        double values[N_COUNTS];
+        list_counts(row, values);
+        buf_char(out, '|');
+        buf_integer(out, row->subject);
+        for (size_t i = 0; i < N_COUNTS; i++) {
+            buf_char(out, ':');
+            buf_real(out, values[i], COUNT_DIGITS);
+        }
     }
+    end_cell(out);
 }

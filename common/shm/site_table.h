@@ -2,8 +2,8 @@
 #ifndef IGSIEVE_SHM_SITE_TABLE_H
 #define IGSIEVE_SHM_SITE_TABLE_H
 
+#include "base/buf.h"
 #include "base/dict.h"
-#include "io/output.h"
 #include "io/table.h"
 #include "shm/site.h"
 
@@ -17,6 +17,7 @@ typedef struct {
     /* Such reads where only some changes are silent, and those changes. They are in no other count,
      * so that `to` over `coverage` is always a frequency of all changes. */
     double partial_coverage, partial_mutations;
+    uint32_t subject; /* a hash of the name; 0 if there is none, or if subjects are summed */
 } SiteCount;
 
 /* Empty when zeroed. */
@@ -37,18 +38,21 @@ int site_kmer_column(Table *table);
 const char *site_kmer_fault(Str kmer);
 
 const char *site_table_name(SiteTable *sites, Str name);
-void site_table_read(SiteTable *sites, Table *table);
+/* The column in which mutsites keeps each subject's counts, before any were left out. */
+#define SUBJECT_COUNTS "subject_counts"
+/* With `by_subject`, a row that has SUBJECT_COUNTS gives those, and not its own counts. */
+void site_table_read(SiteTable *sites, Table *table, bool by_subject);
 void site_table_free(SiteTable *sites);
 
-/* By allele, position and context: an order that does not depend on the input's. */
+int site_compare_places(const SiteCount *a, const SiteCount *b); /* by allele and position */
+/* By place, context, subject and counts: an order that does not depend on the input's. */
+int site_compare_rows(const void *left, const void *right);
 void site_table_sort(SiteTable *sites);
-/* Sorts, and sums the rows of one site. Where reads began or ended near it, one row may know bases
- * of the context that another does not. */
-void site_table_merge(SiteTable *sites);
-void site_table_write(const SiteTable *sites, Output *output);
 
 /* The columns that name a site, from `allele` to the counts. */
 void site_header_cells(int width, Buf *out);
 void site_cells(const SiteCount *count, int width, Buf *out);
+void site_silent_cells(const SiteCount *count, Buf *out); /* silent_coverage to partial_mutations */
+void site_subjects_cell(const SiteCount *rows, size_t count, Buf *out);
 
 #endif

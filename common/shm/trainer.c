@@ -69,11 +69,10 @@ static void train(const Trainer *trainer, const SiteCount *rows, size_t count, b
                   Buf *model)
 {
     TrainingSet set = training_set(rows, count, trainer->view);
-    if (whole && set.polymorphic)
-        notice(
-            "left out %zu site(s) where 45%% of the reads or more share one new base, as reads of "
-            "an unknown allele do",
-            set.polymorphic);
+    if (whole && set.inherited)
+        notice("left out %zu site(s) where too many reads share one change, as those of an unknown "
+               "allele do",
+               set.inherited);
     require_mutations(&set, trainer->view.silent);
     describe(trainer, &set, model);
     ShmRate *fivemers = fivemer_fit(&set);

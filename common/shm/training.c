@@ -2,6 +2,7 @@
 
 #include "base/threads.h"
 #include "shm/fivemer.h"
+#include "shm/inherited.h"
 
 typedef struct {
     const char *name;
@@ -37,24 +38,13 @@ size_t family_folds(const SiteCount *rows, size_t count, uint8_t *folds)
     return n_folds;
 }
 
-/* Hypermutation spreads over the three new bases. One base in about half of the reads, or in all,
- * is an allele that the germline set lacks. */
-static bool is_polymorphic(const SiteCount *row)
-{
-    const double fewest = 10, of_reads = 0.45, of_mutations = 0.85;
-    double commonest = MAX(MAX(row->to[0], row->to[1]), MAX(row->to[2], row->to[3]));
-    return commonest >=
-               MAX(fewest, MAX(of_reads * row->coverage, of_mutations * site_mutations(row))) ||
-           row->partial_mutations >= MAX(fewest, of_reads * row->partial_coverage);
-}
-
 /* How much more mutated the reads counted at silent sites alone are than those counted everywhere,
  * judged at the sites that have both (Mantel and Haenszel's rate ratio, shrunk towards 1). */
-static double silent_load(const SiteCount *rows, size_t count)
+static double silent_load(const SiteCount *rows, const bool *inherited, size_t count)
 {
     double silent = 1, whole = 1;
     for (const SiteCount *row = rows; row < rows + count; row++) {
-        if (row->silent_coverage == 0 || is_polymorphic(row))
+        if (row->silent_coverage == 0 || inherited[row - rows])
             continue;
         double share = row->silent_coverage / row->coverage;
         silent += row->silent_mutations * (1 - share);
@@ -105,13 +95,15 @@ TrainingSet training_set(const SiteCount *rows, size_t count, TrainingView view)
     TrainingSet set = {0};
     uint8_t *folds = xmalloc(count + 1, sizeof *folds);
     family_folds(rows, count, folds);
-    double load = silent_load(rows, count);
+    bool *inherited = find_inherited(rows, count);
+    double load = silent_load(rows, inherited, count);
     for (size_t i = 0; i < count; i++) {
-        if (is_polymorphic(&rows[i]))
-            set.polymorphic++;
+        if (inherited[i])
+            set.inherited++;
         else
             add_site(&set, &rows[i], folds[i], load, view);
     }
+    free(inherited);
     free(folds);
     return set;
 }

@@ -28,7 +28,7 @@ double observable_share(const Example *example, const ShmRate *rate);
 
 typedef struct {
     VEC(Example) examples;
-    size_t polymorphic; /* sites left out as differences in the germline */
+    size_t inherited; /* sites left out as differences in the germline */
     double mutations;
     double informative; /* those that are in an example's `to`, and whose 5-mer is all known */
 } TrainingSet;
