@@ -140,6 +140,8 @@ Census census_take(const Catalogue *catalogue, ReadList reads, size_t segment, L
     Census census = {catalogue, segment, .called = xcalloc(catalogue->n_labels, sizeof(bool))};
     Intake intake = {xcalloc(catalogue->n_sets, sizeof(uint32_t)),
                      xcalloc(catalogue->n_sets, sizeof(bool))};
+    vec_reserve(&census.classes, 1);
+    vec_reserve(&intake.sets, 1);
     vec_reserve(&intake.placed, segment == SEGMENT_V ? reads.len : 0);
     for (size_t i = 0; i < reads.len; i++) {
         prefetch_read(reads, i);

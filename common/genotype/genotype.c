@@ -192,6 +192,7 @@ static void add_verdicts(const Study *study, const Census *census, const Candida
                          Verdict verdict, Genotype *genotype)
 {
     Numbers names = {0};
+    vec_reserve(&names, 1);
     add_names(study, census, candidate->allele, &names);
     size_t rows = study->rules->method == METHOD_THRESHOLD ? names.len : 1;
     for (size_t i = 0; candidate->confounded != NO_CANDIDATE && i < census->candidates.len; i++) {

@@ -59,7 +59,7 @@ static void add_known(Panel *panel, AlleleList alleles)
         buf_char(&key, (char)known->locus);
         buf_str(&key, known->gapped);
         uint32_t sequence = dict_add(&sequences, buf_view(&key));
-        if (sequence == first_with.len)
+        if (sequence >= first_with.len)
             vec_push(&first_with, number);
         PanelAllele allele = {known->name, known->gapped, known, first_with.at[sequence]};
         record_letters(panel, &allele);

@@ -9,7 +9,7 @@ enum { MIN_COMPARED = 20, MAX_PERCENT = 40, MIN_STRETCH = 40, MAX_PERCENT_IN_STR
 const AlleleSet *allele_set(AlleleSets *sets, const uint32_t *members, size_t size, Locus locus)
 {
     uint32_t number = dict_add(&sets->index, (Str){(const char *)members, size * sizeof *members});
-    if (number == sets->sets.len) {
+    if (number >= sets->sets.len) {
         AlleleSet *set = arena_alloc(&sets->arena, 1, sizeof *set + size * sizeof *members);
         *set = (AlleleSet){sets->first_number + number, locus, (uint32_t)size};
         memcpy(set->members, members, size * sizeof *members);

@@ -67,7 +67,7 @@ static const AlleleSet *shared_set(const Scan *scan, Worker *worker, const uint3
 {
     Str key = {(const char *)members, size * sizeof *members};
     uint32_t number = dict_add(&worker->members, key);
-    if (number == worker->sets.len) {
+    if (number >= worker->sets.len) {
         pthread_mutex_lock(&scan->gathered->lock);
         vec_push(&worker->sets,
                  allele_set(&scan->gathered->repertoire->sets, members, size, locus));
@@ -175,7 +175,7 @@ static Call call_of(const Scan *scan, Worker *worker, const Row *row, int column
 {
     Str text = row_text(row, column);
     uint32_t number = dict_add(&worker->spellings, text);
-    if (number == worker->calls.len) {
+    if (number >= worker->calls.len) {
         Call call = parse_call(scan, worker, row, text);
         vec_push(&worker->calls, call);
     }
@@ -189,7 +189,7 @@ static uint32_t group_of(const Scan *scan, Worker *worker, const Row *row)
     worker->text.len = 0;
     groups_key(scan->by, row, &worker->text);
     uint32_t number = dict_add(&worker->keys, buf_view(&worker->text));
-    if (number == worker->groups.len) {
+    if (number >= worker->groups.len) {
         pthread_mutex_lock(&scan->gathered->lock);
         uint32_t shared = dict_add(&scan->gathered->repertoire->keys, buf_view(&worker->text));
         pthread_mutex_unlock(&scan->gathered->lock);

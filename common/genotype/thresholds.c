@@ -74,7 +74,7 @@ static void add_names(Thresholds *thresholds, const Row *row, int column, double
 {
     for (Str rest = row_text(row, column), name; joined_next(&rest, &name);) {
         uint32_t number = dict_add(&thresholds->names, name);
-        if (number == thresholds->values.len)
+        if (number >= thresholds->values.len)
             vec_push(&thresholds->values, value);
         double *earlier = &thresholds->values.at[number];
         if (*earlier != value && !shared)

@@ -19,10 +19,13 @@ counts_of_carried() {
 }
 
 # accuracy MUTATION: sets precision, recall, found, invented and planted, over eight subjects.
+# missed.txt gets the novel alleles that were not found though they have a thousandth of the reads.
 accuracy() {
     for seed in 1 2 3 4 5 6 7 8; do
         simulate_subject $seed "$1" "${IMGT[@]}"
         score_subject "${IMGT[@]}"
+        by_name 'v("novel") == "T" && v("frequency") >= 0.001 { print v("sequence") }' truth.tsv | sort |
+            comm -23 - found.txt >>missed.txt
     done >scores.txt
     read -r precision recall found invented planted < <(summed <scores.txt)
     echo "# mutation $1: precision $precision, recall $recall, $found of $planted novel, $invented invented" >&3
@@ -88,8 +91,10 @@ accuracy() {
     holds "$precision >= 0.99 && $recall >= 0.99 && $found == $planted && $invented == 0"
 }
 
-@test "at 5% mutation: precision and recall of 97%, every novel allele and no other" {
+# One planted allele, which four clones carry, cannot be told from their mutations.
+@test "at 5% mutation: precision and recall of 97%, every novel allele of 20 reads and no other" {
     need_shared
     accuracy 0.05
-    holds "$precision >= 0.97 && $recall >= 0.97 && $found == $planted && $invented == 0"
+    holds "$precision >= 0.97 && $recall >= 0.97 && $found >= $planted - 1 && $invented == 0"
+    same "$(<missed.txt)" ''
 }
