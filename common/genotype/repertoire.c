@@ -314,13 +314,12 @@ static void describe_clone(const Scan *scan, const Row *row, Read *read, const C
 /* Large slabs get huge pages, which spares most of the cost of touching new memory. */
 static Read *new_read(Worker *worker)
 {
-    Slab *last = worker->slabs.len ? &worker->slabs.at[worker->slabs.len - 1] : NULL;
-    if (!last || last->len == last->cap) {
-        size_t cap =
-            (worker->slabs.len < SMALL_SLABS ? SMALL_SLAB_BYTES : SLAB_BYTES) / sizeof(Read);
+    size_t slabs = worker->slabs.len;
+    if (slabs == 0 || worker->slabs.at[slabs - 1].len == worker->slabs.at[slabs - 1].cap) {
+        size_t cap = (slabs < SMALL_SLABS ? SMALL_SLAB_BYTES : SLAB_BYTES) / sizeof(Read);
         vec_push(&worker->slabs, (Slab){xcalloc_aligned(cap, sizeof(Read)), 0, cap});
-        last = &worker->slabs.at[worker->slabs.len - 1];
     }
+    Slab *last = &worker->slabs.at[worker->slabs.len - 1];
     return &last->reads[last->len++];
 }
 
