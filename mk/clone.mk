@@ -11,6 +11,7 @@ command_tests += tests/cdr3consensus.bats
 
 library += common/clone/chains.c common/clone/chains.h
 library += common/clone/clones.c common/clone/clones.h
+library += common/clone/crowding.c common/clone/crowding.h
 library += common/clone/pairing.c common/clone/pairing.h
 library += common/clone/threshold.c common/clone/threshold.h
 bin_PROGRAMS += filters/clonecall

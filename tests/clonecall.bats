@@ -42,6 +42,7 @@ KAPPA=TGTCAACAGAGTTACAGTTTC
         clonecall 2>err >out.tsv
     same "$(columns clone_threshold out.tsv | xargs)" '0.15 0.07 0'
     same "$(grep -c 'no valley' err)" 3
+    grep -q 'not paired by cell_id: 1;' err
     vdjsim -n 5000 | clonecall 2>&1 >/dev/null | grep 'no valley'
 }
 
@@ -52,6 +53,18 @@ KAPPA=TGTCAACAGAGTTACAGTTTC
         read -r precision recall < <(pair_scores out.tsv)
         holds "$precision >= 0.98 && $recall >= 0.98"
     done
+}
+
+@test "unrelated junctions of a crowded V and J do not chain, unless a threshold is given" {
+    germset --built-in -l IGH -f fasta | awk '/^>/ { keep = /IGHV3-23\*01|IGHD|IGHJ4\*02/ } keep' >few.fa
+    simulate_clones -g few.fa -n 20000 --clone-size 3 --mutation 0.05 >in.tsv
+    clonecall in.tsv 2>err >out.tsv
+    grep -q 'used a lower threshold' err
+    read -r precision recall < <(pair_scores out.tsv)
+    holds "$precision >= 0.97 && $recall >= 0.97"
+    read -r precision recall < <(clonecall --threshold "$(columns clone_threshold out.tsv | sort -u)" in.tsv | pair_scores)
+    holds "$precision < 0.9"
+    reverse_rows in.tsv | clonecall -t 3 | sort | cmp - <(sort out.tsv)
 }
 
 @test "light chains split a clone and then join it" {

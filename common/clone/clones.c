@@ -1,11 +1,13 @@
 #include "clone/clones.h"
 
 #include "base/threads.h"
+#include "clone/crowding.h"
 #include "clone/pairing.h"
 #include "clone/threshold.h"
 #include "seq/hamming.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 
 /* Junctions of a large bucket that stand for it in the histogram. */
 enum { SAMPLED_JUNCTIONS = 1000 };
@@ -22,7 +24,8 @@ typedef struct {
     bool *large;      /* by bucket */
     Tallies *tallies; /* by worker */
     Clones clones;
-    uint32_t *junctions; /* by chain: a number that equal junctions of a bucket share */
+    uint32_t *junctions;          /* by chain: a number that equal junctions of a bucket share */
+    atomic_size_t crowded_chains; /* those linked below their threshold */
 } Calling;
 
 /* The margin lets 0.29 x 100 be 29. */
@@ -132,6 +135,25 @@ static void measure_distances(Calling *calling)
     buckets_free(&calling->buckets);
 }
 
+static uint32_t *link_crowd(Calling *calling, const Bucket *bucket, HammingSet *set)
+{
+    uint32_t by_nearest[HAMMING_FAR + 1] = {0};
+    uint8_t *nearest = xcalloc(bucket->count, 1);
+    for (size_t i = 0; i < bucket->n_chains; i++) {
+        uint8_t *own = &nearest[bucket->junction_of[i]];
+        *own = MAX(*own, calling->clones.nearest[bucket->chains[i]]);
+    }
+    for (size_t i = 0; i < bucket->count; i++)
+        by_nearest[nearest[i]]++;
+    free(nearest);
+    unsigned allowed = radius_of(calling, bucket->kind), radius = allowed;
+    uint32_t *first = link_without_chaining(
+        set, bucket->count, bucket->count > LARGE_BUCKET ? NULL : by_nearest, &radius);
+    if (radius < allowed)
+        calling->crowded_chains += bucket->n_chains;
+    return first;
+}
+
 /* A clone's number is, for now, that of its first junction. */
 static void link_bucket(void *context, size_t number, size_t worker)
 {
@@ -139,7 +161,9 @@ static void link_bucket(void *context, size_t number, size_t worker)
     Calling *calling = context;
     Bucket bucket = bucket_open(calling->chains, &calling->buckets, number);
     HammingSet *set = hamming_new(bucket.junctions, bucket.count);
-    uint32_t *first = hamming_link(set, radius_of(calling, bucket.kind));
+    uint32_t *first = calling->settings.threshold < 0
+                          ? link_crowd(calling, &bucket, set)
+                          : hamming_link(set, radius_of(calling, bucket.kind));
     uint32_t offset = calling->buckets.starts[number];
     for (size_t i = 0; i < bucket.n_chains; i++) {
         calling->junctions[bucket.chains[i]] = offset + bucket.junction_of[i];
@@ -164,6 +188,20 @@ static void renumber(const Chains *chains, uint32_t *ids, size_t bound)
     free(rank);
 }
 
+static void report_lone_lights(const Chains *chains)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < chains->all.len; i++) {
+        const Chain *chain = &chains->all.at[i];
+        Locus locus = chain->junction ? chains->kinds.at[chain->kind].locus : LOCUS_ANY;
+        count += chain->cell == NO_NUMBER && (locus == LOCUS_IGK || locus == LOCUS_IGL);
+    }
+    if (count)
+        notice("light chains not paired by cell_id: %zu; unrelated ones often share a junction, so "
+               "one clone_id may hold many lineages",
+               count);
+}
+
 Clones clones_call(const Chains *chains, CloneSettings settings)
 {
     size_t count = chains->all.len;
@@ -175,6 +213,11 @@ Clones clones_call(const Chains *chains, CloneSettings settings)
 
     calling.buckets = buckets_new(chains, BUCKET_ANY_CALL);
     parallel_for(calling.buckets.count, link_bucket, &calling);
+    if (calling.crowded_chains)
+        notice("used a lower threshold for %zu rows, where unrelated junctions of one V, J and "
+               "length would chain",
+               (size_t)calling.crowded_chains);
+    report_lone_lights(chains);
     size_t bound = count;
     if (chains->cells.keys.len)
         bound = pair_chains(chains, &calling.buckets, calling.junctions, calling.clones.ids);

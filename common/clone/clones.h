@@ -9,7 +9,7 @@
 enum { LARGE_BUCKET = 20000 };
 
 typedef struct {
-    double threshold;   /* mismatches per base; negative to find one for each locus */
+    double threshold;   /* mismatches per base; negative to find one from the data */
     bool all_distances; /* treat no bucket as large */
 } CloneSettings;
 
