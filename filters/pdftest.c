@@ -106,10 +106,11 @@ static Str name_of(const Group *group)
 static void list_pairs(Tests *tests)
 {
     const Group *groups = tests->gathering.groups.at;
-    size_t count = tests->gathering.groups.len;
+    size_t count = tests->gathering.groups.len, unpaired = 0;
     for (uint32_t start = 0, end = 0; start < count; start = end) {
         while (end < count && str_equal(stratum_of(&groups[end]), stratum_of(&groups[start])))
             end++;
+        size_t before = tests->pairs.len;
         for (uint32_t second = start; control && second < end; second++)
             for (uint32_t first = start; first < end && str_is(name_of(&groups[second]), control);
                  first++)
@@ -121,11 +122,15 @@ static void list_pairs(Tests *tests)
         for (uint32_t first = start; !control && first < end; first++)
             for (uint32_t second = first + 1; second < end; second++)
                 vec_push(&tests->pairs, (Pair){first, second});
+        unpaired += tests->pairs.len == before ? end - start : 0;
     }
     if (count && tests->pairs.len == 0 && control)
         fail("no group is called %s, or it is alone in its region; check --control", control);
     if (count && tests->pairs.len == 0)
         fail_too_few("%s has one value in each region, so there is nothing to compare", by);
+    if (unpaired)
+        notice("groups left out, with no %s in their region and stratum: %zu",
+               control ? "control" : "other group", unpaired);
 }
 
 static void compare_pair(void *context, size_t item, size_t worker)

@@ -56,6 +56,12 @@ mice() {
     same "$(tsv 'g x n p' 'a 1 2 0.5' 'b 0 0 0.5' | pdfconv -q -b g | pdftest -q -b g | columns group2,pvalue,fdr)" $'b\t\t'
 }
 
+@test "a group with nothing to be compared with is reported" {
+    tsv 'g region x n p' 'a cdr 1 2 0.5' 'b cdr 1 2 0.5' 'a CDR 1 2 0.5' | pdfconv -q -b g >groups.tsv
+    same "$(pdftest -b g groups.tsv 2>err | columns region)" cdr
+    grep -q 'left out, with no other group.*: 1$' err
+}
+
 @test "about 5% of pairs of like groups differ at the 5% level" {
     shmsim -a IGHV3-23 -c 12000 -n 8 --fwr -1 |
         awk -v OFS='\t' 'NR == 1 { print "pair", "side", $0; next } { print int((NR - 2) / 30), NR % 3 == 0, $0 }' |
