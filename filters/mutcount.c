@@ -79,6 +79,9 @@ static void write_counts(const Counter *counter, const Counting *counting, Buf *
     for (size_t region = 0; settings.positions && region < counter->n_regions; region++)
         for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
             cell_real(out, (double)counts[region].observed[effect] / counts[region].positions);
+    for (size_t region = 0; region < counter->n_regions; region++)
+        for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
+            cell_digits(out, counting->saturation[region].of[effect], SATURATION_DIGITS);
 }
 
 static void each_row(const void *context, void *own, const Row *row, Buf *out)
@@ -147,14 +150,15 @@ static void find_columns(Job *job, Table *table)
 /* The names last as long as the arena. */
 static const char **name_columns(Job *job, Arena *arena)
 {
-    static const char *const KINDS[] = {"count", "expected", "freq"};
-    size_t n_kinds = settings.positions ? 3 : 2, n_regions = job->counter->n_regions;
+    const char *const kinds[] = {"count", "expected", settings.positions ? "freq" : "saturation",
+                                 "saturation"};
+    size_t n_kinds = settings.positions ? 4 : 3, n_regions = job->counter->n_regions;
     job->n_added = n_kinds * n_regions * COUNTED_EFFECTS;
     const char **names = arena_alloc(arena, job->n_added + 1, sizeof *names);
     Buf name = {0};
     for (size_t i = 0; i < job->n_added; i++) {
         name.len = 0;
-        buf_printf(&name, "mu_%s_%s_%c", KINDS[i / COUNTED_EFFECTS / n_regions],
+        buf_printf(&name, "mu_%s_%s_%c", kinds[i / COUNTED_EFFECTS / n_regions],
                    job->counter->names[i / COUNTED_EFFECTS % n_regions].at,
                    "rs"[i % COUNTED_EFFECTS]);
         names[i] = str_keep(arena, buf_view(&name)).at;

@@ -21,13 +21,14 @@ static const Program PROGRAM = {
     "selpdf", "[FILE...]", "Give each sequence's posterior for selection strength in each region.",
     OPTIONS};
 
-static const char *const SUMMARY_COLUMNS[] = {"region", "x", "n", "p", BASELINE_COLUMNS, NULL};
+static const char *const SUMMARY_COLUMNS[] = {"region",         "x",           "n", "p",
+                                              BASELINE_COLUMNS, OFFSET_COLUMN, NULL};
 static const char *const GRID_COLUMNS[] = {"region", "sigma", "density", NULL};
 static const char ADVICE[] = "pipe the table through mutcount first";
 
 typedef struct {
     Str name;
-    int count_r, count_s, expected_r, expected_s;
+    int count_r, count_s, expected_r, expected_s, saturation_r, saturation_s;
 } RegionColumns;
 
 typedef struct {
@@ -39,6 +40,7 @@ typedef struct {
 typedef struct {
     PosteriorCache cache;
     Mutations observed[MAX_REGIONS], expected[MAX_REGIONS], all_observed, all_expected;
+    Mutations losses[MAX_REGIONS], all_losses;
 } Worker;
 
 static bool read_pair(const Row *row, int column_r, int column_s, Mutations *pair, Mutations *all)
@@ -52,13 +54,27 @@ static bool read_pair(const Row *row, int column_r, int column_s, Mutations *pai
     return true;
 }
 
+/* Counts from another program have no saturation. */
+static Mutations read_losses(const Row *row, const RegionColumns *at, Mutations expected,
+                             Mutations *all)
+{
+    Mutations saturation = {0};
+    row_real(row, at->saturation_r, &saturation.replacement);
+    row_real(row, at->saturation_s, &saturation.silent);
+    Mutations losses = {expected.replacement * saturation.replacement,
+                        expected.silent * saturation.silent};
+    all->replacement += losses.replacement;
+    all->silent += losses.silent;
+    return losses;
+}
+
 /* Returns NULL, or why the row has no estimate in any region. */
 static const char *read_row(const Job *job, Worker *worker, const Row *row)
 {
     bool productive = true;
     if (!nonproductive && row_bool(row, job->productive, &productive) && !productive)
         return "not productive (--nonproductive keeps them)";
-    worker->all_observed = worker->all_expected = (Mutations){0};
+    worker->all_observed = worker->all_expected = worker->all_losses = (Mutations){0};
     for (size_t i = 0; i < job->regions.len; i++) {
         const RegionColumns *at = &job->regions.at[i];
         Mutations *observed = &worker->observed[i];
@@ -66,6 +82,7 @@ static const char *read_row(const Job *job, Worker *worker, const Row *row)
             !read_pair(row, at->expected_r, at->expected_s, &worker->expected[i],
                        &worker->all_expected))
             return "no mutation counts";
+        worker->losses[i] = read_losses(row, at, worker->expected[i], &worker->all_losses);
         if (worker->all_observed.replacement + worker->all_observed.silent > MAX_MUTATIONS ||
             observed->replacement != (int)observed->replacement ||
             observed->silent != (int)observed->silent)
@@ -78,12 +95,15 @@ static const char *read_row(const Job *job, Worker *worker, const Row *row)
     return NULL;
 }
 
-static void write_summary(Worker *worker, Trial trial, Buf *out)
+static void write_summary(Worker *worker, size_t region, Trial trial, Buf *out)
 {
     cell_integer(out, trial.x);
     cell_integer(out, trial.n);
     cell_real(out, trial.p);
     cells_summary(out, posterior_summary(&worker->cache, trial));
+    double offset = trial_offset((SelectionTest)test, trial, worker->expected[region],
+                                 worker->all_expected, worker->losses[region], worker->all_losses);
+    cell_digits(out, offset, SATURATION_DIGITS);
 }
 
 static void write_grid(const Job *job, const Row *row, Str region, Trial trial, Buf *out)
@@ -122,7 +142,7 @@ static void each_row(const void *context, void *own, const Row *row, Buf *out)
             tally(problem);
             cells_empty(out, (grid ? COUNT_OF(GRID_COLUMNS) : COUNT_OF(SUMMARY_COLUMNS)) - 2);
         } else {
-            write_summary(worker, trial, out);
+            write_summary(worker, i, trial, out);
         }
         projection_end(job->projection, row, out, mark);
     }
@@ -132,16 +152,21 @@ static int find_measure(Table *table, const char *kind, Str region, char effect)
 {
     Buf name = {0};
     buf_printf(&name, "mu_%s_" STR_FORMAT "_%c", kind, STR_ARGS(region), effect);
-    int column = table_require(table, buf_cstring(&name), ADVICE);
+    int column = strcmp(kind, "saturation") == 0 ? table_find(table, buf_cstring(&name))
+                                                 : table_require(table, buf_cstring(&name), ADVICE);
     buf_free(&name);
     return column;
 }
 
 static void add_region(Job *job, Table *table, Str name)
 {
-    RegionColumns region = {
-        name, find_measure(table, "count", name, 'r'), find_measure(table, "count", name, 's'),
-        find_measure(table, "expected", name, 'r'), find_measure(table, "expected", name, 's')};
+    RegionColumns region = {name,
+                            find_measure(table, "count", name, 'r'),
+                            find_measure(table, "count", name, 's'),
+                            find_measure(table, "expected", name, 'r'),
+                            find_measure(table, "expected", name, 's'),
+                            find_measure(table, "saturation", name, 'r'),
+                            find_measure(table, "saturation", name, 's')};
     for (size_t i = 0; i < job->regions.len; i++)
         if (job->regions.at[i].count_r == region.count_r)
             fail_usage("--regions names " STR_FORMAT " twice", STR_ARGS(name));

@@ -96,6 +96,8 @@ counts() {
     same "$(counts --classes charge changes.tsv)" '0 0 1 1'
     { tsv 'amino_acid class' && fold -w 1 <<<ACDEFGHIKLMNPQRSTVWY | sed 's/.*/&\t&/'; } >own.tsv
     same "$(counts --classes own.tsv changes.tsv)" '0 0 2 0'
+    sed 's/^M\tM/M\tv/' own.tsv >cases.tsv
+    same "$(counts --classes cases.tsv changes.tsv)" '0 0 1 1'
     sed -i '$d' own.tsv
     refuses 1 'Y has no class' mutcount --classes own.tsv changes.tsv
 }

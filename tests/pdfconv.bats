@@ -50,7 +50,7 @@ coverage() {
 @test "the pooled sigma makes the expected count equal the observed" {
     rows | awk 'NR % 2' >fwr.tsv
     sigma=$(pdfconv -q --independent fwr.tsv | columns pooled_sigma)
-    holds "abs($(by_name 'v("n") != "" { odds = v("p") / (1 - v("p")) * exp('"$sigma"')
+    holds "abs($(by_name 'v("n") != "" { odds = v("p") / (1 - v("p")) * exp(v("saturation_offset") + '"$sigma"')
         excess += v("x") - v("n") * odds / (1 + odds); all += v("n") } END { print excess / all }' fwr.tsv)) < 1e-6"
 }
 
@@ -79,6 +79,20 @@ coverage() {
     same "$(pdfconv many.tsv | columns sequences)" 50000
     printf '%0100d\t1\t2\t0.5\n' 34567 >>many.tsv
     refuses 1 '34567 is repeated' pdfconv many.tsv
+}
+
+@test "evidence that waits on disk gives the same results" {
+    # Each row has a bin of its own, so 1,000 groups outgrow memory twice.
+    awk 'BEGIN { print "g\tx\tn\tp"
+        for (i = 0; i < 330000; i++) print i % 1000 "\t" i % 3 "\t3\t" 1 / (1 + exp(int(i / 1000) % 160 / 4 - 13)) }' >many.tsv
+    same "$(pdfconv -q -b g many.tsv | grep '^77\s')" "$(grep -E '^(g|77)\s' many.tsv | pdfconv -q -b g | tail -n 1)"
+    TMPDIR=missing refuses 1 TMPDIR pdfconv -b g many.tsv
+}
+
+@test "an offset moves the pooled estimate alone" {
+    tsv 'g x n p saturation_offset' 'a 5 10 0.5 ~' 'b 5 10 0.5 -0.3' | pdfconv -q -b g >out.tsv
+    same "$(by_name '{ printf "%.4f %.4f ", abs(v("baseline_sigma")), abs(v("pooled_sigma")) }' out.tsv)" '0.0000 0.0000 0.0000 0.3000 '
+    tsv 'x n p saturation_offset' '1 2 0.5 7' | refuses 1 'line 2: saturation_offset' pdfconv
 }
 
 @test "subjects can weigh equally, and are the pooled estimate's replicates" {

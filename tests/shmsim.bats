@@ -19,6 +19,16 @@ load helpers
     done
 }
 
+@test "saturated hot spots are not taken for selection" {
+    # Uncorrected, the CDR's sigma is -0.06, +0.05 and -0.08, and IGHV4-34's FWR's +0.05.
+    shmsim -a IGHV3-23 -a IGHV4-34 -a IGKV1-39 -n 30 -c 6000 | mutcount | selpdf >rows.tsv
+    count='{ off += abs(v("pooled_sigma")) > 0.025 } END { print off }'
+    same "$(pdfconv -q -b v_call rows.tsv | by_name "$count")" 0
+    sed 1s/saturation_offset/other/ rows.tsv | pdfconv -q -b v_call >plain.tsv
+    same "$(by_name "$count" plain.tsv)" 4
+    same "$(pdfconv -q -b v_call rows.tsv | columns baseline_sigma)" "$(columns baseline_sigma plain.tsv)"
+}
+
 @test "a seed gives the same copies with any threads, and no stop appears" {
     shmsim -t 1 -a IGHV3-23 -a IGKV1-39 -c 300 -n 60 >copies.tsv
     shmsim -t 3 -a IGHV3-23 -a IGKV1-39 -c 300 -n 60 | cmp - copies.tsv

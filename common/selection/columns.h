@@ -9,12 +9,13 @@
 #define BASELINE_COLUMNS                                                                           \
     "baseline_sigma", "baseline_ci_lower", "baseline_ci_upper", "baseline_ci_pvalue"
 #define POOLED_COLUMNS "pooled_sigma", "pooled_ci_lower", "pooled_ci_upper", "pooled_pvalue"
+#define OFFSET_COLUMN "saturation_offset"
 #define STATE_COLUMN "posterior"
 /* All that pdfconv writes after a group's own columns. */
 #define GROUP_RESULT_COLUMNS                                                                       \
     "region", "sequences", "subjects", BASELINE_COLUMNS, "log10_p", POOLED_COLUMNS, STATE_COLUMN
 
-enum { SUMMARY_CELLS = 4, LOGARITHM_DIGITS = 10 };
+enum { SUMMARY_CELLS = 4, LOGARITHM_DIGITS = 10, SATURATION_DIGITS = 3 };
 
 static inline void cells_summary(Buf *out, Summary summary)
 {

@@ -153,34 +153,50 @@ static inline Weights plus(Weights a, Weights b)
     return (Weights){{a.of[0] + b.of[0], a.of[1] + b.of[1]}};
 }
 
-/* Fills n_regions + 1 shares, which are NaN if nothing could have mutated. */
-static void share_out(const Layout *layout, const Weights *by_column, Weights *shares)
+static inline Weights times(Weights a, Weights b)
 {
-    size_t n_regions = layout->counter->n_regions;
-    memset(shares, 0, (n_regions + 1) * sizeof *shares);
+    return (Weights){{a.of[0] * b.of[0], a.of[1] * b.of[1]}};
+}
+
+/* Fills n_regions + 1 sums of the weights, and as many of weight x decay. */
+static void sum_regions(const Layout *layout, const Weights *weights, const Weights *decays,
+                        Weights *sums, Weights *losses)
+{
+    memset(sums, 0, (layout->counter->n_regions + 1) * sizeof *sums);
+    memset(losses, 0, (layout->counter->n_regions + 1) * sizeof *losses);
     for (size_t column = 0; column < layout->width;) {
-        Weights *share = &shares[region_of(layout, column)], sum = *share;
-        size_t end = stretch_end(layout, column);
-        for (; column + 3 <= end; column += 3)
-            sum = plus(sum,
-                       plus(plus(by_column[column], by_column[column + 1]), by_column[column + 2]));
-        for (; column < end; column++)
-            sum = plus(sum, by_column[column]);
-        *share = sum;
+        size_t region = region_of(layout, column), end = stretch_end(layout, column);
+        Weights sum = sums[region], loss = losses[region];
+        for (; column < end; column++) {
+            sum = plus(sum, weights[column]);
+            loss = plus(loss, times(weights[column], decays[column]));
+        }
+        sums[region] = sum;
+        losses[region] = loss;
     }
+}
+
+/* Turns weights into shares, which are NaN if nothing could have mutated, and losses into the
+ * saturation that one mutation brings. */
+static void share_out(size_t n_regions, Weights *shares, Weights *losses)
+{
     double total = 0;
     for (size_t region = 0; region < n_regions; region++)
         total += shares[region].of[0] + shares[region].of[1];
-    for (size_t region = 0; region < n_regions; region++)
-        for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
-            shares[region].of[effect] /= total;
+    for (size_t region = 0; region < n_regions; region++) {
+        for (int effect = 0; effect < COUNTED_EFFECTS; effect++) {
+            double weight = shares[region].of[effect];
+            shares[region].of[effect] = weight / total;
+            losses[region].of[effect] = weight > 0 ? losses[region].of[effect] / weight / total : 0;
+        }
+    }
 }
 
 /* Most reads share their germline and their coverage with an earlier one, so answers are kept. */
-static const Weights *expect(const Layout *layout, Counting *counting, Chain chain)
+static void expect(const Layout *layout, Counting *counting, Chain chain)
 {
     const Expectation *expectation = &layout->counter->expectations[chain];
-    size_t stride = layout->counter->n_regions + 1;
+    size_t n_sums = layout->counter->n_regions + 1, stride = 2 * n_sums;
     if (counting->keys.keys.len * (layout->width + stride * sizeof(Weights)) > MAX_KEPT_BYTES)
         dict_clear(&counting->keys);
 
@@ -191,17 +207,20 @@ static const Weights *expect(const Layout *layout, Counting *counting, Chain cha
     const uint16_t rest[] = {(uint16_t)chain, (uint16_t)layout->cdr3_end};
     buf_str(key, (Str){(const char *)rest, sizeof rest});
     Str germline = {layout->germline, layout->width};
-    if (!expectation->by_fivemer)
-        buf_str(key, germline);
+    buf_str(key, germline);
 
     size_t known = counting->keys.keys.len, number = dict_add(&counting->keys, buf_view(key));
+    vec_reserve(&counting->kept, (number + 1) * stride);
+    Weights *shares = counting->kept.at + number * stride, *losses = shares + n_sums;
     if (number == known) {
-        vec_reserve(&counting->kept, (number + 1) * stride);
-        expect_columns(expectation, &counting->scratch[chain], germline,
-                       (Str){key->at, layout->width}, counting->by_column);
-        share_out(layout, counting->by_column, counting->kept.at + number * stride);
+        Str seen = {key->at, layout->width};
+        const Weights *decays = expect_columns(expectation, &counting->scratch[chain], germline,
+                                               seen, counting->by_column);
+        sum_regions(layout, counting->by_column, decays, shares, losses);
+        share_out(layout->counter->n_regions, shares, losses);
     }
-    return counting->kept.at + number * stride;
+    counting->expected = shares;
+    counting->saturation = losses;
 }
 
 static const char *lay_out(Layout *layout, Counting *counting, Aligned pair)
@@ -242,7 +261,7 @@ const char *count_mutations(const Counter *counter, Counting *counting, Aligned 
     if (fault != GAPPED_OK || problem)
         return fault != GAPPED_OK ? gapped_fault_text(fault) : problem;
 
-    counting->expected = expect(&layout, counting, pair.chain);
+    expect(&layout, counting, pair.chain);
     if (isnan(counting->expected->of[0]))
         return "the read covers no whole codon of the regions";
     observe(&layout, counting);

@@ -37,7 +37,8 @@ typedef struct {
 /* One thread's space, and the last read's results. Empty when zeroed. */
 typedef struct {
     RegionCounts counts[MAX_REGIONS + 1];
-    const Weights *expected; /* by region; they sum to 1 */
+    const Weights *expected;   /* by region; they sum to 1 */
+    const Weights *saturation; /* by region: the share of each rate that one mutation takes away */
     /* The rest is the counter's. */
     ColumnBlock blocks[MAX_COLUMNS / BLOCK_COLUMNS + 1];
     Weights by_column[MAX_COLUMNS];

@@ -1,5 +1,6 @@
 #include "selection/effects.h"
 
+#include "base/buf.h"
 #include "base/dict.h"
 #include "io/table.h"
 #include "seq/codons.h"
@@ -24,12 +25,16 @@ static void read_classes(const char *path, uint32_t *class_of)
     int letters = table_require(table, "amino_acid", ADVICE);
     int classes = table_require(table, "class", ADVICE);
     Dict names = {0};
+    Buf name = {0};
     for (const Row *row; (row = table_next(table));) {
         Str letter = str_trim(row_text(row, letters)), class = str_trim(row_text(row, classes));
         unsigned char upper = letter.len == 1 ? (unsigned char)ascii_upper(letter.at[0]) : '?';
         if (!upper || !strchr(AMINO_ACIDS, upper) || class.len == 0)
             row_fail(row, "each row needs an amino acid's one-letter code and a class");
-        uint32_t number = dict_add(&names, class) + 1;
+        name.len = 0;
+        for (size_t i = 0; i < class.len; i++)
+            buf_char(&name, ascii_lower(class.at[i]));
+        uint32_t number = dict_add(&names, buf_view(&name)) + 1;
         if (class_of[upper] && class_of[upper] != number)
             row_fail(row, "%c is in two classes; keep one", upper);
         class_of[upper] = number;
@@ -37,6 +42,9 @@ static void read_classes(const char *path, uint32_t *class_of)
     for (const char *letter = AMINO_ACIDS; *letter; letter++)
         if (!class_of[(int)*letter])
             fail_at(path, 0, "%c has no class; list all twenty amino acids", *letter);
+    /* A misspelt class is one more class, which only the user can notice. */
+    notice("%s has %zu classes of amino acids", path, names.keys.len);
+    buf_free(&name);
     dict_free(&names);
     table_close(table);
 }

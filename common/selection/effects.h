@@ -11,6 +11,10 @@ typedef enum { EFFECT_REPLACEMENT, EFFECT_SILENT, EFFECT_STOP, EFFECT_NONE } Eff
 enum { COUNTED_EFFECTS = 2 };
 
 typedef struct {
+    double of[COUNTED_EFFECTS];
+} Weights;
+
+typedef struct {
     uint8_t of[64][64]; /* by the old and the new codon, numbered as in seq/codons.h */
 } Effects;
 
@@ -31,6 +35,12 @@ static inline unsigned codon_number(const char *letters)
     unsigned first = base_code(letters[0]), second = base_code(letters[1]);
     unsigned third = base_code(letters[2]);
     return (first | second | third) < BASE_OTHER ? 16 * first + 4 * second + third : NO_CODON;
+}
+
+/* An IMGT position that the gene lacks. Contexts run across it. */
+static inline bool is_dotted_codon(const char *letters)
+{
+    return letters[0] == '.' && letters[1] == '.' && letters[2] == '.';
 }
 
 /* Puts `letter` at `place` (0 to 2) of the codon. Where IUPAC codes leave a choice, the answer is

@@ -50,14 +50,22 @@ static LogitBin *find_bin(Evidence *evidence, int64_t bin)
     return &evidence->bins.at[place];
 }
 
+/* Returns u. */
+static double place_logit(double logit, int64_t *bin)
+{
+    double place = MAX(-MAX_BIN, MIN(logit * BINS_PER_LOGIT, MAX_BIN));
+    *bin = llrint(place);
+    return 2 * (place - (double)*bin);
+}
+
 void evidence_add(Evidence *evidence, Trial trial)
 {
     add_class(evidence, (CountClass){(uint16_t)trial.x, (uint16_t)trial.n, 1});
-    double place = log(trial.p / (1 - trial.p)) * BINS_PER_LOGIT;
-    int64_t bin = llrint(place);
-    double u = 2 * (place - (double)bin), power = MOMENT_UNIT;
+    double logit = log(trial.p / (1 - trial.p));
+    int64_t bin = 0;
+    evidence->remainder_sum += llrint(place_logit(logit, &bin) * REMAINDER_UNIT);
     evidence->bin_sum += bin;
-    evidence->remainder_sum += llrint(u * REMAINDER_UNIT);
+    double u = place_logit(logit + trial.offset, &bin), power = MOMENT_UNIT;
     LogitBin *sums = find_bin(evidence, bin);
     for (int k = 0; k < BIN_POWERS; k++) {
         int64_t weighted = trial.n * llrint(power);

@@ -6,7 +6,8 @@
 #include "base/mem.h"
 #include "selection/posterior.h"
 
-/* logit(p) = (bin + u / 2) / BINS_PER_LOGIT, with a whole `bin` and u from -1 to 1. */
+/* logit(p) = (bin + u / 2) / BINS_PER_LOGIT, with a whole `bin` and u from -1 to 1. In the
+ * LogitBins, which serve the pooled estimate, logit(p) includes the trial's offset. */
 enum { BINS_PER_LOGIT = 4, MAX_BIN = 112, BIN_POWERS = 4 };
 enum { WEIGHT_N, WEIGHT_XN, WEIGHT_NN, BIN_WEIGHTS };
 #define MOMENT_UNIT 0x1p20

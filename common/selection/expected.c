@@ -1,6 +1,6 @@
 #include "selection/expected.h"
 
-enum { MAX_KEPT_BYTES = 8 << 20 };
+enum { MAX_KEPT_BYTES = 4 << 20 };
 
 static Weights weigh_changes(const Effects *effects, const Changes *changes, unsigned codon,
                              unsigned place)
@@ -17,20 +17,20 @@ static Weights weigh_changes(const Effects *effects, const Changes *changes, uns
 Expectation expectation_new(const ShmModel *model, const Effects *effects, bool symmetric)
 {
     Expectation expectation = {model, effects, symmetric};
-    if (!shm_model_fivemers(model))
-        return expectation;
-    expectation.by_fivemer = xcalloc(SHM_FIVEMER_CODES, sizeof *expectation.by_fivemer);
+    expectation.changes = xcalloc(SHM_FIVEMER_CODES, sizeof *expectation.changes);
+    if (shm_model_fivemers(model))
+        expectation.by_fivemer = xcalloc(SHM_FIVEMER_CODES, sizeof *expectation.by_fivemer);
     ShmScratch *scratch = shm_scratch_new(model);
     for (unsigned code = 0; code < SHM_FIVEMER_CODES; code++) {
         char letters[5];
         for (unsigned i = 5, rest = code; i-- > 0; rest /= 5)
             letters[i] = BASE_LETTERS[rest % 5];
         ShmSite site = shm_site_of_kmer((Str){letters, 5}, 0);
-        Changes changes;
-        site_changes(model, scratch, &site, 1, symmetric, &changes);
-        for (unsigned place = 0; place < 3; place++)
+        Changes *changes = &expectation.changes[code];
+        site_changes(model, scratch, &site, 1, symmetric, changes);
+        for (unsigned place = 0; expectation.by_fivemer && place < 3; place++)
             expectation.by_fivemer[code][place] =
-                weigh_changes(effects, &changes, codon_number(letters + 2 - place), place);
+                weigh_changes(effects, changes, codon_number(letters + 2 - place), place);
     }
     shm_scratch_free(scratch);
     return expectation;
@@ -39,6 +39,7 @@ Expectation expectation_new(const ShmModel *model, const Effects *effects, bool 
 void expectation_free(Expectation *expectation)
 {
     free(expectation->by_fivemer);
+    free(expectation->changes);
 }
 
 void expectation_scratch_free(ExpectationScratch *scratch)
@@ -47,6 +48,7 @@ void expectation_scratch_free(ExpectationScratch *scratch)
     dict_free(&scratch->germlines);
     vec_free(&scratch->weights);
     arena_free(&scratch->kept);
+    free(scratch->decays);
 }
 
 /* Contexts run across whole codons of dots; any other dot is an unknown base. A codon's last two
@@ -58,7 +60,7 @@ static void expect_by_fivemer(const Expectation *expectation, Str seen, Weights 
     size_t second_code = 0, third_code = 0, last_base = BASE_OTHER, last_pair = UNKNOWN_PAIR;
     for (size_t column = 0; column < seen.len; column += 3) {
         const char *letters = seen.at + column;
-        if (letters[0] == '.' && letters[1] == '.' && letters[2] == '.') {
+        if (is_dotted_codon(letters)) {
             memset(weights + column, 0, 3 * sizeof *weights);
             continue;
         }
@@ -94,12 +96,14 @@ static void predict_germline(const Expectation *expectation, ShmScratch *scratch
     free(sites);
 }
 
-/* Wider models are slow, so each germline's answer is kept. */
+/* The weights of a germline's columns, and then their decays. Both are slow, so they are kept. */
 static const Weights *germline_weights(const Expectation *expectation, ExpectationScratch *scratch,
                                        Str germline)
 {
-    if (!scratch->model)
+    if (!scratch->model) {
         scratch->model = shm_scratch_new(expectation->model);
+        scratch->decays = xcalloc(1, sizeof *scratch->decays);
+    }
     if (scratch->kept_bytes > MAX_KEPT_BYTES) {
         dict_clear(&scratch->germlines);
         arena_reset(&scratch->kept);
@@ -107,22 +111,30 @@ static const Weights *germline_weights(const Expectation *expectation, Expectati
     }
     uint32_t number = dict_add(&scratch->germlines, germline);
     if (number == scratch->weights.len) {
-        vec_push(&scratch->weights, arena_alloc(&scratch->kept, germline.len, sizeof(Weights)));
-        scratch->kept_bytes += germline.len * sizeof(Weights);
-        predict_germline(expectation, scratch->model, germline, scratch->weights.at[number]);
+        Weights *weights = arena_alloc(&scratch->kept, 2 * germline.len, sizeof *weights);
+        vec_push(&scratch->weights, weights);
+        scratch->kept_bytes += 2 * germline.len * sizeof *weights;
+        if (expectation->by_fivemer)
+            expect_by_fivemer(expectation, germline, weights);
+        else
+            predict_germline(expectation, scratch->model, germline, weights);
+        saturation_decays((Saturation){expectation->changes, expectation->effects}, scratch->decays,
+                          germline, weights, weights + germline.len);
     }
     return scratch->weights.at[number];
 }
 
-void expect_columns(const Expectation *expectation, ExpectationScratch *scratch, Str germline,
-                    Str seen, Weights *weights)
+const Weights *expect_columns(const Expectation *expectation, ExpectationScratch *scratch,
+                              Str germline, Str seen, Weights *weights)
 {
+    const Weights *whole = germline_weights(expectation, scratch, germline);
     if (expectation->by_fivemer) {
         expect_by_fivemer(expectation, seen, weights);
-        return;
+    } else {
+        memcpy(weights, whole, seen.len * sizeof *weights);
+        for (size_t column = 0; column < seen.len; column += 3)
+            if (codon_number(seen.at + column) == NO_CODON)
+                memset(weights + column, 0, 3 * sizeof *weights);
     }
-    memcpy(weights, germline_weights(expectation, scratch, germline), seen.len * sizeof *weights);
-    for (size_t column = 0; column < seen.len; column += 3)
-        if (codon_number(seen.at + column) == NO_CODON)
-            memset(weights + column, 0, 3 * sizeof *weights);
+    return whole + germline.len;
 }

@@ -31,7 +31,7 @@ void gathering_finish(Gathering *gathering)
 {
     sort_items(gathering->subjects.at, gathering->subjects.len, sizeof(Subject), by_group_and_name);
     for (size_t i = 0; i < gathering->subjects.len; i++) {
-        const Subject *subject = &gathering->subjects.at[i];
+        Subject *subject = &gathering->subjects.at[i];
         if (i == 0 || !str_equal(subject[-1].group, subject->group))
             vec_push(&gathering->groups, (Group){subject->group, subject, 0});
         gathering->groups.at[gathering->groups.len - 1].n_subjects +=

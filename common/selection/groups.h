@@ -9,11 +9,12 @@
 typedef struct {
     Str group, name; /* the name is empty where subjects are not told apart */
     Evidence evidence;
+    uint64_t shelved; /* see shelf.h */
 } Subject;
 
 typedef struct {
     Str key;
-    const Subject *subjects; /* those with a sequence, in their names' byte order */
+    Subject *subjects; /* those with a sequence, in their names' byte order */
     size_t n_subjects;
 } Group;
 

@@ -1,6 +1,6 @@
 /* The pooled estimate: one sigma for all of a subject's sequences, x ~ Binomial(n, pi) with
- * logit(pi) = logit(p) + sigma, and a variance that lets sequences differ. Unlike the mean of
- * posteriors it has no bias that outlasts its interval. Groups must have a sequence. */
+ * logit(pi) = logit(p) + offset + sigma, and a variance that lets sequences differ. Unlike the mean
+ * of posteriors it has no bias that outlasts its interval. Groups must have a sequence. */
 #ifndef IGSIEVE_SELECTION_POOLED_H
 #define IGSIEVE_SELECTION_POOLED_H
 

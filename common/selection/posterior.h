@@ -10,12 +10,13 @@
 
 #include <stdint.h>
 
-enum { MAX_MUTATIONS = 10000 };
+enum { MAX_MUTATIONS = 10000, MAX_OFFSET = 1 };
 #define OUTSIDE_INTERVAL 0.05 /* the mass outside a credible or confidence interval */
 
 typedef struct {
     int64_t x, n;
     double p;
+    double offset; /* what saturation adds to logit(p); only the pooled estimate uses it */
 } Trial;
 
 /* NULL if the trial gives an estimate; else why not, for tally(). */
@@ -32,6 +33,11 @@ typedef struct {
 /* Each pair is a region's mutations and the sum over all regions. */
 Trial trial_of(SelectionTest test, Mutations observed, Mutations all_observed, Mutations expected,
                Mutations all_expected);
+
+/* Expected shares times their saturation (see saturation.h) are `losses`. Returns the trial's
+ * offset. It depends on n and never on x, and is 0 for a first mutation. */
+double trial_offset(SelectionTest test, Trial trial, Mutations expected, Mutations all_expected,
+                    Mutations losses, Mutations all_losses);
 
 double prior_shape(int64_t n); /* a(n), for n >= 1 */
 

@@ -110,12 +110,14 @@ TEST(binned_moments_give_the_plain_sums)
         trial->x =
             gsl_ran_binomial(generator, gsl_ran_flat(generator, 0.2, 0.5), (unsigned)trial->n);
         trial->p = gsl_ran_flat(generator, 0.01, 0.99);
+        trial->offset = gsl_ran_flat(generator, -0.3, 0.3);
         evidence_add(&subject.evidence, *trial);
     }
     Estimate estimate = pooled_summary(&(Group){.subjects = &subject, 1}).estimate;
     double score = 0, information = 0, residuals = 0, squared_weights = 0;
     for (const Trial *trial = trials; trial < trials + SEQUENCES; trial++) {
-        double pi = chance_of_logit(log(trial->p / (1 - trial->p)) + estimate.sigma).p;
+        double logit = log(trial->p / (1 - trial->p)) + trial->offset;
+        double pi = chance_of_logit(logit + estimate.sigma).p;
         double residual = (double)trial->x - (double)trial->n * pi,
                weight = (double)trial->n * pi * (1 - pi);
         score += residual;
