@@ -3,6 +3,7 @@
 #include "base/threads.h"
 #include "genotype/evidence.h"
 #include "genotype/shares.h"
+#include "io/cells.h"
 #include "seq/allele.h"
 
 #include <inttypes.h>
@@ -187,6 +188,18 @@ static Str sequence_of(const Study *study, uint32_t allele)
     return STR("");
 }
 
+/* Shared reads can sum to 4.9999999. Judging the frequency that the table shows lets its readers
+ * reach the same verdict for any threshold. */
+static double as_written(double frequency)
+{
+    Buf cell = {0};
+    cell_real(&cell, frequency);
+    double written = NAN;
+    bool parsed = parse_real(str_trim(buf_view(&cell)), &written);
+    buf_free(&cell);
+    return parsed ? written : NAN;
+}
+
 /* A row for each of the candidate's names, which share its reads. */
 static void add_verdicts(const Study *study, const Census *census, const Candidate *candidate,
                          Verdict verdict, Genotype *genotype)
@@ -201,7 +214,7 @@ static void add_verdicts(const Study *study, const Census *census, const Candida
             add_names(study, census, other->allele, &names);
     }
     verdict.count /= (double)rows;
-    verdict.frequency /= (double)rows;
+    verdict.frequency = as_written(verdict.frequency / (double)rows);
     verdict.unmutated /= (double)rows;
     if (verdict.frequency < verdict.threshold)
         verdict.carried = CARRIED_NO;
