@@ -10,10 +10,13 @@ enum {
 };
 
 static int64_t sample_size;
+static bool de_novo;
 
-static const Option OPTIONS[] = {{"sample", 0, "N", "200000", "fit at most N of the CDR3s",
-                                  FEWEST_FOR_NO_GENE, MAX_SAMPLE, .integer = &sample_size},
-                                 {0}};
+static const Option OPTIONS[] = {
+    {"sample", 0, "N", "200000", "fit at most N of the CDR3s", FEWEST_FOR_NO_GENE, MAX_SAMPLE,
+     .integer = &sample_size},
+    {"de-novo", .help = "read no candidates; find every gene from its own seeds", .flag = &de_novo},
+    {0}};
 
 static const Program PROGRAM = {"drefine", "CDR3S [FILE...]",
                                 "Fit whole D genes and their alleles to CDR3s.", OPTIONS};
@@ -55,22 +58,35 @@ static void write_genes(const Refined *refined)
     output_close(output);
 }
 
+static Refined refine(const Dict *cdr3s, const Dict *candidates)
+{
+    Refined refined = refine_genes(cdr3s, candidates, (size_t)sample_size);
+    if (refined.n_independent < (refined.genes.len ? FEWEST_CDR3S : FEWEST_FOR_NO_GENE))
+        fail_too_few("too few unrelated CDR3s (%zu) to infer D genes; that takes thousands",
+                     refined.n_independent);
+    if (refined.genes.len == 0)
+        notice("no D gene shows in %zu unrelated CDR3s", refined.n_independent);
+    else if (refined.n_independent < SMALL_SET)
+        notice("a small set: %zu unrelated CDR3s; rare genes and alleles may be missing",
+               refined.n_independent);
+    return refined;
+}
+
 int main(int argc, char **argv)
 {
     TextList operands = options_parse(&PROGRAM, argc, argv);
-    Dict cdr3s = cdr3s_read_first(operands);
-    Dict candidates = read_candidates(operands_after(operands, 1));
-    Refined refined = refine_genes(&cdr3s, &candidates, (size_t)sample_size);
-    if (cdr3s.keys.len || candidates.keys.len) {
-        if (refined.n_independent < (refined.genes.len ? FEWEST_CDR3S : FEWEST_FOR_NO_GENE))
-            fail_too_few("too few unrelated CDR3s (%zu) to infer D genes; that takes thousands",
-                         refined.n_independent);
-        if (refined.genes.len == 0)
-            notice("no D gene shows in %zu unrelated CDR3s", refined.n_independent);
-        else if (refined.n_independent < SMALL_SET)
-            notice("a small set: %zu unrelated CDR3s; rare genes and alleles may be missing",
-                   refined.n_independent);
-    }
+    if (de_novo && operands.len > 1)
+        fail_usage("--de-novo takes no candidates");
+    Dict cdr3s = de_novo ? cdr3s_read(operands) : cdr3s_read_first(operands);
+    Dict candidates = de_novo ? (Dict){0} : read_candidates(operands_after(operands, 1));
+    Refined refined = {0};
+    if (candidates.keys.len || (de_novo && cdr3s.keys.len))
+        refined = refine(&cdr3s, &candidates);
+    else if (cdr3s.keys.len >= FEWEST_FOR_NO_GENE)
+        notice("no candidates, so no genes; --de-novo searches without any");
+    else if (cdr3s.keys.len)
+        fail_too_few("too few CDR3s (%zu) to give any candidate; add more, or try --de-novo",
+                     cdr3s.keys.len);
     write_genes(&refined);
     vec_free(&refined.genes);
     dict_free(&candidates);

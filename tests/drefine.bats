@@ -29,7 +29,8 @@ refined() {
     tsv sequence "CC${GENE_A:0:20}" "${GENE_B:4:9}T${GENE_B:14:10}" "$GENE_C" ACTACTACGGTATGGAC >rough.tsv
     drefine -q -t 1 cdr3.tsv rough.tsv >genes.tsv
     same "$(columns sequence genes.tsv | sort)" "$(sorted "$GENE_A" "$GENE_B")"
-    same "$(tsv sequence | drefine -q cdr3.tsv | columns sequence | sort)" "$(sorted "$GENE_A" "$GENE_B")"
+    same "$(drefine -q --de-novo cdr3.tsv | columns sequence | sort)" "$(sorted "$GENE_A" "$GENE_B")"
+    same "$(tsv sequence | drefine -q cdr3.tsv | wc -l)" 1
     drefine -q -t 3 <(tsv junction && sed 1d cdr3.tsv | sort) rough.tsv | cmp - genes.tsv
 }
 
@@ -43,7 +44,7 @@ refined() {
 
 @test "a sample's counts are scaled to the whole set" {
     simulate 6000 "$GENE_A:1" >cdr3.tsv
-    holds "abs($(tsv sequence | drefine -q --sample 2000 cdr3.tsv | columns count) / 6000 - 1) < 0.05"
+    holds "abs($(drefine -q --de-novo --sample 2000 cdr3.tsv | columns count) / 6000 - 1) < 0.05"
 }
 
 @test "CDR3s without a D give no gene, and too few give no answer" {
