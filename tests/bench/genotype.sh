@@ -26,7 +26,9 @@ tigger() {
 # TIgGER's genotype of rep.tsv, scored as score_subject scores ours.
 score_tigger() {
     tigger novel rep.tsv "$1" tigger-novel.tsv >/dev/null
-    tigger genotype rep.tsv "$1" tigger-genotype.tsv novel=tigger-novel.tsv >/dev/null
+    # Without an unmutated read TIgGER stops, and advises the second setting.
+    tigger genotype rep.tsv "$1" tigger-genotype.tsv novel=tigger-novel.tsv >/dev/null ||
+        tigger genotype rep.tsv "$1" tigger-genotype.tsv find_unmutated=FALSE >/dev/null
     { echo 'allele,sequence' && by_name 'v("novel_imgt") ~ /^[ACGT.]/ && v("polymorphism_call") ~ /_/ {
         print v("polymorphism_call") "," v("novel_imgt") }' tigger-novel.tsv | sort -u; } | airrcat -q >novel.tsv
     { echo 'segment,in_genotype,sequence' && awk -F '\t' 'NR == FNR { sequence[$1] = $2; next }
