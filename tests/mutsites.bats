@@ -168,3 +168,13 @@ cohort() {
     done
     holds "abs(log($(<ratio0) / $(<ratio-3))) < 0.15"
 }
+
+@test "the hottest true spots are kept, however deep the reads" {
+    for model in HH_OOF HH_S5F MK_RS5NF; do
+        shmsim -q -m $model -a IGKV1-39 -a IGKV3-20 -a IGKV4-1 -a IGHV3-23 -c 4000 -n 3 |
+            sed '1s/$/\tclone_id\tjunction_length/' | awk 'NR > 1 { $0 = $0 "\t" NR "\t" 45 + NR % 2 } 1' |
+            mutsites 2>err >/dev/null
+        grep -q ' 8000 frameshifted' err
+        run ! grep 'left out' err
+    done
+}

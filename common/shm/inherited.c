@@ -6,8 +6,9 @@
 #include <gsl/gsl_cdf.h>
 
 /* The rate of one change is at most OVER_LOAD x the allele's mean rate + OVER_OTHERS x that of the
- * site's other changes; or SILENT_OVER_LOAD x the mean, where the others were not counted. */
-static const double OVER_LOAD = 4, OVER_OTHERS = 2, SILENT_OVER_LOAD = 8;
+ * site's other changes; or SILENT_OVER_LOAD x the mean, where the others were not counted. The
+ * hottest changes of the built-in models, human and mouse, stay under both. */
+static const double OVER_LOAD = 6, OVER_OTHERS = 2, SILENT_OVER_LOAD = 8;
 static const double SIGNIFICANCE = 0.01, FEWEST_READS = 3;
 
 /* However mutated the allele is, one change is not in this many reads, and these shares. */
