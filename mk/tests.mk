@@ -38,7 +38,9 @@ lint:
 
 .PHONY: check-real check-threads bench lint
 
-# make fuzz [FUZZERS=NAME] [FUZZ_SECONDS=600]; tests/fuzz/run says how to configure for it.
+# make fuzz [FUZZERS=NAME] [FUZZ_SECONDS=600]; tests/fuzz/run says how to configure for it. The
+# seeds are made by the filters of the default build.
+fuzz: filter_folder = ../build/filters
 FUZZERS = table reads calls germline model posterior
 EXTRA_PROGRAMS = tests/fuzz/table tests/fuzz/calls tests/fuzz/germline tests/fuzz/model \
 	tests/fuzz/posterior
@@ -47,7 +49,7 @@ $(EXTRA_PROGRAMS): tests/fuzz/harness.o
 $(EXTRA_PROGRAMS): LDADD := tests/fuzz/harness.o -fsanitize=fuzzer $(LDADD)
 tests/fuzz/harness.o: tests/fuzz/$(am__dirstamp)
 
-fuzz: all $(EXTRA_PROGRAMS)
+fuzz: $(EXTRA_PROGRAMS)
 	@$(test_environment) $(srcdir)/tests/fuzz/run $(FUZZERS)
 
 .PHONY: fuzz
