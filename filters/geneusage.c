@@ -1,8 +1,8 @@
-#include "genotype/row_counts.h"
-#include "genotype/usage_by_genotype.h"
 #include "io/cells.h"
 #include "io/output.h"
+#include "io/row_counts.h"
 #include "seq/allele.h"
+#include "usage/by_genotype.h"
 
 #define OVER_USED 2.0 /* times the reference's maximum, as in the MINING-D paper */
 enum { REPORT_USAGE, REPORT_COMBINATIONS, REPORT_TUKEY };

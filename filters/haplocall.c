@@ -1,7 +1,7 @@
-#include "genotype/haplotype.h"
-#include "genotype/row_counts.h"
+#include "haplotype/haplotype.h"
 #include "io/cells.h"
 #include "io/output.h"
+#include "io/row_counts.h"
 #include "seq/allele.h"
 
 static HaplotypeSettings settings;

@@ -1,20 +1,20 @@
 # Allele similarity clusters, haplotypes, and usage and thresholds across a cohort.
 
-library += common/genotype/amplicon.c common/genotype/amplicon.h
-library += common/genotype/anchor.c common/genotype/anchor.h
-library += common/genotype/asc.c common/genotype/asc.h
-library += common/genotype/asc_distance.c common/genotype/asc_distance.h
-library += common/genotype/asc_output.c common/genotype/asc_output.h
-library += common/genotype/asc_table.c common/genotype/asc_table.h
+library += common/asc/amplicon.c common/asc/amplicon.h
+library += common/haplotype/anchor.c common/haplotype/anchor.h
+library += common/asc/asc.c common/asc/asc.h
+library += common/asc/distance.c common/asc/distance.h
+library += common/asc/output.c common/asc/output.h
+library += common/asc/table.c common/asc/table.h
 library += common/genotype/calibration.c common/genotype/calibration.h
-library += common/genotype/haplotype.c common/genotype/haplotype.h
-library += common/genotype/row_counts.c common/genotype/row_counts.h
-library += common/genotype/usage.c common/genotype/usage.h
-library += common/genotype/usage_by_genotype.c common/genotype/usage_by_genotype.h
+library += common/haplotype/haplotype.c common/haplotype/haplotype.h
+library += common/io/row_counts.c common/io/row_counts.h
+library += common/usage/usage.c common/usage/usage.h
+library += common/usage/by_genotype.c common/usage/by_genotype.h
 library += common/seq/edit_distance.c common/seq/edit_distance.h
 library += common/stats/linkage.c common/stats/linkage.h
 library += common/stats/tukey.c common/stats/tukey.h
-kernels += common/genotype/asc_distance_kernel.c common/genotype/asc_distance_kernel.h
+kernels += common/asc/distance_kernel.c common/asc/distance_kernel.h
 kernels += common/seq/edit_band_kernel.c common/seq/edit_band_kernel.h
 
 bin_PROGRAMS += filters/ascmap filters/ascname filters/geneusage filters/genothresh filters/haplocall

@@ -1,7 +1,7 @@
 #include "figure/book.h"
 
+#include "asc/table.h"
 #include "figure/sheet.h"
-#include "genotype/asc_table.h"
 #include "io/cells.h"
 #include "io/source.h"
 #include "seq/allele.h"

@@ -1,6 +1,6 @@
 /* Anchors: heterozygous J or D genes, whose alleles tell which chromosome a read comes from. */
-#ifndef IGSIEVE_GENOTYPE_ANCHOR_H
-#define IGSIEVE_GENOTYPE_ANCHOR_H
+#ifndef IGSIEVE_HAPLOTYPE_ANCHOR_H
+#define IGSIEVE_HAPLOTYPE_ANCHOR_H
 
 #include "base/buf.h"
 #include "base/dict.h"

@@ -1,9 +1,9 @@
 /* A cohort's usage of each gene or cluster, by the combination of its alleles that subjects carry
  * (Peres et al. 2023). Each group of the usage is a subject. */
-#ifndef IGSIEVE_GENOTYPE_USAGE_BY_GENOTYPE_H
-#define IGSIEVE_GENOTYPE_USAGE_BY_GENOTYPE_H
+#ifndef IGSIEVE_USAGE_BY_GENOTYPE_H
+#define IGSIEVE_USAGE_BY_GENOTYPE_H
 
-#include "genotype/usage.h"
+#include "usage/usage.h"
 
 /* Each appends a table with its header; man/geneusage.1 lists the columns. */
 void write_combinations(const Usage *usage, Buf *out);

@@ -1,9 +1,9 @@
 /* Reading a table of ASC names, ours or a published one; see man/igsieve-asc.5. */
-#ifndef IGSIEVE_GENOTYPE_ASC_TABLE_H
-#define IGSIEVE_GENOTYPE_ASC_TABLE_H
+#ifndef IGSIEVE_ASC_TABLE_H
+#define IGSIEVE_ASC_TABLE_H
 
+#include "asc/asc.h"
 #include "base/dict.h"
-#include "genotype/asc.h"
 
 enum { ASC_TABLE_VERSION = 1 };
 

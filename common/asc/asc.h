@@ -1,9 +1,9 @@
 /* Allele similarity clusters (Peres et al. 2023). In IGHVF2-G15*02, F2 is the family, G15 the
  * cluster and 02 the allele. */
-#ifndef IGSIEVE_GENOTYPE_ASC_H
-#define IGSIEVE_GENOTYPE_ASC_H
+#ifndef IGSIEVE_ASC_ASC_H
+#define IGSIEVE_ASC_ASC_H
 
-#include "genotype/asc_distance.h"
+#include "asc/distance.h"
 
 enum { ASC_MOST_ALLELES = 20000 }; /* of one locus; their distances take 1.6 GB */
 

@@ -1,6 +1,6 @@
 /* Distances between alleles, from 0 to 1, and their complete-linkage tree. */
-#ifndef IGSIEVE_GENOTYPE_ASC_DISTANCE_H
-#define IGSIEVE_GENOTYPE_ASC_DISTANCE_H
+#ifndef IGSIEVE_ASC_DISTANCE_H
+#define IGSIEVE_ASC_DISTANCE_H
 
 #include "stats/linkage.h"
 

@@ -1,6 +1,6 @@
-#include "genotype/asc_output.h"
+#include "asc/output.h"
 
-#include "genotype/asc_table.h"
+#include "asc/table.h"
 #include "io/cells.h"
 #include "seq/allele.h"
 

@@ -1,4 +1,4 @@
-#include "genotype/haplotype.h"
+#include "haplotype/haplotype.h"
 
 #include "base/number.h"
 #include "seq/allele.h"

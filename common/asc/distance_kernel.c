@@ -1,4 +1,4 @@
-#include "genotype/asc_distance_kernel.h"
+#include "asc/distance_kernel.h"
 
 void KERNEL(column_distances)(const ColumnBits *one, const ColumnBits *others, size_t words,
                               size_t count, float *distances)

@@ -1,4 +1,4 @@
-#include "genotype/usage.h"
+#include "usage/usage.h"
 
 #include "io/cells.h"
 #include "seq/allele.h"

@@ -1,8 +1,8 @@
 /* How much of each group's repertoire uses each allele, gene, cluster or family. */
-#ifndef IGSIEVE_GENOTYPE_USAGE_H
-#define IGSIEVE_GENOTYPE_USAGE_H
+#ifndef IGSIEVE_USAGE_USAGE_H
+#define IGSIEVE_USAGE_USAGE_H
 
-#include "genotype/asc_table.h"
+#include "asc/table.h"
 
 /* Each is also the name of its column. */
 #define USAGE_LEVELS "allele|gene|family|asc_allele|asc|asc_family"

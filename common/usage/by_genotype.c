@@ -1,4 +1,4 @@
-#include "genotype/usage_by_genotype.h"
+#include "usage/by_genotype.h"
 
 #include "io/cells.h"
 #include "seq/allele.h"

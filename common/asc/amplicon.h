@@ -1,6 +1,6 @@
 /* What a short library does not see of a V allele: everything up to the end of its 5' primer. */
-#ifndef IGSIEVE_GENOTYPE_AMPLICON_H
-#define IGSIEVE_GENOTYPE_AMPLICON_H
+#ifndef IGSIEVE_ASC_AMPLICON_H
+#define IGSIEVE_ASC_AMPLICON_H
 
 #include "base/str.h"
 

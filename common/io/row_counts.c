@@ -1,4 +1,4 @@
-#include "genotype/row_counts.h"
+#include "io/row_counts.h"
 
 #include "io/rows.h"
 

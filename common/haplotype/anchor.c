@@ -1,4 +1,4 @@
-#include "genotype/anchor.h"
+#include "haplotype/anchor.h"
 
 #include "seq/allele.h"
 

@@ -1,10 +1,10 @@
 /* Which alleles lie on each of an anchor's two chromosomes, after Gidoni et al. (2019) and RAbHIT
  * (Peres et al. 2019). Recombination joins genes of one chromosome, so an allele that lies on only
  * one is seen with only one anchor allele. */
-#ifndef IGSIEVE_GENOTYPE_HAPLOTYPE_H
-#define IGSIEVE_GENOTYPE_HAPLOTYPE_H
+#ifndef IGSIEVE_HAPLOTYPE_HAPLOTYPE_H
+#define IGSIEVE_HAPLOTYPE_HAPLOTYPE_H
 
-#include "genotype/anchor.h"
+#include "haplotype/anchor.h"
 
 #define HAPLOTYPE_CONFIDENT 3.0 /* log10 of a likelihood ratio; RAbHIT's bar for a deletion */
 

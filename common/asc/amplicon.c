@@ -1,4 +1,4 @@
-#include "genotype/amplicon.h"
+#include "asc/amplicon.h"
 
 #include "seq/bases.h"
 

@@ -1,6 +1,6 @@
 /* Boils a table down to how often each group has each call, or each combination of calls. */
-#ifndef IGSIEVE_GENOTYPE_ROW_COUNTS_H
-#define IGSIEVE_GENOTYPE_ROW_COUNTS_H
+#ifndef IGSIEVE_IO_ROW_COUNTS_H
+#define IGSIEVE_IO_ROW_COUNTS_H
 
 #include "base/dict.h"
 #include "io/groups.h"

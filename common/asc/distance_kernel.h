@@ -1,6 +1,6 @@
-/* The inner loop of the column distance in genotype/asc_distance.h. */
-#ifndef IGSIEVE_GENOTYPE_ASC_DISTANCE_KERNEL_H
-#define IGSIEVE_GENOTYPE_ASC_DISTANCE_KERNEL_H
+/* The inner loop of the column distance in asc/distance.h. */
+#ifndef IGSIEVE_ASC_DISTANCE_KERNEL_H
+#define IGSIEVE_ASC_DISTANCE_KERNEL_H
 
 #include "base/kernel.h"
 

@@ -1,8 +1,8 @@
 /* The forms in which named alleles are written; man/ascname.1 lists their columns. */
-#ifndef IGSIEVE_GENOTYPE_ASC_OUTPUT_H
-#define IGSIEVE_GENOTYPE_ASC_OUTPUT_H
+#ifndef IGSIEVE_ASC_OUTPUT_H
+#define IGSIEVE_ASC_OUTPUT_H
 
-#include "genotype/asc.h"
+#include "asc/asc.h"
 
 #define ASC_FORMATS "table|fasta|newick|dendrogram|curves"
 typedef enum { ASC_TABLE, ASC_FASTA, ASC_NEWICK, ASC_DENDROGRAM, ASC_CURVES } AscFormat;

@@ -1,4 +1,4 @@
-#include "genotype/asc.h"
+#include "asc/asc.h"
 
 #include "base/dict.h"
 #include "seq/allele.h"

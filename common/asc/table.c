@@ -1,4 +1,4 @@
-#include "genotype/asc_table.h"
+#include "asc/table.h"
 
 #include "genotype/thresholds.h"
 #include "io/table.h"

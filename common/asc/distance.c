@@ -1,7 +1,7 @@
-#include "genotype/asc_distance.h"
+#include "asc/distance.h"
 
+#include "asc/distance_kernel.h"
 #include "base/threads.h"
-#include "genotype/asc_distance_kernel.h"
 #include "seq/bases.h"
 #include "seq/edit_distance.h"
 
