@@ -1,26 +1,24 @@
-#include "haplotype/haplotype.h"
+#include "haplotype/phasing.h"
 #include "io/cells.h"
 #include "io/output.h"
 #include "io/row_counts.h"
-#include "seq/allele.h"
 
-static HaplotypeSettings settings;
-static double least_share;
-static const char *by, *anchor_gene;
+static Phasing phasing;
+static const char *by;
 static TextList germline_paths;
 static bool count_reads;
 
 static const Option OPTIONS[] = {
-    {"anchor", 'a', "GENE", .text = &anchor_gene,
+    {"anchor", 'a', "GENE", .text = &phasing.anchor_gene,
      .help = "a heterozygous J or D gene (default: the best of each locus)"},
     OPTION_BY(&by),
     OPTION_GERMLINE(&germline_paths),
     {"min-share", 0, "F", "0.2", "the least share of the anchor's rarer allele", 0.05, 0.5,
-     .real = &least_share},
+     .real = &phasing.least_share},
     {"error", 0, "F", "0.01", "how often a read names the wrong anchor allele", 1e-6, 0.1,
-     .real = &settings.error},
+     .real = &phasing.settings.error},
     {"confidence", 0, "K", "3", "the log10 likelihood ratio that a deletion needs", 0.1, 1000,
-     .real = &settings.confidence},
+     .real = &phasing.settings.confidence},
     {"all-reads", .flag = &count_reads, .help = "count every row, not each junction once"},
     {0},
 };
@@ -59,16 +57,12 @@ static Calls parse_calls(const RowCount *count)
     return calls;
 }
 
-/* Writes the haplotype, unless it shows that the anchor does not serve after all. */
-static void try_anchor(Str group, CallsList calls, Anchor *anchor, Buf *out)
+static void write_haplotype(Str group, const Anchor *anchor, const Haplotype *haplotype, Buf *out)
 {
-    Haplotype haplotype = haplotype_infer(calls, anchor, &settings);
-    if (!haplotype.separates && !(anchor_gene && anchor_is_checked(anchor)))
-        anchor->verdict = ANCHOR_UNLINKED;
-    for (size_t i = 0; i < 2 * haplotype.genes.len && anchor->verdict == ANCHOR_SERVES; i++) {
-        const Chromosome *chromosome = &haplotype.genes.at[i / 2].on[i % 2];
+    for (size_t i = 0; i < 2 * haplotype->genes.len; i++) {
+        const Chromosome *chromosome = &haplotype->genes.at[i / 2].on[i % 2];
         buf_str(out, group);
-        cell_str(out, haplotype.genes.at[i / 2].gene);
+        cell_str(out, haplotype->genes.at[i / 2].gene);
         cell_str(out, anchor->alleles[i % 2]);
         cell_str(out, chromosome->alleles);
         cell_text(out, gene_state_name(chromosome->state));
@@ -78,77 +72,23 @@ static void try_anchor(Str group, CallsList calls, Anchor *anchor, Buf *out)
         cell_bool(out, chromosome->ambiguous);
         end_row(out);
     }
-    haplotype_free(&haplotype);
-}
-
-/* `anchor` is the gene that came nearest to serving, if there is any. */
-static void explain(Str group, const Anchor *anchor, Buf *problem)
-{
-    if (problem->len)
-        notice("%s", buf_cstring(problem));
-    problem->len = 0;
-    for (Str cell; str_next(&group, '\t', &cell);)
-        buf_printf(problem, STR_FORMAT "%s", STR_ARGS(cell), group.len ? " " : ": ");
-    if (!anchor_gene)
-        buf_text(problem, "no J or D gene can serve as an anchor; ");
-    if (anchor)
-        anchor_explain(anchor, problem);
-    else
-        buf_printf(problem, "no read calls %s", anchor_gene ? anchor_gene : "one");
-    if (anchor && anchor->verdict == ANCHOR_UNLINKED && anchor_is_checked(anchor))
-        buf_text(problem, "; name it with --anchor to use it anyway");
-}
-
-/* True if some locus had an anchor. The last problem is held back, as it may end the program. */
-static bool phase_group(Str group, CallsList calls, Buf *out, Buf *problem)
-{
-    AnchorList anchors = anchors_survey(calls, markers, least_share);
-    bool tried = false, phased = false;
-    for (size_t first = 0, end = 0; first < anchors.len; first = end) {
-        Str locus = allele_locus(anchors.at[first].gene);
-        const Anchor *best = NULL;
-        for (; end < anchors.len && str_equal(allele_locus(anchors.at[end].gene), locus); end++) {
-            Anchor *anchor = &anchors.at[end];
-            if ((best && best->verdict == ANCHOR_SERVES) ||
-                (anchor_gene && !str_equal_nocase(anchor->gene, allele_gene(str_of(anchor_gene)))))
-                continue;
-            if (anchor->verdict == ANCHOR_SERVES)
-                try_anchor(group, calls, anchor, out);
-            if (!best || anchor->verdict == ANCHOR_SERVES)
-                best = anchor;
-        }
-        tried |= best != NULL;
-        if (best && best->verdict == ANCHOR_SERVES)
-            phased = true;
-        else if (best)
-            explain(group, best, problem);
-    }
-    if (!tried)
-        explain(group, NULL, problem);
-    vec_free(&anchors);
-    return phased;
 }
 
 static void phase_groups(const RowCount *counts, size_t len, Output *output)
 {
     Calls *calls = xcalloc(len, sizeof *calls);
-    Buf problem = {0};
-    bool phased = false;
+    phasing.markers = markers;
+    phasing.write = write_haplotype;
     for (size_t first = 0, end = 0; first < len; first = end) {
         for (; end < len && str_equal(counts[end].group, counts[first].group); end++)
             calls[end - first] = parse_calls(&counts[end]);
-        phased |= phase_group(counts[first].group, (CallsList){calls, end - first},
-                              output_text(output), &problem);
-        if (phased)
+        phasing_add(&phasing, counts[first].group, (CallsList){calls, end - first},
+                    output_text(output));
+        if (phasing.phased)
             output_drain(output);
     }
     free(calls);
-    if (problem.len && !phased)
-        fail_too_few("%s%s", buf_cstring(&problem),
-                     anchor_gene ? "; leave out --anchor to try others" : "");
-    if (problem.len)
-        notice("%s", buf_cstring(&problem));
-    buf_free(&problem);
+    phasing_finish(&phasing);
 }
 
 int main(int argc, char **argv)

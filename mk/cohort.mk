@@ -1,19 +1,20 @@
 # Allele similarity clusters, haplotypes, and usage and thresholds across a cohort.
 
 library += common/asc/amplicon.c common/asc/amplicon.h
-library += common/haplotype/anchor.c common/haplotype/anchor.h
 library += common/asc/asc.c common/asc/asc.h
 library += common/asc/distance.c common/asc/distance.h
 library += common/asc/output.c common/asc/output.h
 library += common/asc/table.c common/asc/table.h
 library += common/genotype/calibration.c common/genotype/calibration.h
+library += common/haplotype/anchor.c common/haplotype/anchor.h
 library += common/haplotype/haplotype.c common/haplotype/haplotype.h
+library += common/haplotype/phasing.c common/haplotype/phasing.h
 library += common/io/row_counts.c common/io/row_counts.h
-library += common/usage/usage.c common/usage/usage.h
-library += common/usage/by_genotype.c common/usage/by_genotype.h
 library += common/seq/edit_distance.c common/seq/edit_distance.h
 library += common/stats/linkage.c common/stats/linkage.h
 library += common/stats/tukey.c common/stats/tukey.h
+library += common/usage/by_genotype.c common/usage/by_genotype.h
+library += common/usage/usage.c common/usage/usage.h
 kernels += common/asc/distance_kernel.c common/asc/distance_kernel.h
 kernels += common/seq/edit_band_kernel.c common/seq/edit_band_kernel.h
 
