@@ -1,7 +1,6 @@
 #include "asc/asc.h"
-#include "genotype/calibration.h"
+#include "genotype/phases.h"
 #include "genotype/thresholds.h"
-#include "haplotype/haplotype.h"
 #include "io/cells.h"
 #include "io/groups.h"
 #include "io/output.h"
@@ -36,72 +35,11 @@ static const char *const COLUMNS[] = {
     "allele",         "threshold", "previous_threshold", "change", "carriers",
     "lowest_carrier", "supported", "contradicted",       "reason", NULL};
 
-/* Each key is a subject's cells and a name. */
-typedef struct {
-    Dict supported, listed; /* alleles: on enough reads of their own, or on any */
-    Dict settled[2];        /* genes that are certain on one chromosome, and on both */
-    Dict subjects;
-    Buf by, key;
-} Phases;
-
 typedef VEC(Sighting) Sightings;
 
 static Phases phases;
 static Dict alleles;
 static VEC(Sightings) sightings; /* by number in `alleles` */
-
-static Str subject_key(const GroupColumns *groups, const Row *row, Str name)
-{
-    phases.key.len = 0;
-    groups_key(groups, row, &phases.key);
-    buf_str(&phases.key, name);
-    return buf_view(&phases.key);
-}
-
-static bool has(const Dict *dict, Str key)
-{
-    return dict_find(dict, key) != DICT_ABSENT;
-}
-
-static void read_haplotypes(void)
-{
-    static const char ADVICE[] = "give a table from haplocall";
-    Table *table = table_open_path(haplotypes_path);
-    int gene = table_require(table, "gene", ADVICE), state = table_require(table, "state", ADVICE);
-    int names = table_require(table, "alleles", ADVICE), counts = table_find(table, "counts");
-    int confidence = table_find(table, "confidence"), ambiguous = table_find(table, "ambiguous");
-    for (int column = 0; column < gene; column++)
-        buf_printf(&phases.by, "%s%s", column ? "," : "", table_name(table, column).at);
-    by = by ? by : buf_cstring(&phases.by);
-    GroupColumns groups = groups_find(table, by);
-    for (const Row *row; (row = table_next(table));) {
-        double odds = INFINITY;
-        bool shared = false;
-        row_real(row, confidence, &odds);
-        row_bool(row, ambiguous, &shared);
-        dict_add(&phases.subjects, subject_key(&groups, row, STR("")));
-        Str key = subject_key(&groups, row, row_text(row, gene)), said = row_text(row, state);
-        if (odds >= HAPLOTYPE_CONFIDENT &&
-            (str_equal_nocase(said, STR("present")) || str_equal_nocase(said, STR("deleted"))))
-            dict_add(&phases.settled[has(&phases.settled[0], key)], key);
-        Str numbers = row_text(row, counts), number;
-        for (Str rest = row_text(row, names), name; call_next(&rest, &name);) {
-            bool one_read = call_next(&numbers, &number) && str_is(number, "1");
-            dict_add(&phases.listed, subject_key(&groups, row, name));
-            if (!shared && !one_read)
-                dict_add(&phases.supported, subject_key(&groups, row, name));
-        }
-    }
-    table_close(table);
-}
-
-static PhaseEvidence phase_evidence(const GroupColumns *groups, const Row *row, Str name)
-{
-    if (has(&phases.listed, subject_key(groups, row, name)))
-        return has(&phases.supported, buf_view(&phases.key)) ? PHASE_SUPPORTS : PHASE_SILENT;
-    return has(&phases.settled[1], subject_key(groups, row, allele_gene(name))) ? PHASE_CONTRADICTS
-                                                                                : PHASE_SILENT;
-}
 
 static Sightings *sightings_of(Str name)
 {
@@ -119,9 +57,12 @@ static void read_cohort(Table *table)
     int frequency = table_require(table, "frequency", ADVICE);
     int in_genotype = table_find(table, "in_genotype"), used = table_find(table, "threshold");
     bool matched = false;
+    Buf subject = {0};
     for (const Row *row; (row = table_next(table));) {
         Str name = str_trim(row_text(row, allele));
-        Sighting sighting = {.phase = phase_evidence(&groups, row, name)};
+        subject.len = 0;
+        groups_key(&groups, row, &subject);
+        Sighting sighting = {.phase = phases_evidence(&phases, buf_view(&subject), name)};
         if (!row_real(row, frequency, &sighting.frequency) || name.len == 0) {
             tally("no allele or no frequency");
             continue;
@@ -133,11 +74,12 @@ static void read_cohort(Table *table)
         row_bool(row, in_genotype, &carried);
         sighting.rejected =
             !carried && sighting.frequency >= (row_real(row, used, &threshold) ? threshold : start);
-        matched |= has(&phases.subjects, subject_key(&groups, row, STR("")));
+        matched |= phases_cover(&phases, buf_view(&subject));
         Sightings *seen = sightings_of(name);
         if (sighting.frequency > 0)
             vec_push(seen, sighting);
     }
+    buf_free(&subject);
     if (phases.subjects.keys.len && sightings.len && !matched)
         fail_at(haplotypes_path, 0, "names none of the genotypes' subjects; check --by");
 }
@@ -183,8 +125,10 @@ int main(int argc, char **argv)
     TextList paths = options_parse(&PROGRAM, argc, argv);
     settings.least_carriers = (size_t)least_carriers;
     Thresholds previous = thresholds_path ? thresholds_read(thresholds_path) : (Thresholds){0};
-    if (haplotypes_path)
-        read_haplotypes();
+    if (haplotypes_path) {
+        phases = phases_read(haplotypes_path, by);
+        by = buf_cstring(&phases.by);
+    }
     Table *table = table_open(paths);
     read_cohort(table);
     table_close(table);
@@ -199,6 +143,7 @@ int main(int argc, char **argv)
                         output_text(output));
     output_close(output);
     free(order);
+    phases_free(&phases);
     thresholds_free(&previous);
     return 0;
 }

@@ -6,6 +6,7 @@ library += common/asc/distance.c common/asc/distance.h
 library += common/asc/output.c common/asc/output.h
 library += common/asc/table.c common/asc/table.h
 library += common/genotype/calibration.c common/genotype/calibration.h
+library += common/genotype/phases.c common/genotype/phases.h
 library += common/haplotype/anchor.c common/haplotype/anchor.h
 library += common/haplotype/haplotype.c common/haplotype/haplotype.h
 library += common/haplotype/phasing.c common/haplotype/phasing.h
