@@ -30,11 +30,6 @@ typedef struct {
     uint64_t rows_missing;
 } Worker;
 
-static Str kind_of(Str name)
-{
-    return str_slice(name, 0, allele_segment(name) ? 4 : 0);
-}
-
 static void append_once(Buf *out, size_t start, Str name)
 {
     for (Str rest = str_slice(buf_view(out), start, out->len), seen; str_next(&rest, ',', &seen);)
@@ -51,7 +46,8 @@ static bool translate(const Map *map, Worker *worker, Str call, bool is_v_call, 
     size_t start = out->len;
     for (Str name; call_next(&call, &name);) {
         Str names = (direction == TO_ASC ? asc_table_to_asc : asc_table_to_iuis)(&map->table, name);
-        if (names.len == 0 && (is_v_call || dict_find(&map->kinds, kind_of(name)) != DICT_ABSENT)) {
+        if (names.len == 0 &&
+            (is_v_call || dict_find(&map->kinds, allele_kind(name)) != DICT_ABSENT)) {
             dict_add(&worker->missing, name);
             complete = false;
         }
@@ -132,7 +128,7 @@ int main(int argc, char **argv)
     TextList operands = options_parse(&PROGRAM, argc, argv);
     Map map = {asc_table_read(operands.at[0])};
     for (size_t i = 0; i < map.table.alleles.len; i++)
-        dict_add(&map.kinds, kind_of(map.table.alleles.at[i].asc_name));
+        dict_add(&map.kinds, allele_kind(map.table.alleles.at[i].asc_name));
     Table *table = table_open(operands_after(operands, 1));
     find_columns(&map, table);
     const char **replaced = xcalloc(map.columns.len + 1, sizeof *replaced);

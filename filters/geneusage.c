@@ -3,8 +3,8 @@
 #include "io/row_counts.h"
 #include "seq/allele.h"
 #include "usage/by_genotype.h"
+#include "usage/reference.h"
 
-#define OVER_USED 2.0 /* times the reference's maximum, as in the MINING-D paper */
 enum { REPORT_USAGE, REPORT_COMBINATIONS, REPORT_TUKEY };
 
 static int segment, level, ties, report;
@@ -49,8 +49,8 @@ static int64_t write_call(const void *context, const Row *row, Buf *out)
 static void count_reads(Usage *usage, Table *table, const GroupColumns *groups)
 {
     static const char *const CALLS[] = {"v_call_genotyped|v_call", "d_call", "j_call"};
-    call_column =
-        table_require(table, CALLS[segment], "annotate the reads first, or check --segment");
+    call_column = table_require(table, CALLS[segment],
+                                "annotate the reads with vdjalign first, or check --segment");
     weight_column = weight_name ? table_require(table, weight_name, "check --weight") : NO_COLUMN;
     RowCounts counts = row_counts_read(table, &(RowCounting){groups, write_call, NULL, NO_COLUMN});
     const char *reason = NULL;
@@ -90,55 +90,23 @@ static void read_genotypes(Usage *usage)
     table_close(table);
 }
 
-typedef struct {
-    Dict units, kinds; /* a kind is a locus and segment, such as IGHD */
-    VEC(double) greatest;
-} Reference;
-
-static Str kind_of(Str unit)
-{
-    return str_slice(unit, 0, allele_segment(unit) ? 4 : 0);
-}
-
-static Reference read_reference(void)
-{
-    static const char ADVICE[] = "make it with geneusage -b at the same --level";
-    Table *table = table_open_path(reference_path);
-    int unit = table_require(table, usage_level_name((UsageLevel)level), ADVICE);
-    int frequency = table_require(table, "frequency|seq_freq", ADVICE);
-    Reference reference = {0};
-    for (const Row *row; (row = table_next(table));) {
-        double value = 0;
-        if (row_real(row, frequency, &value) && (value < 0 || value > 1))
-            row_fail(row, "a frequency lies from 0 to 1");
-        uint32_t number = dict_add(&reference.units, row_text(row, unit));
-        dict_add(&reference.kinds, kind_of(row_text(row, unit)));
-        if (number == reference.greatest.len)
-            vec_push(&reference.greatest, 0);
-        reference.greatest.at[number] = MAX(reference.greatest.at[number], value);
-    }
-    table_close(table);
-    return reference;
-}
-
 static void write_over_usage(const Reference *reference, Str unit, double frequency, Buf *out)
 {
-    if (dict_find(&reference->kinds, kind_of(unit)) == DICT_ABSENT) {
+    double greatest;
+    if (!reference_greatest(reference, unit, &greatest)) {
         tally("the reference has no usage for the locus and segment");
         cells_empty(out, 3);
         return;
     }
-    uint32_t number = dict_find(&reference->units, unit);
-    double greatest = number < reference->greatest.len ? reference->greatest.at[number] : 0;
     cell_real(out, greatest);
     cell_real(out, frequency / greatest);
-    /* The reference was rounded when it was written. */
-    cell_bool(out, frequency > 0 && frequency >= (OVER_USED - 1e-6) * greatest);
+    cell_bool(out, is_over_used(frequency, greatest));
 }
 
 static void write_usage(const Usage *usage, Output *output)
 {
-    Reference reference = reference_path ? read_reference() : (Reference){0};
+    Reference reference =
+        reference_path ? reference_read(reference_path, usage->level) : (Reference){0};
     Buf *out = output_text(output);
     cells_named(out, (const char *[]){"locus", usage_level_name(usage->level), "count", "frequency",
                                       genotypes_path ? "genotype" : NULL, NULL});
@@ -159,9 +127,7 @@ static void write_usage(const Usage *usage, Output *output)
         end_row(out);
         output_drain(output);
     }
-    dict_free(&reference.units);
-    dict_free(&reference.kinds);
-    vec_free(&reference.greatest);
+    reference_free(&reference);
 }
 
 int main(int argc, char **argv)

@@ -15,6 +15,7 @@ library += common/seq/edit_distance.c common/seq/edit_distance.h
 library += common/stats/linkage.c common/stats/linkage.h
 library += common/stats/tukey.c common/stats/tukey.h
 library += common/usage/by_genotype.c common/usage/by_genotype.h
+library += common/usage/reference.c common/usage/reference.h
 library += common/usage/usage.c common/usage/usage.h
 kernels += common/asc/distance_kernel.c common/asc/distance_kernel.h
 kernels += common/seq/edit_band_kernel.c common/seq/edit_band_kernel.h

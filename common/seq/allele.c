@@ -34,6 +34,11 @@ char allele_segment(Str name)
     return letter == 'D' && allele_gene(name).len > 4 ? 'D' : 'C';
 }
 
+Str allele_kind(Str name)
+{
+    return str_slice(name, 0, allele_segment(name) ? 4 : 0);
+}
+
 bool call_next(Str *call, Str *name)
 {
     while (str_next(call, ',', name)) {

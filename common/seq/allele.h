@@ -15,6 +15,7 @@ Str allele_family(Str name);
 Str allele_locus(Str name); /* empty unless the name starts with IG[HKL] or TR[ABDG] */
 /* 'V', 'D', 'J', 'C' (IGHG1, IGHD*01, TRBC2), or 0 when the name has no locus. */
 char allele_segment(Str name);
+Str allele_kind(Str name); /* the locus and the letter after it, as IGHV; empty without a locus */
 
 /* Takes the next name off a call such as "IGHV1-2*02,IGHV1-2*04". */
 bool call_next(Str *call, Str *name);
