@@ -1,14 +1,13 @@
 #include "asc/amplicon.h"
 #include "asc/output.h"
+#include "asc/screen.h"
 #include "asc/table.h"
 #include "germline/germline.h"
 #include "io/output.h"
 #include "io/table.h"
 #include "seq/allele.h"
-#include "seq/bases.h"
 
 #define SEGMENTS "VDJ"
-enum { FULL_LENGTH = 318 }; /* the paper's: V alleles are often unknown past this column */
 
 static AscSettings settings;
 static int amplicon_kind, distance, format, segment;
@@ -67,36 +66,6 @@ static Amplicon choose_amplicon(void)
     return amplicon;
 }
 
-/* The alleles that --functionality gives as anything but F, with or without IMGT's brackets. */
-static Dict read_nonfunctional(void)
-{
-    Dict names = {0};
-    if (!functionality_path)
-        return names;
-    Table *table = table_open_path(functionality_path);
-    int name = table_require(table, "allele", "name the alleles there");
-    int class = table_require(table, "functionality|functional|productive", "give F, ORF or P");
-    for (const Row *row; (row = table_next(table));) {
-        Str text = str_trim(row_text(row, class));
-        if (text.len && !str_contains(STR("(F) [F] (f) [f]"), text))
-            dict_add(&names, str_trim(row_text(row, name)));
-    }
-    table_close(table);
-    return names;
-}
-
-static const char *reason_to_drop(const Allele *allele, const Dict *nonfunctional)
-{
-    if (allele->functionality > FUNCTION_F || dict_find(nonfunctional, allele->name) != DICT_ABSENT)
-        return "not functional";
-    if (allele->segment == 'V' &&
-        (is_gap(allele->gapped.at[0]) || allele->gapped.len < MIN(settings.trim, FULL_LENGTH)))
-        return "not full length";
-    if (str_contains(allele->gene, STR("-NL")) || str_contains(allele->gene, STR("/OR")))
-        return "not localised in the locus";
-    return NULL;
-}
-
 static Str masked(const Allele *allele, const Amplicon *amplicon, size_t *unprimed)
 {
     char *letters = arena_alloc(&arena, allele->gapped.len, 1);
@@ -109,12 +78,12 @@ static Str masked(const Allele *allele, const Amplicon *amplicon, size_t *unprim
 static void add_alleles(const Germline *germline, AscTable *earlier)
 {
     Amplicon amplicon = choose_amplicon();
-    Dict nonfunctional = read_nonfunctional();
+    Dict nonfunctional = functionality_path ? nonfunctional_read(functionality_path) : (Dict){0};
     AlleleList alleles = germline_alleles(germline);
     size_t unprimed = 0, stated = 0;
     for (size_t i = 0; i < alleles.len; i++) {
         const Allele *allele = alleles.at[i];
-        const char *reason = filter ? reason_to_drop(allele, &nonfunctional) : NULL;
+        const char *reason = filter ? asc_screen(allele, &nonfunctional, settings.trim) : NULL;
         uint32_t old = dict_find(&earlier->names, allele->name);
         stated += allele->functionality != FUNCTION_UNSTATED;
         if (allele->segment != SEGMENTS[segment]) {

@@ -4,6 +4,7 @@ library += common/asc/amplicon.c common/asc/amplicon.h
 library += common/asc/asc.c common/asc/asc.h
 library += common/asc/distance.c common/asc/distance.h
 library += common/asc/output.c common/asc/output.h
+library += common/asc/screen.c common/asc/screen.h
 library += common/asc/table.c common/asc/table.h
 library += common/genotype/calibration.c common/genotype/calibration.h
 library += common/genotype/phases.c common/genotype/phases.h
