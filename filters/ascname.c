@@ -27,7 +27,7 @@ static const Option OPTIONS[] = {
     {"cluster-cut", 0, "D", "0.05", "the widest cluster", 0, 1, .real = &settings.cluster_cut},
     {"distance", 0, "columns|levenshtein", "columns", "how V alleles are compared",
      .choice = &distance},
-    {"segment", 0, "V|D|J", "V", "the alleles to name", .choice = &segment},
+    {"segment", 's', "V|D|J", "V", "the alleles to name", .choice = &segment},
     {"filter", .flag = &filter, .help = "keep only functional, full-length, localised alleles"},
     {"functionality", 0, "TABLE", .text = &functionality_path,
      .help = "F, ORF or P for each allele; implies --filter"},

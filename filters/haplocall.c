@@ -6,7 +6,7 @@
 static Phasing phasing;
 static const char *by;
 static TextList germline_paths;
-static bool count_reads;
+static bool every_read;
 
 static const Option OPTIONS[] = {
     {"anchor", 'a', "GENE", .text = &phasing.anchor_gene,
@@ -19,7 +19,7 @@ static const Option OPTIONS[] = {
      .real = &phasing.settings.error},
     {"confidence", 0, "K", "3", "the log10 likelihood ratio that a deletion needs", 0.1, 1000,
      .real = &phasing.settings.confidence},
-    {"all-reads", .flag = &count_reads, .help = "count every row, not each junction once"},
+    {"every-read", .flag = &every_read, .help = "count every row, not each junction once"},
     {0},
 };
 
@@ -106,7 +106,7 @@ int main(int argc, char **argv)
     Germline *germline = germline_load(germline_paths, "D");
     markers = junction != NO_COLUMN ? d_markers_new(germline) : NULL;
 
-    RowCounting counting = {&groups, write_calls, .distinct = count_reads ? NO_COLUMN : junction};
+    RowCounting counting = {&groups, write_calls, .distinct = every_read ? NO_COLUMN : junction};
     RowCounts counts = row_counts_read(table, &counting);
     Output *output = output_open();
     groups_header(&groups, table, output_text(output));

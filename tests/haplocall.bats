@@ -49,7 +49,7 @@ subject() {
     subject >in.tsv
     haplocall in.tsv >out.tsv
     same "$(phased IGHV3-7)" 'IGHV3-7*01 unknown'
-    haplocall --all-reads in.tsv >out.tsv
+    haplocall --every-read in.tsv >out.tsv
     same "$(phased IGHV3-7)" 'IGHV3-7*01 deleted'
 }
 
