@@ -21,6 +21,7 @@ library += common/io/calls.c common/io/calls.h
 library += common/io/clean.c common/io/clean.h
 library += common/io/record.c common/io/record.h
 library += common/io/header.c common/io/header.h
+library += common/io/header_line.c common/io/header_line.h
 library += common/io/dialect.c common/io/dialect.h
 library += common/io/dialect_rules.c common/io/dialect_rules.h
 library += common/io/derive.c common/io/derive.h

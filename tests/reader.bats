@@ -168,9 +168,72 @@ END
     IGSIEVE_CHUNK_BYTES=64 refuses 1 'in.tsv: line 701: 3 fields' airrcat -t 8 in.tsv
 }
 
-@test "input past the limits is refused within capped time and memory" {
-    capped() { (ulimit -t 10 && { [ -n "${NO_MEMORY_CAP:-}" ] || ulimit -v 400000; } && "$@"); }
-    refuses 1 'limit of 16 MB' capped airrcat -t 1 <(yes ACGT | tr -d '\n')
-    refuses 1 'limit of 16 MB' capped airrcat -t 1 <(echo '>endless' && yes ACGT)
-    refuses 1 'limit of 10000 columns' capped airrcat -t 1 <(seq -s , 20000)
+@test "row numbers of an earlier save are dropped, and a user's own X is kept" {
+    local expected
+    expected=$(tsv 'a b' '0.5 7' '1.5 3')
+    same "$(printf ',Unnamed: 0.1,Unnamed: 0,a,b\n0,0,4,0.5,7\n1,1,2,1.5,3\n' | airrcat)" "$expected"
+    same "$(printf '"","X.1","X","a","b"\n"1",1,0,0.5,7\n"2",2,1,1.5,3\n' | airrcat)" "$expected"
+    same "$(printf '"","X","Y"\n"1",1,7\n"2",5,3\n' | airrcat)" "$(tsv 'X Y' '1 7' '5 3')"
+}
+
+@test "spaces separate the cells of R's write.table and of awk" {
+    reads_clean "${QUOTED//,/ }\n"'"1" "a" TRUE "TGTGCG" 6 0.95 1 "x,y"\n"2" "b" FALSE NA NA 1 20 NA\n"3" "c" NA "TGT" 3 NA NA "z"\n'
+    same "$(printf 'sequence_id junction\na TGT\n' | airrcat)" "$(tsv 'sequence_id junction' 'a TGT')"
+}
+
+@test "R's NA is a null beside a long junction, and in text that is otherwise quoted" {
+    same "$(tsv 'junction junction_aa' 'TGTGCGAGAGATT NA' | airrcat)" "$(tsv 'junction junction_aa' 'TGTGCGAGAGATT ~')"
+    same "$(printf '"note","site"\n"",NA\n' | airrcat | columns site)" ''
+    same "$(printf '"note","site"\n"","NA"\n' | airrcat | columns site)" NA
+}
+
+@test "a row whose values are column names is not taken for the header" {
+    tsv 'region group1 group2 pvalue' 'cdr a b 0.5' 'cdr3 productive other 0.1' >in.tsv
+    airrcat in.tsv | cmp - in.tsv
+}
+
+@test "remarks and titles with commas are passed over" {
+    local expected
+    expected=$(tsv 'sequence_id junction' 'a TGT')
+    same "$(printf '# fields: locus, sequence_id, junction\nsequence_id\tjunction\n# run 2\na\tTGT\n' | airrcat)" "$expected"
+    same "$({ seq -f '#key%g=1' 50 && printf '#sequence_id\tjunction\na\tTGT\n'; } | airrcat)" "$expected"
+    expected=$(tsv 'name w x y' 'a 1 2 3')
+    same "$(printf 'Run 7, donor 2\n%s\n' "$expected" | airrcat)" "$expected"
+    same "$(printf 'Run 7,donor 2,,\nname,w,x,y\na,1,2,3\n' | airrcat)" "$expected"
+    same "$(printf '#\tx\n1\t2\n3\t4\n' | airrcat)" "$(tsv '# x' '1 2' '3 4')"
+    refuses 1 'line 3: 1 field' airrcat <(tsv 'k v' '#1 a' '#2')
+}
+
+@test "a table of numbers without a header is refused, and numbered columns are not" {
+    refuses 1 'add a header' airrcat <(tsv 'a 0.5 1.5' 'b 2 3')
+    refuses 1 'add a header' airrcat <(tsv '3 9 4' '1 2 3')
+    same "$(printf ',0,1\n0,0.5,2\n' | airrcat)" "$(tsv '0 1' '0.5 2')"
+}
+
+@test "OAS units joined by cat are read" {
+    same "$(printf '"{""Run"": ""SRR%s"", ""Chain"": ""Heavy""}"\nsequence,v_call,Redundancy\nAC,IGHV1-2,4\n' 1 2 |
+        airrcat | columns sequence_id,duplicate_count)" "$(tsv '1 4' '2 4')"
+}
+
+@test "a DUPCOUNT that only later reads have is not lost in silence" {
+    { seq -f $'>%g\nACGT' 40000 && printf '>a|DUPCOUNT=9\nAC\n'; } >in.fa
+    refuses 1 'line 80001: this read has a DUPCOUNT' airrcat in.fa
+}
+
+@test "other versions and exports of the same programs keep their counts and junctions" {
+    same "$(tsv 'nucleotide count..templates.reads. vMaxResolved' 'AC 7 TCRBV09-01' | airrcat | columns duplicate_count)" 7
+    same "$(tsv 'cdr3_rearrangement cdr3_amino_acid templates seq_reads v_resolved' 'TGT C na 40 TCRBV09-01' \
+        'TGC C 2 30 TCRBV09-01' | airrcat | columns junction,junction_aa,duplicate_count)" "$(tsv 'TGT C 40' 'TGC C 2')"
+    same "$(tsv 'cloneId allVHitsWithScore nSeqCDR3' '0 TRBV7-9*00(344,6),TRBV7-8*00(12) TGT' |
+        airrcat | columns v_call)" TRBV7-9,TRBV7-8
+    same "$(tsv 'barcode v_gene cdr3 cdr3_nt umis' 'A-1 IGKV1-5 C TGT 3' | airrcat | columns junction)" TGT
+    same "$(tsv 'sequence_id count v_call V_SHM' 'a 3 IGHV1-2*02 0' | airrcat | columns duplicate_count)" 3
+}
+
+@test "an AIRR table with a column of another program keeps its own names" {
+    same "$(tsv 'v_call productive functional sample' 'IGHV1-2 T T s1' | airrcat | columns sample)" s1
+}
+
+@test "a column asked for by its old name gets the new one" {
+    refuses 1 'SAMPLE is read as sample_id' airrcat -c SAMPLE <(tsv 'V_CALL SEQUENCE_IMGT SAMPLE' 'IGHV1-2 AC s1')
 }

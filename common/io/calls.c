@@ -96,6 +96,15 @@ static void put_adaptive(Str name, Buf *out, size_t call_start)
     }
 }
 
+/* MiXCR's "(1097.1)", or the "(1097" that a decimal comma leaves of it. */
+static Str without_score(Str name)
+{
+    const char *bracket = memrchr(name.at, '(', name.len);
+    size_t start = bracket ? (size_t)(bracket - name.at) : name.len;
+    bool score = str_ends_with(name, ")") || (start + 1 < name.len && ascii_digit(bracket[1]));
+    return score ? str_slice(name, 0, start) : name;
+}
+
 /* False if the word is no gene's name, such as "Homsap", "F" or "or". */
 static bool put_name(Str word, Buf *out, size_t call_start)
 {
@@ -109,9 +118,7 @@ static bool put_name(Str word, Buf *out, size_t call_start)
     }
     if (allele_locus(word).len == 0 && !(str_starts_with(word, "TCR") && word.len > 5))
         return false;
-    if (str_ends_with(word, ")")) /* MiXCR's score */
-        while (word.len > 1 && word.at[--word.len] != '(')
-            continue;
+    word = without_score(word);
     if (has_no_allele_mark(word))
         word.len -= 3;
     size_t start = out->len;
@@ -128,6 +135,8 @@ void call_respell(Str call, Buf *out)
 {
     size_t call_start = out->len;
     for (Str part; call_next(&call, &part);) {
+        if (str_ends_with(part, ")") && all_within(str_slice(part, 0, part.len - 1), '0', '9'))
+            continue; /* the rest of a MiXCR score with a decimal comma */
         bool named = false;
         for (Str words = part, word; str_next(&words, ' ', &word);)
             named |= put_name(word, out, call_start);

@@ -19,7 +19,7 @@ static bool refuse_nul(Chunk *chunk)
 static void check_dropped_cells(Chunk *chunk)
 {
     const Input *input = chunk->input;
-    for (size_t cell = input->has_row_numbers; cell < input->names.len; cell++) {
+    for (size_t cell = input->n_row_numbers; cell < input->names.len; cell++) {
         for (size_t i = 0; input->names.at[cell].len == 0 && i < chunk->rows.len; i++) {
             if (str_trim(chunk->fields.at[i * input->names.len + cell]).len) {
                 chunk_problem(chunk, chunk->rows.at[i].line,

@@ -52,7 +52,10 @@ static bool is_null(const Row *row, Str cell, const ColumnUse *use, const Habits
     if (use->kind == KIND_TEXT)
         return (word & habits->null_words) || (word == NULL_WORD_NA && !habits->empty_nulls);
     Str witness = row_text(row, use->witness);
-    return word != NULL_WORD_NA || !(str_is(witness, "2") || witness.len >= 6);
+    /* NA is real where the length is 2, or the bases are two codons with up to two bases at each
+     * end. */
+    return word != NULL_WORD_NA ||
+           !(str_is(witness, "2") || (witness.len >= 6 && witness.len <= 10));
 }
 
 static Str with_decimal_point(Str cell)

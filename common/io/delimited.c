@@ -21,7 +21,7 @@ static bool is_header_name(const Input *input, Str cell)
 /* The quick test: could the row be blank, or a header left by joining files with cat? */
 static inline bool needs_second_look(const Input *input, const Str *cells)
 {
-    Str cell = cells[input->has_row_numbers];
+    Str cell = cells[input->n_row_numbers];
     if (cell.len == 0 || cell.at[0] == ' ' || cell.at[0] == BYTE_ORDER_MARK[0])
         return true;
     return input->name_outlines[name_outline(cell)] || name_outline(cell) == name_outline(TOTAL);
@@ -45,7 +45,8 @@ static Verdict look_again(const Input *input, Chunk *chunk, const Row *row, cons
                           size_t count)
 {
     size_t width = input->names.len;
-    if (cells_blank(cells, count) || str_equal(without_mark(row->text), input->header_text))
+    if (cells_blank(cells, count) || cells_remark(cells, count, width) ||
+        str_equal(without_mark(row->text), input->header_text))
         return ROW_SKIPPED;
     size_t n_names = 0, n_in_place = 0;
     for (size_t i = 0; i < count && n_names + 3 > i / 2; i++) {

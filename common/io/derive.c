@@ -54,7 +54,7 @@ static void put_value(const Rule *rule, const Str *source, const Habits *habits,
     int64_t start = 0, length = 0;
     switch (rule->operation) {
     case COUNT:
-        put_count(source[0], habits, out);
+        put_count(source[0].len ? source[0] : source[1], habits, out);
         break;
     case FIRST_FILLED:
         for (size_t i = 0; i < MAX_SOURCES && out->len == 0; i++)

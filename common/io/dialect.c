@@ -117,6 +117,13 @@ static void respell_names(Input *input)
     dict_free(&taken);
 }
 
+static bool is_of_dialect(const Input *input, const Dialect *dialect)
+{
+    return find_source(input, dialect->marks[0]) != NO_COLUMN &&
+           find_source(input, dialect->marks[1]) != NO_COLUMN &&
+           (!dialect->unless || find_source(input, dialect->unless) == NO_COLUMN);
+}
+
 void dialect_plan(Input *input)
 {
     for (size_t i = 0; i < input->names.len; i++) {
@@ -129,8 +136,7 @@ void dialect_plan(Input *input)
     if (input->columns.len == 0)
         fail_at(input_name(input), 0, "no header names the columns; add one");
     const Dialect *dialect = DIALECTS;
-    while (dialect->marks[0] && (find_source(input, dialect->marks[0]) == NO_COLUMN ||
-                                 find_source(input, dialect->marks[1]) == NO_COLUMN))
+    while (dialect->marks[0] && !is_of_dialect(input, dialect))
         dialect++;
     input->dialect = dialect;
     if (dialect->refusal)

@@ -96,7 +96,8 @@ static const Rule CELL_RANGER[] = {SAME("sequence_id", "contig_id|consensus_id")
 
 /* MiXCR's exportClones, versions 1 to 4. Its CDR3 is the junction. */
 #define MIXCR_JUNCTION "nSeqCDR3|nSeqImputedCDR3|N. Seq. CDR3"
-#define MIXCR_HITS(S) "all" S "HitsWithScore|all" S "Hits|best" S "Hit|best" S "Gene|All " S " hits"
+#define MIXCR_HITS(S)                                                                              \
+    "all" S "HitsWithScore|all" S "Hits|best" S "Hit|all" S "Genes|best" S "Gene|All " S " hits"
 static const Rule MIXCR[] = {
     SAME("sequence_id", "cloneId|Clone ID"),
     SAME("sequence", "targetSequences|clonalSequence|Clonal sequence(s)"),
@@ -127,8 +128,10 @@ static const Rule MIXCR[] = {
 #define ADAPTIVE_FRAME "frame_type|sequenceStatus"
 static const Rule ADAPTIVE[] = {
     SAME("sequence", "rearrangement|nucleotide"),
-    SAME("junction_aa", "amino_acid|aminoAcid"),
+    SAME("junction_aa", "amino_acid|aminoAcid|cdr3_amino_acid"),
     SAME("sample_id", "sample_name"),
+    /* Older assays leave the templates null. */
+    {"duplicate_count", COUNT, {"templates", "seq_reads|reads"}},
     {"duplicate_count",
      COUNT,
      {"templates|count (templates/reads)|count (templates)|count (reads)|seq_reads|reads|count"}},
@@ -137,6 +140,7 @@ static const Rule ADAPTIVE[] = {
     ADAPTIVE_CALL("d"),
     ADAPTIVE_CALL("j"),
     {"junction", CUT, {"sequence", "v_index|vIndex", "cdr3_length|cdr3Length"}},
+    SAME("junction", "cdr3_rearrangement"),
     {"productive", WORD, {ADAPTIVE_FRAME}, "In=T Out=F Stop=F"},
     {"vj_in_frame", WORD, {ADAPTIVE_FRAME}, "In=T Out=F Stop=T"},
     {"stop_codon", WORD, {ADAPTIVE_FRAME}, "In=F Stop=T"},
@@ -162,6 +166,8 @@ static const Rule IGDISCOVER[] = {SAME("sequence_id", "name"),
                                   LOCUS_OF_CALLS,
                                   {0}};
 
+static const Rule IGDISCOVER_AIRR[] = {{"duplicate_count", COUNT, {"count"}}, {0}};
+
 /* The Observed Antibody Space: IgBLAST's columns, below a line of JSON. */
 static const Rule OAS[] = {
     {"duplicate_count", COUNT, {"Redundancy"}}, {"sequence_id", ROW_NUMBER}, {0}};
@@ -171,15 +177,20 @@ static const Rule PRESTO[] = {
     {"duplicate_count", COUNT, {"dupcount"}}, {"consensus_count", COUNT, {"conscount"}}, {0}};
 
 const Dialect DIALECTS[] = {
-    {{"sequence_input|sequence_imgt|germline_imgt_d_mask|functional", "v_call"}, CHANGEO},
-    {{"contig_id|consensus_id", "cdr3_nt"}, CELL_RANGER},
+    {{"sequence_input|sequence_imgt|germline_imgt|germline_imgt_d_mask", "v_call"}, CHANGEO},
+    {{"functional", "v_call"}, CHANGEO, .unless = "productive"},
+    {{"contig_id|consensus_id|raw_clonotype_id|umis", "cdr3_nt"},
+     CELL_RANGER,
+     .unless = "junction"},
     {{MIXCR_JUNCTION, MIXCR_HITS("V") "|cloneId|cloneCount|readCount"},
      MIXCR,
      "region_not_covered"},
-    {{"rearrangement|nucleotide", "v_resolved|vMaxResolved|v_gene|vGeneName"},
+    {{"rearrangement|nucleotide|cdr3_rearrangement", "v_resolved|vMaxResolved|v_gene|vGeneName"},
      ADAPTIVE,
-     "na|no data|unknown|unresolved|(undefined)"},
+     "na|no data|unknown|unresolved|(undefined)",
+     .unless = "v_call"},
     {{"V_gene", "V_SHM|V_covered|VDJ_nt"}, IGDISCOVER},
+    {{"V_SHM|V_covered", "v_call"}, IGDISCOVER_AIRR},
     {{"Redundancy|ANARCI_status", "v_call"}, OAS},
     {{"sequence_heavy", "sequence_light"}, OAS_PAIRED, .paired = true},
     {{"Sequence number", "V-DOMAIN Functionality|Functionality"},

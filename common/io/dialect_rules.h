@@ -7,7 +7,7 @@
 /* RENAME and COUNT take their first source's place. The others add a column. */
 typedef enum {
     RENAME,
-    COUNT,         /* rounded; of a list such as pRESTO's "2,3", the least */
+    COUNT,         /* rounded; of pRESTO's "2,3", the least; a second source fills nulls */
     FIRST_FILLED,  /* the first source that is not null */
     CUT,           /* sources: sequence, 0-based start, length */
     WITH_ANCHORS,  /* sources: sequence, the CDR3 in it; adds a codon at each end */
@@ -38,6 +38,7 @@ typedef struct {
     const char *nulls;    /* its own null words, as "a|b" */
     bool paired;          /* each line has a NAME_heavy and a NAME_light row */
     const char *refusal;
+    const char *unless; /* a column that shows the table to be AIRR already */
 } Dialect;
 
 extern const Dialect DIALECTS[]; /* ends with {0}; the first that matches applies */

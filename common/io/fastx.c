@@ -227,14 +227,25 @@ static void split_title(const Input *input, Chunk *chunk, Str title, Str *cells)
     cells[ID] = str_keep(&chunk->scratch, buf_view(id));
 }
 
+static bool has_unread_count(const Input *input, Str text)
+{
+    return str_find(text, '|') < text.len &&
+           column_of(input, STR("DUPCOUNT")) == input->names.len &&
+           str_contains(text, STR("|DUPCOUNT="));
+}
+
 static void split(const Input *input, Chunk *chunk)
 {
     Str rest = buf_view(&chunk->text);
-    if (input->format == &FORMAT_FASTA && input->names.len == FIRST_FIELD)
+    bool late_counts = has_unread_count(input, rest);
+    if (input->format == &FORMAT_FASTA && input->names.len == FIRST_FIELD && !late_counts)
         take_plain_fasta(&rest, chunk);
     Read read;
     for (; next_read(input, &rest, &read); chunk->n_lines += read.n_lines) {
         uint32_t line = chunk->n_lines + read.first_line;
+        if (late_counts && !read.problem && has_unread_count(input, read.title))
+            read.problem = "this read has a DUPCOUNT and the first ones have none; give the files "
+                           "as separate operands";
         if (read.problem) {
             chunk_problem(chunk, line, "%s", read.problem);
             return;

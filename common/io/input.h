@@ -44,7 +44,7 @@ struct Input {
     uint64_t header_lines;
     VEC(Str) names; /* of the file's own cells; empty for those that are dropped */
     bool name_outlines[N_OUTLINES];
-    bool has_row_numbers;
+    size_t n_row_numbers; /* leading cells; each save by R or pandas adds one */
     Habits habits;
     const Dialect *dialect;
     VEC(Column) columns;

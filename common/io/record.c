@@ -26,7 +26,7 @@ static inline Quoting find_closing_quote(Str text, char separator, size_t *close
             return quoting;
         bool after_backslash = text.at[i - 1] == '\\';
         if (next != '"' && !after_backslash)
-            return str_find(text, '\n') < i ? UNCLOSED : LITERAL;
+            return str_find(str_slice(text, 0, i), '\n') < i ? UNCLOSED : LITERAL;
         i += after_backslash ? 1 : 2;
     }
 }
@@ -123,6 +123,16 @@ size_t records_length(Str text, char separator)
         if (quoting == LITERAL || quoting == UNCLOSED)
             close = 0;
     }
+}
+
+bool cells_remark(const Str *cells, size_t count, size_t width)
+{
+    Str first = cells[0];
+    if (count == width)
+        return false;
+    if (str_starts_with(first, "#")) /* but not #N/A, or an id such as #12 */
+        return MIN(str_find(first, ' '), str_find(first, '=')) < first.len;
+    return count == 1 && str_starts_with(first, "{") && str_ends_with(first, "}");
 }
 
 bool cells_blank(const Str *cells, size_t count)

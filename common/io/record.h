@@ -23,6 +23,9 @@ bool record_next(Str *text, char separator, Arena *arena, Record *record);
 /* The length of the whole records that `text` starts with. */
 size_t records_length(Str text, char separator);
 
+/* A # comment, or the JSON line of an OAS unit, among the rows of a table of `width` cells. */
+bool cells_remark(const Str *cells, size_t count, size_t width);
+
 bool cells_blank(const Str *cells, size_t count);
 
 #endif

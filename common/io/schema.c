@@ -78,9 +78,11 @@ static void add_known(void)
             add_pattern(pattern, KNOWN[i].kind);
 }
 
+/* R turns the punctuation of "count (templates/reads)" into dots. */
 static char folded(char c)
 {
-    return (char)(c == ' ' || c == '.' || c == '-' ? '_' : ascii_lower(c));
+    bool punctuation = c == ' ' || c == '.' || c == '-' || c == '(' || c == ')' || c == '/';
+    return (char)(punctuation ? '_' : ascii_lower(c));
 }
 
 bool names_alike(Str one, Str other)

@@ -15,7 +15,7 @@ typedef enum {
     KIND_REAL
 } Kind;
 
-/* Names are alike if they differ only in letter case, and in space, dot or dash for underscore. */
+/* Names are alike if they differ only in letter case, and in any of " .-()/" for underscore. */
 bool names_alike(Str one, Str other);
 
 /* Our spelling of a known column, or an empty one. */

@@ -5,6 +5,8 @@
 #include "io/derive.h"
 #include "io/table_chunks.h"
 
+enum { MAX_CHUNK_FIELDS = 1 << 22 };
+
 struct Table {
     Input *inputs;
     size_t n_inputs, current;
@@ -59,6 +61,8 @@ static void place_columns(const Table *table, Input *input)
         own &= column && !column->rule && column->from[0] == (int)slot;
     }
     input->by_slot = own ? NULL : by_slot;
+    /* A row takes a byte or more for each of its own cells, and a field for each of the table's. */
+    input->chunk_limit = MAX_CHUNK_FIELDS / width * input->names.len;
 }
 
 static int witness_of(const Table *table, Str name)
@@ -84,6 +88,10 @@ static void join_columns(Table *table)
             if (!joined || !str_equal(joined->name, name))
                 dict_add(&table->columns, name);
         }
+        if (input > table->inputs && table_width(table) > MAX(MAX_COLUMNS, n_earlier))
+            fail_at(input_name(input), 0,
+                    "the files together are over the limit of %d columns; do they belong together?",
+                    MAX_COLUMNS);
     }
     for (size_t i = 0; i < table->n_inputs; i++)
         place_columns(table, &table->inputs[i]);
@@ -157,7 +165,7 @@ void table_close(Table *table)
 void table_limit_chunks(Table *table, size_t bytes)
 {
     for (size_t i = 0; i < table->n_inputs; i++)
-        table->inputs[i].chunk_limit = bytes;
+        table->inputs[i].chunk_limit = MIN(bytes, table->inputs[i].chunk_limit);
 }
 
 size_t table_width(const Table *table)
@@ -191,6 +199,18 @@ static const Input *first_lacking(const Table *table, int column)
     return NULL;
 }
 
+/* The column that a dialect's rule made of the file's own `name`, or NULL. */
+static const Column *renamed_from(const Input *input, Str name)
+{
+    for (size_t i = 0; i < input->columns.len; i++) {
+        const Column *column = &input->columns.at[i];
+        if ((!column->rule || column->rule->operation == COUNT) &&
+            names_alike(input->names.at[column->from[0]], name))
+            return column;
+    }
+    return NULL;
+}
+
 int table_require(Table *table, const char *names, const char *advice)
 {
     const Input *lacking = table->inputs;
@@ -201,6 +221,11 @@ int table_require(Table *table, const char *names, const char *advice)
             return table_find(table, table_name(table, column).at);
         lacking = MAX(lacking, input);
     }
+    const Column *renamed = renamed_from(lacking, str_of(names));
+    if (renamed)
+        fail_at(input_name(lacking), MAX(lacking->header_lines, 1),
+                "column %s is read as " STR_FORMAT "; use that name", names,
+                STR_ARGS(renamed->name));
     Buf *wanted = &table->chunk.problem;
     for (Str rest = str_of(names), name; str_next(&rest, '|', &name);)
         buf_printf(wanted, "%s" STR_FORMAT, wanted->len ? " or " : "", STR_ARGS(name));
