@@ -58,3 +58,12 @@ setup_file() {
         cat <(head -n 1 reads.tsv) - | vdjalign -q | airrcat -c "$kept" |
         cmp - <(vdjalign -q reads.tsv | airrcat -c "$kept")
 }
+
+@test "every filter's table reads back as it was written" {
+    check() {
+        case $program in shmtrain | repplot) return ;; esac
+        "${command[@]}" "$input" >written
+        airrcat written | cut -f "1-$(awk -F '\t' '{ print NF; exit }' written)" | cmp - written
+    }
+    for_each_case check
+}
