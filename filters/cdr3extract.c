@@ -1,4 +1,3 @@
-/* cdr3extract: the junctions of an annotated table or of raw reads. */
 #include "align/aligner.h"
 #include "io/groups.h"
 #include "io/rows.h"
@@ -12,7 +11,7 @@ static const Option OPTIONS[] = {
     {0}};
 
 static const Program PROGRAM = {"cdr3extract", "[FILE...]",
-                                "write the junctions of an annotated table or of raw reads",
+                                "Write the junctions of an annotated table or of raw reads.",
                                 OPTIONS};
 
 typedef struct {

@@ -1,4 +1,3 @@
-/* germset: a germline set as downloaded to one checked table or FASTA. */
 #include "germline/germline.h"
 #include "io/cells.h"
 #include "io/output.h"

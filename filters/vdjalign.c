@@ -1,4 +1,3 @@
-/* vdjalign: reads to AIRR rearrangements. */
 #include "align/airr.h"
 #include "align/stale.h"
 #include "io/projection.h"
@@ -13,8 +12,8 @@ static const Option OPTIONS[] = {
      .help = "list every V allele that fits as well, however unlikely"},
     {0}};
 
-static const Program PROGRAM = {"vdjalign", "[FILE...]",
-                                "annotate reads with their V, D and J genes and junction", OPTIONS};
+static const Program PROGRAM = {
+    "vdjalign", "[FILE...]", "Annotate reads with their V, D and J genes and junction.", OPTIONS};
 
 static const char ONLY_JUNCTION[] = "the sequence is only a junction";
 

@@ -1,4 +1,3 @@
-/* vdjsim: simulated rearrangements with their truth. */
 #include "simulate/formats.h"
 
 enum { FORMAT_AIRR, FORMAT_FASTA, FORMAT_FASTQ };
