@@ -3,48 +3,7 @@
 #include "seq/bases.h"
 #include "seq/edit_band_kernel.h"
 
-enum { SETS = 16, WORD_BITS = 64, SHORT_TEXT = 1024 };
-
-/* Takes up to 64 rows of the table across all columns. steps[column] is the horizontal difference
- * in the row above them on entry, and in their last row on return. */
-static void advance_rows(Str rows, Str text, int *steps)
-{
-    uint64_t has_base[4] = {0}, matches[SETS] = {0};
-    for (size_t i = 0; i < rows.len; i++)
-        for (unsigned base = 0; base < 4; base++)
-            has_base[base] |= (uint64_t)(base_set(rows.at[i]) >> base & 1) << i;
-    for (unsigned set = 1; set < SETS; set++)
-        matches[set] = matches[set & (set - 1)] | has_base[__builtin_ctz(set)];
-
-    uint64_t up = UINT64_MAX, down = 0;
-    for (size_t column = 0; column < text.len; column++) {
-        uint64_t rose = steps[column] > 0, fell = steps[column] < 0;
-        uint64_t match = matches[base_set(text.at[column])] | fell;
-        uint64_t level = (((match & up) + up) ^ up) | match | down;
-        uint64_t right_up = down | ~(level | up), right_down = level & up;
-        steps[column] =
-            (int)(right_up >> (rows.len - 1) & 1) - (int)(right_down >> (rows.len - 1) & 1);
-        right_up = right_up << 1 | rose;
-        down = right_up & level;
-        up = (right_down << 1 | fell) | ~(right_up | level);
-    }
-}
-
-size_t edit_distance(Str one, Str other)
-{
-    int on_stack[SHORT_TEXT];
-    int *steps = other.len <= SHORT_TEXT ? on_stack : xmalloc(other.len, sizeof *steps);
-    for (size_t column = 0; column < other.len; column++)
-        steps[column] = 1;
-    for (size_t row = 0; row < one.len; row += WORD_BITS)
-        advance_rows((Str){one.at + row, MIN(one.len - row, WORD_BITS)}, other, steps);
-    long distance = (long)one.len;
-    for (size_t column = 0; column < other.len; column++)
-        distance += steps[column];
-    if (steps != on_stack)
-        free(steps);
-    return (size_t)distance;
-}
+enum { SETS = 16, SHORT_TEXT = 1024 };
 
 struct EditBatch {
     const Str *patterns;

@@ -7,8 +7,6 @@
 
 #include <stdint.h>
 
-size_t edit_distance(Str one, Str other);
-
 /* A batch compares up to EDIT_LANES patterns with each text at once. It is fastest when they have
  * about the same length. */
 enum { EDIT_LANES = 16, EDIT_BOUND_EXACT = 24 };

@@ -57,6 +57,16 @@ TEST(column_distances_follow_the_definition)
     free(distances);
 }
 
+/* edit_distance.c holds this against the textbook table, which is too slow for so many pairs. */
+static uint32_t exact_edits(Str one, Str other)
+{
+    uint32_t distances[EDIT_LANES];
+    EditBatch *batch = edit_batch_new(&one, 1);
+    edit_batch_distances(batch, other, distances);
+    edit_batch_free(batch);
+    return distances[0];
+}
+
 TEST(bounded_edit_distances_give_the_tree_of_the_exact_ones)
 {
     for (int64_t seed = 1; seed <= 8; seed++) {
@@ -67,7 +77,7 @@ TEST(bounded_edit_distances_give_the_tree_of_the_exact_ones)
                 char a[WIDTH], b[WIDTH];
                 Str one = {a, remove_gaps(alleles[i], a)}, other = {b, remove_gaps(alleles[j], b)};
                 exact[pair_index(COUNT, i, j)] =
-                    (float)edit_distance(one, other) / (float)MAX(one.len, other.len);
+                    (float)exact_edits(one, other) / (float)MAX(one.len, other.len);
             }
         Tree expected = link_complete(exact, COUNT), tree = link_complete(bounded, COUNT);
         assert_memory_equal(tree.nodes, expected.nodes, (2 * COUNT - 1) * sizeof(TreeNode));

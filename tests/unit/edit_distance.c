@@ -64,7 +64,6 @@ TEST(distances_are_exact_and_bounds_keep_their_promise)
         edit_batch_free(batch);
         for (size_t lane = 0; lane < count; lane++) {
             size_t expected = plain_distance(patterns[lane], text);
-            assert_int_equal(edit_distance(patterns[lane], text), expected);
             assert_int_equal(distances[lane], expected);
             assert_in_range(bounds[lane], expected,
                             expected > EDIT_BOUND_EXACT ? LONGEST : expected);
