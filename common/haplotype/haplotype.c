@@ -24,7 +24,7 @@ typedef struct {
     const HaplotypeSettings *settings;
     double share[2]; /* of the anchor's alleles */
     Haplotype *result;
-} Phasing;
+} Inference;
 
 const char *gene_state_name(GeneState state)
 {
@@ -124,15 +124,15 @@ static bool stands_alone(const Class *class, const Classes *classes)
 
 /* log10 likelihood ratio for these reads coming from chromosome `side`, alone or with the other,
  * against the other alone. */
-static double odds_of_lying_on(const Phasing *phasing, const int64_t reads[2], int side)
+static double odds_of_lying_on(const Inference *inference, const int64_t reads[2], int side)
 {
     double here = (double)reads[side], there = (double)reads[!side];
-    double wrong = log10(phasing->settings->error), right = log10(1 - phasing->settings->error);
-    double both = here * log10(phasing->share[side]) + there * log10(phasing->share[!side]);
+    double wrong = log10(inference->settings->error), right = log10(1 - inference->settings->error);
+    double both = here * log10(inference->share[side]) + there * log10(inference->share[!side]);
     return fmax(both, here * right + there * wrong) - (here * wrong + there * right);
 }
 
-static void list_alleles(const Phasing *phasing, Str gene, ClassList kept, int side,
+static void list_alleles(const Inference *inference, Str gene, ClassList kept, int side,
                          Chromosome *chromosome)
 {
     Dict names = {0};
@@ -156,8 +156,8 @@ static void list_alleles(const Phasing *phasing, Str gene, ClassList kept, int s
         buf_fill(&counts, ',', i > 0);
         buf_integer(&counts, reads.at[order[i]]);
     }
-    chromosome->alleles = str_keep(&phasing->result->text, buf_view(&alleles));
-    chromosome->counts = str_keep(&phasing->result->text, buf_view(&counts));
+    chromosome->alleles = str_keep(&inference->result->text, buf_view(&alleles));
+    chromosome->counts = str_keep(&inference->result->text, buf_view(&counts));
     buf_free(&alleles);
     buf_free(&counts);
     free(order);
@@ -166,12 +166,12 @@ static void list_alleles(const Phasing *phasing, Str gene, ClassList kept, int s
 }
 
 /* The classes that lie on a chromosome with odds over `bar`, less the likely miscalls. */
-static ClassList place_classes(const Phasing *phasing, ClassList classes, int side, double bar)
+static ClassList place_classes(const Inference *inference, ClassList classes, int side, double bar)
 {
     ClassList placed = {0};
     int64_t total = 0, most = 0;
     for (size_t i = 0; i < classes.len; i++)
-        if (odds_of_lying_on(phasing, classes.at[i]->reads, side) > bar) {
+        if (odds_of_lying_on(inference, classes.at[i]->reads, side) > bar) {
             vec_push(&placed, classes.at[i]);
             total += classes.at[i]->reads[side];
             most = MAX(most, classes.at[i]->reads[side]);
@@ -185,9 +185,9 @@ static ClassList place_classes(const Phasing *phasing, ClassList classes, int si
     return placed;
 }
 
-static GeneHaplotype phase_gene(const Phasing *phasing, Str gene, ClassList classes)
+static GeneHaplotype phase_gene(const Inference *inference, Str gene, ClassList classes)
 {
-    GeneHaplotype result = {str_keep(&phasing->result->text, gene)};
+    GeneHaplotype result = {str_keep(&inference->result->text, gene)};
     int64_t reads[2] = {0};
     for (size_t i = 0; i < classes.len; i++)
         for (int side = 0; side < 2; side++)
@@ -195,31 +195,31 @@ static GeneHaplotype phase_gene(const Phasing *phasing, Str gene, ClassList clas
 
     ClassList placed[2];
     for (int side = 0; side < 2; side++) {
-        double absent = -odds_of_lying_on(phasing, reads, side),
-               bar = phasing->settings->confidence;
+        double absent = -odds_of_lying_on(inference, reads, side),
+               bar = inference->settings->confidence;
         /* A few strays do not outweigh a deletion; an allele of the chromosome's own does. */
-        placed[side] = place_classes(phasing, classes, side, absent >= bar ? bar : 0);
+        placed[side] = place_classes(inference, classes, side, absent >= bar ? bar : 0);
         result.on[side] = (Chromosome){GENE_PRESENT, .reads = reads[side], .confidence = INFINITY};
         if (placed[side].len == 0) {
             result.on[side].state = classes.len && absent >= bar ? GENE_DELETED : GENE_UNKNOWN;
             result.on[side].confidence = classes.len ? fmax(absent, 0) : NAN;
         }
-        phasing->result->separates |= result.on[side].state == GENE_DELETED;
-        list_alleles(phasing, gene, placed[side], side, &result.on[side]);
+        inference->result->separates |= result.on[side].state == GENE_DELETED;
+        list_alleles(inference, gene, placed[side], side, &result.on[side]);
     }
     for (int side = 0; side < 2; side++)
         for (int list = 0; list < 2 && placed[side].len; list++)
             for (size_t i = 0; i < placed[list].len; i++) {
-                double odds = odds_of_lying_on(phasing, placed[list].at[i]->reads, side);
+                double odds = odds_of_lying_on(inference, placed[list].at[i]->reads, side);
                 result.on[side].confidence = fmin(result.on[side].confidence, fabs(odds));
-                phasing->result->separates |= odds <= -HAPLOTYPE_CONFIDENT;
+                inference->result->separates |= odds <= -HAPLOTYPE_CONFIDENT;
             }
     vec_free(&placed[0]);
     vec_free(&placed[1]);
     return result;
 }
 
-static void phase_segment(const Phasing *phasing, CallsList calls, const Anchor *anchor,
+static void phase_segment(const Inference *inference, CallsList calls, const Anchor *anchor,
                           char segment)
 {
     Dict tidied = {0}, genes = {0};
@@ -240,8 +240,8 @@ static void phase_segment(const Phasing *phasing, CallsList calls, const Anchor 
     }
     uint32_t *order = dict_sorted(&genes);
     for (size_t i = 0; i < of_gene.len; i++) {
-        GeneHaplotype gene = phase_gene(phasing, genes.keys.at[order[i]], of_gene.at[order[i]]);
-        vec_push(&phasing->result->genes, gene);
+        GeneHaplotype gene = phase_gene(inference, genes.keys.at[order[i]], of_gene.at[order[i]]);
+        vec_push(&inference->result->genes, gene);
         vec_free(&of_gene.at[order[i]]);
     }
     free(order);
@@ -255,10 +255,10 @@ Haplotype haplotype_infer(CallsList calls, const Anchor *anchor, const Haplotype
 {
     Haplotype result = {0};
     double share = (double)anchor->reads[0] / (double)(anchor->reads[0] + anchor->reads[1]);
-    Phasing phasing = {settings, {share, 1 - share}, &result};
-    phase_segment(&phasing, calls, anchor, 'V');
+    Inference inference = {settings, {share, 1 - share}, &result};
+    phase_segment(&inference, calls, anchor, 'V');
     if (anchor->segment == 'J')
-        phase_segment(&phasing, calls, anchor, 'D');
+        phase_segment(&inference, calls, anchor, 'D');
     return result;
 }
 

@@ -91,7 +91,7 @@ Affinities affinities_find(const float *values, size_t count, size_t dimensions,
 {
     size_t k = MIN((size_t)(NEIGHBOURS_PER_PERPLEXITY * perplexity), count - 1);
     Neighbour *neighbours = neighbours_find(values, count, dimensions, k);
-    parallel_for(blocks_for(count, POINT_BLOCK), calibrate_block,
+    parallel_for(count_blocks(count, POINT_BLOCK), calibrate_block,
                  &(Calibration){neighbours, count, k, log(perplexity)});
 
     size_t *ends = xcalloc(count + 1, sizeof *ends), *slots = xcalloc(count, sizeof *slots);

@@ -19,7 +19,7 @@ typedef struct Cell {
 
 PlaneTree plane_tree_new(size_t count)
 {
-    size_t n_leaves = blocks_for(count, LEAF_POINTS);
+    size_t n_leaves = count_blocks(count, LEAF_POINTS);
     PlaneTree tree = {count,
                       n_leaves,
                       xmalloc(count, sizeof(uint32_t)),

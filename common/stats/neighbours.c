@@ -53,7 +53,7 @@ static void search_block(void *context, size_t own, size_t worker)
 {
     (void)worker;
     const Index *index = context;
-    size_t width = index->dimensions, n_blocks = blocks_for(index->count, POINT_BLOCK);
+    size_t width = index->dimensions, n_blocks = count_blocks(index->count, POINT_BLOCK);
     size_t n_probes = MIN(PROBED_BLOCKS, n_blocks);
     for (size_t point = own * POINT_BLOCK; point < MIN((own + 1) * POINT_BLOCK, index->count);
          point++) {
@@ -61,7 +61,7 @@ static void search_block(void *context, size_t own, size_t worker)
         Neighbour probes[PROBED_BLOCKS], *heap = index->found + point * index->k;
         clear_heap(probes, PROBED_BLOCKS);
         /* Starting from the point's own part of the tree fills the heaps with near items early. */
-        for (size_t i = 0, n = blocks_for(n_blocks, POINT_BLOCK); i < n; i++)
+        for (size_t i = 0, n = count_blocks(n_blocks, POINT_BLOCK); i < n; i++)
             offer_block(query, width, index->centre_blocks, (i + own / POINT_BLOCK) % n, n_blocks,
                         SIZE_MAX, probes, n_probes);
         clear_heap(heap, index->k);
@@ -75,7 +75,7 @@ static void search_block(void *context, size_t own, size_t worker)
 
 Neighbour *neighbours_find(const float *values, size_t count, size_t dimensions, size_t k)
 {
-    size_t n_blocks = blocks_for(count, POINT_BLOCK);
+    size_t n_blocks = count_blocks(count, POINT_BLOCK);
     float *centres = xcalloc(n_blocks * dimensions, sizeof *centres);
     for (size_t i = 0; i < count; i++) {
         size_t block = i / POINT_BLOCK, size = MIN(POINT_BLOCK, count - block * POINT_BLOCK);

@@ -32,8 +32,8 @@ float *points_rescaled(const Points *points, bool each_dimension)
 
 float *points_in_blocks(const float *values, size_t count, size_t dimensions)
 {
-    float *blocks =
-        xcalloc_aligned(blocks_for(count, POINT_BLOCK) * POINT_BLOCK * dimensions, sizeof *blocks);
+    float *blocks = xcalloc_aligned(count_blocks(count, POINT_BLOCK) * POINT_BLOCK * dimensions,
+                                    sizeof *blocks);
     for (size_t i = 0; i < count; i++)
         for (size_t d = 0; d < dimensions; d++)
             blocks[(i / POINT_BLOCK * dimensions + d) * POINT_BLOCK + i % POINT_BLOCK] =

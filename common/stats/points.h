@@ -19,7 +19,7 @@ float *points_rescaled(const Points *points, bool each_dimension);
 
 enum { POINT_BLOCK = 64 };
 
-static inline size_t blocks_for(size_t count, size_t block)
+static inline size_t count_blocks(size_t count, size_t block)
 {
     return (count + block - 1) / block;
 }
@@ -31,7 +31,7 @@ float *points_in_blocks(const float *values, size_t count, size_t dimensions);
 /* Where a run of points is halved: after a whole number of blocks. */
 static inline size_t points_half(size_t count, size_t block)
 {
-    return blocks_for(count, block) / 2 * block;
+    return count_blocks(count, block) / 2 * block;
 }
 
 /* Rearranges `order`, which lists the points, as the leaves of a k-d tree: each run longer than

@@ -93,7 +93,7 @@ static void descend(Descent *descent, const TsneRecipe *recipe)
         descent->gain[i] = (Place){1, 1};
     }
     gsl_rng_free(generator);
-    size_t n_tasks = blocks_for(descent->count, TASK_POINTS);
+    size_t n_tasks = count_blocks(descent->count, TASK_POINTS);
     for (int64_t iteration = 0; iteration < recipe->iterations; iteration++) {
         bool rearrange = iteration % REARRANGE_EVERY == 0;
         if (rearrange)
@@ -141,7 +141,7 @@ void tsne_embed(const Points *points, const TsneRecipe *recipe, Place *places)
                         &descent.gain};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         *arrays[i] = xcalloc(count, sizeof(Place));
-    descent.weights = xcalloc(blocks_for(count, TASK_POINTS), sizeof *descent.weights);
+    descent.weights = xcalloc(count_blocks(count, TASK_POINTS), sizeof *descent.weights);
     descent.scratch = xcalloc(thread_count(), sizeof *descent.scratch);
 
     descend(&descent, recipe);
