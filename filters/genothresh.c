@@ -13,7 +13,7 @@ static const char *by, *thresholds_path, *haplotypes_path;
 
 static const Option OPTIONS[] = {
     {"thresholds", 0, "TABLE", .text = &thresholds_path, .help = "the thresholds to start from"},
-    {"start", 0, "F", "1e-4", "the threshold of an allele that the table lacks", 1e-12, 1,
+    {"threshold", 0, "F", "1e-4", "the threshold of an allele that the table lacks", 1e-12, 1,
      .real = &start},
     {"haplotypes", 0, "TABLE", .text = &haplotypes_path,
      .help = "the cohort's haplotypes, from haplocall; needed to lower a threshold"},
@@ -104,7 +104,7 @@ static void write_threshold(Str name, const Sightings *seen, const Thresholds *p
 {
     double before = start;
     if (!thresholds_find(previous, name, &before)) /* a novel allele starts from its parent's */
-        thresholds_find(previous, str_slice(name, 0, str_find(name, '_')), &before);
+        thresholds_find(previous, allele_parent(name), &before);
     Buf reason = {0};
     Calibration fit = calibrate(before, seen->at, seen->len, &settings, &reason);
     cell_str(out, name);

@@ -77,3 +77,10 @@ cohort() {
     carried() { by_name 'v("in_genotype") == "T" { print v("who"), v("allele") }' "$1"; }
     same "$(carried after.tsv)" "$(carried before.tsv)"
 }
+
+@test "a novel allele starts from its parent's threshold, whatever its gene is called" {
+    tsv 'allele threshold' 'IGHV1_a*01 0.002' >start.tsv
+    tsv 'allele frequency' 'IGHV1_a*01_G20T 0.01' 'IGHV2-5*01 0.01' >in.tsv
+    genothresh --thresholds start.tsv --threshold 0.003 in.tsv >out.tsv
+    same "$(columns previous_threshold out.tsv | xargs)" '0.002 0.002 0.003'
+}

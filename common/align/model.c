@@ -1,5 +1,7 @@
 #include "align/model.h"
 
+#include "seq/allele.h"
+
 #include <math.h>
 
 /* The lowest is that of sequencing errors. */
@@ -131,7 +133,7 @@ float model_allele_doubt(const Allele *allele)
     static const float ORPHON = 5, PSEUDOGENE = 3, OPEN_FRAME = 1, INCOMPLETE = 0.2f;
     if (allele->in_genotype)
         return 0;
-    if (str_contains(allele->name, STR("/OR"))) /* an orphon lies outside the locus */
+    if (allele_is_orphon(allele->name))
         return ORPHON;
     if (allele->functionality == FUNCTION_P)
         return PSEUDOGENE;

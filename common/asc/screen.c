@@ -1,6 +1,7 @@
 #include "asc/screen.h"
 
 #include "io/table.h"
+#include "seq/allele.h"
 #include "seq/bases.h"
 
 enum { FULL_LENGTH = 318 }; /* the paper's: V alleles are often unknown past this column */
@@ -27,7 +28,7 @@ const char *asc_screen(const Allele *allele, const Dict *nonfunctional, size_t t
     if (allele->segment == 'V' &&
         (is_gap(allele->gapped.at[0]) || allele->gapped.len < MIN(trim, FULL_LENGTH)))
         return "not full length";
-    if (str_contains(allele->gene, STR("-NL")) || str_contains(allele->gene, STR("/OR")))
+    if (str_contains(allele->gene, STR("-NL")) || allele_is_orphon(allele->gene))
         return "not localised in the locus";
     return NULL;
 }

@@ -64,8 +64,7 @@ static void report_unused(const RecordFile *file, const Record *record, const ch
 /* A name such as IGHV1-8*02_G234T: a known allele and its differences. */
 static bool is_novel(Str name)
 {
-    Str number = str_slice(name, str_find(name, '*'), name.len);
-    Str suffix = str_slice(number, str_find(number, '_'), number.len);
+    Str suffix = str_slice(name, allele_parent(name).len, name.len);
     return allele_locus(name).len && suffix.len >= 4 && ascii_letter(suffix.at[1]) &&
            ascii_digit(suffix.at[2]) && ascii_letter(suffix.at[suffix.len - 1]);
 }

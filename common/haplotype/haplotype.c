@@ -41,7 +41,7 @@ static uint64_t tidy_call(Str call, Buf *out)
 {
     VEC(Str) names = {0};
     for (Str name; call_next(&call, &name);)
-        if (!str_contains(name, STR("/OR")))
+        if (!allele_is_orphon(name))
             vec_push(&names, name);
     sort_items(names.at, names.len, sizeof *names.at, by_text);
     uint64_t genes = 0;

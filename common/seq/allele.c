@@ -1,5 +1,16 @@
 #include "seq/allele.h"
 
+Str allele_parent(Str name)
+{
+    size_t gene = allele_gene(name).len;
+    return str_slice(name, 0, gene + str_find(str_slice(name, gene, name.len), '_'));
+}
+
+bool allele_is_orphon(Str name)
+{
+    return str_contains(name, STR("/OR"));
+}
+
 Str allele_gene(Str name)
 {
     return str_slice(name, 0, str_find(name, '*'));

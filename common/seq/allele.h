@@ -17,6 +17,10 @@ Str allele_locus(Str name); /* empty unless the name starts with IG[HKL] or TR[A
 char allele_segment(Str name);
 Str allele_kind(Str name); /* the locus and the letter after it, as IGHV; empty without a locus */
 
+/* A novel allele's name without its substitutions, as IGHV1-69*01; any other name whole. */
+Str allele_parent(Str name);
+bool allele_is_orphon(Str name); /* as IGHV1/OR15-1*01, which lies outside the locus */
+
 /* Takes the next name off a call such as "IGHV1-2*02,IGHV1-2*04". */
 bool call_next(Str *call, Str *name);
 Str call_first(Str call);

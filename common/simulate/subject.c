@@ -2,6 +2,7 @@
 
 #include "base/buf.h"
 #include "base/dict.h"
+#include "seq/allele.h"
 #include "seq/codons.h"
 #include "seq/imgt.h"
 #include "stats/random.h"
@@ -28,7 +29,7 @@ static bool can_be_expressed(const Allele *allele)
 {
     /* An orphon lies outside the locus, whatever its file says of it. */
     if (allele->functionality > FUNCTION_F || !only_acgt(allele->bases) ||
-        str_contains(allele->name, STR("/OR")))
+        allele_is_orphon(allele->name))
         return false;
     if (allele->segment == 'D')
         return true;
