@@ -117,13 +117,6 @@ static void score_residues(const float *own, const float *pooled, float *scores)
     scores[UNKNOWN] = 0;
 }
 
-static bool in_cdr(int position)
-{
-    int column = 3 * position;
-    return (column >= IMGT_FWR1_END && column < IMGT_CDR1_END) ||
-           (column >= IMGT_FWR2_END && column < IMGT_CDR2_END);
-}
-
 static const Profile *profile_of(Numberer *numberer, Locus locus)
 {
     Profile *profile = &numberer->profiles[locus];
@@ -135,7 +128,7 @@ static const Profile *profile_of(Numberer *numberer, Locus locus)
         score_residues(own->residues[position], pooled->residues[position],
                        profile->residues[position]);
         for (State before = OCCUPIED; before < STATES; before++) {
-            float empty = before == EMPTY ? 0.4F : in_cdr(position) ? 0.2F : 0.02F;
+            float empty = before == EMPTY ? 0.4F : imgt_in_cdr(3 * (size_t)position) ? 0.2F : 0.02F;
             float steps[STATES] = {1 - empty, empty};
             smooth(pooled->steps[position][before], STATES, 4, steps);
             smooth(own->steps[position][before], STATES, 2, steps);

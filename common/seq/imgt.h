@@ -3,6 +3,9 @@
 #ifndef IGSIEVE_SEQ_IMGT_H
 #define IGSIEVE_SEQ_IMGT_H
 
+#include <stdbool.h>
+#include <stddef.h>
+
 enum {
     IMGT_FWR1_END = 78,
     IMGT_CDR1_END = 114,
@@ -11,5 +14,12 @@ enum {
     IMGT_FWR3_END = 312,
     IMGT_JUNCTION_OFFSET = 309 /* 0-based start of the conserved Cys codon 104 */
 };
+
+/* Is the 0-based column in CDR1 or CDR2? */
+static inline bool imgt_in_cdr(size_t column)
+{
+    return (column >= IMGT_FWR1_END && column < IMGT_CDR1_END) ||
+           (column >= IMGT_FWR2_END && column < IMGT_CDR2_END);
+}
 
 #endif
