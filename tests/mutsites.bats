@@ -11,7 +11,7 @@ read_of() {
 
 # The allele starts GAG GTG CAG: column 3 is twofold degenerate, 4 not at all, and 6 fourfold.
 small_table() {
-    GERMLINE=$(germset -l IGH -s V | by_name 'v("allele") == "IGHV3-23*01" { print v("sequence") }')
+    GERMLINE=$(germset --built-in -l IGH -s V | by_name 'v("allele") == "IGHV3-23*01" { print v("sequence") }')
     tsv 'sequence_id clone_id junction v_call j_call sequence_alignment germline_alignment'
     read_of shifted 1 TGTGCGATGG 3=T 4=A 6=C
     read_of stopped 2 TGTTAATGG 3=A 4=T 6=A

@@ -22,7 +22,7 @@ PREDICTED=mutability,sub_A,sub_C,sub_G,sub_T
 }
 
 @test "the default model knows the hot and cold spots, and that CDRs mutate more" {
-    germset -l IGH -s V | shmpredict >bases.tsv
+    germset --built-in -l IGH -s V | shmpredict >bases.tsv
     read -r hot cold cdr fwr < <(by_name '
         function add(name) { sum[name] += v("mutability"); n[name]++ }
         substr(v("kmer21"), 9, 3) ~ /[AT][AG]C/ { add("hot") }
@@ -33,7 +33,7 @@ PREDICTED=mutability,sub_A,sub_C,sub_G,sub_T
 }
 
 @test "a sequence gives a row for each base, as its k-mers would" {
-    germset -l IGH -s V -f fasta | sed -n 1,4p >two.fasta
+    germset --built-in -l IGH -s V -f fasta | sed -n 1,4p >two.fasta
     shmpredict two.fasta >bases.tsv
     same "$(columns base bases.tsv | tr -d '\n')" "$(grep -v '>' two.fasta | tr -d '.\n')"
     same "$(columns position,imgt_position bases.tsv | sed -n 28p)" "$(tsv '28 31')"
