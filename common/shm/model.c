@@ -28,7 +28,6 @@ struct ShmModel {
 
 struct ShmScratch {
     Memo *memo; /* or NULL */
-    VEC(ShmSite) sites;
     NetworkPass *passes[N_TASKS];
 };
 
@@ -111,11 +110,6 @@ int shm_model_width(const ShmModel *model)
     return width;
 }
 
-bool shm_model_uses_position(const ShmModel *model)
-{
-    return model->loglinear && model->loglinear->uses_position;
-}
-
 void shm_model_require_both(const ShmModel *model)
 {
     Network *const *networks = model->networks;
@@ -150,7 +144,6 @@ void shm_scratch_free(ShmScratch *scratch)
         return;
     for (size_t task = 0; task < N_TASKS; task++)
         pass_free(scratch->passes[task]);
-    vec_free(&scratch->sites);
     memo_free(scratch->memo);
     free(scratch);
 }
@@ -210,8 +203,9 @@ static void predict_by_memo(const ShmModel *model, ShmScratch *scratch, const Sh
 {
     uint64_t keys[MAX_BATCH_ROWS];
     int width = shm_model_width(model);
+    bool with_position = model->loglinear && model->loglinear->uses_position;
     for (size_t i = 0; i < count; i++)
-        keys[i] = memo_key(scratch->memo, &sites[i], width, shm_model_uses_position(model));
+        keys[i] = memo_key(scratch->memo, &sites[i], width, with_position);
     ShmSite unseen[MAX_BATCH_ROWS];
     size_t places[MAX_BATCH_ROWS], n_unseen = 0;
     for (size_t i = 0; i < count; i++) {
@@ -240,14 +234,4 @@ void shm_predict(const ShmModel *model, ShmScratch *scratch, const ShmSite *site
         for (size_t i = 0; i < count; i += MAX_BATCH_ROWS)
             (scratch->memo ? predict_by_memo : predict_afresh)(
                 model, scratch, sites + i, MIN(count - i, MAX_BATCH_ROWS), rates + i);
-}
-
-void shm_predict_sequence(const ShmModel *model, ShmScratch *scratch, Str sequence, bool numbered,
-                          ShmRate *rates)
-{
-    vec_reserve(&scratch->sites, sequence.len);
-    size_t count = shm_sites_of_sequence(sequence, numbered, scratch->sites.at);
-    shm_predict(model, scratch, scratch->sites.at, count, rates);
-    for (size_t column = sequence.len; column-- > 0;)
-        rates[column] = is_gap(sequence.at[column]) ? SHM_NO_RATE : rates[--count];
 }

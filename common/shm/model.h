@@ -17,7 +17,6 @@ ShmModel *shm_model_from_memory(const char *name, Str text); /* copies what it n
 void shm_model_close(ShmModel *model);
 
 int shm_model_width(const ShmModel *model); /* the bases that it reads: odd, 5 to SHM_CONTEXT */
-bool shm_model_uses_position(const ShmModel *model);
 /* Stops the program unless the model predicts both mutability and substitution. */
 void shm_model_require_both(const ShmModel *model);
 
@@ -38,10 +37,5 @@ void shm_scratch_remember(ShmScratch *scratch);
 /* A site's answer does not depend on the others in the call. */
 void shm_predict(const ShmModel *model, ShmScratch *scratch, const ShmSite *sites, size_t count,
                  ShmRate *rates);
-
-/* One rate for each of the sequence's columns, SHM_NO_RATE at gaps. `numbered` is as for
- * shm_sites_of_sequence(). */
-void shm_predict_sequence(const ShmModel *model, ShmScratch *scratch, Str sequence, bool numbered,
-                          ShmRate *rates);
 
 #endif
