@@ -3,10 +3,12 @@
 library += common/base/hash_set.c common/base/hash_set.h
 library += common/seq/kmers.c common/seq/kmers.h
 kernels += common/seq/kmers_kernel.c common/seq/kmers_kernel.h
+unit_tests += tests/unit/kmers
 library += common/dgene/cdr3s.c common/dgene/cdr3s.h
 library += common/dgene/compare.c common/dgene/compare.h
 library += common/dgene/extend.c common/dgene/extend.h
 library += common/dgene/index.c common/dgene/index.h
+unit_tests += tests/unit/cdr3_index
 library += common/dgene/merge.c common/dgene/merge.h
 
 library += common/dgene/ends.c common/dgene/ends.h

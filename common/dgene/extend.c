@@ -6,7 +6,8 @@
 #include <gsl/gsl_sf_erf.h>
 #include <math.h>
 
-double log_p_uniform(const double *counts, size_t categories)
+/* The natural logarithm of the p-value of 3 or 4 counts against equal shares. */
+static double log_p_uniform(const double *counts, size_t categories)
 {
     double total = 0, squares = 0;
     for (size_t i = 0; i < categories; i++) {

@@ -25,9 +25,6 @@ typedef struct {
             .integer = &(rule)->depth                                                              \
     }
 
-/* The natural logarithm of the p-value of 3 or 4 counts against equal shares. */
-double log_p_uniform(const double *counts, size_t categories);
-
 /* With fewer CDR3s than this no test can reject. */
 size_t fewest_cdr3s(ExtensionRule rule);
 

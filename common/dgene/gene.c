@@ -64,7 +64,7 @@ static void prepare_column(Gene *gene, int column, double mutation_rate)
             4 * (base == own ? 1 - rate : rate * rates[base] / sum);
 }
 
-void gene_prepare(Gene *gene, const Shared *shared)
+static void gene_prepare(Gene *gene, const Shared *shared)
 {
     for (Side side = LEFT; side <= RIGHT; side++) {
         double *trimming = gene->trimming[side], sum = 0;

@@ -40,7 +40,7 @@ typedef struct {
     /* Expected numbers of reads. Columns count from the left unless indexed by Side. */
     double count, skipped[2][MAX_COLUMNS], seen[MAX_COLUMNS][4];
 
-    /* The model that gene_prepare() makes of them. */
+    /* The model that is made of them before each step. */
     double scale, trimming[2][MAX_COLUMNS], emission[2][MAX_COLUMNS][4];
 
     VEC(Hit) hits; /* by read */
@@ -66,8 +66,6 @@ static inline Hit *gene_hit(const Gene *gene, const Sample *sample, size_t i)
 }
 
 unsigned gene_column(const Gene *gene, Side side, int column); /* its base's code */
-
-void gene_prepare(Gene *gene, const Shared *shared);
 
 /* Each read's weight without the gene, whose hits are part of shared->total. Release with free().
  */

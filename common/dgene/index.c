@@ -6,13 +6,12 @@
 
 #include <pthread.h>
 
-enum { WORD = 8, WORDS = 1 << 2 * WORD, MAX_PARTS = 16, PREFETCH_AHEAD = 12 };
+enum { WORD = 8, WORDS = 1 << 2 * WORD, MAX_PARTS = 16, PREFETCH_AHEAD = 24 };
 
 /* Every position is filed under the word that starts there, with A for what is not a base. */
 struct Cdr3Index {
     size_t n_cdr3s, text_size;
-    char *text;       /* the CDR3s, with a newline before and after each */
-    uint8_t *offsets; /* of each position within its CDR3 */
+    char *text; /* the CDR3s, with a newline before and after each */
     uint32_t *positions;
     uint32_t first[WORDS + 1]; /* each word's first entry in `positions`, where they ascend */
 
@@ -77,15 +76,10 @@ Cdr3Index *index_new(const Dict *cdr3s)
     pthread_mutex_init(&index->lock, NULL);
     index->n_cdr3s = cdr3s->keys.len;
     index->text = xcalloc_aligned(size + MAX_CDR3 + 1, 1);
-    index->offsets = xcalloc_aligned(size, 1);
     index->text[index->text_size++] = '\n';
-    uint8_t ascending[MAX_CDR3];
-    for (size_t i = 0; i < MAX_CDR3; i++)
-        ascending[i] = (uint8_t)i;
     for (size_t i = 0; i < cdr3s->keys.len; i++) {
         Str cdr3 = cdr3s->keys.at[i];
         memcpy(index->text + index->text_size, cdr3.at, cdr3.len);
-        memcpy(index->offsets + index->text_size, ascending, cdr3.len);
         index->text_size += cdr3.len;
         index->text[index->text_size++] = '\n';
     }
@@ -99,7 +93,6 @@ void index_free(Cdr3Index *index)
     dict_free(&index->asked);
     vec_free(&index->answers);
     free(index->text);
-    free(index->offsets);
     free(index->positions);
     free(index);
 }
@@ -109,56 +102,102 @@ size_t index_size(const Cdr3Index *index)
     return index->n_cdr3s;
 }
 
-typedef VEC(uint32_t) Positions;
-
 static int ascending_position(const void *left, const void *right)
 {
     return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
-/* Where the string starts, in ascending order. Only the places of its rarest word are tried. */
-static Positions find_all(const Cdr3Index *index, Str string)
+/* A walk through the places of a string's rarest word, in ascending order. The text is far larger
+ * than the cache, so callers use each occurrence as it is found. */
+typedef struct {
+    const char *text;
+    Str string;
+    const uint32_t *next, *end;
+    uint32_t shift;   /* of that word within the string */
+    uint32_t *sorted; /* a copy of the places, if they are those of several words; free() it */
+} Occurrences;
+
+static Occurrences occurrences_of(const Cdr3Index *index, Str string)
 {
-    Positions found = {0};
+    Occurrences walk = {index->text, string};
     if (string.len == 0 || string.len > MAX_CDR3)
-        return found;
+        return walk;
     size_t known = MIN(string.len, WORD), spare_bits = 2 * (WORD - known);
-    size_t word = 0, shift = 0, first = 0, count = SIZE_MAX;
+    size_t word = 0, count = SIZE_MAX;
     for (size_t i = 0; i < string.len; i++) {
         word = (4 * word + base_code(string.at[i]) % 4) % WORDS;
         size_t from = index->first[word << spare_bits], to = index->first[(word + 1) << spare_bits];
         if (i + 1 >= known && to - from < count) {
-            shift = i + 1 - known;
-            first = from;
+            walk.shift = (uint32_t)(i + 1 - known);
+            walk.next = index->positions + from;
             count = to - from;
         }
     }
-    vec_reserve(&found, count + 1);
-    for (const uint32_t *at = index->positions + first, *end = at + count; at < end; at++) {
-        __builtin_prefetch(index->text + at[PREFETCH_AHEAD]);
-        uint32_t start = *at >= shift ? *at - (uint32_t)shift : 0;
-        found.at[found.len] = start;
-        found.len += memcmp(index->text + start, string.at, string.len) == 0;
+    if (spare_bits) {
+        walk.sorted = xcalloc(count + PREFETCH_AHEAD, sizeof *walk.sorted);
+        walk.next = memcpy(walk.sorted, walk.next, count * sizeof *walk.sorted);
+        sort_items(walk.sorted, count, sizeof *walk.sorted, ascending_position);
     }
-    if (spare_bits)
-        sort_items(found.at, found.len, sizeof *found.at, ascending_position);
-    return found;
+    walk.end = walk.next + count;
+    return walk;
+}
+
+static inline uint64_t eight_letters(const char *text)
+{
+    uint64_t letters;
+    memcpy(&letters, text, sizeof letters);
+    return letters;
+}
+
+/* As memcmp(), without the call and with no branch on the letters. */
+static inline bool starts_with(const char *text, Str string)
+{
+    if (string.len < sizeof(uint64_t))
+        return memcmp(text, string.at, string.len) == 0;
+    size_t last = string.len - sizeof(uint64_t);
+    uint64_t differences = eight_letters(text + last) ^ eight_letters(string.at + last);
+    for (size_t i = 0; i < last; i += sizeof(uint64_t))
+        differences |= eight_letters(text + i) ^ eight_letters(string.at + i);
+    return differences == 0;
+}
+
+/* Where the string next starts, or 0 after the last. */
+static inline uint32_t next_occurrence(Occurrences *walk)
+{
+    while (walk->next != walk->end) {
+        const char *ahead =
+            walk->text + (MAX(walk->next[PREFETCH_AHEAD], walk->shift) - walk->shift);
+        __builtin_prefetch(ahead);
+        __builtin_prefetch(ahead + walk->string.len);
+        uint32_t place = *walk->next++;
+        if (place > walk->shift && starts_with(walk->text + place - walk->shift, walk->string))
+            return place - walk->shift;
+    }
+    return 0;
+}
+
+/* The start of the CDR3 after the one that goes on at `position`. */
+static inline uint32_t next_cdr3(const Cdr3Index *index, size_t position)
+{
+    return (uint32_t)(position + str_find((Str){index->text + position, MAX_CDR3}, '\n') + 1);
 }
 
 static Neighbours count_neighbours(const Cdr3Index *index, Str string)
 {
-    Positions found = find_all(index, string);
-    uint32_t counts[2][BASE_OTHER + 1] = {0}, last_cdr3[2][BASE_OTHER + 1] = {0};
-    for (size_t i = 0; i < found.len; i++) {
-        uint32_t start = found.at[i], cdr3 = start - index->offsets[start];
+    uint32_t counts[2][BASE_OTHER + 1] = {0};
+    unsigned counted[2] = {0}; /* a bit for each base seen in the CDR3 in hand */
+    Occurrences walk = occurrences_of(index, string);
+    for (uint32_t start, last = 0; (start = next_occurrence(&walk)); last = start) {
+        bool same_cdr3 = start - last < MAX_CDR3 && start < next_cdr3(index, last);
         unsigned bases[2] = {base_code(index->text[start - 1]),
                              base_code(index->text[start + string.len])};
         for (Side side = LEFT; side <= RIGHT; side++) {
-            counts[side][bases[side]] += last_cdr3[side][bases[side]] != cdr3;
-            last_cdr3[side][bases[side]] = cdr3;
+            counted[side] *= same_cdr3;
+            counts[side][bases[side]] += !(counted[side] >> bases[side] & 1);
+            counted[side] |= 1U << bases[side];
         }
     }
-    vec_free(&found);
+    free(walk.sorted);
     Neighbours neighbours;
     for (Side side = LEFT; side <= RIGHT; side++)
         memcpy(neighbours.cdr3s[side], counts[side], sizeof neighbours.cdr3s[side]);
@@ -183,24 +222,24 @@ Neighbours index_neighbours(Cdr3Index *index, Str string)
 
 Placement index_placement(const Cdr3Index *index, Str string)
 {
-    Positions found = find_all(index, string);
-    uint32_t at_distance[2][MAX_CDR3] = {0}, last_cdr3 = 0, most = 0;
+    Occurrences walk = occurrences_of(index, string);
+    uint32_t at_distance[2][MAX_CDR3] = {0}, unseen = 0, most = 0;
     uint64_t offsets_by_room[MAX_CDR3 + 1] = {0}; /* whole numbers, so row order cannot matter */
     Placement placement = {0};
-    for (size_t i = 0; i < found.len; i++) {
-        uint32_t start = found.at[i], before = index->offsets[start];
-        if (start - before == last_cdr3)
+    for (uint32_t start; (start = next_occurrence(&walk));) {
+        if (start < unseen)
             continue;
-        last_cdr3 = start - before;
-        const char *end = index->text + start + string.len;
-        size_t after = str_find((Str){end, MAX_CDR3}, '\n');
+        unseen = next_cdr3(index, start + string.len);
+        const char *first = (const char *)memrchr(index->text, '\n', start) + 1;
+        size_t before = (size_t)(index->text + start - first),
+               after = unseen - 1 - start - string.len;
         placement.cdr3s++;
         offsets_by_room[before + after + 1] += before;
         at_distance[LEFT][before]++;
         at_distance[RIGHT][after]++;
         most = MAX(most, MAX(at_distance[LEFT][before], at_distance[RIGHT][after]));
     }
-    vec_free(&found);
+    free(walk.sorted);
     for (size_t room = 1; room <= MAX_CDR3; room++)
         placement.relative_position += (double)offsets_by_room[room] / (double)room;
     placement.relative_position /= (double)placement.cdr3s;

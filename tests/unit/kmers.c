@@ -1,0 +1,120 @@
+/* The k-mer kernel and counter against reading each k-mer letter by letter. */
+#include "unit.h"
+
+#include "base/dict.h"
+#include "seq/kmers.h"
+#include "seq/kmers_kernel.h"
+#include "stats/random.h"
+
+enum { LONGEST_IN_KERNEL = 12, SEQUENCES = 120 };
+
+static void draw_bases(gsl_rng *generator, char *text, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        text[i] = "ACGT"[gsl_rng_uniform_int(generator, 4)];
+}
+
+static uint32_t plain_kmer(const char *text, unsigned k)
+{
+    static const char LETTERS[] = "ACGT";
+    uint32_t kmer = 0;
+    for (unsigned i = 0; i < k; i++)
+        kmer = 4 * kmer + (uint32_t)(strchr(LETTERS, text[i]) - LETTERS);
+    return kmer;
+}
+
+TEST(the_kernel_encodes_every_position)
+{
+    static const size_t SIZES[] = {0, 1, 7, 8, 9, 31, 32, 33, 500, KMER_BLOCK - 1, KMER_BLOCK};
+    gsl_rng *generator = random_new(1);
+    uint32_t kmers[KMER_BLOCK];
+    for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
+        char *text = xmalloc(SIZES[i] + KMER_SLACK, 1);
+        draw_bases(generator, text, SIZES[i] + KMER_SLACK);
+        for (unsigned k = 1; k <= LONGEST_IN_KERNEL; k++) {
+            assert_true(KERNEL_CALL(encode_kmers)(text, SIZES[i], k, kmers));
+            for (size_t at = 0; at < SIZES[i]; at++)
+                assert_int_equal(kmers[at], plain_kmer(text + at, k));
+        }
+        free(text);
+    }
+    gsl_rng_free(generator);
+}
+
+TEST(the_kernel_sees_any_other_byte_anywhere)
+{
+    enum { SIZE = 70 };
+    char text[SIZE + KMER_SLACK];
+    uint32_t kmers[KMER_BLOCK];
+    for (size_t at = 0; at < SIZE; at++) {
+        for (int byte = 0; byte <= UINT8_MAX; byte++) {
+            memset(text, 'A', sizeof text);
+            text[at] = (char)byte;
+            assert_int_equal(KERNEL_CALL(encode_kmers)(text, SIZE, 10, kmers),
+                             byte && strchr("ACGT", byte));
+        }
+    }
+}
+
+/* Two counters share the sequences, as two threads would. */
+static void compare_counts(const Str *sequences, unsigned k)
+{
+    Dict seen = {0};
+    VEC(uint64_t) counts = {0};
+    for (const Str *bases = sequences; bases < sequences + SEQUENCES; bases++) {
+        for (size_t at = 0; at + k <= bases->len; at++) {
+            if (memchr(bases->at + at, 'N', k))
+                continue;
+            uint32_t number = dict_add(&seen, (Str){bases->at + at, k});
+            if (number == counts.len)
+                vec_push(&counts, 0);
+            counts.at[number]++;
+        }
+    }
+    KmerCounter *counter = kmer_counter_new(k), *other = kmer_counter_new(k);
+    kmer_counter_add(counter, sequences, SEQUENCES / 2);
+    kmer_counter_add(other, sequences + SEQUENCES / 2, SEQUENCES / 2);
+    kmer_counter_absorb(counter, other);
+    assert_int_equal(kmer_counter_rank(counter, SIZE_MAX), counts.len);
+    KmerCount last = {.count = UINT64_MAX};
+    for (size_t rank = 0; rank < counts.len; rank++) {
+        KmerCount ranked = kmer_counter_at(counter, rank);
+        char text[MAX_KMER];
+        kmer_text(ranked.kmer, k, text);
+        uint32_t number = dict_find(&seen, (Str){text, k});
+        assert_true(number < counts.len && ranked.count == counts.at[number]);
+        assert_true(ranked.count == last.count ? ranked.kmer > last.kmer
+                                               : ranked.count < last.count);
+        last = ranked;
+    }
+    kmer_counter_free(counter);
+    vec_free(&counts);
+    dict_free(&seen);
+}
+
+TEST(the_counter_counts_and_ranks)
+{
+    static const unsigned WIDTHS[] = {1, 2, 5, 10, LONGEST_IN_KERNEL + 1, MAX_KMER};
+    static char text[3 * KMER_BLOCK];
+    gsl_rng *generator = random_new(2);
+    draw_bases(generator, text, sizeof text);
+    text[100] = text[KMER_BLOCK] = 'N';
+    Str sequences[SEQUENCES];
+    for (size_t i = 0; i < SEQUENCES; i++) {
+        size_t length = i % 25 ? gsl_rng_uniform_int(generator, 100) : KMER_BLOCK - 1 + i / 25;
+        sequences[i] = (Str){text + gsl_rng_uniform_int(generator, sizeof text - length), length};
+    }
+    for (size_t i = 0; i < COUNT_OF(WIDTHS); i++)
+        compare_counts(sequences, WIDTHS[i]);
+    gsl_rng_free(generator);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_kernel_encodes_every_position),
+                                       cmocka_unit_test(the_kernel_sees_any_other_byte_anywhere),
+                                       cmocka_unit_test(the_counter_counts_and_ranks)};
+    int failed = cmocka_run_group_tests_name("this CPU's kernel", tests, NULL, NULL);
+    kernel_use_avx2 = false;
+    return failed + cmocka_run_group_tests_name("the portable kernel", tests, NULL, NULL);
+}
