@@ -45,21 +45,26 @@ static void scan_part(void *context, size_t part, size_t worker)
     }
 }
 
+void counts_to_places(uint32_t *counts, size_t n_parts, size_t n_words, uint32_t *first)
+{
+    uint32_t filed = first[0] = 0;
+    for (size_t word = 0; word < n_words; word++) {
+        for (size_t part = 0; part < n_parts; part++) {
+            uint32_t count = counts[part * n_words + word];
+            counts[part * n_words + word] = filed;
+            filed += count;
+        }
+        first[word + 1] = filed;
+    }
+}
+
 static void file_positions(Cdr3Index *index)
 {
     Building building = {.index = index, .n_parts = MIN(thread_count(), MAX_PARTS)};
     building.next = xcalloc(building.n_parts, sizeof *building.next);
     index->positions = xcalloc_aligned(index->text_size + PREFETCH_AHEAD, sizeof(uint32_t));
     parallel_for(building.n_parts, scan_part, &building);
-    uint32_t filed = 0;
-    for (size_t word = 0; word < WORDS; word++) {
-        for (size_t part = 0; part < building.n_parts; part++) {
-            uint32_t count = building.next[part][word];
-            building.next[part][word] = filed;
-            filed += count;
-        }
-        index->first[word + 1] = filed;
-    }
+    counts_to_places((uint32_t *)building.next, building.n_parts, WORDS, index->first);
     building.filing = true;
     parallel_for(building.n_parts, scan_part, &building);
     free(building.next);

@@ -28,4 +28,8 @@ typedef struct {
 
 Placement index_placement(const Cdr3Index *index, Str string);
 
+/* The middle step of a parallel counting sort: turns each part's count of each word into the place
+ * where it starts writing that word, and sets where each word starts in first[0..n_words]. */
+void counts_to_places(uint32_t *counts, size_t n_parts, size_t n_words, uint32_t *first);
+
 #endif

@@ -8,7 +8,11 @@
 enum {
     READS_PER_TASK = 512,
     WORD_OVERLAP = 2, /* bases of a flank that an indexed word may cover */
-    CLONE_WORD = 10
+    CLONE_WORD = 10,
+    BUCKET_BITS = 12, /* of a hash, by which the CDR3s are dealt out before sorting */
+    BUCKETS = 1 << BUCKET_BITS,
+    HIT_WORDS = 1 << 2 * HIT_WORD,
+    SCAN_PARTS = 8
 };
 
 #define MAX_CLONE_DISTANCE 0.3 /* of the bases between the flanks */
@@ -46,9 +50,51 @@ static int by_hash(const void *left, const void *right)
 }
 
 typedef struct {
+    Drawn *sorted;
+    size_t first[BUCKETS + 1];
+} Buckets;
+
+static void sort_bucket(void *context, size_t bucket, size_t worker)
+{
+    (void)worker;
+    const Buckets *buckets = context;
+    const size_t *first = buckets->first + bucket;
+    sort_items(buckets->sorted + first[0], first[1] - first[0], sizeof(Drawn), by_hash);
+}
+
+/* Frees `drawn` and returns a copy, of which the first `most` are in order. */
+static Drawn *lowest_hashes(Drawn *drawn, size_t count, size_t most)
+{
+    Buckets buckets = {xmalloc(count, sizeof *drawn)};
+    for (size_t i = 0; i < count; i++)
+        buckets.first[drawn[i].hash >> (64 - BUCKET_BITS)]++;
+    size_t needed = 1;
+    for (size_t bucket = 1; bucket <= BUCKETS; bucket++) {
+        needed += bucket < BUCKETS && buckets.first[bucket - 1] < most;
+        buckets.first[bucket] += buckets.first[bucket - 1];
+    }
+    for (size_t i = 0; i < count; i++)
+        buckets.sorted[--buckets.first[drawn[i].hash >> (64 - BUCKET_BITS)]] = drawn[i];
+    free(drawn);
+    parallel_for(needed, sort_bucket, &buckets);
+    return buckets.sorted;
+}
+
+typedef struct {
     Sample *sample;
     const Drawn *drawn;
+    size_t size; /* of each of the sample's arrays */
 } Encoding;
+
+/* Clearing fresh pages takes long enough to be shared. */
+static void allocate_side(void *context, size_t side, size_t worker)
+{
+    (void)worker;
+    const Encoding *encoding = context;
+    encoding->sample->bases[side] = xcalloc_aligned(encoding->size, 1);
+    encoding->sample->flank[side] = xcalloc_aligned(encoding->size, sizeof(float));
+    encoding->sample->edge[side] = xcalloc_aligned(encoding->size, sizeof(float));
+}
 
 static void encode_read(void *context, size_t number)
 {
@@ -70,7 +116,7 @@ static void draw_reads(Sample *sample, const Dict *cdr3s, size_t most)
         else
             tally("the CDR3 is not all A, C, G and T");
     }
-    sort_items(drawn, sample->n_distinct, sizeof *drawn, by_hash);
+    drawn = lowest_hashes(drawn, sample->n_distinct, most);
     sample->n_reads = sample->n_sampled = MIN(sample->n_distinct, most);
     sample->reads = xcalloc(sample->n_reads, sizeof *sample->reads);
     sample->without_d = xcalloc(sample->n_reads, sizeof *sample->without_d);
@@ -79,13 +125,9 @@ static void draw_reads(Sample *sample, const Dict *cdr3s, size_t most)
         sample->reads[i] = (Read){(uint32_t)size, (uint8_t)drawn[i].cdr3->len};
         size += drawn[i].cdr3->len + 1;
     }
-    size += SAMPLE_PADDING;
-    for (Side side = LEFT; side <= RIGHT; side++) {
-        sample->bases[side] = xcalloc_aligned(size, 1);
-        sample->flank[side] = xcalloc_aligned(size, sizeof(float));
-        sample->edge[side] = xcalloc_aligned(size, sizeof(float));
-    }
-    sample_for_each(sample, encode_read, &(Encoding){sample, drawn});
+    Encoding encoding = {sample, drawn, size + SAMPLE_PADDING};
+    parallel_for(2, allocate_side, &encoding);
+    sample_for_each(sample, encode_read, &encoding);
     free(drawn);
 }
 
@@ -186,14 +228,24 @@ static void set_aside_clones(Sample *sample)
     free(votes);
 }
 
+typedef struct {
+    Sample *sample;
+    uint32_t (*next)[HIT_WORDS]; /* for each part of the reads: counts, then places to write */
+} Filing;
+
 /* Advances `next` by word, and files the places if there is room for them yet. */
-static void scan_words(Sample *sample, uint32_t *next)
+static void scan_words(void *context, size_t part, size_t worker)
 {
-    for (uint32_t i = 0; i < sample->n_sampled; i++) {
+    (void)worker;
+    const Sample *sample = ((Filing *)context)->sample;
+    uint32_t *next = ((Filing *)context)->next[part];
+    size_t end = sample->n_sampled * (part + 1) / SCAN_PARTS;
+    for (size_t i = sample->n_sampled * part / SCAN_PARTS; i < end; i++) {
         Words words = inner_words(sample, sample->reads[i], HIT_WORD, WORD_OVERLAP);
         while (next_word(&words)) {
             if (sample->places)
-                sample->places[next[words.word]] = (WordPlace){i, (uint32_t)words.position};
+                sample->places[next[words.word]] =
+                    (WordPlace){(uint32_t)i, (uint32_t)words.position};
             next[words.word]++;
         }
     }
@@ -201,13 +253,12 @@ static void scan_words(Sample *sample, uint32_t *next)
 
 static void index_words(Sample *sample)
 {
-    uint32_t next[COUNT_OF(sample->first_place) - 1] = {0};
-    scan_words(sample, next);
-    for (size_t word = 0; word < COUNT_OF(next); word++)
-        sample->first_place[word + 1] = sample->first_place[word] + next[word];
-    memcpy(next, sample->first_place, sizeof next);
-    sample->places = xcalloc_aligned(sample->first_place[COUNT_OF(next)], sizeof *sample->places);
-    scan_words(sample, next);
+    Filing filing = {sample, xcalloc(SCAN_PARTS, sizeof *filing.next)};
+    parallel_for(SCAN_PARTS, scan_words, &filing);
+    counts_to_places((uint32_t *)filing.next, SCAN_PARTS, HIT_WORDS, sample->first_place);
+    sample->places = xcalloc_aligned(sample->first_place[HIT_WORDS], sizeof *sample->places);
+    parallel_for(SCAN_PARTS, scan_words, &filing);
+    free(filing.next);
 }
 
 Sample *sample_new(const Dict *cdr3s, size_t most)
