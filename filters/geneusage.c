@@ -130,6 +130,18 @@ static void write_usage(const Usage *usage, Output *output)
     reference_free(&reference);
 }
 
+static void announce_decoys(const Usage *usage)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < usage->rows.len; i++) {
+        Str unit = usage->rows.at[i].unit;
+        count += memmem(unit.at, unit.len, DECOY_MARK, strlen(DECOY_MARK)) != NULL;
+    }
+    if (count)
+        notice("%zu rows are decoys from dassign --decoys (" DECOY_MARK "), not real alleles",
+               count);
+}
+
 int main(int argc, char **argv)
 {
     TextList paths = options_parse(&PROGRAM, argc, argv);
@@ -147,6 +159,7 @@ int main(int argc, char **argv)
     if (genotypes_path)
         read_genotypes(&usage);
     usage_sort(&usage);
+    announce_decoys(&usage);
 
     Output *output = output_open();
     if (report == REPORT_COMBINATIONS) {

@@ -26,6 +26,21 @@ assign() {
     same "$(tsv junction "CC${TWIN}CC" | assign)" 'IGHD4-11*01,IGHD4-4*01'
 }
 
+@test "inferred sequences one base apart are alleles of one gene" {
+    tsv 'sequence_id sequence' "D1 $ONE" "D2 $OTHER" "D3 ${TWO:1}" >inferred.tsv
+    tsv junction "CCC${ONE:5:12}GGG" "CCC${ONE:15}" "CCC${TWO:15}" "$OTHER" >in.tsv
+    same "$(dassign -g inferred.tsv in.tsv | columns d_call,d_gene | xargs)" \
+        'D1,D3 D1,D3 D1 D1,D3 D3 D1,D3 D2 D2'
+}
+
+@test "geneusage counts decoys for their gene, and announces them among alleles" {
+    tsv junction "${ONE:15:13}CCC" "${ONE:15:13}TCC" "${ONE:15}" | dassign --decoys >calls.tsv
+    same "$(geneusage -s D calls.tsv 2>&1 | columns gene,count | xargs)" 'IGHD2-2 3'
+    same "$(geneusage -s D -l allele calls.tsv 2>err | columns allele | xargs)" \
+        'IGHD2-2*01 IGHD2-2*decoy_29C IGHD2-2*decoy_29T'
+    grep -q '2 rows are decoys' err
+}
+
 @test "decoys take the mutations that no allele has" {
     tsv junction "${ONE:15:13}CCC" "${ONE:15:13}TCC" "${ONE:15}" >in.tsv
     same "$(assign in.tsv)" 'IGHD2-2 IGHD2-2 IGHD2-2*01'
@@ -47,9 +62,9 @@ assign() {
 
 @test "genes agree with the definition, worked out in awk" {
     germset --built-in -q -l IGH -s D -f fasta | airrcat | columns sequence_id,sequence |
-        awk '!seen[$2]++ { print "D" NR "\t" $2 }' >genes
+        awk '!seen[$2]++ { print "D" NR "*01\t" $2 }' >genes
     vdjsim -n 400 --mutation 0.05 | dassign -g <(tsv 'sequence_id sequence' && cat genes) |
-        columns junction,d_gene >called
+        columns junction,d_call >called
     awk -F '\t' 'NR == FNR {
             for (k = 8; k <= length($2); k++) for (i = 1; i + k - 1 <= length($2); i++) {
                 kmer = substr($2, i, k)

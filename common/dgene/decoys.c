@@ -1,6 +1,7 @@
 #include "dgene/decoys.h"
 
 #include "base/buf.h"
+#include "seq/allele.h"
 #include "seq/bases.h"
 
 typedef struct {
@@ -18,7 +19,7 @@ static void add_decoy(Maker *maker)
         return;
     maker->name.len = 0;
     buf_str(&maker->name, maker->gene);
-    buf_text(&maker->name, "*decoy");
+    buf_text(&maker->name, DECOY_MARK);
     for (const size_t *site = maker->sites.at; site < maker->sites.at + maker->sites.len; site++)
         buf_printf(&maker->name, "_%zu%c", *site + 1, maker->bases.at[*site]);
     vec_push(&alleles->names, str_keep(maker->arena, buf_view(&maker->name)));

@@ -2,6 +2,7 @@
 
 #include "base/buf.h"
 #include "dgene/cdr3s.h"
+#include "dgene/compare.h"
 #include "dgene/decoys.h"
 #include "seq/kmers.h"
 #include "stats/union_find.h"
@@ -76,13 +77,26 @@ static Str with_name(Tracer *tracer, Str list, Str name)
     return (Str){joined, (size_t)(end - joined)};
 }
 
+/* Inferred sequences have names such as D7, which tell no gene. */
+static bool unplaced(const Allele *allele)
+{
+    return locus_of(allele->name) == LOCUS_ANY && str_equal(allele->name, allele->gene);
+}
+
+/* Kept apart, two inferred alleles would lose every CDR3 that misses the site between them. */
+static bool same_gene(const Allele *a, const Allele *b)
+{
+    return str_equal(a->gene, b->gene) || str_equal(a->bases, b->bases) ||
+           (unplaced(a) && unplaced(b) &&
+            find_substitution(a->bases, b->bases, &(Substitution){0}));
+}
+
 static void gather_genes(Tracer *tracer, AlleleList alleles)
 {
     uint32_t *parent = sets_new(alleles.len), *gene_of = xmalloc(alleles.len, sizeof *gene_of);
     for (uint32_t i = 0; i < alleles.len; i++)
         for (uint32_t j = 0; j < i; j++)
-            if (str_equal(alleles.at[i]->gene, alleles.at[j]->gene) ||
-                str_equal(alleles.at[i]->bases, alleles.at[j]->bases))
+            if (same_gene(alleles.at[i], alleles.at[j]))
                 sets_join(parent, i, j);
     for (uint32_t i = 0; i < alleles.len; i++) {
         const Allele *allele = alleles.at[i];

@@ -6,7 +6,8 @@
 
 typedef struct Tracer Tracer;
 
-/* Genes that share a sequence are one, and are called by all their names. */
+/* Genes that share a sequence are one, and are called by all their names. So are sequences one base
+ * apart whose names tell no gene. */
 Tracer *tracer_new(AlleleList alleles, bool decoys);
 void tracer_free(Tracer *tracer);
 

@@ -10,6 +10,9 @@
 
 #include "base/str.h"
 
+/* Follows the gene in the name of a false allele, made up as a control. */
+#define DECOY_MARK "*decoy"
+
 Str allele_gene(Str name);
 Str allele_family(Str name);
 Str allele_locus(Str name); /* empty unless the name starts with IG[HKL] or TR[ABDG] */
