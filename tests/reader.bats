@@ -237,3 +237,25 @@ END
 @test "a column asked for by its old name gets the new one" {
     refuses 1 'SAMPLE is read as sample_id' airrcat -c SAMPLE <(tsv 'V_CALL SEQUENCE_IMGT SAMPLE' 'IGHV1-2 AC s1')
 }
+
+@test "cat does not turn a second file's title or marked header into a row" {
+    refuses 1 'line 5: a second header' airrcat <(printf 'Run %s,\nsequence_id,junction\na,TGT\n' 7 8)
+    same "$(printf 'sequence_id,junction\na,TGT\n\xef\xbb\xbf"sequence_id","junction"\n' | airrcat)" \
+        "$(tsv 'sequence_id junction' 'a TGT')"
+}
+
+@test "a list is no decimal in a semicolon table whose numbers have points" {
+    same "$(printf 'v_identity;wells\n97.123;1,2\n' | airrcat)" "$(tsv 'v_identity wells' '97.123 1,2')"
+}
+
+@test "bases wrapped inside a cell are joined" {
+    same "$(printf 'sequence_id,sequence\na,"acg t\nAC"\n' | airrcat | columns sequence)" ACGTAC
+}
+
+@test "a web page saved for a table is named" {
+    refuses 1 'a web page' airrcat <(printf '<!DOCTYPE html>\n<p>Sorry, not found</p>\n')
+}
+
+@test "rows without ids are numbered when joined to rows with ids" {
+    same "$(airrcat <(tsv junction TGT) <(tsv 'sequence_id junction' 'x TGC') | columns sequence_id)" "$(tsv 1 x)"
+}

@@ -66,6 +66,21 @@ static Str with_decimal_point(Str cell)
     return cell;
 }
 
+/* Bases pasted into a cell may be wrapped or in blocks. */
+static Str joined_bases(Str cell)
+{
+    if (str_find(cell, ' ') == cell.len)
+        return cell;
+    for (size_t i = 0; i < cell.len; i++)
+        if (!strchr("ACGTN.- ", cell.at[i]))
+            return cell;
+    size_t len = 0;
+    for (size_t i = 0; i < cell.len; i++)
+        if (cell.at[i] != ' ')
+            ((char *)cell.at)[len++] = cell.at[i];
+    return (Str){cell.at, len};
+}
+
 /* Every cell lies in the chunk's text or scratch space, so it can be changed where it is. */
 static bool respell(Chunk *chunk, Kind kind, Str *cell)
 {
@@ -79,6 +94,7 @@ static bool respell(Chunk *chunk, Kind kind, Str *cell)
     case KIND_LETTERS:
         for (char *c = (char *)cell->at, *end = c + cell->len; c < end; c++)
             *c = ascii_upper(*c);
+        *cell = joined_bases(*cell);
         return true;
     case KIND_CALL:
         call_respell(*cell, spelling);

@@ -10,6 +10,14 @@ static size_t whole_records(const Input *input, Str text)
     return records_length(text, input->separator);
 }
 
+/* A byte-order mark in the middle of a file hides the quotes of the cell that it starts. */
+static Str as_name(Str cell)
+{
+    cell = str_trim(without_mark(cell));
+    bool quoted = cell.len > 1 && cell.at[0] == '"' && cell.at[cell.len - 1] == '"';
+    return str_slice(cell, quoted, cell.len - quoted);
+}
+
 static bool is_header_name(const Input *input, Str cell)
 {
     for (size_t i = 0; cell.len && i < input->names.len; i++)
@@ -45,17 +53,22 @@ static Verdict look_again(const Input *input, Chunk *chunk, const Row *row, cons
                           size_t count)
 {
     size_t width = input->names.len;
-    if (cells_blank(cells, count) || cells_remark(cells, count, width) ||
-        str_equal(without_mark(row->text), input->header_text))
+    if (cells_blank(cells, count) || cells_remark(cells, count, width))
         return ROW_SKIPPED;
     size_t n_names = 0, n_in_place = 0;
     for (size_t i = 0; i < count && n_names + 3 > i / 2; i++) {
-        n_names += is_header_name(input, cells[i]);
-        n_in_place += count == width && names_alike(cells[i], input->names.at[i]);
+        Str cell = as_name(cells[i]);
+        n_names += is_header_name(input, cell);
+        n_in_place += count == width && names_alike(cell, input->names.at[i]);
     }
-    if (n_in_place == width)
+    bool repeated = n_in_place == width || str_equal(without_mark(row->text), input->header_text);
+    if (repeated && !input->title_like_row)
         return ROW_SKIPPED;
-    if (n_names > 1 && 2 * n_names > count)
+    if (repeated)
+        chunk_problem(chunk, row->line,
+                      "a second header, whose title cannot be told from a row; give the files to "
+                      "airrcat, which joins them");
+    else if (n_names > 1 && 2 * n_names > count)
         chunk_problem(chunk, row->line,
                       "a second, different header; give the files to airrcat, "
                       "which joins them by column name");

@@ -122,7 +122,7 @@ static void learn_habits(Input *input, Str rows, Arena *arena, Record *record)
     for (size_t i = 0; i < input->columns.len; i++)
         if (!input->columns.at[i].rule)
             kinds[input->columns.at[i].from[0]] = schema_kind(input->columns.at[i].name);
-    bool any_comma = false;
+    bool any_comma = false, any_point = false;
     bool quotes_text = str_starts_with(input->header_text, "\""); /* as R does, but never a null */
     for (size_t n = 0; n < SAMPLE_ROWS && next_row(input, &rows, arena, record); n++) {
         for (size_t i = 0; i < MIN(record->cells.len, input->names.len); i++) {
@@ -131,10 +131,12 @@ static void learn_habits(Input *input, Str rows, Arena *arena, Record *record)
             if (quotes_text && str_is(record->cells.at[i], "NA") &&
                 record->cells.at[i].at[-1] != '"')
                 input->habits.null_words |= NULL_WORD_NA;
+            any_point |= kinds[i] == KIND_REAL &&
+                         str_find(record->cells.at[i], '.') < record->cells.at[i].len;
             any_comma |= input->separator == ';' && has_decimal_comma(record->cells.at[i]);
         }
     }
-    input->habits.decimal_comma |= any_comma;
+    input->habits.decimal_comma |= any_comma && !any_point;
 }
 
 /* Columns may be named by rising whole numbers, such as pandas' 0, 1, 2 or days. */
@@ -150,6 +152,14 @@ static void refuse_numbers(const Input *input)
     if (!rising)
         fail_at(input_name(input), 0,
                 "the first row holds numbers, not column names; add a header line");
+}
+
+static bool has_line_of_width(const Input *input, Str lines, Arena *arena, Record *record)
+{
+    while (next_row(input, &lines, arena, record))
+        if (record->cells.len == input->names.len)
+            return true;
+    return false;
 }
 
 size_t header_read(Input *input, Str head)
@@ -171,6 +181,8 @@ size_t header_read(Input *input, Str head)
     Sample sample = sample_rows(input, rows, arena, record);
     if (sample.n_rows && sample.n_longer == sample.n_rows)
         add_unnamed_column(input, &sample);
+    input->title_like_row =
+        has_line_of_width(input, str_slice(head, 0, header.start), arena, record);
     name_the_unnamed(input, &sample);
     dialect_plan(input);
     learn_habits(input, rows, arena, record);

@@ -8,8 +8,8 @@ enum { TITLE_LINES = 30 };
 /* A line, split at the separator that suits it best. */
 typedef struct {
     size_t start;
-    char separator;
     size_t n_cells, n_filled, n_known, n_numbers;
+    char separator;
     bool full; /* no cell is empty, unless the first */
     bool remark;
 } Line;

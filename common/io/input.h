@@ -45,6 +45,7 @@ struct Input {
     VEC(Str) names; /* of the file's own cells; empty for those that are dropped */
     bool name_outlines[N_OUTLINES];
     size_t n_row_numbers; /* leading cells; each save by R or pandas adds one */
+    bool title_like_row;  /* a line above the header has as many cells as it */
     Habits habits;
     const Dialect *dialect;
     VEC(Column) columns;

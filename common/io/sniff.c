@@ -6,6 +6,7 @@
 enum { TITLE_LINES = 10, BINARY_WINDOW = 512 };
 
 #define HIGH_V_QUEST "for IMGT/HighV-QUEST, download the AIRR formatted results (vquest_airr.tsv)"
+#define WEB_PAGE "a web page; download the data file itself"
 #define NOT_UTF8 "UTF-16 text; save it as UTF-8, or pipe it through iconv -f UTF-16"
 
 static const struct {
@@ -20,6 +21,9 @@ static const struct {
     {"\xd0\xcf\x11\xe0", "a binary workbook; save it as CSV"},
     {"BZh91AY", "binary bzip2 data; pipe it through bzcat"},
     {"\x28\xb5\x2f\xfd", "binary zstd data; pipe it through zstdcat"},
+    {"<!DOCTYPE", WEB_PAGE},
+    {"<!doctype", WEB_PAGE},
+    {"<html", WEB_PAGE},
     {GZIP_MAGIC, "binary data, gzipped twice; pipe it through zcat"}};
 
 void sniff_refuse_binary(const char *name, Str head)

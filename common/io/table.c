@@ -51,6 +51,10 @@ static const Column *column_of(const Table *table, const Input *input, size_t sl
     return alike;
 }
 
+/* The ids of a file that has none, when joined to one that has. */
+static const Rule NUMBERING = {"sequence_id", ROW_NUMBER};
+static const Column ROW_NUMBERS = {.rule = &NUMBERING, .from = {NO_COLUMN, NO_COLUMN, NO_COLUMN}};
+
 static void place_columns(const Table *table, Input *input)
 {
     size_t width = table_width(table);
@@ -58,11 +62,13 @@ static void place_columns(const Table *table, Input *input)
     bool own = width == input->names.len && !input->dialect->nulls;
     for (size_t slot = 0; slot < width; slot++) {
         const Column *column = by_slot[slot] = column_of(table, input, slot);
+        if (!column && str_is(table_name(table, (int)slot), NUMBERING.column))
+            by_slot[slot] = &ROW_NUMBERS;
         own &= column && !column->rule && column->from[0] == (int)slot;
     }
     input->by_slot = own ? NULL : by_slot;
     /* A row takes a byte or more for each of its own cells, and a field for each of the table's. */
-    input->chunk_limit = MAX_CHUNK_FIELDS / width * input->names.len;
+    input->chunk_limit = MAX_CHUNK_FIELDS / MAX(width, 1) * input->names.len;
 }
 
 static int witness_of(const Table *table, Str name)
@@ -194,7 +200,8 @@ int table_find(Table *table, const char *name)
 static const Input *first_lacking(const Table *table, int column)
 {
     for (const Input *input = table->inputs; input < table->inputs + table->n_inputs; input++)
-        if (column == NO_COLUMN || (input->by_slot && !input->by_slot[column]))
+        if (column == NO_COLUMN ||
+            (input->by_slot && (!input->by_slot[column] || input->by_slot[column] == &ROW_NUMBERS)))
             return input;
     return NULL;
 }
