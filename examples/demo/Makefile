@@ -29,6 +29,10 @@ all: selection.tsv d_genes.tsv genotype.tsv study
 	@$(ALIGN) results/tables/samples.tsv
 	@printf '\nUndocumented alleles found:\n'
 	@airrcat -c subject,allele,reads results/tables/novel_alleles.tsv | $(ALIGN)
+	@printf '\nSelection in the simulated people, beside the strengths that were simulated:\n'
+	@airrcat -c level,region,sequences,pooled_sigma,pooled_ci_lower,pooled_ci_upper \
+	    results/tables/selection_by_group.tsv | awk -F '\t' -v OFS='\t' '{ print $$0, NR == 1 ? \
+	        "truth" : $$1 == "neutral" ? 0 : $$2 == "cdr" ? $(CDR) : $(FWR) }' | $(ALIGN)
 	@printf '\nSteps with too little data:\n'
 	@$(ALIGN) results/tables/too_small.tsv
 	@printf '\nOpen %s in a browser.\n' "$$PWD/results/book.html"
@@ -50,27 +54,43 @@ asc.tsv:
 genotype.tsv: asc.tsv $(DATA)/ighv1.tsv.gz
 	ascmap -q $^ | genocall -q -s V -g asc.tsv -o $@
 
-# Each simulated person has two undocumented alleles, and more mutations after than before.
-# They are not selected, but their hot spots are not quite HH_S5F's, which shows as a sigma of -0.2.
+# Each simulated person has two undocumented alleles. The first sample is of naive cells and of
+# cells that mutated without selection, and the second of clones under these strengths.
+CDR = 0.5
+FWR = -0.7
 PEOPLE = 1 2 3 4
-READS = $(foreach time,before after,$(PEOPLE:%=sim%_$(time).fastq.gz) real_$(time).fasta.gz)
-SIMULATE = vdjsim --subject $* --novel 2 --heterozygous IGHJ6 --out-of-frame 0.1 --errors 0.001 \
-    --reversed 0.5 -f fastq -o $@
+READS = real_before.fasta.gz real_after.fasta.gz \
+    $(foreach name,$(PEOPLE:%=sim%),$(name)_neutral.fastq.gz $(name)_selected.fastq.gz)
 
-sim%_before.fastq.gz:
-	$(SIMULATE) --seed 1$* -n 8000 --mutation 0.01
+# shmsim makes all the mutations: vdjsim's follow a cruder model than the one that mutcount
+# expects, and the difference would read as selection.
+RECOMBINE = vdjsim --subject $* --novel 2 --heterozygous IGHJ6
+SELECT = shmsim --cdr $(CDR) --fwr $(FWR)
+TO_FASTQ = airrcat --no-header -c sequence | \
+    awk '{ quality = $$0; gsub(/./, "I", quality); print "@read" NR "\n" $$0 "\n+\n" quality }' | \
+    gzip -1
 
-sim%_after.fastq.gz:
-	$(SIMULATE) --seed 2$* -n 4000 --mutation 0.06 --clone-size 4
+sim%_neutral.fastq.gz:
+	{ $(RECOMBINE) --seed 1$* -n 5000 | $(TO_FASTQ) && \
+	  $(RECOMBINE) --seed 2$* -n 2000 --out-of-frame 0.3 | shmsim --seed 2$* -n 10 | $(TO_FASTQ); } >$@
+
+sim%_selected.fastq.gz:
+	$(RECOMBINE) --seed 3$* -n 1000 | $(SELECT) --seed 3$* -n 12 | $(SELECT) --seed 4$* -n 4 -c 4 | \
+	    $(TO_FASTQ) >$@
 
 real_%.fasta.gz: $(DATA)/vaccination.tsv.gz
 	airrcat -c sample_id,sequence_id,c_call,sequence_alignment $< | \
 	    grep -e ^sample_id -e '^$(if $(filter before,$*),-1h,+7d)' | airrcat --fasta -c c_call -o $@
 
+# The real person stays out of the simulated groups.
 samples.csv: $(READS)
-	printf '%s\n' $^ | sed -E 's/((.*)_([a-z]*)).*/&,\3,\2,\3/; 1i file,sample,subject,time' >$@
+	{ echo file,sample,subject,group && \
+	  printf '%s\n' $^ | sed -E 's/(.*)_([a-z]*).*/&,\2,\1,\2/; /^real/s/[a-z]*$$//'; } >$@
 
 study: samples.csv
 	igsieve-study SHEET=$< >/dev/null
+
+# So that a demo in an old folder is of this recipe.
+$(READS): $(firstword $(MAKEFILE_LIST))
 
 .PHONY: all study
