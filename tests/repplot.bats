@@ -188,3 +188,14 @@ block() {
     refuses 1 '201 groups are too many' repplot distance -b s many
     repplot distance -b s --top 3 -f gnuplot many | grep -x 'Panel_count = 3'
 }
+
+@test "D genes stay with their group" {
+    tsv 's sequence_id relative_position' 'x D1 0.6' 'y D1 0.5' 'x D2 0.4' >genes
+    same "$(repplot dposition -f gnuplot genes | block marks1 | cut -f 2 | xargs)" '0.4 0.6 0.5'
+}
+
+@test "no density curve reaches the regions' names" {
+    need_program gnuplot
+    { draw density -f gnuplot && echo 'print (1 - peak / GPVAL_Y_MAX) * panel_height / 2'; } >script
+    holds "$(gnuplot script 2>&1 >/dev/null) >= 11"
+}

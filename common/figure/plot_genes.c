@@ -102,6 +102,8 @@ static bool has_position(const Sheet *sheet, const Mark *mark)
 static int by_position(const void *left, const void *right)
 {
     const Mark *a = left, *b = right;
+    if (a->label[GROUP] != b->label[GROUP])
+        return COMPARE(a->label[GROUP], b->label[GROUP]);
     return a->number[POSITION] != b->number[POSITION]
                ? COMPARE(a->number[POSITION], b->number[POSITION])
                : memcmp(a->label, b->label, sizeof a->label);

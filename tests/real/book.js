@@ -47,9 +47,17 @@ async function openCluster(browser, allele) {
 
 async function checkSummary(browser) {
     assert.equal((await browser.texts('.totals b'))[0], '150');
-    assert.deepEqual(await browser.texts('#summary-view h2'), ['Usage', 'Read accounting']);
+    assert.deepEqual(await browser.texts('#summary-view h2'), ['Read accounting', 'Usage']);
     assert.ok(await browser.run(() => document.querySelector('figure img').naturalWidth > 100));
     await browser.photograph('summary');
+    const scrolled = () => browser.run(() => document.querySelector('#summary-view').scrollTop);
+    assert.equal(await scrolled(), 0);
+    await browser.run(() => {
+        // As long as a study's summary, which does not fit the window.
+        document.querySelector('figure').style.height = '3000px';
+        document.querySelector('.contents button:last-child').click();
+    });
+    assert.ok(await scrolled() > 0);
 }
 
 async function checkEditing(browser) {

@@ -10,14 +10,16 @@ y_title = "Density"
 margin = greater(0.04 * (most - least), 1e-3)
 set xrange [least - margin:most + margin]
 set xtics step(most - least + 2 * margin, panel_width / 30)
-set yrange [-1.05 * peak:1.05 * peak]
+# The regions' names have a line to themselves, above and below every curve.
+reach = peak / (1 - 2 * (line + 2) / panel_height)
+set yrange [-reach:reach]
 rise = step(peak, panel_height / 40.0)
 set ytics ("0" 0)
 set for [i = -5:5] ytics add (sprintf("%g", abs(i) * rise) i * rise)
 set xzeroaxis linetype -1 linewidth 0.6 linecolor rgb ink
 set yzeroaxis linetype -1 linewidth 0.6 linecolor rgb ink dashtype (8, 10)
 
-prepare = 'set label "CDR" at graph 0.03, 0.93 textcolor rgb ink front; \
-    set label "FWR" at graph 0.03, 0.07 textcolor rgb ink front'
+prepare = 'set label "CDR" at graph 0.03, 1 - 5 / panel_height textcolor rgb ink front; \
+    set label "FWR" at graph 0.03, 7 / panel_height textcolor rgb ink front'
 draw = 'plot "$curves" . panel using 1:2:(colour($3)) \
     with lines linewidth 1.3 linecolor rgb variable'

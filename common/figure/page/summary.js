@@ -69,9 +69,14 @@ function drawSummary(data, book) {
         ? 'Clusters shows each allele against its threshold, which you can change. ' +
           'Subjects shows genotypes and haplotypes.'
         : 'This book has no genotypes.');
-    const figures = view.append('div').attr('class', 'figures');
+    const contents = view.append('div').attr('class', 'contents');
+    // Tables come first: they are short, and say what was lost or left out.
+    const tables = view.append('div').attr('class', 'exhibits');
+    data.tables.forEach(table => drawTable(tables.append('div'), table));
+    const figures = view.append('div').attr('class', 'exhibits');
     data.figures.forEach(figure => drawFigure(figures, figure));
-    data.tables.forEach(table => drawTable(view, table));
+    view.node().querySelectorAll('h2').forEach(heading => contents.append('button')
+        .text(heading.textContent).on('click', () => heading.scrollIntoView()));
     view.append('p').attr('class', 'quiet').style('margin-top', '24px')
         .text(`Written by repbook, of igsieve ${data.version}.`);
 }
