@@ -1,8 +1,8 @@
 # The study's Makefile and scripts, its launcher, and the examples.
 
 studydir = $(pkgdatadir)/study
-dist_study_DATA = study/Makefile study/count.awk study/ledger.awk study/no_reads.tsv \
-	study/shard.awk study/sheet.awk
+dist_study_DATA = study/Makefile study/count.awk study/first.awk study/ledger.awk \
+	study/no_reads.tsv study/shard.awk study/sheet.awk
 dist_study_SCRIPTS = study/plan study/recipe study/step
 dist_man_MANS += man/igsieve-study.1
 command_tests += tests/study.bats

@@ -140,7 +140,7 @@ $(work)/d_alleles.tsv: $(set)/GERMLINE
 $(call of_subjects,d_genes.tsv): $$(@D)/calls.tsv $(work)/d_alleles.tsv $(set)/KMERCOUNT \
     $(set)/DREFINE
 	cdr3=$$scratch/cdr3.tsv seeds=$$scratch/seeds.tsv found=$$scratch/found.tsv
-	for locus in IGH TRB TRD; do
+	for locus in IGH $$(loci_in $< TRB TRD); do
 	    keep_loci $$locus <$< | cdr3consensus $T -o "$$cdr3"
 	    kmercount $T --top 600 $(KMERCOUNT) "$$cdr3" -o "$$seeds"
 	    attempt "$$locus D genes" dextend $T "$$cdr3" "$$seeds" >"$$found" ||
@@ -150,16 +150,16 @@ $(call of_subjects,d_genes.tsv): $$(@D)/calls.tsv $(work)/d_alleles.tsv $(set)/K
 	        drefine "$$no_reads" "$$no_reads" -o "$$found"
 	    dclassify -g $(work)/d_alleles.tsv "$$found" | label locus $$locus >"$$scratch/$$locus"
 	done
-	airrcat "$$scratch"/{IGH,TRB,TRD} | label subject "$$subject"
+	airrcat "$$scratch"/[IT]?? | label subject "$$subject"
 
 $(call of_subjects,sites.tsv): $$(clones) $$(@D)/calls.tsv $(set)/MUTSITES
-	for locus in IGH IGK IGL; do
+	for locus in IGH $$(loci_in $(@D)/calls.tsv IGK IGL); do
 	    grep -q "^$$locus" $(@D)/calls.tsv && reads=$< || reads=$$no_reads
 	    airrcat $T $$reads | keep_loci $$locus |
 	        { attempt "$$locus mutations" mutsites $T $G -g $(@D)/novel.tsv $(MUTSITES) ||
 	            mutsites $(MUTSITES) "$$no_reads"; } | label locus $$locus >"$$scratch/$$locus"
 	done
-	airrcat "$$scratch"/{IGH,IGK,IGL}
+	airrcat "$$scratch"/IG?
 
 # A clone counts once in each sample, in usage as in selection.
 $(call of_subjects,consensus.tsv.gz): $$(clones) $(set)/CLONECONSENSUS
@@ -182,7 +182,7 @@ $(call of_subjects,usage.tsv): $$(@D)/consensus.tsv.gz $(work)/d_alleles.tsv \
 
 $(call of_subjects,mutations.tsv): $$(@D)/consensus.tsv.gz $(set)/MUTCOUNT $(set)/SELPDF
 	airrcat $T $< | keep_loci 'IG[HKL]' | mutcount $T $(MUTCOUNT) | selpdf $T $(SELPDF) |
-	    airrcat -c $(CLONE),clone_size,region,x,n,p,baseline_sigma |
+	    airrcat -c $(CLONE),clone_size,region,x,n,p,baseline_sigma,saturation_offset |
 	    count_rows selection
 
 $(call of_subjects,selection.tsv): $$(@D)/mutations.tsv
@@ -220,7 +220,7 @@ $(tables)/samples.tsv: $(call from_subjects,accounting.tsv)
 	stack summary.tsv
 
 $(tables)/d_genes_pooled.tsv: $(tables)/d_genes.tsv $(work)/d_alleles.tsv
-	dmerge --pool -b subject $< | dclassify -g $(work)/d_alleles.tsv
+	commonest_d_genes $< | dmerge --pool -b subject | dclassify -g $(work)/d_alleles.tsv
 
 $(tables)/selection_by_group.tsv: $(call from_subjects,groups.tsv)
 	stack groups.tsv | pdfconv $T -b factor,level,locus
@@ -240,7 +240,7 @@ $(tables)/mutability.tsv: $(call from_subjects,sites.tsv) $(tables)/genotypes.ts
 	mkdir -p $(OUT)/models && rm -f $(OUT)/models/IG[HKL].model
 	stack sites.tsv >"$$scratch/all"
 	printf 'sequence_id\tsequence\n' | shmpredict >"$$scratch/none.tsv"
-	for locus in IGH IGK IGL; do
+	for locus in $$(loci_in "$$scratch/all" IGH IGK IGL); do
 	    keep_loci $$locus <"$$scratch/all" | mutsites -o "$$scratch/sites"
 	    has_rows "$$scratch/sites" || continue
 	    attempt "$$locus mutation model" shmtrain $T --data-name "the study's $$locus reads" \
@@ -250,7 +250,7 @@ $(tables)/mutability.tsv: $(call from_subjects,sites.tsv) $(tables)/genotypes.ts
 	done
 	airrcat "$$scratch"/*.tsv
 
-$(tables)/too_small.tsv: $(call from_subjects,haplotype.tsv d_genes.tsv accounting.tsv) \
+$(tables)/too_small.tsv: $(call from_subjects,haplotype.tsv d_genes.tsv usage.tsv accounting.tsv) \
     $(tables)/mutability.tsv $(tables)/selection_tests.tsv
 	collect_notes
 
@@ -261,42 +261,67 @@ $(tables)/provenance.tsv: $(addprefix $(set)/,GERMLINE BY KEEP $(FILTERS) files)
 
 # Figures. The book takes them as SVG, whatever FORMAT says.
 
+GROUP_FIGURES = group_selection_intervals group_selection_densities
 FIGURES = genotypes allele_frequencies haplotypes allele_clusters clone_distances D_gene_positions \
     V_usage D_usage J_usage mutability selection_intervals selection_densities \
-    $(if $(HAS_GROUPS),group_selection_intervals group_selection_densities)
+    $(if $(HAS_GROUPS),$(GROUP_FIGURES))
 figure = $(foreach name,$1,$(sort $(figures)/$(name).svg $(figures)/$(name).$(FORMAT)))
-draw = repplot -o "$$out"
-FEW = --top 12
+
+# A copy in a format that is no longer asked for would go on showing an earlier result.
+draw = rm -f $(addprefix $(basename $@).,$(filter-out $(FORMAT),pdf png)) && draw
+
+# How many subjects, samples or groups get a panel each, or a row or column each; and the most
+# genes or alleles that repplot draws.
+PANELS = 12
+LINES = 200
+GENES = --top 2000
 
 $(call figure,genotypes): $(tables)/genotypes.tsv
-	$(draw) genotype -b subject $<
+	take_first $(LINES) subjects subject <$<
+	$(draw) genotype -b subject $(GENES) "$$shown"
 $(call figure,allele_frequencies): $(tables)/genotypes.tsv
-	$(draw) threshold -b subject $<
+	take_first $(LINES) subjects subject <$<
+	$(draw) threshold -b subject $(GENES) "$$shown"
 $(call figure,haplotypes): $(tables)/haplotypes.tsv
-	$(draw) haplotype -b subject $<
+	take_first $(LINES) subjects subject <$<
+	$(draw) haplotype -b subject $(GENES) "$$shown"
 $(call figure,allele_clusters): $(tables)/asc.tsv
-	ascname $T $(ASCNAME) -f dendrogram $(work)/v_alleles.tsv | $(draw) dendrogram
+	ascname $T $(ASCNAME) -f dendrogram $(work)/v_alleles.tsv -o "$$scratch/trees"
+	take_small_trees "$$scratch/trees"
+	$(draw) dendrogram "$$shown"
 $(call figure,clone_distances): $(call from_subjects,calls.tsv)
-	stack calls.tsv | $(draw) distance -b subject $(FEW)
+	stack calls.tsv | take_first $(PANELS) subjects subject
+	$(draw) distance -b subject "$$shown"
 $(call figure,D_gene_positions): $(tables)/d_genes.tsv
-	awk -F '\t' '(subjects += !seen[$$1]++) <= 1 + 4' $< | $(draw) dposition -b subject,locus
+	take_first 4 subjects subject <$<
+	$(draw) dposition -b subject,locus $(GENES) "$$shown"
 $(call figure,V_usage D_usage J_usage): $(tables)/usage.tsv
 	grep -E '^(segment|$(firstword $(subst _, ,$(@F))))\b' $< |
-	    $(draw) usage -b subject,sample --title 'Each productive clone counts as one read'
+	    take_first $(LINES) samples subject,sample
+	title="$${title:+$$title. }Each productive clone counts as one read"
+	$(draw) usage -b subject,sample $(GENES) "$$shown"
 $(call figure,mutability): $(tables)/mutability.tsv
 	$(draw) mutability $<
 $(call figure,selection_intervals): $(tables)/selection.tsv
-	$(draw) interval -b subject,sample,locus $<
+	take_first $(LINES) samples subject,sample <$<
+	$(draw) interval -b subject,sample,locus "$$shown"
 $(call figure,selection_densities): $(tables)/selection.tsv
-	pdfconv $T --grid -b subject,sample,locus $< | $(draw) density $(FEW)
+	take_first $(PANELS) samples subject,sample <$<
+	pdfconv $T --grid -b subject,sample,locus "$$shown" -o "$$shown"
+	$(draw) density "$$shown"
 $(call figure,group_selection_intervals): $(tables)/selection_by_group.tsv
-	$(draw) interval -b factor,level,locus $<
+	take_first $(LINES) groups factor,level <$<
+	$(draw) interval -b factor,level,locus "$$shown"
 $(call figure,group_selection_densities): $(tables)/selection_by_group.tsv
-	pdfconv $T --grid -b factor,level,locus $< | $(draw) density $(FEW)
+	take_first $(PANELS) groups factor,level <$<
+	pdfconv $T --grid -b factor,level,locus "$$shown" -o "$$shown"
+	$(draw) density "$$shown"
 
 IN_BOOK = samples too_small $(if $(HAS_GROUPS),selection_tests) read_accounting provenance
 
 $(OUT)/book.html: $(TABLES:%=$(tables)/%.tsv) $(call figure,$(FIGURES))
+	remove_former_subjects
+	$(if $(HAS_GROUPS),,rm -f $(GROUP_FIGURES:%=$(figures)/%.{svg,pdf,png}))
 	repbook -b subject --asc $(tables)/asc.tsv --haplotypes $(tables)/haplotypes.tsv \
 	    $(IN_BOOK:%=--table $(tables)/%.tsv) $(FIGURES:%=--figure $(figures)/%.svg) \
 	    $(tables)/genotypes.tsv

@@ -7,6 +7,12 @@ function refuse(reason) {
     exit 1
 }
 
+# "Sample ID" is sample_id.
+function plain(column) {
+    gsub(/ /, "_", column)
+    return tolower(column)
+}
+
 function find(names,    choices, n, i) {
     n = split(names, choices, " ")
     for (i = 1; i <= n; i++)
@@ -38,9 +44,9 @@ function check_name(what, text) {
 function choose_factors(    wanted, n, i) {
     n = split(ENVIRON["BY"], wanted, / *, */)
     for (i = 1; i <= n; i++) {
-        if (!(tolower(wanted[i]) in at))
+        if (!(plain(wanted[i]) in at))
             refuse("no column " wanted[i] "; check BY")
-        is_factor[at[tolower(wanted[i])]] = 1
+        is_factor[at[plain(wanted[i])]] = 1
     }
     for (i = 1; i <= NF; i++) {
         if (n == 0 && i != FILE && i != SAMPLE && i != SUBJECT)
@@ -54,7 +60,7 @@ BEGIN { FS = "\t" }
 
 NR == 1 {
     for (i = 1; i <= NF; i++)
-        at[tolower($i)] = i
+        at[plain($i)] = i
     FILE = find("file filename file_name")
     SAMPLE = find("sample sample_id")
     SUBJECT = find("subject subject_id")

@@ -15,7 +15,7 @@ make_cohort() {
     vdjsim --seed 4 -n 400 -l IGH,IGK,IGL,TRB --mutation 0.04 --ns 0.002 -f fastq -o "b \$x: 'y'.fq"
     vdjsim --seed 5 -n 5 -f fastq -o few.fq
     gzip </dev/null >none.fq.gz
-    printf '%s\r\n' $'\xef\xbb\xbfFile,Sample,Subject,Time' lane1.fq.gz,early,A,before \
+    printf '%s\r\n' $'\xef\xbb\xbfFile name,Sample ID,Subject,Time' lane1.fq.gz,early,A,before \
         lane2.fasta,early,A,before late.fq.gz,late,A,after few.fq,few,C, none.fq.gz,none,D,after \
         "b \$x: 'y'.fq,$ODD_SAMPLE,\"${ODD_SUBJECT//\"/\"\"}\",before" >samples.csv
     printf 'SHEET = samples.csv\nSHMTRAIN = --kind s5f\n' >study.conf
@@ -37,14 +37,4 @@ stand_in() {
 same_results() {
     diff -r -q -x work -x logs -x rearrangements "$1" "$2" &&
         same "$(zcat "$1"/rearrangements/* | cksum)" "$(zcat "$2"/rearrangements/* | cksum)"
-}
-
-# wait_for FILE
-wait_for() {
-    local tries
-    for ((tries = 0; tries < 1200; tries++)); do
-        [ ! -s "$1" ] || return 0
-        sleep 0.05
-    done
-    return 1
 }

@@ -62,6 +62,14 @@ would_redo() {
         "$(by_name 'v("locus") == "TRB" && v("clone_id") != "" && v("productive") == "T"' b.tsv | wc -l)"
 }
 
+@test "selection is what the filters give when no column is dropped between them" {
+    estimates=sample,region,sequences,pooled_sigma,pooled_ci_lower,pooled_ci_upper
+    cloneconsensus -q -b sample results/rearrangements/A.tsv.gz | awk -F '\t' '
+        NR == 1 { for (i = 1; i <= NF; i++) if ($i == "productive") at = i } $at != "F"' |
+        mutcount -q | selpdf -q | pdfconv -q -b sample | grep -v ^early >direct.tsv
+    same "$(columns "$estimates" results/tables/selection.tsv | grep ^late)" "$(columns "$estimates" direct.tsv)"
+}
+
 @test "loci stay apart, and T cells have no selection" {
     same "$(by_name 'v("sample") ~ /touch/ { print v("locus") }' results/tables/selection.tsv | uniq | xargs)" 'IGH IGK IGL'
     same "$(cd results/models && echo *)" 'IGH.model IGK.model IGL.model'
@@ -105,6 +113,7 @@ would_redo() {
     refuses 2 'no column dose' study BY=dose
     refuses 2 'OUT must be' study 'OUT=a b'
     refuses 2 'gone.fasta is not a file' study GERMLINE=gone.fasta
+    refuses 2 'name the copy' study 'MUTCOUNT=-m results/models/IGH.model'
     study -q results/book.html
 }
 
@@ -118,11 +127,53 @@ would_redo() {
         'annotated:1 genotype:1 rearrangements:1'
 }
 
-@test "dropping a subject redoes only the cohort's tables" {
+@test "what is taken off the sheet leaves the results and the book, as if it had never been there" {
+    touch results/figures/{genotypes.pdf,mine.pdf} results/rearrangements/mine.tsv.gz
     sed -i '/,C,/d' samples.csv
     same "$(would_redo)" ''
-    study results/tables/samples.tsv
-    same "$(columns subject results/tables/samples.tsv | grep -c '^[ACD]$')" 3
+    cp few.fq other.fq && printf '%s\n' few.fq,few,C, other.fq,second,C, >>samples.csv
+    study results/work/subjects/C/accounting.tsv
+    printf 'file,sample,subject\nfew.fq,few,C\n' >samples.csv
+    study >/dev/null
+    rm results/figures/mine.pdf results/rearrangements/mine.tsv.gz
+    study OUT=fresh >/dev/null
+    same_results results fresh
+}
+
+@test "a cohort too large for a figure gets a part of it, and a title that says so" {
+    # enlarge TABLE COLUMN: its first row, under 2,001 names.
+    enlarge() {
+        awk -F '\t' -v OFS='\t' -v column="$2" 'NR == 1 { print }
+            NR == 2 { for (i = 1; i <= 2001; i++) { $column = "s" i; print } }' \
+            "$FIRST/results/tables/$1.tsv" >"results/tables/$1.tsv"
+    }
+    for table in genotypes haplotypes d_genes selection; do enlarge "$table" 1; done
+    enlarge usage 3 && enlarge selection_by_group 2
+    stand_in ascname '"$real" "$@" && awk "BEGIN { while (i++ < 4001) print \"TRB\t\" i }" >>"${@: -1}"'
+    figures=(results/figures/{genotypes,allele_frequencies,haplotypes,D_gene_positions,V_usage}.svg
+        results/figures/{,group_}selection_{intervals,densities}.svg)
+    study -o results/tables/genotypes.tsv -W results/tables/asc.tsv results/figures/allele_clusters.svg
+    grep -q 'Without TRB' results/figures/allele_clusters.svg
+    study "${figures[@]}"
+    same "$(grep -L -E 'The first (4|12|200) of 2001' "${figures[@]}")" ''
+    run ! grep -q 'The first' "$FIRST"/results/figures/*
+}
+
+@test "of more D genes than can be pooled, the commonest are" {
+    stand_in dmerge 'cat >pooled.tsv && head -n 2 pooled.tsv | "$real" "$@"'
+    awk 'BEGIN { print "subject\tsequence\nA\tTTTTTTTTTTTTTT\nB\tTTTTTTTTTTTTTT"
+        for (i = 0; i < 5001; i++) {
+            printf "A\tAAAAAAA"
+            for (j = 0; j < 7; j++) printf "%s", substr("ACGT", int(i / 4 ^ j) % 4 + 1, 1)
+            print ""
+        } }' >results/tables/d_genes.tsv
+    study results/tables/d_genes_pooled.tsv
+    same "$(columns sequence pooled.tsv | sort -u | wc -l) $(grep -c TTTTTTTTTTTTTT pooled.tsv)" '5000 2'
+}
+
+@test "the table of small samples waits for usage" {
+    study -n --trace -W results/work/subjects/C/usage.tsv results/tables/too_small.tsv >planned
+    grep -q "target 'results/tables/too_small.tsv'" planned
 }
 
 @test "a change of an option, or of a file that it names, redoes only what depends on it" {
@@ -154,13 +205,13 @@ would_redo() {
     rm -r results
     stand_in clonecall '"$real" "$@" || exit
         [[ $STUDY_TARGET == */A.tsv.gz ]] || exit 0
-        truncate -s 1000 "${@: -1}" && echo $$ >started && exec sleep 60'
+        truncate -s 1000 "${@: -1}" && touch killed && kill -KILL 0'
+    # In a process group of its own, which the stand-in kills.
     set -m
     study -j 1 SHARD_BYTES=60000 >/dev/null 2>&1 3>&- &
     set +m
-    wait_for started
-    kill -KILL -- "-$!"
     wait "$!" || true
+    [ -e killed ]
     [ ! -e results/rearrangements/A.tsv.gz ]
     compgen -G 'results/work/inputs/lane1*/shard.2.tsv.gz'
     finished=$(find results/work/parts -name '*.gz' -printf '%p %T@\n' | sort)

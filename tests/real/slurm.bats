@@ -3,14 +3,11 @@
 load ../helpers
 load ../study
 
-# In the cluster: cancels one job while it runs, then starts make again.
+# In the cluster: one job is cancelled while it runs, and then make is started again.
 cancel_and_resume() {
     local options=(-j 6 SLURM=yes SHARD_BYTES=60000 OUT=cluster)
-    study "${options[@]}" >/dev/null 2>first.err &
-    wait_for stalled/job || return
-    scancel "$(<stalled/job)"
-    ! wait "$!" || return
-    [ ! -e "$(<stalled/target)" ] || return
+    ! study "${options[@]}" >/dev/null 2>first.err || return
+    [[ -s stalled/target && ! -e $(<stalled/target) ]] || return
     study "${options[@]}" >/dev/null
 }
 
@@ -25,14 +22,16 @@ cancel_and_resume() {
     stand_in vdjalign '[ "$1" = --version ] || echo "${SLURMD_NODENAME:-here}" >>nodes
         if [[ $* == *genotype.tsv* ]] && mkdir stalled 2>/dev/null; then
             "$real" "$@" | head -n 3
-            echo "$STUDY_TARGET" >stalled/target && echo "$SLURM_JOB_ID" >stalled/job
-            exec sleep 60
+            echo "$STUDY_TARGET" >stalled/target && scancel "$SLURM_JOB_ID" &&
+                exec sleep infinity
+            exit 1
         fi
         exec "$real" "$@"'
-    export -f cancel_and_resume study wait_for
-    timeout 300 "$SOURCE/examples/cluster/with-cluster" bash -c cancel_and_resume 3>&-
+    export -f cancel_and_resume study
+    timeout 900 "$SOURCE/examples/cluster/with-cluster" bash -c cancel_and_resume 3>&-
 
     grep -q 'reassigned.tsv.gz failed' first.err
+    grep -q -i 'cancelled\|terminated' first.err
     same "$(sort -u nodes | xargs)" 'node1 node2'
     compgen -G 'cluster/work/inputs/lane1*/shard.2.tsv.gz'
     same_results cluster local
