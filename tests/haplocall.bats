@@ -18,7 +18,7 @@ phased() {
 }
 
 subject() {
-    reads '100 IGHV1-2*02 IGHD3-3*01 IGHJ6*02' '2 IGHV1-2*02 ~ IGHJ6*03' '80 IGHV1-2*04 ~ IGHJ6*03' \
+    reads '100 IGHV1-2*02 IGHD3-3*01 IGHJ6*02 ACGATTTTTGGAGTGG' '2 IGHV1-2*02 ~ IGHJ6*03' '80 IGHV1-2*04 ~ IGHJ6*03' \
         '3 IGHV1-2*05 ~ IGHJ6*02' '9 IGHV1-2*02,IGHV1-2*04 ~ IGHJ6*02' \
         '50 IGHV1-3*01 ~ IGHJ6*02' '40 IGHV1-3*01 ~ IGHJ6*03' '4 IGHV1-3*01 ~ IGHJ6*04' \
         '60 IGHV1-8*01 ~ IGHJ6*03' '1 IGHV1-8*02 ~ IGHJ6*02' \
@@ -43,6 +43,16 @@ subject() {
 @test "the confidence of a deletion is its log10 likelihood ratio" {
     reads '30 IGHV1-2*02 ~ IGHJ6*02' '10 IGHV1-3*01 ~ IGHJ6*02' '40 IGHV1-3*01 ~ IGHJ6*03' | haplocall >out.tsv
     holds "abs($(by_name 'v("state") == "deleted" { print v("confidence") }' out.tsv) - 30 * log(0.99 / 0.5) / log(10)) < 0.001"
+}
+
+@test "a short match does not phase a D gene" {
+    { subject && reads '30 IGHV1-3*01 IGHD5-24*01 IGHJ6*0'{2,3}' GATGGCT' | sed 1d; } | haplocall >out.tsv
+    same "$(phased IGHD5-24)" 'unknown unknown'
+}
+
+@test "a sixth of a chromosome's reads are miscalls, not a second copy" {
+    { subject && reads '50 IGHV4-59*01 ~ IGHJ6*0'{2,3} '10 IGHV4-59*02 ~ IGHJ6*0'{2,3} | sed 1d; } | haplocall >out.tsv
+    same "$(phased IGHV4-59)" 'IGHV4-59*01 IGHV4-59*01'
 }
 
 @test "one clone is no evidence of a deletion" {

@@ -5,12 +5,13 @@
 #include <inttypes.h>
 
 /* Added bases mimic a D gene's last few by chance, so a telling base needs a flank on each side. */
-enum { MARKER_LENGTH = 11, MARKER_FLANK = 3, MOST_SISTERS = 63 };
+enum { MARKER_LENGTH = 11, MARKER_FLANK = 3, MOST_SISTERS = 56 };
 enum { LEAST_READS = 10 }; /* of the rarer allele */
 
 typedef struct {
     const char *word;
     uint64_t rules_out;
+    bool shows_gene;
 } Marker;
 
 typedef struct {
@@ -25,20 +26,39 @@ struct DMarkers {
 
 static uint64_t sister_bit(size_t place)
 {
-    return place < MOST_SISTERS ? UINT64_C(1) << place : 0;
+    return place < MOST_SISTERS ? (D_GENE_IN_DOUBT << 1) << place : 0;
 }
 
-static void mark_allele(Marked *marked, Str bases, AlleleList sisters)
+static bool may_give(const Allele *allele, const char *word)
 {
+    Str head = {word, MARKER_LENGTH - MARKER_FLANK};
+    Str tail = {word + MARKER_FLANK, MARKER_LENGTH - MARKER_FLANK};
+    return str_contains(allele->bases, head) || str_contains(allele->bases, tail);
+}
+
+/* An orphon does not recombine, and a gene's identical copy is named in the same call. */
+static bool other_gene_may_give(const Allele *own, AlleleList all, const char *word)
+{
+    for (size_t i = 0; i < all.len; i++) {
+        const Allele *other = all.at[i];
+        if (other->locus == own->locus && !str_equal(other->gene, own->gene) &&
+            may_give(other, word) && !str_equal(other->bases, own->bases) &&
+            !str_contains(other->name, STR("/OR")))
+            return true;
+    }
+    return false;
+}
+
+static void mark_allele(Marked *marked, const Allele *allele, AlleleList sisters, AlleleList all)
+{
+    Str bases = allele->bases;
     for (size_t start = 0; start + MARKER_LENGTH <= bases.len; start++) {
         Marker marker = {bases.at + start};
-        Str head = {marker.word, MARKER_LENGTH - MARKER_FLANK};
-        Str tail = {marker.word + MARKER_FLANK, MARKER_LENGTH - MARKER_FLANK};
+        marker.shows_gene = !other_gene_may_give(allele, all, marker.word);
         for (size_t i = 0; i < sisters.len; i++)
-            if (!str_contains(sisters.at[i]->bases, head) &&
-                !str_contains(sisters.at[i]->bases, tail))
+            if (!may_give(sisters.at[i], marker.word))
                 marker.rules_out |= sister_bit(i);
-        if (marker.rules_out)
+        if (marker.rules_out || marker.shows_gene)
             vec_push(&marked->markers, marker);
     }
 }
@@ -54,7 +74,7 @@ DMarkers *d_markers_new(const Germline *germline)
         for (size_t i = first; i < end; i++) {
             Marked *marked = &markers->alleles[all.at[i]->index];
             marked->bit = sister_bit(i - first);
-            mark_allele(marked, all.at[i]->bases, (AlleleList){all.at + first, end - first});
+            mark_allele(marked, all.at[i], (AlleleList){all.at + first, end - first}, all);
         }
     }
     return markers;
@@ -76,15 +96,18 @@ static const Marked *find_marked(const DMarkers *markers, Str name)
 
 uint64_t d_markers_rule_out(const DMarkers *markers, Str d_call, Str junction)
 {
-    const Marked *marked = find_marked(markers, d_call);
+    const Marked *marked = find_marked(markers, call_first(d_call));
     uint64_t ruled_out = 0;
+    bool shown = !marked || junction.len == 0;
     for (size_t i = 0; marked && i < marked->markers.len; i++) {
         Marker marker = marked->markers.at[i];
-        if (marker.rules_out & ~ruled_out &&
-            str_contains(junction, (Str){marker.word, MARKER_LENGTH}))
+        if ((marker.rules_out & ~ruled_out || (marker.shows_gene && !shown)) &&
+            str_contains(junction, (Str){marker.word, MARKER_LENGTH})) {
             ruled_out |= marker.rules_out;
+            shown |= marker.shows_gene;
+        }
     }
-    return ruled_out;
+    return ruled_out | (shown ? 0 : D_GENE_IN_DOUBT);
 }
 
 static Str call_of(const Calls *calls, char segment)

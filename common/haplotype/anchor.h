@@ -11,7 +11,9 @@ typedef struct DMarkers DMarkers;
 
 DMarkers *d_markers_new(const Germline *germline); /* which must outlive them */
 void d_markers_free(DMarkers *markers);
-/* The sisters of the one allele called that the junction rules out, as a set of bits. */
+/* The sisters of the first allele called that the junction rules out, as a set of bits; with
+ * D_GENE_IN_DOUBT if the junction holds no word of that allele which other genes lack. */
+#define D_GENE_IN_DOUBT UINT64_C(1)
 uint64_t d_markers_rule_out(const DMarkers *markers, Str d_call, Str junction);
 
 /* A subject's reads with these calls. */

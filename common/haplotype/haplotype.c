@@ -78,7 +78,7 @@ static Classes count_classes(CallsList calls, const Anchor *anchor, char segment
             continue;
         int side = anchor_side(anchor, row);
         classes.at[class_of[written]].total += row->reads;
-        if (side >= 0)
+        if (side >= 0 && !(segment == 'D' && row->ruled_out & D_GENE_IN_DOUBT))
             classes.at[class_of[written]].reads[side] += row->reads;
     }
     buf_free(&text);
@@ -165,8 +165,18 @@ static void list_alleles(const Inference *inference, Str gene, ClassList kept, i
     dict_free(&names);
 }
 
-/* The classes that lie on a chromosome with odds over `bar`, less the likely miscalls. */
-static ClassList place_classes(const Inference *inference, ClassList classes, int side, double bar)
+/* log10 likelihood ratio for a chromosome's second allele being another copy of the gene, as much
+ * used as the first, against its reads being miscalls of the first. */
+static double odds_of_second_copy(int64_t first, int64_t second)
+{
+    return (double)second * log10(0.5 / LEAST_ALLELE_SHARE) +
+           (double)first * log10(0.5 / (1 - LEAST_ALLELE_SHARE));
+}
+
+/* The classes that lie on a chromosome with odds over `bar`, less the likely miscalls. Lowers
+ * `confidence` to that of the choice between a second copy and miscalls. */
+static ClassList place_classes(const Inference *inference, ClassList classes, int side, double bar,
+                               double *confidence)
 {
     ClassList placed = {0};
     int64_t total = 0, most = 0;
@@ -178,9 +188,16 @@ static ClassList place_classes(const Inference *inference, ClassList classes, in
         }
     double least = fmin(fmax(LEAST_ALLELE_SHARE * (double)total, 2), (double)most);
     size_t kept = 0;
-    for (size_t i = 0; i < placed.len; i++)
-        if ((double)placed.at[i]->reads[side] >= least)
+    for (size_t i = 0, leaders = 0; i < placed.len; i++) {
+        int64_t reads = placed.at[i]->reads[side];
+        if ((double)reads < least)
+            continue;
+        bool leads = reads == most && leaders++ == 0;
+        double odds = leads ? INFINITY : odds_of_second_copy(most, reads);
+        *confidence = fmin(*confidence, fabs(odds));
+        if (odds > 0)
             placed.at[kept++] = placed.at[i];
+    }
     placed.len = kept;
     return placed;
 }
@@ -198,8 +215,9 @@ static GeneHaplotype phase_gene(const Inference *inference, Str gene, ClassList 
         double absent = -odds_of_lying_on(inference, reads, side),
                bar = inference->settings->confidence;
         /* A few strays do not outweigh a deletion; an allele of the chromosome's own does. */
-        placed[side] = place_classes(inference, classes, side, absent >= bar ? bar : 0);
         result.on[side] = (Chromosome){GENE_PRESENT, .reads = reads[side], .confidence = INFINITY};
+        placed[side] = place_classes(inference, classes, side, absent >= bar ? bar : 0,
+                                     &result.on[side].confidence);
         if (placed[side].len == 0) {
             result.on[side].state = classes.len && absent >= bar ? GENE_DELETED : GENE_UNKNOWN;
             result.on[side].confidence = classes.len ? fmax(absent, 0) : NAN;
