@@ -87,14 +87,14 @@ static void choose_reads(Table *table)
 }
 
 static void write_genotypes(const Genotype *genotypes, size_t count, const Table *table,
-                            const GroupColumns *groups)
+                            const GroupColumns *groups, const Germline *germline)
 {
     if (format == FORMAT_FASTA && count > 1)
         fail("FASTA holds one genotype, and there are %zu groups; run each by itself", count);
     Output *output = output_open();
     Buf *out = output_text(output);
     if (format == FORMAT_JSON)
-        genotypes_json(genotypes, count, out);
+        genotypes_json(genotypes, count, germline_origin(germline), out);
     if (format == FORMAT_FASTA && count)
         genotype_fasta(genotypes, out);
     if (format == FORMAT_TABLE) {
@@ -123,7 +123,7 @@ int main(int argc, char **argv)
 
     Repertoire *repertoire = repertoire_read(table, &groups, germline, panel, &filters);
     Genotype *genotypes = genotypes_call(repertoire, &rules);
-    write_genotypes(genotypes, repertoire->groups.len, table, &groups);
+    write_genotypes(genotypes, repertoire->groups.len, table, &groups, germline);
 
     genotypes_free(genotypes, repertoire->groups.len);
     repertoire_free(repertoire);

@@ -80,22 +80,22 @@ void genotype_fasta(const Genotype *genotype, Buf *out)
 static void append(json_t *list, json_t *item)
 {
     if (json_array_append_new(list, item) != 0)
-        fail("a group or allele has a name that is not UTF-8, which JSON needs; rename it");
+        fail("a group, allele or file has a name that is not UTF-8, which JSON needs; rename it");
 }
 
-static void add_allele(json_t *record, const Verdict *verdict)
+static void add_allele(json_t *record, const Verdict *verdict, const char *origin)
 {
     if (named_as_novel(verdict->name) && verdict->sequence.len)
         append(json_object_get(record, "undocumented_alleles"),
                json_pack("{s:s, s:s, s:n}", "allele_name", verdict->name.at, "sequence",
                          verdict->sequence.at, "phasing"));
     else
-        append(
-            json_object_get(record, "documented_alleles"),
-            json_pack("{s:s, s:n, s:n}", "label", verdict->name.at, "germline_set_ref", "phasing"));
+        append(json_object_get(record, "documented_alleles"),
+               json_pack("{s:s, s:s, s:n}", "label", verdict->name.at, "germline_set_ref", origin,
+                         "phasing"));
 }
 
-static json_t *genotype_set(const Genotype *genotype)
+static json_t *genotype_set(const Genotype *genotype, const char *origin)
 {
     Buf name = {0};
     buf_str(&name, genotype->key.len ? str_slice(genotype->key, 0, genotype->key.len - 1)
@@ -116,7 +116,7 @@ static json_t *genotype_set(const Genotype *genotype)
                                "deleted_genes", "inference_process", "repertoire_sequencing");
             append(records, record);
         }
-        add_allele(record, verdict);
+        add_allele(record, verdict, origin);
     }
     json_t *set = json_pack("{s:s, s:o}", "receptor_genotype_set_id", buf_cstring(&name),
                             "genotype_class_list", records);
@@ -124,13 +124,13 @@ static json_t *genotype_set(const Genotype *genotype)
     return set;
 }
 
-void genotypes_json(const Genotype *genotypes, size_t count, Buf *out)
+void genotypes_json(const Genotype *genotypes, size_t count, const char *origin, Buf *out)
 {
     json_t *sets = json_array();
     for (size_t i = 0; i < count; i++)
-        append(sets, genotype_set(&genotypes[i]));
+        append(sets, genotype_set(&genotypes[i], origin));
     json_t *file = json_pack("{s:{s:s, s:s}, s:o}", "Info", "title", "AIRR Data File", "version",
-                             "1.5", "GenotypeSet", sets);
+                             "1.4", "GenotypeSet", sets);
     char *text = json_dumps(file, JSON_INDENT(2));
     if (!text)
         fail("out of memory for the JSON; write the table instead");

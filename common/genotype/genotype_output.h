@@ -11,7 +11,8 @@ void genotype_rows(const Genotype *genotype, GenotypeMethod method, Buf *out);
 /* A personal reference: the alleles that are carried, or may be. */
 void genotype_fasta(const Genotype *genotype, Buf *out);
 
-/* An AIRR data file with a GenotypeSet (schema 1.5) for each genotype: the carried alleles. */
-void genotypes_json(const Genotype *genotypes, size_t count, Buf *out);
+/* An AIRR data file with a GenotypeSet (schema 1.4) for each genotype: the carried alleles.
+ * `origin` names the germline sets, as the schema allows no allele without that. */
+void genotypes_json(const Genotype *genotypes, size_t count, const char *origin, Buf *out);
 
 #endif

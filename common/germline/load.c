@@ -46,7 +46,9 @@ static Entry *entry_for(Loader *loader, Str name)
 static void note_origin(Loader *loader, const RecordFile *file)
 {
     Buf *origin = &loader->set->origin;
-    buf_printf(origin, "%s%s", origin->len ? ", " : "", file->name);
+    /* Without its folder, as this goes into files that users share. */
+    const char *slash = strrchr(file->name, '/');
+    buf_printf(origin, "%s%s", origin->len ? ", " : "", slash ? slash + 1 : file->name);
     if (file->release.len)
         buf_printf(origin, " (%s)", file->release.at);
 }
