@@ -100,7 +100,8 @@ static void refit(Inquiry *inquiry, size_t forgotten)
 }
 
 /* The known allele to name it after: the nearest whole one with the same gaps, which records every
- * column where the two differ. Of equals, the one whose reads suggested it. */
+ * column where the two differ. Of equals, one that has its gene's last bases, and then the one
+ * whose reads suggested it. */
 static uint32_t choose_parent(const Panel *panel, uint32_t novel)
 {
     const PanelAllele *allele = &panel->alleles.at[novel];
@@ -118,7 +119,9 @@ static uint32_t choose_parent(const Panel *panel, uint32_t novel)
                 distance++;
             }
         bool fragment = other->recorded + FRAGMENT_COLUMNS < other->end;
-        unsigned rank = 2 * (distance + fragment * FRAGMENT_PENALTY) + (*at != allele->origin);
+        bool cut_short = other->sequence.len < other->end;
+        unsigned rank =
+            4 * (distance + fragment * FRAGMENT_PENALTY) + 2 * cut_short + (*at != allele->origin);
         if (usable && distance && rank < best_rank) {
             best_rank = rank;
             best = *at;
