@@ -30,6 +30,24 @@ calls() {
     holds "$true > 50 && $both / $called >= 0.97 && $both / $true >= 0.92"
 }
 
+@test "chance matches put no D allele in the genotype, and no carried D or J allele is left out" {
+    vdjsim -q -n 10000 --seed 22 --mutation 0.03 --deletions 0.3 --genotype truth.tsv -f fasta | vdjalign -q >rep.tsv
+    genocall -q -s DJ rep.tsv >genotype.tsv
+    read -r right wrong lost all < <(dj_agreement truth.tsv genotype.tsv)
+    holds "$wrong == 0 && $lost == 0 && $right >= 0.8 * $all"
+    grep -q 'may be chance' genotype.tsv
+    # A set of V genes alone, as an ASC table is, changes no verdict.
+    germset -q --built-in -l IGH -s V >v.tsv
+    same "$(genocall -q -s D -g v.tsv rep.tsv | by_name 'v("in_genotype") == "T" { print v("allele") }')" \
+        "$(by_name 'v("segment") == "D" && v("in_genotype") == "T" { print v("allele") }' genotype.tsv)"
+}
+
+@test "a D allele that differs in a trimmed end needs more calls than one that differs in the middle" {
+    { echo d_call && calls 'IGHD2-2*01' 1000 'IGHD2-2*02' 200 'IGHD2-21*01' 1000 'IGHD2-21*02' 400 | sed 1d; } |
+        genocall -q >genotype.tsv
+    same "$(columns in_genotype genotype.tsv | paste -s -d ,)" 'T,,T,T'
+}
+
 @test "reads are conserved in each locus and segment, and the verdict follows from the columns" {
     vdjsim -q -n 3000 -l IGH,IGK,TRB --mutation 0.02 | genocall -q >genotype.tsv
     same "$(columns locus,segment genotype.tsv | uniq | tr -d '\t' | xargs)" 'IGHV IGHD IGHJ IGKV IGKJ TRBV TRBD TRBJ'
@@ -80,6 +98,7 @@ calls() {
     genocall -q -g novel.tsv -s V -f json rep.tsv | tr -d ' \n' >genotype.json
     grep -qF "\"undocumented_alleles\":[{\"allele_name\":\"IGHV1-2*02_T150C\",\"sequence\":\"$novel\"" genotype.json
     grep -qF '"locus":"IGH","documented_alleles":[{"label":"IGHV1-2*02",' genotype.json
+    same "$(grep -o '"germline_set_ref":.' genotype.json | sort -u)" '"germline_set_ref":"'
 }
 
 @test "thresholds are read as the paper typesets them, and a bad one is reported by line" {

@@ -46,6 +46,20 @@ agreement() {
     echo "$(comm -12 <(carried "$1") <(carried "$2") | wc -l) $(carried "$2" | wc -l) $(carried "$1" | wc -l)"
 }
 
+# dj_agreement TRUTH GENOTYPE: the numbers of D and J sequences that are rightly put in, wrongly put
+# in, carried but neither put in nor left undecided, and carried.
+dj_agreement() {
+    dj_sequences T "$1" >carried.txt
+    echo "$(dj_sequences T "$2" | comm -12 - carried.txt | wc -l)" \
+        "$(dj_sequences T "$2" | comm -23 - carried.txt | wc -l)" \
+        "$(dj_sequences 'T?' "$2" | comm -13 - carried.txt | wc -l) $(wc -l <carried.txt)"
+}
+
+# dj_sequences VERDICT GENOTYPE: those whose in_genotype matches the pattern.
+dj_sequences() {
+    by_name "v(\"segment\") != \"V\" && v(\"in_genotype\") ~ /^$1\$/ { print v(\"sequence\") }" "$2" | sort -u
+}
+
 # novel_agreement TRUTH NOVEL: the numbers of novel alleles found, invented and planted.
 novel_agreement() {
     by_name 'v("novel") == "T" { print v("sequence") }' "$1" | sort >planted.txt
@@ -53,9 +67,23 @@ novel_agreement() {
     echo "$(comm -12 planted.txt found.txt | wc -l) $(comm -13 planted.txt found.txt | wc -l) $(wc -l <planted.txt)"
 }
 
+# usage_span TRUTH: the frequency of the commonest V allele over that of the rarest.
+usage_span() {
+    by_name 'v("segment") == "V" { print v("frequency") }' "$1" | sort -g |
+        awk 'NR == 1 { least = $1 } END { print $1 / least }'
+}
+
+# hundredfold_range SEED GERMLINE-OPTION...: the --usage-range at which this subject's alleles span
+# a hundredfold. The option is for each copy, and an allele may be on both chromosomes.
+hundredfold_range() {
+    vdjsim -q "${@:2}" -n 1 --seed "$1" --novel 3 --usage-range 55 --genotype truth.tsv >/dev/null
+    awk "BEGIN { print 55 * 100 / $(usage_span truth.tsv) }"
+}
+
 # simulate_subject SEED MUTATION GERMLINE-OPTION...: truth.tsv, and rep.tsv annotated from its reads.
 simulate_subject() {
     vdjsim -q "${@:3}" -n 20000 --seed "$1" --mutation "$2" --errors 0.001 --novel 3 \
+        --usage-range "$(hundredfold_range "$1" "${@:3}")" \
         --clone-size "$(awk "BEGIN { print $2 ? 2 : 1 }")" --genotype truth.tsv -f fasta |
         vdjalign -q "${@:3}" >rep.tsv
 }

@@ -54,6 +54,8 @@ static void count_read(Census *census, Intake *intake, const Read *read, const A
         vec_push(&intake->placed, (Placed){number, span});
         class->n_spans++;
     }
+    if (census->segment == SEGMENT_D && read->representative && read->junction_length)
+        vec_push(&class->junctions, read);
 }
 
 static void note_call(Census *census, Intake *intake, const AlleleSet *call)
@@ -172,6 +174,8 @@ Census census_take(const Catalogue *catalogue, ReadList reads, size_t segment, L
 
 void census_free(Census *census)
 {
+    for (size_t i = 0; i < census->classes.len; i++)
+        vec_free(&census->classes.at[i].junctions);
     vec_free(&census->classes);
     vec_free(&census->candidates);
     free(census->called);

@@ -10,6 +10,7 @@
 typedef struct {
     Str name;
     uint32_t unit; /* the allele that it is counted with, as one that has the same sequence */
+    Str bases;     /* to judge a D or J allele by; may be empty */
 } Label;
 
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
     double all_reads, all_clones;
     Span *spans; /* one for each read, for V */
     size_t n_spans;
+    VEC(const Read *) junctions; /* a read of each clone that has one, for D */
 } Class;
 
 typedef enum {
@@ -55,6 +57,7 @@ typedef struct {
     uint32_t sister;         /* the nearest of those, or NO_CANDIDATE */
     uint32_t confounded;     /* the first of a set that the reads cannot tell apart, or the same */
     bool accepted;           /* it, or one confounded with it, is carried */
+    bool by_chance;          /* a D allele whose matches are no longer than chance gives */
     Evidence evidence;
 } Candidate;
 

@@ -1,5 +1,7 @@
 #include "genotype/evidence.h"
 
+#include "genotype/remnants.h"
+
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
@@ -37,6 +39,7 @@ typedef struct {
     bool by_letters;
     bool *taken;       /* by class: it has an accepted member */
     uint32_t *counted; /* by class: the last contest in which it counted for a sister */
+    double *support;   /* by candidate, as in Ranked */
     uint32_t contests;
     VEC(const Class *) own; /* the classes that count for the candidate in this contest */
     VEC(Ranked) accepted;
@@ -72,7 +75,8 @@ static unsigned sister_distance(const Trial *trial, uint32_t candidate, uint32_t
         distance = panel_distance(census->catalogue->panel, one->allele, two->allele);
     if (tested_by_letters(trial, candidate) && tested_by_letters(trial, other))
         return distance;
-    return distance <= MISCALL_DISTANCE || str_equal(one->gene, two->gene) ? 1 : FAR_APART;
+    bool near = distance <= MISCALL_DISTANCE || remnants_alike(census, candidate, other);
+    return near || str_equal(one->gene, two->gene) ? 1 : FAR_APART;
 }
 
 /* Clones by bin, and by the run of sites [first, last) that they cover. */
@@ -138,10 +142,12 @@ static double add_sister(Trial *trial, uint32_t number, uint32_t sister, bool is
     coverage_start(&coverage, &difference);
     add_classes(trial, number, source, false, &coverage);
     /* The candidate's reads include those tied with an allele near the sister, so the sister's must
-     * include those that mutation has given to such an allele: the more mutation, the further. */
+     * include those that mutation has given to such an allele: the more mutation, the further.
+     * One with more reads than the sister has them in its own right. */
     unsigned steps = 1 + (unsigned)(STEPS_PER_RATE * model->rate[LOAD_BINS - 1]);
     for (uint32_t i = 0; by_letters && i < census->candidates.len; i++)
         if (i != number && !census->candidates.at[i].accepted &&
+            trial->support[i] <= trial->support[sister] &&
             sister_distance(trial, sister, i) <= steps)
             add_classes(trial, number, &census->candidates.at[i], true, &coverage);
     for (size_t i = 0; is_nearest && i < trial->own.len; i++)
@@ -150,6 +156,7 @@ static double add_sister(Trial *trial, uint32_t number, uint32_t sister, bool is
         contest->spread = by_letters ? confusion_spread(&difference) : MISCALL_SPREAD;
 
     double total = 0;
+    double miscalls = MISCALL_RATE[census->segment] + remnants_mimicry(census, sister, number);
     for (unsigned first = 0; first <= coverage.n_sites; first++)
         for (unsigned last = first; last <= coverage.n_sites; last++) {
             const double *clones = coverage.clones[first][last];
@@ -161,7 +168,7 @@ static double add_sister(Trial *trial, uint32_t number, uint32_t sister, bool is
             confusion_odds(model, &difference, first, last, odds);
             for (size_t bin = 0; bin < LOAD_BINS; bin++) {
                 odds[bin] += by_letters ? STRAY_RATE * 100 * model->rate[bin]
-                                        : MISCALL_RATE[census->segment] + model->rate[bin] / 3;
+                                        : miscalls + model->rate[bin] / 3;
                 contest->sisters[bin] += clones[bin];
                 contest->errors[bin] += clones[bin] * odds[bin];
             }
@@ -296,6 +303,12 @@ static void try_candidate(Trial *trial, Ranked ranked)
         candidate->evidence = refuted ? EVIDENCE_SISTER_ERRORS : EVIDENCE_AMBIGUOUS;
         return;
     }
+    candidate->by_chance =
+        !remnants_bear_out(census, ranked.candidate, trial->own.at, trial->own.len);
+    if (candidate->by_chance) {
+        candidate->evidence = EVIDENCE_AMBIGUOUS;
+        return;
+    }
     candidate->evidence = EVIDENCE_SUPPORTED;
     candidate->accepted = true;
     vec_push(&trial->accepted, ranked);
@@ -358,15 +371,19 @@ static void excuse_rare_genes(const Trial *trial)
 void evidence_weigh(Census *census, const ErrorModel *model, bool by_letters)
 {
     size_t count = census->candidates.len;
-    Trial trial = {census, model, by_letters, xcalloc(census->classes.len, sizeof *trial.taken),
-                   xcalloc(census->classes.len, sizeof *trial.counted)};
+    Trial trial = {census,
+                   model,
+                   by_letters,
+                   xcalloc(census->classes.len, sizeof *trial.taken),
+                   xcalloc(census->classes.len, sizeof *trial.counted),
+                   xcalloc(count, sizeof *trial.support)};
     vec_reserve(&trial.accepted, count + 1);
     Ranked *ranks = xcalloc(count, sizeof *ranks);
     for (uint32_t i = 0; i < count; i++) {
         const Candidate *candidate = &census->candidates.at[i];
-        ranks[i].candidate = i;
         for (size_t j = 0; j < candidate->n_classes; j++)
-            ranks[i].support += census->classes.at[candidate->classes[j]].all_clones;
+            trial.support[i] += census->classes.at[candidate->classes[j]].all_clones;
+        ranks[i] = (Ranked){i, trial.support[i]};
     }
     sort_items(ranks, count, sizeof *ranks, by_support);
     for (size_t i = 0; i < count; i++)
@@ -379,6 +396,7 @@ void evidence_weigh(Census *census, const ErrorModel *model, bool by_letters)
     free(ranks);
     free(trial.taken);
     free(trial.counted);
+    free(trial.support);
     vec_free(&trial.accepted);
     vec_free(&trial.own);
 }

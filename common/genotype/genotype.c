@@ -45,6 +45,27 @@ static uint32_t unit_of(const Panel *panel, uint32_t allele, GenotypeMethod meth
     return allele;
 }
 
+/* Where the built-in set fills a segment, a called name is not its allele of that name, but is
+ * likely enough to be it for a test that can only withhold a verdict. */
+static Str bases_to_judge_by(const Panel *panel, Str name)
+{
+    for (const PanelAllele *at = panel->alleles.at; at < panel->alleles.at + panel->n_known; at++)
+        if (at->known->segment != 'V' &&
+            (str_equal(at->name, name) || str_equal(at->known->call, name)))
+            return at->sequence;
+    return STR("");
+}
+
+/* Joins names that the set lacks where their namesakes are identical, under the first name. */
+static void join_namesakes(Label *labels, uint32_t first, uint32_t last)
+{
+    for (uint32_t i = first; i < last; i++)
+        for (uint32_t j = first; labels[i].bases.len && j < last; j++)
+            if (str_equal(labels[i].bases, labels[j].bases) &&
+                str_compare(labels[j].name, labels[labels[i].unit].name) < 0)
+                labels[i].unit = j;
+}
+
 static Label *label_alleles(const Repertoire *repertoire, GenotypeMethod method)
 {
     const Panel *panel = repertoire->panel;
@@ -56,6 +77,8 @@ static Label *label_alleles(const Repertoire *repertoire, GenotypeMethod method)
         Str spelling = repertoire->spellings[i];
         labels[i] = (Label){spelling.len ? spelling : panel->alleles.at[i].name,
                             unit == i ? i : labels[unit].unit};
+        if (panel->alleles.at[i].known->segment != 'V')
+            labels[i].bases = panel->alleles.at[i].sequence;
         Str asc_name = panel->alleles.at[i].known->asc_name;
         if (!repertoire->asc_names || asc_name.len == 0)
             continue;
@@ -63,10 +86,16 @@ static Label *label_alleles(const Repertoire *repertoire, GenotypeMethod method)
         uint32_t number = dict_add(&asc_names, asc_name);
         if (number == before)
             first_named[number] = i;
-        labels[i] = (Label){asc_name, first_named[number]};
+        labels[i] = (Label){asc_name, first_named[number], labels[i].bases};
     }
-    for (uint32_t i = 0; i < repertoire->unknown.keys.len; i++)
-        labels[panel->n_known + i] = (Label){repertoire->unknown.keys.at[i], panel->n_known + i};
+    for (uint32_t i = 0; i < repertoire->unknown.keys.len; i++) {
+        Str name = repertoire->unknown.keys.at[i];
+        labels[panel->n_known + i] =
+            (Label){name, panel->n_known + i, bases_to_judge_by(panel, name)};
+    }
+    if (method == METHOD_THRESHOLD)
+        join_namesakes(labels, panel->n_known,
+                       panel->n_known + (uint32_t)repertoire->unknown.keys.len);
     free(first_named);
     dict_free(&asc_names);
     return labels;
@@ -252,6 +281,8 @@ static Str note_on(const Census *census, const Candidate *candidate, double gene
                    : STR("");
     if (candidate->confounded != NO_CANDIDATE)
         return STR("the reads do not tell it from identical_to");
+    if (candidate->by_chance)
+        return STR("its matches in the junctions may be chance");
     if (isnan(candidate->log10_odds) || candidate->evidence == EVIDENCE_TOO_FEW_READS)
         return STR("");
     Buf text = {0};

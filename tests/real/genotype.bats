@@ -19,13 +19,14 @@ counts_of_carried() {
 }
 
 # accuracy MUTATION: sets precision, recall, found, invented and planted, over eight subjects.
-# missed.txt gets the novel alleles that were not found though they have a thousandth of the reads.
+# No D or J allele may be wrongly put in or left out.
 accuracy() {
     for seed in 1 2 3 4 5 6 7 8; do
         simulate_subject $seed "$1" "${IMGT[@]}"
         score_subject "${IMGT[@]}"
-        by_name 'v("novel") == "T" && v("frequency") >= 0.001 { print v("sequence") }' truth.tsv | sort |
-            comm -23 - found.txt >>missed.txt
+        holds "abs($(usage_span truth.tsv) - 100) < 5"
+        read -r right wrong lost all < <(dj_agreement truth.tsv genotype.tsv)
+        holds "$wrong == 0 && $lost == 0 && $right >= 0.8 * $all"
     done >scores.txt
     read -r precision recall found invented planted < <(summed <scores.txt)
     echo "# mutation $1: precision $precision, recall $recall, $found of $planted novel, $invented invented" >&3
@@ -85,16 +86,22 @@ accuracy() {
     holds "abs($(genocall -q -s J "$PGP1" | by_name '{ sum += v("count") } END { print sum }') - 17559) < 0.1"
 }
 
+@test "a novel allele is found beside an equally used sister, and named after a whole record" {
+    need_shared
+    for subject in '111 0.05' '102 0'; do
+        simulate_subject "${subject% *}" "${subject#* }" "${IMGT[@]}"
+        same "$(score_subject "${IMGT[@]}" | cut -d ' ' -f 4-)" '3 0 3'
+    done
+}
+
 @test "from unmutated reads: precision and recall of 99%, every novel allele and no other" {
     need_shared
     accuracy 0
     holds "$precision >= 0.99 && $recall >= 0.99 && $found == $planted && $invented == 0"
 }
 
-# One planted allele, which four clones carry, cannot be told from their mutations.
-@test "at 5% mutation: precision and recall of 97%, every novel allele of 20 reads and no other" {
+@test "at 5% mutation: precision and recall of 97%, every novel allele and no other" {
     need_shared
     accuracy 0.05
-    holds "$precision >= 0.97 && $recall >= 0.97 && $found >= $planted - 1 && $invented == 0"
-    same "$(<missed.txt)" ''
+    holds "$precision >= 0.97 && $recall >= 0.97 && $found == $planted && $invented == 0"
 }
