@@ -2,6 +2,7 @@
 #include "dgene/known.h"
 #include "dgene/trace.h"
 #include "io/rows.h"
+#include "seq/bases.h"
 #include "seq/codons.h"
 
 static TextList germline_paths;
@@ -25,7 +26,7 @@ typedef struct {
 } Job;
 
 typedef struct {
-    uint64_t untraceable, without_genes;
+    uint64_t untraceable, other_letters, without_genes;
 } Worker;
 
 static Locus row_locus(const Job *job, const Row *row, Str cdr3)
@@ -48,7 +49,10 @@ static void assign_row(const void *context, void *state, const Row *row, Buf *ou
     const Tracer *tracer = job->tracers[row_locus(job, row, cdr3)];
     Trace trace = tracer ? trace_cdr3(tracer, cdr3) : (Trace){0};
     if (trace.gene.len == 0) {
-        *(tracer ? &worker->untraceable : &worker->without_genes) += cdr3.len > 0;
+        if (tracer && !only_acgt(cdr3))
+            worker->other_letters++;
+        else
+            *(tracer ? &worker->untraceable : &worker->without_genes) += cdr3.len > 0;
         cells_empty(out, COUNT_OF(ADDED) - 1);
         return;
     }
@@ -64,6 +68,9 @@ static void report(void *context, void *state)
     const Worker *worker = state;
     if (worker->untraceable)
         tally_many("not traceable to one D gene", worker->untraceable);
+    if (worker->other_letters)
+        tally_many("not traceable, with letters other than A, C, G and T (N, or amino acids)",
+                   worker->other_letters);
     if (worker->without_genes)
         tally_many("the set has no D genes of the row's locus", worker->without_genes);
 }

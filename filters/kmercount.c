@@ -26,11 +26,13 @@ typedef struct {
     int column;
     Seen *seen;
     KmerCounter *total;
+    bool any_cdr3;
 } Counting;
 
 typedef struct {
     KmerCounter *counter;
     Arena scratch;
+    bool any_cdr3;
 } Worker;
 
 static void start(const void *context, void *worker)
@@ -55,6 +57,8 @@ static void count_rows(const void *context, void *own, const Row *rows, size_t c
     pthread_mutex_lock(&counting->seen->lock);
     hash_set_add(&counting->seen->hashes, hashes, count, fresh);
     pthread_mutex_unlock(&counting->seen->lock);
+    for (size_t i = 0; i < count && !worker->any_cdr3; i++)
+        worker->any_cdr3 = cdr3s[i].len > 0;
     for (size_t i = 0; i < count; i++)
         cdr3s[i].len *= fresh[i];
     kmer_counter_add(worker->counter, cdr3s, count);
@@ -64,6 +68,7 @@ static void finish(void *context, void *own)
 {
     Counting *counting = context;
     Worker *worker = own;
+    counting->any_cdr3 |= worker->any_cdr3;
     if (counting->total)
         kmer_counter_absorb(counting->total, worker->counter);
     else
@@ -71,13 +76,13 @@ static void finish(void *context, void *own)
     arena_free(&worker->scratch);
 }
 
-static void write_counts(KmerCounter *counter)
+static void write_counts(KmerCounter *counter, size_t count)
 {
     Output *output = output_open();
     Buf *out = output_text(output), ending = {0};
     buf_text(out, "kmer\tcount\n");
     uint64_t last_count = 0;
-    for (size_t i = 0, count = kmer_counter_rank(counter, (size_t)top); i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         KmerCount ranked = kmer_counter_at(counter, i);
         if (i == 0 || ranked.count != last_count) {
             ending.len = 0;
@@ -111,7 +116,12 @@ int main(int argc, char **argv)
     hash_set_free(&seen.hashes);
 
     KmerCounter *counter = counting.total ? counting.total : kmer_counter_new((unsigned)k);
-    write_counts(counter);
+    size_t count = kmer_counter_rank(counter, (size_t)top);
+    if (count == 0 && counting.any_cdr3)
+        fail_too_few(
+            "no CDR3 has %d bases in a row; give nucleotides, not amino acids, or a smaller -k",
+            (int)k);
+    write_counts(counter, count);
     kmer_counter_free(counter);
     return 0;
 }

@@ -22,6 +22,10 @@ assign() {
         ' IGHD3-3*01  IGHD3-3*01 '
 }
 
+@test "amino acids are named as a cause" {
+    tsv cdr3 CARDYYGMDVW | dassign 2>&1 >/dev/null | grep -q '1 row.*amino acids'
+}
+
 @test "genes with one sequence are one" {
     same "$(tsv junction "CC${TWIN}CC" | assign)" 'IGHD4-11*01,IGHD4-4*01'
 }

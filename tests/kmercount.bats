@@ -27,3 +27,8 @@ brute_force() {
     same "$(wc -l <out)" 1
     grep -q cdr3extract err
 }
+
+@test "amino acids are refused" {
+    tsv cdr3 CARDYYGMDVW CASSLGQAYEQYF >in.tsv
+    refuses 1 'not amino acids' kmercount in.tsv
+}
