@@ -124,7 +124,7 @@ typedef struct {
 
 static Occurrences occurrences_of(const Cdr3Index *index, Str string)
 {
-    Occurrences walk = {index->text, string};
+    Occurrences walk = {index->text, string, index->positions, index->positions};
     if (string.len == 0 || string.len > MAX_CDR3)
         return walk;
     size_t known = MIN(string.len, WORD), spare_bits = 2 * (WORD - known);

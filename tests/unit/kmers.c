@@ -6,7 +6,7 @@
 #include "seq/kmers_kernel.h"
 #include "stats/random.h"
 
-enum { LONGEST_IN_KERNEL = 12, SEQUENCES = 120 };
+enum { LONGEST_IN_KERNEL = 12, SEQUENCES = 120, TEXT_SIZE = 3 * KMER_BLOCK };
 
 static void draw_bases(gsl_rng *generator, char *text, size_t size)
 {
@@ -60,42 +60,39 @@ TEST(the_kernel_sees_any_other_byte_anywhere)
 static void compare_counts(const Str *sequences, unsigned k)
 {
     Dict seen = {0};
-    VEC(uint64_t) counts = {0};
+    uint64_t *counts = xcalloc(TEXT_SIZE, sizeof *counts);
     for (const Str *bases = sequences; bases < sequences + SEQUENCES; bases++) {
         for (size_t at = 0; at + k <= bases->len; at++) {
             if (memchr(bases->at + at, 'N', k))
                 continue;
-            uint32_t number = dict_add(&seen, (Str){bases->at + at, k});
-            if (number == counts.len)
-                vec_push(&counts, 0);
-            counts.at[number]++;
+            counts[dict_add(&seen, (Str){bases->at + at, k})]++;
         }
     }
     KmerCounter *counter = kmer_counter_new(k), *other = kmer_counter_new(k);
     kmer_counter_add(counter, sequences, SEQUENCES / 2);
     kmer_counter_add(other, sequences + SEQUENCES / 2, SEQUENCES / 2);
     kmer_counter_absorb(counter, other);
-    assert_int_equal(kmer_counter_rank(counter, SIZE_MAX), counts.len);
+    assert_int_equal(kmer_counter_rank(counter, SIZE_MAX), seen.keys.len);
     KmerCount last = {.count = UINT64_MAX};
-    for (size_t rank = 0; rank < counts.len; rank++) {
+    for (size_t rank = 0; rank < seen.keys.len; rank++) {
         KmerCount ranked = kmer_counter_at(counter, rank);
         char text[MAX_KMER];
         kmer_text(ranked.kmer, k, text);
         uint32_t number = dict_find(&seen, (Str){text, k});
-        assert_true(number < counts.len && ranked.count == counts.at[number]);
+        assert_true(number < seen.keys.len && ranked.count == counts[number]);
         assert_true(ranked.count == last.count ? ranked.kmer > last.kmer
                                                : ranked.count < last.count);
         last = ranked;
     }
     kmer_counter_free(counter);
-    vec_free(&counts);
+    free(counts);
     dict_free(&seen);
 }
 
 TEST(the_counter_counts_and_ranks)
 {
     static const unsigned WIDTHS[] = {1, 2, 5, 10, LONGEST_IN_KERNEL + 1, MAX_KMER};
-    static char text[3 * KMER_BLOCK];
+    static char text[TEXT_SIZE];
     gsl_rng *generator = random_new(2);
     draw_bases(generator, text, sizeof text);
     text[100] = text[KMER_BLOCK] = 'N';
@@ -109,12 +106,20 @@ TEST(the_counter_counts_and_ranks)
     gsl_rng_free(generator);
 }
 
+static int use_portable(void **state)
+{
+    (void)state;
+    kernel_use_avx2 = false;
+    return 0;
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_kernel_encodes_every_position),
-                                       cmocka_unit_test(the_kernel_sees_any_other_byte_anywhere),
-                                       cmocka_unit_test(the_counter_counts_and_ranks)};
-    int failed = cmocka_run_group_tests_name("this CPU's kernel", tests, NULL, NULL);
-    kernel_use_avx2 = false;
-    return failed + cmocka_run_group_tests_name("the portable kernel", tests, NULL, NULL);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_kernel_encodes_every_position),
+        cmocka_unit_test(the_kernel_sees_any_other_byte_anywhere),
+        cmocka_unit_test(the_counter_counts_and_ranks),
+        cmocka_unit_test_setup(the_kernel_encodes_every_position, use_portable),
+        cmocka_unit_test_setup(the_kernel_sees_any_other_byte_anywhere, use_portable)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }
