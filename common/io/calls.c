@@ -138,8 +138,11 @@ void call_respell(Str call, Buf *out)
         if (str_ends_with(part, ")") && all_within(str_slice(part, 0, part.len - 1), '0', '9'))
             continue; /* the rest of a MiXCR score with a decimal comma */
         bool named = false;
-        for (Str words = part, word; str_next(&words, ' ', &word);)
-            named |= put_name(word, out, call_start);
+        for (size_t start = 0, end = 0; start < part.len; start = ++end) {
+            while (end < part.len && !strchr(" ;|", part.at[end]))
+                end++;
+            named |= put_name(str_slice(part, start, end), out, call_start);
+        }
         if (!named) {
             size_t start = out->len;
             buf_str(out, part);

@@ -6,10 +6,11 @@
 #include "base/byte_range.h"
 
 /* A quick test of a row's field; if it passes, call_respell() would change nothing. It looks for
- * spaces, brackets and small letters, Adaptive's TCR and leading zero, and MiXCR's *00. */
+ * spaces, semicolons, brackets and small letters, Adaptive's TCR and leading zero, and MiXCR's *00.
+ */
 static inline bool call_is_plain(Str call)
 {
-    return all_within(call, '*', 'Z') &&
+    return all_within(call, '*', 'Z') && str_find(call, ';') == call.len &&
            (call.len < 6 || (call.at[1] != 'C' && call.at[4] != '0' &&
                              memcmp(call.at + call.len - 3, "*00", 3) != 0));
 }

@@ -38,13 +38,15 @@ static inline bool needs_second_look(const Input *input, const Str *cells)
 /* A spreadsheet's sums: the word, and then nothing but numbers and gaps. */
 static bool is_totals_row(const Str *cells, size_t count)
 {
+    if (!str_equal_nocase(cells[0], TOTAL))
+        return false;
     size_t n_empty = 0, n_numbers = 0;
     double number = 0;
     for (size_t i = 1; i < count; i++) {
         n_empty += cells[i].len == 0;
         n_numbers += parse_real(cells[i], &number);
     }
-    return str_equal_nocase(cells[0], TOTAL) && n_empty && n_empty + n_numbers == count - 1;
+    return n_empty && n_empty + n_numbers == count - 1;
 }
 
 typedef enum { ROW_KEPT, ROW_SKIPPED, ROW_BROKEN } Verdict;

@@ -77,11 +77,14 @@ static inline Str without_mark(Str text)
                                                                      : text;
 }
 
-/* A name's length and end letters in any case: enough to tell nearly all data from a header. */
+/* A name's length and its first, middle and last letters, the same for names that are alike: enough
+ * to tell nearly all data from a header. */
 static inline size_t name_outline(Str name)
 {
-    return (name.len * 1031 + (size_t)(name.at[0] | ' ') * 37 +
-            (size_t)(name.at[name.len - 1] | ' ')) %
+    char middle = name.at[name.len / 2];
+    size_t ends = (size_t)(name.at[0] | ' ') * 37 + (size_t)(name.at[name.len - 1] | ' ');
+    return (name.len * 1031 + ends +
+            (middle < '0' || middle == '_' ? 0 : (size_t)(middle | ' ') * 211)) %
            N_OUTLINES;
 }
 
