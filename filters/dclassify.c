@@ -49,6 +49,7 @@ int main(int argc, char **argv)
     Table *table = table_open(options_parse(&PROGRAM, argc, argv));
     Job job = {.sequence = table_require(table, "sequence", "give genes from dmerge or drefine")};
     Germline *set = known_genes_load(germline_paths, &job.known);
+    table_limit_chunks(table, 4096); /* a short row is aligned with every known gene */
     rows_extend(table, ADDED,
                 &(RowJob){&job, sizeof(Classification), .row = classify_row, .finish = release});
     germline_free(set);
