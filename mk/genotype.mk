@@ -13,6 +13,7 @@ library += common/genotype/odds.c common/genotype/odds.h
 library += common/genotype/panel.c common/genotype/panel.h
 library += common/genotype/proposals.c common/genotype/proposals.h
 library += common/genotype/reads.c common/genotype/reads.h
+library += common/genotype/refit.c common/genotype/refit.h
 library += common/genotype/remnants.c common/genotype/remnants.h
 library += common/genotype/repertoire.c common/genotype/repertoire.h
 library += common/genotype/repertoire_groups.c

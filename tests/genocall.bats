@@ -112,6 +112,15 @@ calls() {
     refuses 1 'two thresholds' genocall --thresholds twice.tsv calls.tsv
 }
 
+@test "a threshold may have a decimal comma, and a table of other names is reported" {
+    calls 'IGHV1-2*02' 60 'IGHV1-2*04' 30 >calls.tsv
+    printf '%s\n' 'allele;threshold' 'IGHV1-2*02;1,00E-03' 'IGHV1-2*04;0,5' >comma.csv
+    same "$(genocall --thresholds comma.csv calls.tsv | columns threshold,in_genotype | xargs)" '0.001 T 0.5 F'
+    tsv 'allele threshold' 'IGHVF1-G1*01 0.5' >other.tsv
+    genocall --thresholds other.tsv calls.tsv >genotype.tsv 2>notices
+    grep -q 'names no allele' notices
+}
+
 @test "alleles that the reads cannot tell apart are left undecided" {
     sequence=$(two)
     { reads_header && reads_of 'IGHV1-2*02' "${sequence:0:180}" 50; } >short.tsv

@@ -150,8 +150,14 @@ static void assign_thresholds(Study *study)
 {
     const Catalogue *catalogue = &study->catalogue;
     double *listed = xmalloc(catalogue->n_labels, sizeof *listed);
-    for (uint32_t i = 0; i < catalogue->n_labels; i++)
+    bool any = false;
+    for (uint32_t i = 0; i < catalogue->n_labels; i++) {
         listed[i] = listed_threshold(study, i);
+        any |= !isnan(listed[i]);
+    }
+    if (!any && study->rules->thresholds.values.len)
+        notice("the threshold table names no allele of the calls or the germline set, so the "
+               "default is used; for ASC names give -g their table");
     for (uint32_t i = 0; i < catalogue->n_labels; i++) {
         Str name = i < catalogue->panel->n_known ? catalogue->panel->alleles.at[i].name
                                                  : catalogue->labels[i].name;

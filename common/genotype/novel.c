@@ -5,6 +5,7 @@
 #include "genotype/artefacts.h"
 #include "genotype/evidence.h"
 #include "genotype/proposals.h"
+#include "genotype/refit.h"
 #include "genotype/shares.h"
 #include "seq/codons.h"
 
@@ -19,7 +20,6 @@ enum {
     MAX_SPLINTERS = 8,
     FRAGMENT_COLUMNS = 12, /* missing from a record, for it to be a poor parent */
     FRAGMENT_PENALTY = 8,  /* substitutions that a whole parent is worth */
-    NEIGHBOUR_MARGIN = 6,
     PRIMER_COLUMNS = 27,
     /* Alleles that differ only at the reads' start, for a primer to be the likelier cause. */
     PRIMER_ALLELES = 3
@@ -34,67 +34,19 @@ typedef struct {
     Suggestions suggestions; /* the panel's, in its order */
     const Panel *panel;      /* that the reads are fitted to */
     Panel *extension;        /* the same, unless it is the repertoire's */
-    AlleleSets sets;
+    RefitStore store;
     Dict tried;
     Arena changes;
     size_t n_under_primer, primer_end; /* alleles that a primer could explain; where it would end */
 } Inquiry;
 
-/* Marks the known alleles whose reads a suggestion may take. Mutation seldom carries a read much
- * further from an allele than the allele's origin is. */
-static void mark_neighbours(const Panel *panel, bool *marked)
-{
-    for (uint32_t i = panel->n_known; i < panel->alleles.len; i++) {
-        const Clan *clan = &panel->clans.at[panel->alleles.at[i].clan];
-        unsigned reach = panel_distance(panel, i, panel->alleles.at[i].origin) + NEIGHBOUR_MARGIN;
-        for (const uint32_t *at = clan->members; at < clan->members + clan->size; at++)
-            if (*at < panel->n_known && panel_distance(panel, i, *at) <= reach)
-                marked[*at] = true;
-    }
-}
-
-/* Does the set hold a marked allele, or a suggestion? */
-static bool fits_any(const AlleleSet *set, const bool *marked, uint32_t n_known)
-{
-    for (size_t i = 0; i < set->size; i++)
-        if (set->members[i] >= n_known || marked[set->members[i]])
-            return true;
-    return false;
-}
-
 /* Moves the reads to a panel with the present suggestions, forgetting their first columns. */
 static void refit(Inquiry *inquiry, size_t forgotten)
 {
-    const Panel *base = inquiry->repertoire->panel, *old = inquiry->panel;
-    Panel *panel = panel_extended(base, inquiry->suggestions.at, inquiry->suggestions.len);
-    bool *changed = xcalloc(base->n_known, sizeof *changed);
-    mark_neighbours(panel, changed);
-    Fitter fitter = {0};
-    char letters[V_COLUMNS + READ_SLACK] = {0};
-    for (size_t i = 0; i < inquiry->reads.len; i++) {
-        prefetch_read(inquiry->reads, i);
-        prefetch_changes(inquiry->reads, i);
-        Read *read = inquiry->reads.at[i];
-        const PanelAllele *parent = &old->alleles.at[read->parent];
-        if (!forgotten && !fits_any(read->nearest, changed, base->n_known))
-            continue;
-        read_letters(read, old, letters);
-        memset(letters, 'N', MIN(forgotten, (size_t)V_COLUMNS));
-        uint32_t home = parent->known ? read->parent : parent->origin;
-        if (read_fit(read, (Str){letters, V_COLUMNS}, panel, home, &fitter, &inquiry->changes)) {
-            read->nearest = read->counted =
-                allele_set(&inquiry->sets, fitter.nearest.at, fitter.nearest.len, inquiry->locus);
-        } else {
-            read->nearest = read->counted = NULL;
-        }
-    }
-    size_t kept = 0;
-    for (size_t i = 0; i < inquiry->reads.len; i++)
-        if (inquiry->reads.at[i]->nearest)
-            inquiry->reads.at[kept++] = inquiry->reads.at[i];
-    inquiry->reads.len = kept;
-    fitter_free(&fitter);
-    free(changed);
+    const Repertoire *repertoire = inquiry->repertoire;
+    Panel *panel =
+        panel_extended(repertoire->panel, inquiry->suggestions.at, inquiry->suggestions.len);
+    refit_reads(&inquiry->reads, inquiry->panel, panel, forgotten, &inquiry->store);
     panel_free(inquiry->extension);
     inquiry->panel = inquiry->extension = panel;
 }
@@ -233,7 +185,8 @@ static void judge(Inquiry *inquiry, const ErrorModel *model, Novelties *found)
     Label *labels = xmalloc(n_labels, sizeof *labels);
     for (uint32_t i = 0; i < n_labels; i++)
         labels[i] = (Label){panel->alleles.at[i].name, i};
-    Catalogue catalogue = {panel, labels, n_labels, repertoire->n_sets + inquiry->sets.sets.len};
+    Catalogue catalogue = {panel, labels, n_labels,
+                           repertoire->n_sets + inquiry->store.sets.sets.len};
     Census census = census_take(&catalogue, inquiry->reads, SEGMENT_V, inquiry->locus);
     evidence_weigh(&census, model, true);
     share_by_likelihood(&census, model);
@@ -389,9 +342,13 @@ static void search_group(void *context, size_t item, size_t worker)
     for (Locus locus = 0; locus < N_LOCI; locus++) {
         if (!(loci[SEGMENT_V] >> locus & 1))
             continue;
-        Inquiry inquiry = {job->repertoire, job->min_clones,
-                           locus,           {xmalloc(reads.len, sizeof *reads.at)},
-                           .panel = panel,  .sets = {.first_number = job->repertoire->n_sets}};
+        Inquiry inquiry = {
+            job->repertoire,
+            job->min_clones,
+            locus,
+            {xmalloc(reads.len, sizeof *reads.at)},
+            .panel = panel,
+            .store = refit_store(job->repertoire->n_sets, job->repertoire->groups.len == 1)};
         for (size_t i = 0; i < reads.len; i++) {
             Read *read = reads.at[i];
             if (!read->called[SEGMENT_V] || read->called[SEGMENT_V]->locus != locus ||
@@ -409,7 +366,7 @@ static void search_group(void *context, size_t item, size_t worker)
         free(inquiry.reads.at);
         vec_free(&inquiry.suggestions);
         panel_free(inquiry.extension);
-        allele_sets_free(&inquiry.sets);
+        refit_store_free(&inquiry.store);
         dict_free(&inquiry.tried);
         arena_free(&inquiry.changes);
     }

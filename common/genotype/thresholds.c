@@ -47,7 +47,13 @@ bool parse_threshold(Str text, double *value)
 {
     text = str_trim(text);
     Buf plain = {0};
+    /* No share has a thousands separator, so a comma is a decimal one. */
+    Buf pointed = {0};
+    for (size_t i = 0; i < text.len; i++)
+        buf_char(&pointed, (char)(text.at[i] == ',' ? '.' : text.at[i]));
+    text = text.len ? buf_view(&pointed) : text;
     bool parsed = parse_real(respell_power(text, &plain) ? buf_view(&plain) : text, value);
+    buf_free(&pointed);
     buf_free(&plain);
     return parsed && *value >= 0 && *value <= 1;
 }
