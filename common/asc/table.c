@@ -1,7 +1,7 @@
 #include "asc/table.h"
 
-#include "genotype/thresholds.h"
 #include "io/table.h"
+#include "seq/allele.h"
 
 static void add_allele(AscTable *asc, const Row *row, AscAllele allele)
 {

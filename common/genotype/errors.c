@@ -216,11 +216,9 @@ static uint16_t effect_of(const char *letters, unsigned column, unsigned base)
     char before = translate_codon(codon);
     codon[column % 3] = BASE_LETTERS[base];
     char after = translate_codon(codon);
-    bool in_cdr = (column >= IMGT_FWR1_END && column < IMGT_CDR1_END) ||
-                  (column >= IMGT_FWR2_END && column < IMGT_CDR2_END);
     if (after == before)
         return EFFECT_SILENT;
-    return after == '*' ? EFFECT_STOP : in_cdr ? EFFECT_IN_CDR : EFFECT_IN_FRAMEWORK;
+    return after == '*' ? EFFECT_STOP : imgt_in_cdr(column) ? EFFECT_IN_CDR : EFFECT_IN_FRAMEWORK;
 }
 
 /* The keys that do not depend on the new base; with_base() completes them. */

@@ -125,8 +125,7 @@ static double inherited_threshold(const Study *study, const double *listed, uint
                                   Str name)
 {
     const Panel *panel = study->catalogue.panel;
-    size_t gene = allele_gene(name).len;
-    Str parent = str_slice(name, 0, gene + str_find(str_slice(name, gene, name.len), '_'));
+    Str parent = allele_parent(name);
     double value = study->rules->threshold;
     thresholds_find(&study->rules->thresholds, parent, &value);
     if (novel >= panel->n_known || !panel->alleles.at[novel].letters)

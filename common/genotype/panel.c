@@ -293,6 +293,5 @@ unsigned panel_distance(const Panel *panel, uint32_t one, uint32_t other)
 
 bool named_as_novel(Str name)
 {
-    Str number = str_slice(name, allele_gene(name).len, name.len);
-    return str_find(number, '_') < number.len;
+    return allele_parent(name).len < name.len;
 }

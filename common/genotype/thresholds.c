@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "io/table.h"
+#include "seq/allele.h"
 
 #include <inttypes.h>
 
@@ -43,7 +44,8 @@ static bool respell_power(Str text, Buf *plain)
     return true;
 }
 
-bool parse_threshold(Str text, double *value)
+/* A number from 0 to 1, also as the paper typesets it: "10-04" and "5x10-04", with any dash. */
+static bool parse_threshold(Str text, double *value)
 {
     text = str_trim(text);
     Buf plain = {0};
@@ -56,23 +58,6 @@ bool parse_threshold(Str text, double *value)
     buf_free(&pointed);
     buf_free(&plain);
     return parsed && *value >= 0 && *value <= 1;
-}
-
-bool joined_next(Str *joined, Str *name)
-{
-    while (joined->len) {
-        size_t end = 0;
-        for (bool numbered = false; end < joined->len; end++) {
-            if (joined->at[end] == ',' || (joined->at[end] == '/' && numbered))
-                break;
-            numbered |= joined->at[end] == '*';
-        }
-        *name = str_trim(str_slice(*joined, 0, end));
-        *joined = str_slice(*joined, end + 1, joined->len);
-        if (name->len)
-            return true;
-    }
-    return false;
 }
 
 /* Identical alleles share an ASC name, which takes the lowest of their thresholds. */

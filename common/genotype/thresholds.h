@@ -8,8 +8,6 @@
 
 #include "base/dict.h"
 
-#define DEFAULT_THRESHOLD 1e-4
-
 /* Empty when zeroed. */
 typedef struct {
     Dict names;
@@ -22,12 +20,5 @@ void thresholds_free(Thresholds *thresholds);
 
 /* False for an unlisted allele, which leaves `value` alone. */
 bool thresholds_find(const Thresholds *thresholds, Str allele, double *value);
-
-/* A number from 0 to 1, also as the paper typesets it: "10-04" and "5x10-04", with any dash. */
-bool parse_threshold(Str text, double *value);
-
-/* Takes the next name off a list joined by commas or slashes, as in "IGHV1-69D*01/IGHV1-69*01".
- * The slash inside a name such as IGHV1/OR15-1*01 stays. */
-bool joined_next(Str *joined, Str *name);
 
 #endif

@@ -65,3 +65,20 @@ Str call_first(Str call)
     Str name;
     return call_next(&call, &name) ? name : STR("");
 }
+
+bool joined_next(Str *joined, Str *name)
+{
+    while (joined->len) {
+        size_t end = 0;
+        for (bool numbered = false; end < joined->len; end++) {
+            if (joined->at[end] == ',' || (joined->at[end] == '/' && numbered))
+                break;
+            numbered |= joined->at[end] == '*';
+        }
+        *name = str_trim(str_slice(*joined, 0, end));
+        *joined = str_slice(*joined, end + 1, joined->len);
+        if (name->len)
+            return true;
+    }
+    return false;
+}

@@ -28,4 +28,8 @@ bool allele_is_orphon(Str name); /* as IGHV1/OR15-1*01, which lies outside the l
 bool call_next(Str *call, Str *name);
 Str call_first(Str call);
 
+/* Takes the next name off a list joined by commas or slashes, as in "IGHV1-69D*01/IGHV1-69*01".
+ * The slash inside a name such as IGHV1/OR15-1*01 stays. */
+bool joined_next(Str *joined, Str *name);
+
 #endif
