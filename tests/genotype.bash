@@ -67,23 +67,11 @@ novel_agreement() {
     echo "$(comm -12 planted.txt found.txt | wc -l) $(comm -13 planted.txt found.txt | wc -l) $(wc -l <planted.txt)"
 }
 
-# usage_span TRUTH: the frequency of the commonest V allele over that of the rarest.
-usage_span() {
-    by_name 'v("segment") == "V" { print v("frequency") }' "$1" | sort -g |
-        awk 'NR == 1 { least = $1 } END { print $1 / least }'
-}
-
-# hundredfold_range SEED GERMLINE-OPTION...: the --usage-range at which this subject's alleles span
-# a hundredfold. The option is for each copy, and an allele may be on both chromosomes.
-hundredfold_range() {
-    vdjsim -q "${@:2}" -n 1 --seed "$1" --novel 3 --usage-range 55 --genotype truth.tsv >/dev/null
-    awk "BEGIN { print 55 * 100 / $(usage_span truth.tsv) }"
-}
-
 # simulate_subject SEED MUTATION GERMLINE-OPTION...: truth.tsv, and rep.tsv annotated from its reads.
+# USAGE_RANGE is for each copy of a gene, so the alleles span up to twice that.
 simulate_subject() {
     vdjsim -q "${@:3}" -n 20000 --seed "$1" --mutation "$2" --errors 0.001 --novel 3 \
-        --usage-range "$(hundredfold_range "$1" "${@:3}")" \
+        --usage-range "${USAGE_RANGE:-100}" \
         --clone-size "$(awk "BEGIN { print $2 ? 2 : 1 }")" --genotype truth.tsv -f fasta |
         vdjalign -q "${@:3}" >rep.tsv
 }
