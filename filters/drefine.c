@@ -80,13 +80,12 @@ int main(int argc, char **argv)
     Dict cdr3s = de_novo ? cdr3s_read(operands) : cdr3s_read_first(operands);
     Dict candidates = de_novo ? (Dict){0} : read_candidates(operands_after(operands, 1));
     Refined refined = {0};
-    if (candidates.keys.len || (de_novo && cdr3s.keys.len))
+    /* So few CDR3s seldom pass dextend's threshold, but the model's own seeds still work. */
+    bool own_seeds = de_novo || cdr3s.keys.len < FEWEST_FOR_NO_GENE;
+    if (candidates.keys.len || (own_seeds && cdr3s.keys.len))
         refined = refine(&cdr3s, &candidates);
-    else if (cdr3s.keys.len >= FEWEST_FOR_NO_GENE)
-        notice("no candidates, so no genes; --de-novo searches without any");
     else if (cdr3s.keys.len)
-        fail_too_few("too few CDR3s (%zu) to give any candidate; add more, or try --de-novo",
-                     cdr3s.keys.len);
+        notice("no candidates, so no genes; --de-novo searches without any");
     write_genes(&refined);
     vec_free(&refined.genes);
     dict_free(&candidates);

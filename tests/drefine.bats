@@ -47,6 +47,11 @@ refined() {
     holds "abs($(drefine -q --de-novo --sample 2000 cdr3.tsv | columns count) / 6000 - 1) < 0.05"
 }
 
+@test "a set too small to give candidates is searched without them" {
+    simulate 1000 "$GENE_A:1" >cdr3.tsv
+    same "$(tsv sequence | drefine -q cdr3.tsv | columns sequence)" "$GENE_A"
+}
+
 @test "CDR3s without a D give no gene, and too few give no answer" {
     simulate 8000 -:1 0.01 >cdr3.tsv
     tsv sequence "$GENE_A" >rough.tsv
