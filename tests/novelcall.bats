@@ -90,3 +90,11 @@ parent_and_variant() {
     head -n 5 rep.tsv >few.tsv
     refuses 1 'too few aligned reads' novelcall few.tsv
 }
+
+@test "where a gene's alleles differ in its last bases, the reads choose the novel allele's" {
+    one=$(germline_of 'IGHV4-39*01')
+    novel=$(with_bases "$one" 15=T 131=C 319=G)
+    printf '>%s\n%s\n' 'IGHV4-39*01' "$one" 'IGHV4-39*02' "$(with_bases "$one" 200=T 258=C 319=G)" >set.fasta
+    { reads_header && reads_of 'IGHV4-39*01' "$novel" 60 && reads_of 'IGHV4-39*01' "$one" 60 2; } >rep.tsv
+    same "$(novelcall -q -g set.fasta rep.tsv | columns allele,sequence)" "$(tsv "IGHV4-39*01_G15T_A131C_C319G $novel")"
+}

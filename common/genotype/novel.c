@@ -9,6 +9,8 @@
 #include "genotype/shares.h"
 #include "seq/codons.h"
 
+#include <math.h>
+
 enum {
     MAX_ROUNDS = 4,
     MAX_MUTATIONS = 45,
@@ -54,9 +56,8 @@ static void refit(Inquiry *inquiry, size_t forgotten)
 /* The known allele to name it after: the nearest whole one with the same gaps, which records every
  * column where the two differ. Of equals, one that has its gene's last bases, and then the one
  * whose reads suggested it. */
-static uint32_t choose_parent(const Panel *panel, uint32_t novel)
+static uint32_t choose_parent(const Panel *panel, const PanelAllele *allele)
 {
-    const PanelAllele *allele = &panel->alleles.at[novel];
     const Clan *clan = &panel->clans.at[allele->clan];
     uint32_t best = NO_ALLELE;
     unsigned best_rank = UINT32_MAX;
@@ -121,7 +122,34 @@ static void describe(NovelAllele *novel, const PanelAllele *allele, const PanelA
 typedef struct {
     Dict junctions, j_genes, kinds; /* a kind is a J gene with a junction length */
     double reads, starts;           /* the sum of the reads' first columns */
+    double ends[TRIMMED_BEFORE_D]
+               [BASE_OTHER + 1]; /* clones with each base in the gene's last columns */
 } Diversity;
+
+static void count_ends(Diversity *diversity, const Read *read, const Panel *panel, size_t end)
+{
+    char letters[V_COLUMNS];
+    read_letters(read, panel, letters);
+    for (size_t i = 0; i < TRIMMED_BEFORE_D; i++)
+        diversity->ends[i][base_code(letters[end - TRIMMED_BEFORE_D + i])] += read->weight;
+}
+
+/* No substitution is suggested in the last bases, so they are the origin's. Where the gene's known
+ * alleles differ there, the reads choose: by three standard deviations. */
+static void settle_end(const Panel *panel, const Diversity *diversity, PanelAllele *allele)
+{
+    Str gene = panel->alleles.at[allele->origin].known->gene;
+    for (const PanelAllele *at = panel->alleles.at; at < panel->alleles.at + panel->n_known; at++)
+        for (size_t i = 0; at->letters && str_equal(at->known->gene, gene) && i < TRIMMED_BEFORE_D;
+             i++) {
+            size_t column = allele->end - TRIMMED_BEFORE_D + i;
+            unsigned base = base_code(at->letters[column]);
+            double its = diversity->ends[i][base];
+            double own = diversity->ends[i][base_code(allele->letters[column])];
+            if (base != BASE_OTHER && its - own > 3 * sqrt(its + own))
+                allele->letters[column] = at->letters[column];
+        }
+}
 
 #define AS_KEY(value) ((Str){(const char *)&(value), sizeof(value)})
 
@@ -154,6 +182,8 @@ static Diversity *measure_diversity(const Inquiry *inquiry, const Census *census
         dict_add(&its->kinds, AS_KEY(kind));
         its->reads++;
         its->starts += read->start;
+        if (locus_has_d(inquiry->locus))
+            count_ends(its, read, panel, panel->alleles.at[owner].end);
     }
     free(accepted);
     return diversity;
@@ -199,7 +229,7 @@ static void judge(Inquiry *inquiry, const ErrorModel *model, Novelties *found)
         if (candidate->allele < panel->n_known || candidate->evidence != EVIDENCE_SUPPORTED)
             continue;
         const Diversity *its = &diversity[candidate->allele - panel->n_known];
-        uint32_t parent = choose_parent(panel, candidate->allele);
+        uint32_t parent = choose_parent(panel, &panel->alleles.at[candidate->allele]);
         if (parent == NO_ALLELE ||
             !diverse_enough(inquiry, candidate, its->kinds.keys.len,
                             panel_distance(panel, parent, candidate->allele)))
@@ -218,8 +248,14 @@ static void judge(Inquiry *inquiry, const ErrorModel *model, Novelties *found)
                              .log10_odds = candidate->log10_odds,
                              .junctions = its->junctions.keys.len,
                              .j_genes = its->j_genes.keys.len};
-        describe(&novel, &panel->alleles.at[candidate->allele], &panel->alleles.at[parent],
-                 &found->text);
+        char letters[V_COLUMNS];
+        PanelAllele settled = panel->alleles.at[candidate->allele];
+        settled.letters = memcpy(letters, settled.letters, V_COLUMNS);
+        settle_end(panel, its, &settled);
+        uint32_t namesake = choose_parent(panel, &settled);
+        if (namesake == NO_ALLELE)
+            continue;
+        describe(&novel, &settled, &panel->alleles.at[namesake], &found->text);
         vec_push(&found->alleles, novel);
         vec_push(&kept, inquiry->suggestions.at[candidate->allele - panel->n_known]);
     }

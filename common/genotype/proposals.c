@@ -8,9 +8,6 @@
 
 enum { CELLS = 8 * V_COLUMNS, MAX_SUBSTITUTIONS = 40 };
 
-/* A record's last bases are trimmed so often that what follows them may pass for an allele. */
-enum { TRIMMED_BEFORE_D = 2, TRIMMED_BEFORE_J = 9 };
-
 static const double MIN_CLONES = 2.5;
 static const double SAMPLE_CLONES = 60;  /* of a seed's, enough to show what goes with it */
 static const double CONSENSUS = 0.6;     /* share of a seed's reads that a substitution needs */

@@ -4,6 +4,9 @@
 
 #include "genotype/errors.h"
 
+/* A record's last bases are trimmed so often that what follows them may pass for an allele. */
+enum { TRIMMED_BEFORE_D = 2, TRIMMED_BEFORE_J = 9 };
+
 typedef VEC(Suggestion) Suggestions;
 
 /* Appends the sequences that are worth a full test. `reads` are fitted, and of one locus. */
