@@ -17,6 +17,12 @@ phased() {
     by_name 'v("gene") == "'"$1"'" { print v("state") == "present" ? v("alleles") : v("state") }' out.tsv | xargs
 }
 
+# true_haplotypes ANCHOR: each gene of truth.tsv on each chromosome, named by its allele of the anchor.
+true_haplotypes() {
+    by_name '{ for (side = 1; side <= 2; side++) if (v("haplotypes") ~ side) has[v("gene"), side] = v("allele"); genes[v("gene")] }
+        END { for (gene in genes) for (side = 1; side <= 2; side++) print gene, has["'"$1"'", side], has[gene, side] }' truth.tsv
+}
+
 subject() {
     reads '100 IGHV1-2*02 IGHD3-3*01 IGHJ6*02 ACGATTTTTGGAGTGG' '2 IGHV1-2*02 ~ IGHJ6*03' '80 IGHV1-2*04 ~ IGHJ6*03' \
         '3 IGHV1-2*05 ~ IGHJ6*02' '9 IGHV1-2*02,IGHV1-2*04 ~ IGHJ6*02' \
@@ -110,15 +116,22 @@ subject() {
 
 @test "the sure V calls on a simulated subject are its true haplotypes, by a J or a D anchor" {
     vdjsim -n 20000 --heterozygous IGHJ6 --heterozygous IGHD2-21 --deletions 0.1 --genotype truth.tsv >in.tsv
-    # Each chromosome is named by its allele of each anchor.
-    by_name '{ for (side = 1; side <= 2; side++) if (v("haplotypes") ~ side) has[v("gene"), side] = v("allele"); genes[v("gene")] }
-        END { for (gene in genes) for (side = 1; side <= 2; side++) {
-            print gene, has["IGHJ6", side], has[gene, side]
-            print gene, has["IGHD2-21", side], has[gene, side] } }' truth.tsv >expected
+    { true_haplotypes IGHJ6 && true_haplotypes IGHD2-21; } >expected
     for anchor in IGHJ6 IGHD2-21; do
         haplocall -a $anchor in.tsv |
             by_name 'v("gene") ~ /V/ && v("confidence") >= 3 { print v("gene"), v("anchor_allele"), v("alleles") }' >sure
         holds "$(wc -l <sure) >= 30"
         same "$(grep -vxFf expected sure)" ''
     done
+}
+
+@test "from mutated reads through vdjalign, the sure calls of V and D alleles are right" {
+    vdjsim -q -n 20000 --seed 22 --mutation 0.05 --heterozygous IGHJ6 --deletions 0.1 --genotype truth.tsv -f fasta |
+        vdjalign -q | haplocall -a IGHJ6 |
+        by_name 'v("state") != "unknown" && v("confidence") >= 3 && v("ambiguous") == "F" {
+            print v("gene"), v("anchor_allele"), v("alleles") }' >sure
+    true_haplotypes IGHJ6 >expected
+    holds "$(grep -c ^IGHV sure) >= 50 && $(grep -c ^IGHD sure) >= 20"
+    # The built-in set has D alleles without a name, which a haplotype cannot give.
+    same "$(grep -vxFf expected sure | grep -vwFf <(columns allele truth.tsv | grep -vF '*'))" ''
 }
