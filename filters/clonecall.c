@@ -1,4 +1,5 @@
 #include "clone/clones.h"
+#include "io/columns.h"
 #include "io/groups.h"
 #include "io/rows.h"
 
@@ -96,11 +97,10 @@ static void write_clone(const void *context, void *worker, const Row *row, Buf *
 int main(int argc, char **argv)
 {
     Table *table = table_open_twice(options_parse(&PROGRAM, argc, argv));
-    const char *advice = "annotate the reads with vdjalign first";
     Job job = {0};
-    job.v_call = table_require(table, "v_call", advice);
-    job.j_call = table_require(table, "j_call", advice);
-    job.junction = table_require(table, "junction", advice);
+    job.v_call = table_require(table, "v_call", ANNOTATE_FIRST);
+    job.j_call = table_require(table, "j_call", ANNOTATE_FIRST);
+    job.junction = table_require(table, "junction", ANNOTATE_FIRST);
     job.groups = groups_find(table, by);
     job.cell_id = unpaired ? NO_COLUMN : table_find(table, "cell_id");
     job.productive = table_find(table, "productive");

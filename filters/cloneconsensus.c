@@ -1,6 +1,7 @@
 #include "clone/columns.h"
 #include "germline/germline.h"
 #include "io/cells.h"
+#include "io/columns.h"
 #include "io/gather.h"
 #include "io/groups.h"
 #include "selection/columns.h"
@@ -147,10 +148,9 @@ static Job find_columns(Table *table)
                .v_call = table_find(table, "v_call"),
                .j_call = table_find(table, "j_call"),
                .productive = table_find(table, "productive")};
-    const char *advice = "pipe the reads through vdjalign";
-    table_require(table, "sequence_alignment", advice);
+    table_require(table, "sequence_alignment", ANNOTATE_FIRST);
     if (method >= MOST_MUTATED)
-        table_require(table, "germline_alignment_d_mask|germline_alignment", advice);
+        table_require(table, "germline_alignment_d_mask|germline_alignment", ANNOTATE_FIRST);
     job.columns = clone_columns_find(table);
     return job;
 }

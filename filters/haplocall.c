@@ -1,5 +1,6 @@
 #include "haplotype/phasing.h"
 #include "io/cells.h"
+#include "io/columns.h"
 #include "io/output.h"
 #include "io/row_counts.h"
 
@@ -93,16 +94,13 @@ static void phase_groups(const RowCount *counts, size_t len, Output *output)
 
 int main(int argc, char **argv)
 {
-    static const char ADVICE[] = "annotate the reads with vdjalign first";
     Table *table = table_open(options_parse(&PROGRAM, argc, argv));
     GroupColumns groups = groups_find(table, by);
-    v_call = table_require(table, "v_call_genotyped|v_call", ADVICE);
+    v_call = table_require(table, "v_call_genotyped|v_call", ANNOTATE_FIRST);
     d_call = table_find(table, "d_call");
-    j_call =
-        d_call == NO_COLUMN ? table_require(table, "j_call", ADVICE) : table_find(table, "j_call");
-    junction = table_find(table, "junction");
-    if (junction == NO_COLUMN)
-        junction = table_find(table, "cdr3");
+    j_call = d_call == NO_COLUMN ? table_require(table, "j_call", ANNOTATE_FIRST)
+                                 : table_find(table, "j_call");
+    junction = table_find_first(table, "junction|cdr3");
     Germline *germline = germline_load(germline_paths, "D");
     markers = junction != NO_COLUMN ? d_markers_new(germline) : NULL;
 

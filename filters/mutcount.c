@@ -1,3 +1,4 @@
+#include "io/columns.h"
 #include "io/projection.h"
 #include "io/rows.h"
 #include "selection/columns.h"
@@ -131,18 +132,17 @@ static void finish(void *context, void *own)
 
 static void find_columns(Job *job, Table *table)
 {
-    static const char ADVICE[] = "annotate the reads with vdjalign first";
     bool full_length = job->counter->regions->full_length;
-    job->read = table_require(table, "sequence_alignment", ADVICE);
+    job->read = table_require(table, "sequence_alignment", ANNOTATE_FIRST);
     job->masked_germline = table_find(table, "germline_alignment_d_mask");
     job->germline = table_find(table, "germline_alignment");
     job->locus = find_locus_columns(table);
     job->junction = find_junction_columns(table);
     job->j_call = table_find(table, "j_call");
     if (full_length)
-        table_require(table, "junction_length|junction", ADVICE);
+        table_require(table, "junction_length|junction", ANNOTATE_FIRST);
     if (germline_paths.len || (job->masked_germline == NO_COLUMN && job->germline == NO_COLUMN)) {
-        table_require(table, "germline_alignment_d_mask|germline_alignment|v_call", ADVICE);
+        table_require(table, "germline_alignment_d_mask|germline_alignment|v_call", ANNOTATE_FIRST);
         job->set = germline_load(germline_paths, full_length ? "VJ" : "V");
     }
 }

@@ -1,3 +1,4 @@
+#include "io/columns.h"
 #include "io/rows.h"
 #include "seq/allele.h"
 #include "seq/gapped.h"
@@ -177,26 +178,19 @@ static void finish(void *context, void *own)
     buf_free(&worker->drawn);
 }
 
-static int either_column(Table *table, const char *first, const char *second)
-{
-    int column = table_find(table, first);
-    return column != NO_COLUMN ? column : table_find(table, second);
-}
-
 static void count_reads(Table *table, SiteTable *sites)
 {
-    const char *advice = "annotate the reads with vdjalign first";
     Job job = {.id = table_find(table, "sequence_id"),
-               .v_call = table_require(table, "v_call", advice),
+               .v_call = table_require(table, "v_call", ANNOTATE_FIRST),
                .j_call = table_find(table, "j_call"),
-               .read = table_require(table, "sequence_alignment", advice),
-               .germline = either_column(table, "germline_alignment_d_mask", "germline_alignment"),
+               .read = table_require(table, "sequence_alignment", ANNOTATE_FIRST),
+               .germline = table_find_first(table, "germline_alignment_d_mask|germline_alignment"),
                .junction = table_find(table, "junction"),
                .junction_length = table_find(table, "junction_length"),
                .in_frame = table_find(table, "vj_in_frame"),
                .productive = table_find(table, "productive"),
                .clone = table_find(table, "clone_id"),
-               .subject = either_column(table, "subject_id", "subject"),
+               .subject = table_find_first(table, SUBJECT_COLUMNS),
                .alleles = germline_load(germline_paths, "V"),
                .counter = site_counter_new()};
     rows_run(table, &(RowJob){&job, sizeof(Worker), .row = read_row, .commit = commit, finish},

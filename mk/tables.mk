@@ -3,6 +3,7 @@
 library += common/io/bgzf.c common/io/bgzf.h
 library += common/io/cells.h
 library += common/io/chunk.c common/io/chunk.h
+library += common/io/columns.c common/io/columns.h
 library += common/io/delimited.c
 library += common/io/fastx.c
 library += common/io/groups.c common/io/groups.h

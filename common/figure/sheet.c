@@ -1,5 +1,6 @@
 #include "figure/sheet.h"
 
+#include "io/columns.h"
 #include "seq/allele.h"
 
 #include <jansson.h>
@@ -13,28 +14,15 @@ bool is_utf8(Str text)
     return valid;
 }
 
-static int find_first(Table *table, const char *names)
-{
-    Buf name = {0};
-    int column = NO_COLUMN;
-    for (Str rest = str_of(names), part; column == NO_COLUMN && str_next(&rest, '|', &part);) {
-        name.len = 0;
-        buf_str(&name, part);
-        column = table_find(table, buf_cstring(&name));
-    }
-    buf_free(&name);
-    return column;
-}
-
 GroupColumns sheet_groups(Table *table, const char *by, const char *first)
 {
     GroupColumns groups = groups_find(table, by);
     if (by || !first)
         return groups;
-    int own = find_first(table, first);
+    int own = table_find_first(table, first);
     for (int column = 0; column < own && own <= MAX_GROUP_COLUMNS; column++)
         groups.columns[groups.len++] = table_find(table, table_name(table, column).at);
-    int subject = find_first(table, "subject_id|subject|sample_id|sample");
+    int subject = table_find_first(table, SUBJECT_COLUMNS "|sample_id|sample");
     if (groups.len == 0 && subject != NO_COLUMN)
         groups.columns[groups.len++] = subject;
     return groups;
@@ -181,7 +169,7 @@ static int find_column(Table *table, const char *names, const char *advice)
 {
     if (!names)
         return NO_COLUMN;
-    return *names == '?' ? find_first(table, names + 1) : table_require(table, names, advice);
+    return *names == '?' ? table_find_first(table, names + 1) : table_require(table, names, advice);
 }
 
 uint32_t names_add(Dict *names, Str name, const Row *row)

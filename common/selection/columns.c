@@ -1,5 +1,6 @@
 #include "selection/columns.h"
 
+#include "io/columns.h"
 #include "seq/allele.h"
 
 bool is_sequence_text(Str name)
@@ -22,8 +23,7 @@ int find_subject_column(Table *table, const char *option)
         return NO_COLUMN;
     if (option)
         return table_require(table, option, "check --subjects");
-    int column = table_find(table, "subject_id");
-    return column != NO_COLUMN ? column : table_find(table, "subject");
+    return table_find_first(table, SUBJECT_COLUMNS);
 }
 
 LocusColumns find_locus_columns(Table *table)
