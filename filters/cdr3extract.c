@@ -60,7 +60,7 @@ static void finish(void *context, void *state)
 /* The columns of --keep, less those that are written anyway. */
 static GroupColumns find_kept(Table *table, const Job *job)
 {
-    GroupColumns named = groups_find(table, kept_columns), kept = {0};
+    GroupColumns named = groups_of_option(table, kept_columns, "keep"), kept = {0};
     for (const int *column = named.columns; column < named.columns + named.len; column++)
         if (*column != job->id && *column != job->locus && *column != job->junction)
             kept.columns[kept.len++] = *column;

@@ -204,7 +204,7 @@ int main(int argc, char **argv)
     if (!by)
         fail_usage("--by must name the column to compare; try 'pdftest --help'");
     Table *table = table_open(files);
-    GroupColumns strata = groups_find(table, within);
+    GroupColumns strata = groups_of_option(table, within, "within");
     Output *output = output_open();
     Tests tests = {0};
     gather(table, &strata, &tests.gathering);

@@ -34,3 +34,9 @@ load helpers
     tsv 'name v_call' 'a IGHV1-2*02' >in.tsv
     refuses 1 junction cdr3extract in.tsv
 }
+
+@test "a fault in --keep is laid to --keep" {
+    tsv 'junction c_call' 'TGTGCGTGG IGHM' >in.tsv
+    refuses 1 'check --keep' cdr3extract --keep isotype in.tsv
+    refuses 2 '--keep names c_call twice' cdr3extract --keep c_call,c_call in.tsv
+}

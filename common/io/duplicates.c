@@ -147,15 +147,7 @@ static void finish_worker(void *context, void *own)
 static void find_columns(Duplicates *duplicates, Table *table, const char *key, const char *by)
 {
     duplicates->groups = groups_find(table, by);
-    Buf text = {0};
-    for (Str rest = str_of(key ? key : ""), column; str_next(&rest, ',', &column); text.len = 0) {
-        if (duplicates->key.len == MAX_GROUP_COLUMNS)
-            fail_usage("--key takes up to %d columns", MAX_GROUP_COLUMNS);
-        buf_str(&text, str_trim(column));
-        duplicates->key.columns[duplicates->key.len++] =
-            table_require(table, buf_cstring(&text), "check --key");
-    }
-    buf_free(&text);
+    duplicates->key = groups_of_option(table, key, "key");
     duplicates->fallback = NO_COLUMN;
     if (duplicates->key.len == 0) {
         duplicates->key.columns[duplicates->key.len++] =

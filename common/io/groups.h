@@ -14,6 +14,8 @@ typedef struct {
 } GroupColumns;
 
 GroupColumns groups_find(Table *table, const char *by); /* `by` is "a,b", or NULL for one group */
+/* The same for another option that lists columns, which messages then name. */
+GroupColumns groups_of_option(Table *table, const char *list, const char *option);
 void groups_header(const GroupColumns *groups, const Table *table, Buf *out);
 void groups_key(const GroupColumns *groups, const Row *row, Buf *out); /* appends */
 
