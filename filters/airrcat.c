@@ -128,7 +128,7 @@ static Column choose(Plan *plan, Table *table, Str name)
         return *made;
     int column = table_find(table, name.at);
     if (column == NO_COLUMN)
-        table_require(table, name.at, "check --columns");
+        column = table_require(table, name.at, "check --columns");
     return (Column){table_name(table, column), INPUT, column};
 }
 

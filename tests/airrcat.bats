@@ -46,3 +46,7 @@ load helpers
     for i in $(seq 100); do printf 'k\tv\n%s\tx\n' "$i" >"$i.tsv"; done
     same "$(ulimit -n 40 && airrcat ./*.tsv | wc -l)" 101
 }
+
+@test "a|b in --columns is the first of them that is there" {
+    same "$(tsv 'b c' '1 2' | airrcat -c 'a|c')" "$(tsv c 2)"
+}
