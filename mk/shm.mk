@@ -16,6 +16,7 @@ library += common/shm/ridge.c common/shm/ridge.h
 library += common/shm/site.c common/shm/site.h
 library += common/shm/site_counter.c common/shm/site_counter.h
 library += common/shm/site_merge.c common/shm/site_merge.h
+library += common/shm/site_reads.c common/shm/site_reads.h
 library += common/shm/site_rows.c common/shm/site_rows.h
 library += common/shm/site_table.c common/shm/site_table.h
 library += common/shm/terms.c common/shm/terms.h
