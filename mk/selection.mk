@@ -1,5 +1,6 @@
 # Mutation counts, selection strength and the simulator.
 
+library += common/selection/pairs.c common/selection/pairs.h
 library += common/seq/gapped.c common/seq/gapped.h
 library += common/stats/beta.c common/stats/beta.h
 library += common/stats/log_gamma_sum.c common/stats/log_gamma_sum.h
