@@ -159,14 +159,6 @@ static void vote_part(const Member *members, MemberPart part, VoteRule rule, boo
         vote_columns(result->ballots.at, result->ballots.len, rule, &result->parts[part]);
 }
 
-bool has_stop_codon(Str sequence)
-{
-    for (size_t i = 0; i + 3 <= sequence.len; i += 3)
-        if (sequence.at[i] == 'T' && translate_codon(sequence.at + i) == '*')
-            return true;
-    return false;
-}
-
 static bool is_broken(Str sequence)
 {
     size_t deleted = 0;

@@ -45,6 +45,4 @@ void collapse_clone(Member *members, size_t count, bool light, CollapseSettings 
                     Collapsed *result);
 void collapsed_free(Collapsed *collapsed);
 
-bool has_stop_codon(Str sequence); /* in the frame of its first column */
-
 #endif

@@ -2,7 +2,7 @@
 #ifndef IGSIEVE_SELECTION_EFFECTS_H
 #define IGSIEVE_SELECTION_EFFECTS_H
 
-#include "seq/bases.h"
+#include "seq/codons.h"
 
 #define AMINO_ACIDS "ACDEFGHIKLMNPQRSTVWY"
 
@@ -26,15 +26,6 @@ static inline unsigned codon_with(unsigned codon, unsigned place, unsigned base)
 {
     unsigned shift = 4 - 2 * place;
     return (codon & ~(3U << shift)) | base << shift;
-}
-
-enum { NO_CODON = 64 }; /* unless the three letters are A, C, G or T */
-
-static inline unsigned codon_number(const char *letters)
-{
-    unsigned first = base_code(letters[0]), second = base_code(letters[1]);
-    unsigned third = base_code(letters[2]);
-    return (first | second | third) < BASE_OTHER ? 16 * first + 4 * second + third : NO_CODON;
 }
 
 /* An IMGT position that the gene lacks. Contexts run across it. */

@@ -7,13 +7,20 @@
 /* By 16 x first + 4 x second + third base code. */
 #define AMINO_ACID_OF_CODON "KNKNTTTTRSRSIIMIQHQHPPPPRRRRLLLLEDEDAAAAGGGGVVVV*Y*YSSSS*CWCLFLF"
 
+enum { NO_CODON = 64 }; /* unless the three letters are A, C, G or T */
+
+static inline unsigned codon_number(const char *letters)
+{
+    unsigned first = base_code(letters[0]), second = base_code(letters[1]);
+    unsigned third = base_code(letters[2]);
+    return (first | second | third) < BASE_OTHER ? 16 * first + 4 * second + third : NO_CODON;
+}
+
 /* 'X' unless all three letters are A, C, G or T. */
 static inline char translate_codon(const char *codon)
 {
-    unsigned first = base_code(codon[0]), second = base_code(codon[1]), third = base_code(codon[2]);
-    if ((first | second | third) >= BASE_OTHER)
-        return 'X';
-    return AMINO_ACID_OF_CODON[16 * first + 4 * second + third];
+    unsigned number = codon_number(codon);
+    return (char)(number == NO_CODON ? 'X' : AMINO_ACID_OF_CODON[number]);
 }
 
 /* Writes bases.len / 3 letters and returns that count. */
@@ -22,6 +29,15 @@ static inline size_t translate(Str bases, char *out)
     for (size_t i = 0; i < bases.len / 3; i++)
         out[i] = translate_codon(bases.at + 3 * i);
     return bases.len / 3;
+}
+
+/* In the frame of its first column; upper case. */
+static inline bool has_stop_codon(Str sequence)
+{
+    for (size_t i = 0; i + 3 <= sequence.len; i += 3)
+        if (sequence.at[i] == 'T' && translate_codon(sequence.at + i) == '*')
+            return true;
+    return false;
 }
 
 #endif

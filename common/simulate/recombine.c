@@ -109,10 +109,8 @@ static bool try_joining(const Joining *joining, gsl_rng *random, Rearrangement *
     join(v_piece, added1, result->d ? d_piece : j_piece, random, bases);
     if (result->d)
         join(d_piece, added2, j_piece, random, bases);
-    for (size_t codon = result->junction_start; codon < result->junction_end; codon += 3)
-        if (result->productive && translate_codon(bases->at + codon) == '*')
-            return false;
-    return true;
+    Str junction = str_slice(buf_view(bases), result->junction_start, result->junction_end);
+    return !result->productive || !has_stop_codon(junction);
 }
 
 void recombine(const Subject *subject, const Joining *joining, bool with_d, bool productive,

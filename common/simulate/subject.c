@@ -17,14 +17,6 @@ enum { NOVEL_TRIES = 1000 };
 
 typedef VEC(const Allele *) Alleles;
 
-static bool has_stop(Str bases, size_t start, size_t end)
-{
-    for (size_t offset = start; offset + 3 <= end; offset += 3)
-        if (translate_codon(bases.at + offset) == '*')
-            return true;
-    return false;
-}
-
 static bool can_be_expressed(const Allele *allele)
 {
     /* An orphon lies outside the locus, whatever its file says of it. */
@@ -37,10 +29,10 @@ static bool can_be_expressed(const Allele *allele)
         return false;
     size_t anchor = (size_t)allele->anchor;
     if (allele->segment == 'J')
-        return !has_stop(allele->bases, anchor, allele->bases.len);
+        return !has_stop_codon(str_slice(allele->bases, anchor, allele->bases.len));
     return translate_codon(allele->bases.at + anchor) == 'C' &&
            allele->anchor % 3 == allele->frame &&
-           !has_stop(allele->bases, (size_t)allele->frame, anchor);
+           !has_stop_codon(str_slice(allele->bases, (size_t)allele->frame, anchor));
 }
 
 /* Partial records and those without a proper name are drawn only if a gene has no other. */
