@@ -15,7 +15,7 @@ static const Option OPTIONS[] = {
     {"classes", 0, "CLASSES",
      .help = "charge, hydropathy, polarity, volume or a table: changes within a class are silent",
      .text = &settings.classes},
-    {"frequency", 'f', .help = "also write mutations per position", .flag = &settings.positions},
+    {"frequency", .help = "also write mutations per position", .flag = &settings.positions},
     {"strand-bias", .help = "count at germline C and at G, under a strand-symmetric model",
      .flag = &settings.strand_bias},
     OPTION_GERMLINE(&germline_paths),

@@ -87,7 +87,7 @@ counts() {
 
 @test "frequencies are counts over the positions read" {
     # CDR1 and CDR2 have 8 codons each.
-    holds "abs($(pair "$(changed 79=C 82=NNN)" | mutcount -f | columns mu_freq_cdr_r) - 1 / 45) < 1e-8"
+    holds "abs($(pair "$(changed 79=C 82=NNN)" | mutcount --frequency | columns mu_freq_cdr_r) - 1 / 45) < 1e-8"
 }
 
 @test "classes say what a replacement is" {
@@ -148,7 +148,7 @@ counts() {
 }
 
 @test "results do not depend on threads, chunks, instruction set or a second run" {
-    mutcount -t 1 -f "$READS" >once.tsv
-    IGSIEVE_ISA=portable IGSIEVE_CHUNK_BYTES=5000 mutcount -t 3 -f once.tsv | cmp - once.tsv
+    mutcount -t 1 --frequency "$READS" >once.tsv
+    IGSIEVE_ISA=portable IGSIEVE_CHUNK_BYTES=5000 mutcount -t 3 --frequency once.tsv | cmp - once.tsv
     same "$(head -n 1 once.tsv | mutcount)" "$(head -n 1 once.tsv)"
 }

@@ -51,7 +51,7 @@ their_counts() {
     same "$(mutcount "$EXAMPLE" | agree "$DATA/example.observed.tsv" 0)" 1999
     same "$(mutcount -r IMGT_VDJ_BY_REGIONS "$EXAMPLE" | agree "$DATA/example.observed.vdj.tsv" 0)" 1999
     same "$(mutcount --classes hydropathy "$EXAMPLE" | agree "$DATA/example.observed.hydropathy.tsv" 0)" 1999
-    same "$(mutcount -f "$EXAMPLE" | agree "$DATA/example.frequency.tsv" 1e-7)" 1999
+    same "$(mutcount --frequency "$EXAMPLE" | agree "$DATA/example.frequency.tsv" 1e-7)" 1999
 }
 
 @test "expected fractions equal SHazaM's in reads with no dots over germline bases" {
