@@ -10,6 +10,13 @@ load helpers
     done
 }
 
+@test "each man page's name line is the summary of --help" {
+    for program in $PROGRAMS; do
+        line=$(sed -n 's/^\.Nd //p' "$SOURCE/man/$program.1")
+        same "$("$program" --help | sed -n '2s/\. .*/./; 2p')" "${line^}."
+    done
+}
+
 @test "every program has tests and a line in the overview" {
     for program in $PROGRAMS; do
         [ -s "$SOURCE/tests/$program.bats" ] || same "" "tests of $program"
