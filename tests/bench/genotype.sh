@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2154
 # genocall and novelcall against TIgGER: their times on 175,000 rows, and their accuracy.
+# TIgGER needs many minutes for each simulated subject, so SUBJECTS='1 2' asks for that comparison.
 
 # shellcheck source=/dev/null
 source "$SOURCE/tests/genotype.bash"
@@ -44,7 +45,7 @@ compare_accuracy() {
     local sets=(-g "${imgt}V.fasta" -g "${imgt}D.fasta" -g "${imgt}J.fasta")
     for mutation in 0 0.05; do
         : >ours.txt && : >theirs.txt
-        for seed in ${SUBJECTS:-1 2}; do
+        for seed in $SUBJECTS; do
             simulate_subject "$seed" $mutation "${sets[@]}"
             score_subject "${sets[@]}" >>ours.txt
             score_tigger genotype-imgt.fasta >>theirs.txt
@@ -59,7 +60,7 @@ if [ -z "${QUICK:-}" ] && have Rscript "$SHARED/peers/tigger.R"; then
         "$(tigger genotype genotype-reads.tsv genotype-set.fasta /dev/null)" 200
     report 'novelcall, 175k rows' "$novelcall_cpu" TIgGER \
         "$(tigger novel genotype-reads.tsv genotype-set.fasta /dev/null)" 200
-    compare_accuracy
+    [ -z "${SUBJECTS:-}" ] || compare_accuracy
 else
     report 'genocall, 175k rows' "$genocall_cpu" 'TIgGER, as recorded' 38 200
     report 'novelcall, 175k rows' "$novelcall_cpu" 'TIgGER, as recorded' 95 200
