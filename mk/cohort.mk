@@ -11,7 +11,6 @@ library += common/genotype/phases.c common/genotype/phases.h
 library += common/haplotype/anchor.c common/haplotype/anchor.h
 library += common/haplotype/haplotype.c common/haplotype/haplotype.h
 library += common/haplotype/phasing.c common/haplotype/phasing.h
-library += common/io/row_counts.c common/io/row_counts.h
 library += common/seq/edit_distance.c common/seq/edit_distance.h
 library += common/stats/linkage.c common/stats/linkage.h
 library += common/stats/tukey.c common/stats/tukey.h

@@ -1,6 +1,5 @@
-# Inference of D genes from CDR3s.
+# Inference of D genes from CDR3s, and the filters that use known ones.
 
-library += common/base/hash_set.c common/base/hash_set.h
 library += common/seq/kmers.c common/seq/kmers.h
 kernels += common/seq/kmers_kernel.c common/seq/kmers_kernel.h
 unit_tests += tests/unit/kmers
@@ -25,3 +24,16 @@ bin_PROGRAMS += filters/kmercount filters/dextend filters/dmerge filters/drefine
 dist_man_MANS += man/kmercount.1 man/dextend.1 man/dmerge.1 man/drefine.1
 command_tests += tests/kmercount.bats tests/dextend.bats tests/dmerge.bats tests/drefine.bats
 EXTRA_DIST += tests/dgenes.bash examples/dgenes/Makefile
+
+library += common/dgene/consensus.c common/dgene/consensus.h
+library += common/dgene/classify.c common/dgene/classify.h
+library += common/dgene/decoys.c common/dgene/decoys.h
+library += common/dgene/known.c common/dgene/known.h
+library += common/dgene/signals.c common/dgene/signals.h
+library += common/dgene/trace.c common/dgene/trace.h
+bin_PROGRAMS += filters/cdr3consensus
+bin_PROGRAMS += filters/dassign filters/dclassify filters/dvalidate
+dist_man_MANS += man/cdr3consensus.1
+dist_man_MANS += man/dassign.1 man/dclassify.1 man/dvalidate.1
+command_tests += tests/cdr3consensus.bats
+command_tests += tests/dassign.bats tests/dclassify.bats tests/dvalidate.bats
