@@ -10,7 +10,7 @@ enum { LONGEST_ENDING = 32, ROWS_PER_DRAIN = 1024 };
 static int64_t k, top = INT64_MAX;
 
 static const Option OPTIONS[] = {
-    {"length", 'k', "K", "10", "bases in a k-mer", 1, MAX_KMER, .integer = &k},
+    {"width", 'k', "K", "10", "bases in a k-mer", 1, MAX_KMER, .integer = &k},
     {"top", 0, "N", NULL, "write only the N most frequent", 1, 1e15, .integer = &top},
     {0}};
 
