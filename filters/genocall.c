@@ -39,7 +39,7 @@ static const Option OPTIONS[] = {
     {"least-mutated", 0, NULL, NULL, "use each clone's least mutated read",
      .flag = &filters.least_mutated},
     OPTION_FROM(&filters.from),
-    {"segments", 's', "LETTERS", "VDJ", "segments to genotype", .text = &segments},
+    {"segment", 's', "LETTERS", "VDJ", "segments to genotype", .text = &segments},
     {"min-reads", 0, "N", "20", "fewest usable reads of a locus for any verdict", 1, 1e12,
      .integer = &rules.min_reads},
     {"format", 'f', "table|fasta|json", "table",
@@ -66,7 +66,7 @@ static void check_options(void)
     if (reads == READS_ALL && filters.unmutated_to)
         fail_usage("--unmutated-to contradicts --reads all; give one");
     if (!*segments || segments[strspn(segments, "VDJvdj,")])
-        fail_usage("--segments takes letters of VDJ, such as V or VJ");
+        fail_usage("--segment takes letters of VDJ, such as V or VJ");
     for (size_t i = 0; i < N_SEGMENTS; i++)
         rules.segments[i] = strchr(segments, SEGMENT_LETTERS[i]) ||
                             strchr(segments, ascii_lower(SEGMENT_LETTERS[i]));

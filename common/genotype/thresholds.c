@@ -1,6 +1,7 @@
 #include "genotype/thresholds.h"
 
 #include "base/number.h"
+#include "io/columns.h"
 #include "io/table.h"
 #include "seq/allele.h"
 
@@ -75,20 +76,14 @@ static void add_names(Thresholds *thresholds, const Row *row, int column, double
     }
 }
 
-static int find_either(Table *table, const char *ours, const char *published)
-{
-    int column = table_find(table, ours);
-    return column == NO_COLUMN ? table_find(table, published) : column;
-}
-
 Thresholds thresholds_read(const char *path)
 {
     const char *advice = "a threshold table has the columns allele and threshold";
     Table *table = table_open_path(path);
     int first_name = table_require(table, "allele|imgt_allele|asc_allele|new_allele", advice);
     int value_column = table_require(table, "threshold|thresh", advice);
-    int allele = find_either(table, "allele", "imgt_allele");
-    int asc_allele = find_either(table, "asc_allele", "new_allele");
+    int allele = table_find_first(table, "allele|imgt_allele");
+    int asc_allele = table_find_first(table, "asc_allele|new_allele");
 
     Thresholds thresholds = {0};
     uint64_t unreadable = 0;
