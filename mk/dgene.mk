@@ -10,6 +10,7 @@ library += common/dgene/index.c common/dgene/index.h
 unit_tests += tests/unit/cdr3_index
 library += common/dgene/merge.c common/dgene/merge.h
 
+library += common/dgene/chimera.c common/dgene/chimera.h
 library += common/dgene/ends.c common/dgene/ends.h
 library += common/dgene/flanks.c common/dgene/flanks.h
 library += common/dgene/gene.c common/dgene/gene.h

@@ -34,6 +34,19 @@ refined() {
     drefine -q -t 3 <(tsv junction && sed 1d cdr3.tsv | sort) rough.tsv | cmp - genes.tsv
 }
 
+@test "two genes of which one ends as the other begins are not joined" {
+    local first=${GENE_A:0:22} second=${GENE_A:12}
+    simulate 3000 "$first:1 $second:1" 0.03 >cdr3.tsv
+    same "$(tsv sequence "$GENE_A" | drefine -q cdr3.tsv | columns sequence | sort)" "$(sorted "$first" "$second")"
+}
+
+@test "two like genes in a small mutated set are not blended" {
+    local first=AGGATATTGTAGTGGTGGTAGCTGCTACTCC second=AGCATATTGTGGTGGTGATTGCTATTCC
+    simulate 600 "$first:1 $second:1" 0.05 2 >cdr3.tsv
+    tsv sequence CATATTGTGGTGGTGATTGCTGCTACTCC >rough.tsv
+    same "$(drefine -q cdr3.tsv rough.tsv | columns sequence | sort)" "$(sorted "$first" "$second")"
+}
+
 @test "a large clone is not a gene" {
     simulate 4000 "$GENE_A:1" >cdr3.tsv
     awk 'BEGIN { s = "TGTGCGAGACCTTAGCCATCGATTGCAAGGCTTTGACTACTGG"

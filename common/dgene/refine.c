@@ -1,8 +1,9 @@
-/* The search: rounds of moving ends, dropping genes, splitting alleles and trying new seeds, with
- * the mixture refitted between them, until a round changes nothing. */
+/* The search: rounds of moving ends, parting chimeras, dropping genes, splitting alleles and trying
+ * new seeds, with the mixture refitted between them, until a round changes nothing. */
 #include "dgene/refine.h"
 
 #include "base/threads.h"
+#include "dgene/chimera.h"
 #include "dgene/compare.h"
 #include "dgene/ends.h"
 #include "dgene/mixture.h"
@@ -36,6 +37,7 @@ typedef struct {
     bool moved[MAX_GENES], needed[MAX_GENES];
     Str relatives[MAX_GENES];
     Variant variants[MAX_GENES];
+    Parts parts[MAX_GENES];
     Gene *growing[SEED_BATCH];
 } Search;
 
@@ -226,6 +228,47 @@ static size_t split_alleles(Search *search)
     return corrected + mixture->genes.len - before;
 }
 
+static void check_spans(void *context, size_t number, size_t worker)
+{
+    (void)worker;
+    Search *search = context;
+    Gene *gene = search->mixture->genes.at[number];
+    search->parts[number] =
+        gene->quiet_rounds > SETTLED ? (Parts){0} : chimera_parts(gene, &search->mixture->shared);
+}
+
+/* Both parts go in together, so that neither gains by growing back over the other's reads. */
+static void replace_by_parts(Mixture *mixture, size_t number, Parts parts)
+{
+    wake_relatives(mixture, gene_text(mixture->genes.at[number]));
+    mixture_remove(mixture, number);
+    mixture_sum(mixture);
+    for (Side side = LEFT; side <= RIGHT; side++) {
+        Gene *part = parts.genes[side];
+        if (part && mixture->genes.len < MAX_GENES)
+            place_gene(mixture, part);
+        else if (part)
+            gene_free(part);
+    }
+    mixture_sum(mixture);
+}
+
+static size_t part_chimeras(Search *search)
+{
+    Mixture *mixture = search->mixture;
+    size_t parted = 0;
+    parallel_for(mixture->genes.len, check_spans, search);
+    for (size_t i = mixture->genes.len; i-- > 0;) {
+        if (search->parts[i].genes[LEFT] || search->parts[i].genes[RIGHT]) {
+            replace_by_parts(mixture, i, search->parts[i]);
+            parted++;
+        }
+    }
+    if (parted)
+        mixture_steps(mixture, 2);
+    return parted;
+}
+
 static void grow_seed(void *context, size_t number, size_t worker)
 {
     (void)worker;
@@ -307,6 +350,7 @@ static void search_genes(Search *search)
         progress("rounds", (uint64_t)round, 0);
         size_t changed = move_ends(search), added = 0;
         mixture_steps(mixture, 2);
+        changed += part_chimeras(search);
         changed += drop_genes(search);
         if (round < INSERTION_ROUNDS) {
             mixture_fit_insertions(mixture);

@@ -1,0 +1,126 @@
+/* A gene's two ends are trimmed, and its sites mutate, independently. So if A of its N reads have
+ * one of its bases and B have another, about A B / N have both. A chimera has two bases, one from
+ * each of its genes, that almost no read has together. */
+#include "dgene/chimera.h"
+
+#include "seq/bases.h"
+#include "stats/random.h"
+
+#include <math.h>
+
+enum { WORD_BITS = 64, WORDS = 8, MAX_READS = WORDS * WORD_BITS };
+
+#define MAX_TOGETHER 0.4 /* of the reads expected to have both bases */
+#define MIN_EVIDENCE 8.0 /* natural-log units; chance gives about 5 among all genes' pairs */
+#define MIN_COVERAGE 0.4 /* of a part's reads, at each of its sites; its ends grow later */
+
+typedef struct {
+    uint64_t bits[WORDS];
+} ReadSet;
+
+/* The reads that take each site from the gene, by their base there. */
+typedef struct {
+    ReadSet with[MAX_GENE][4];
+    int n_reads;
+} Sites;
+
+static int count_common(const ReadSet *a, const ReadSet *b)
+{
+    int count = 0;
+    for (int word = 0; word < WORDS; word++)
+        count += __builtin_popcountll(a->bits[word] & b->bits[word]);
+    return count;
+}
+
+static void draw_reads(const Gene *gene, const Sample *sample, Sites *sites)
+{
+    gsl_rng *generator = random_new(0);
+    for (size_t i = 0; i < gene->hits.len && sites->n_reads < MAX_READS; i++) {
+        const Hit *hit = &gene->hits.at[i];
+        if (hit->weight <= hit->rest)
+            continue;
+        int outside[2], number = sites->n_reads++, first = hit->offset[LEFT] + P_BASES;
+        hit_draw(gene, sample, hit, generator, outside);
+        Read read = sample->reads[hit->read];
+        const uint8_t *bases = sample->bases[LEFT] + read.start;
+        int end = MIN(read.length - outside[RIGHT], first + gene->length);
+        for (int at = MAX(outside[LEFT], first); at < end; at++)
+            sites->with[at - first][bases[at]].bits[number / WORD_BITS] |= UINT64_C(1)
+                                                                           << number % WORD_BITS;
+    }
+    gsl_rng_free(generator);
+}
+
+/* The Poisson log-likelihood ratio of a count far below its expectation, else 0. */
+static double shortfall(double seen, double expected)
+{
+    if (seen >= MAX_TOGETHER * expected)
+        return 0;
+    return expected - seen + (seen > 0 ? seen * log(seen / expected) : 0);
+}
+
+/* Sets the reads of the two bases that most avoid each other; false if none clearly do. */
+static bool find_rivals(const Gene *gene, const Sites *sites, const ReadSet *rivals[2])
+{
+    const ReadSet *own[MAX_GENE];
+    double counts[MAX_GENE], strongest = MIN_EVIDENCE;
+    for (int right = 0; right < gene->length; right++) {
+        own[right] = &sites->with[right][base_code(gene->text[right])];
+        counts[right] = count_common(own[right], own[right]);
+        for (int left = 0; left < right; left++) {
+            double expected = counts[left] * counts[right] / MAX(sites->n_reads, 1);
+            double evidence = shortfall(count_common(own[left], own[right]), expected);
+            if (evidence > strongest) {
+                strongest = evidence;
+                rivals[LEFT] = own[left];
+                rivals[RIGHT] = own[right];
+            }
+        }
+    }
+    return strongest > MIN_EVIDENCE;
+}
+
+/* The consensus of these reads where enough of them lie, or NULL if that is too short. */
+static Gene *consensus_gene(const Gene *gene, const Sites *sites, const ReadSet *reads,
+                            double share)
+{
+    char text[MAX_GENE];
+    int start = gene->length, end = 0;
+    double enough = MIN_COVERAGE * count_common(reads, reads);
+    for (int site = 0; site < gene->length; site++) {
+        int covering = 0, most = -1;
+        for (unsigned base = 0; base < 4; base++) {
+            int count = count_common(reads, &sites->with[site][base]);
+            covering += count;
+            if (count > most) {
+                most = count;
+                text[site] = BASE_LETTERS[base];
+            }
+        }
+        if (covering >= enough) {
+            start = MIN(start, site);
+            end = site + 1;
+        }
+    }
+    if (end - start < MIN_GENE)
+        return NULL;
+    return gene_new((Str){text + start, (size_t)(end - start)}, share * gene->count);
+}
+
+Parts chimera_parts(Gene *gene, const Shared *shared)
+{
+    Sites *sites = xcalloc(1, sizeof *sites);
+    gene_see_total(gene, shared, true);
+    draw_reads(gene, shared->sample, sites);
+    Parts parts = {0};
+    const ReadSet *rivals[2];
+    if (find_rivals(gene, sites, rivals)) {
+        double counts[2] = {count_common(rivals[LEFT], rivals[LEFT]),
+                            count_common(rivals[RIGHT], rivals[RIGHT])};
+        for (Side side = LEFT; side <= RIGHT; side++)
+            parts.genes[side] = consensus_gene(gene, sites, rivals[side],
+                                               counts[side] / (counts[LEFT] + counts[RIGHT]));
+    }
+    free(sites);
+    return parts;
+}
