@@ -8,11 +8,15 @@
 
 #include <math.h>
 
-enum { WORD_BITS = 64, WORDS = 8, MAX_READS = WORDS * WORD_BITS };
+enum { WORD_BITS = 64, WORDS = 8, MAX_READS = WORDS * WORD_BITS, MIN_CONFLICTS = 2 };
 
 #define MAX_TOGETHER 0.4 /* of the reads expected to have both bases */
-#define MIN_EVIDENCE 8.0 /* natural-log units; chance gives about 5 among all genes' pairs */
 #define MIN_COVERAGE 0.4 /* of a part's reads, at each of its sites; its ends grow later */
+
+/* In natural-log units. Among all genes' pairs of bases, chance often gives the lesser; but the two
+ * groups of reads then spell the same gene. */
+#define SURE_EVIDENCE 8.0
+#define MIN_EVIDENCE 4.0
 
 typedef struct {
     uint64_t bits[WORDS];
@@ -23,6 +27,12 @@ typedef struct {
     ReadSet with[MAX_GENE][4];
     int n_reads;
 } Sites;
+
+typedef struct {
+    char text[MAX_GENE]; /* by the gene's sites */
+    int start, end;      /* where enough reads lie */
+    int n_reads;
+} Consensus;
 
 static int count_common(const ReadSet *a, const ReadSet *b)
 {
@@ -59,11 +69,11 @@ static double shortfall(double seen, double expected)
     return expected - seen + (seen > 0 ? seen * log(seen / expected) : 0);
 }
 
-/* Sets the reads of the two bases that most avoid each other; false if none clearly do. */
-static bool find_rivals(const Gene *gene, const Sites *sites, const ReadSet *rivals[2])
+/* Sets the reads of the two bases that most avoid each other, and returns the evidence. */
+static double find_rivals(const Gene *gene, const Sites *sites, const ReadSet *rivals[2])
 {
     const ReadSet *own[MAX_GENE];
-    double counts[MAX_GENE], strongest = MIN_EVIDENCE;
+    double counts[MAX_GENE], strongest = 0;
     for (int right = 0; right < gene->length; right++) {
         own[right] = &sites->with[right][base_code(gene->text[right])];
         counts[right] = count_common(own[right], own[right]);
@@ -77,16 +87,12 @@ static bool find_rivals(const Gene *gene, const Sites *sites, const ReadSet *riv
             }
         }
     }
-    return strongest > MIN_EVIDENCE;
+    return strongest;
 }
 
-/* The consensus of these reads where enough of them lie, or NULL if that is too short. */
-static Gene *consensus_gene(const Gene *gene, const Sites *sites, const ReadSet *reads,
-                            double share)
+static Consensus consensus_of(const Gene *gene, const Sites *sites, const ReadSet *reads)
 {
-    char text[MAX_GENE];
-    int start = gene->length, end = 0;
-    double enough = MIN_COVERAGE * count_common(reads, reads);
+    Consensus consensus = {.start = gene->length, .n_reads = count_common(reads, reads)};
     for (int site = 0; site < gene->length; site++) {
         int covering = 0, most = -1;
         for (unsigned base = 0; base < 4; base++) {
@@ -94,17 +100,45 @@ static Gene *consensus_gene(const Gene *gene, const Sites *sites, const ReadSet 
             covering += count;
             if (count > most) {
                 most = count;
-                text[site] = BASE_LETTERS[base];
+                consensus.text[site] = BASE_LETTERS[base];
             }
         }
-        if (covering >= enough) {
-            start = MIN(start, site);
-            end = site + 1;
+        if (covering >= MIN_COVERAGE * consensus.n_reads) {
+            consensus.start = MIN(consensus.start, site);
+            consensus.end = site + 1;
         }
     }
-    if (end - start < MIN_GENE)
-        return NULL;
-    return gene_new((Str){text + start, (size_t)(end - start)}, share * gene->count);
+    return consensus;
+}
+
+static int count_conflicts(const Consensus *a, const Consensus *b)
+{
+    int conflicts = 0;
+    for (int site = MAX(a->start, b->start); site < MIN(a->end, b->end); site++)
+        conflicts += a->text[site] != b->text[site];
+    return conflicts;
+}
+
+static Parts part_gene(const Gene *gene, const Sites *sites)
+{
+    Parts parts = {0};
+    const ReadSet *rivals[2] = {0};
+    double evidence = find_rivals(gene, sites, rivals);
+    if (evidence < MIN_EVIDENCE)
+        return parts;
+    Consensus groups[2] = {consensus_of(gene, sites, rivals[LEFT]),
+                           consensus_of(gene, sites, rivals[RIGHT])};
+    if (evidence < SURE_EVIDENCE && count_conflicts(&groups[LEFT], &groups[RIGHT]) < MIN_CONFLICTS)
+        return parts;
+    double per_read = gene->count / (groups[LEFT].n_reads + groups[RIGHT].n_reads);
+    for (Side side = LEFT; side <= RIGHT; side++) {
+        const Consensus *group = &groups[side];
+        int length = group->end - group->start;
+        if (length >= MIN_GENE)
+            parts.genes[side] = gene_new((Str){group->text + group->start, (size_t)length},
+                                         per_read * group->n_reads);
+    }
+    return parts;
 }
 
 Parts chimera_parts(Gene *gene, const Shared *shared)
@@ -112,15 +146,7 @@ Parts chimera_parts(Gene *gene, const Shared *shared)
     Sites *sites = xcalloc(1, sizeof *sites);
     gene_see_total(gene, shared, true);
     draw_reads(gene, shared->sample, sites);
-    Parts parts = {0};
-    const ReadSet *rivals[2];
-    if (find_rivals(gene, sites, rivals)) {
-        double counts[2] = {count_common(rivals[LEFT], rivals[LEFT]),
-                            count_common(rivals[RIGHT], rivals[RIGHT])};
-        for (Side side = LEFT; side <= RIGHT; side++)
-            parts.genes[side] = consensus_gene(gene, sites, rivals[side],
-                                               counts[side] / (counts[LEFT] + counts[RIGHT]));
-    }
+    Parts parts = part_gene(gene, sites);
     free(sites);
     return parts;
 }
