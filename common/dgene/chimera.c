@@ -69,16 +69,19 @@ static double shortfall(double seen, double expected)
     return expected - seen + (seen > 0 ? seen * log(seen / expected) : 0);
 }
 
-/* Sets the reads of the two bases that most avoid each other, and returns the evidence. */
+/* Sets the reads of the two bases that most avoid each other, if any do; returns the evidence. */
 static double find_rivals(const Gene *gene, const Sites *sites, const ReadSet *rivals[2])
 {
     const ReadSet *own[MAX_GENE];
-    double counts[MAX_GENE], strongest = 0;
+    double counts[MAX_GENE], strongest = MIN_EVIDENCE;
     for (int right = 0; right < gene->length; right++) {
         own[right] = &sites->with[right][base_code(gene->text[right])];
         counts[right] = count_common(own[right], own[right]);
         for (int left = 0; left < right; left++) {
             double expected = counts[left] * counts[right] / MAX(sites->n_reads, 1);
+            /* Most pairs are too common to avoid each other. */
+            if (counts[left] + counts[right] - sites->n_reads >= MAX_TOGETHER * expected)
+                continue;
             double evidence = shortfall(count_common(own[left], own[right]), expected);
             if (evidence > strongest) {
                 strongest = evidence;
@@ -124,7 +127,7 @@ static Parts part_gene(const Gene *gene, const Sites *sites)
     Parts parts = {0};
     const ReadSet *rivals[2] = {0};
     double evidence = find_rivals(gene, sites, rivals);
-    if (evidence < MIN_EVIDENCE)
+    if (!rivals[LEFT])
         return parts;
     Consensus groups[2] = {consensus_of(gene, sites, rivals[LEFT]),
                            consensus_of(gene, sites, rivals[RIGHT])};
