@@ -2,34 +2,45 @@
 
 #include <simde/x86/avx2.h>
 
-static inline uint64_t bytes_equal(simde__m256i low, simde__m256i high, char byte)
+static inline simde__m256i equal(simde__m256i bytes, char byte)
 {
-    simde__m256i wanted = simde_mm256_set1_epi8(byte);
-    return (uint32_t)simde_mm256_movemask_epi8(simde_mm256_cmpeq_epi8(low, wanted)) |
-           (uint64_t)(uint32_t)simde_mm256_movemask_epi8(simde_mm256_cmpeq_epi8(high, wanted))
-               << 32;
+    return simde_mm256_cmpeq_epi8(bytes, simde_mm256_set1_epi8(byte));
+}
+
+static inline uint64_t bits_of(simde__m256i low, simde__m256i high)
+{
+    return (uint32_t)simde_mm256_movemask_epi8(low) |
+           (uint64_t)(uint32_t)simde_mm256_movemask_epi8(high) << 32;
 }
 
 void KERNEL(find_delimiters)(Str text, char separator, Delimiters *found)
 {
-    uint32_t *marks = found->marks, n_marks = 0, n_lines = 0;
+    uint32_t *marks = found->marks, *line_ends = found->line_ends, n_marks = 0, n_lines = 0;
     uint64_t quotes = 0;
-    for (uint32_t start = 0; start < text.len; start += 64) {
+    for (size_t start = 0; start < text.len; start += 64) {
         simde__m256i low = simde_mm256_loadu_si256(text.at + start);
         simde__m256i high = simde_mm256_loadu_si256(text.at + start + 32);
+        /* Most of a repertoire's bytes are sequence, with nothing as low as a separator or quote.
+         */
+        simde__m256i least = simde_mm256_min_epu8(low, high);
+        simde__m256i highest = simde_mm256_set1_epi8((char)MAX(separator, '"'));
+        if (!simde_mm256_movemask_epi8(
+                simde_mm256_cmpeq_epi8(simde_mm256_min_epu8(least, highest), least)))
+            continue;
         uint64_t inside = text.len - start < 64 ? (1ULL << (text.len - start)) - 1 : ~0ULL;
-        uint64_t newlines = bytes_equal(low, high, '\n') & inside;
-        uint64_t all = (bytes_equal(low, high, separator) & inside) | newlines;
-        quotes |= bytes_equal(low, high, '"') & inside;
+        uint64_t newlines = bits_of(equal(low, '\n'), equal(high, '\n')) & inside;
+        uint64_t all = (bits_of(equal(low, separator), equal(high, separator)) & inside) | newlines;
+        quotes |= bits_of(equal(low, '"'), equal(high, '"')) & inside;
         for (; newlines; newlines &= newlines - 1)
-            found->line_ends[n_lines++] =
+            line_ends[n_lines++] =
                 n_marks + (uint32_t)__builtin_popcountll(all & (newlines ^ (newlines - 1))) - 1;
-        /* Four at a time, overshooting, costs less than a branch for each. */
-        uint32_t *mark = marks + n_marks;
+        /* Four at a time, overshooting, costs less than a branch for each. They are volatile lest
+         * the compiler pack them into a vector, which is slower. */
+        volatile uint32_t *mark = marks + n_marks;
         n_marks += (uint32_t)__builtin_popcountll(all);
         do {
             for (int i = 0; i < 4; i++, all &= all - 1)
-                *mark++ = start + (uint32_t)__builtin_ctzll(all | 1ULL << 63);
+                *mark++ = (uint32_t)start + (uint32_t)__builtin_ctzll(all | 1ULL << 63);
         } while (all);
     }
     found->n_lines = n_lines;

@@ -41,16 +41,21 @@ static inline bool next_title(Str *text, char mark, Read *read)
     return true;
 }
 
-/* The offset of the first byte outside a range; the text's final newline is one. */
-static inline size_t span_within(const char *text, char lowest, char highest)
+/* The offset of the first byte outside a range; the text's final newline is one. A step of several
+ * vectors saves the branches that lines of differing lengths would mislead. */
+static inline size_t span_within(const char *text, char lowest, char highest, size_t step)
 {
     simde__m128i low = simde_mm_set1_epi8(lowest), high = simde_mm_set1_epi8(highest);
-    for (size_t i = 0;; i += sizeof low) {
-        simde__m128i bytes = simde_mm_loadu_si128(text + i);
-        int outside = simde_mm_movemask_epi8(simde_mm_cmplt_epi8(bytes, low) |
-                                             simde_mm_cmpgt_epi8(bytes, high));
+    for (size_t start = 0;; start += step) {
+        uint64_t outside = 0;
+        for (size_t i = 0; i < step; i += sizeof low) {
+            simde__m128i bytes = simde_mm_loadu_si128(text + start + i);
+            outside |= (uint64_t)simde_mm_movemask_epi8(simde_mm_cmplt_epi8(bytes, low) |
+                                                        simde_mm_cmpgt_epi8(bytes, high))
+                       << i;
+        }
         if (outside)
-            return i + (size_t)__builtin_ctz((unsigned)outside);
+            return start + (size_t)__builtin_ctzll(outside);
     }
 }
 
@@ -59,10 +64,10 @@ static void take_plain_fasta(Str *text, Chunk *chunk)
 {
     const char *at = text->at, *end = at + text->len;
     while (at < end && *at == '>') {
-        Str id = {at + 1, span_within(at + 1, '!', '~')};
+        Str id = {at + 1, span_within(at + 1, '!', '~', 16)};
         if (id.at[id.len] != '\n' || id.at + id.len + 1 == end)
             break;
-        Str bases = {id.at + id.len + 1, span_within(id.at + id.len + 1, 'A', 'Z')};
+        Str bases = {id.at + id.len + 1, span_within(id.at + id.len + 1, 'A', 'Z', READ_SLACK)};
         const char *next = bases.at + bases.len + 1;
         if (next[-1] != '\n' || (next < end && *next != '>'))
             break;
