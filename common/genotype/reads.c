@@ -90,7 +90,7 @@ static void list_changes(Read *read, const char *letters, const ColumnBlock *blo
     Change changes[V_COLUMNS + 4];
     unsigned count = KERNEL_CALL(encode_changes)(mask, letters, changes), mutations = 0;
     for (unsigned i = 0; i < count; i++)
-        mutations += (change_base(changes[i]) != BASE_OTHER) & (change_column(changes[i]) < tail);
+        mutations += (change_base(changes[i]) != BASE_OTHER) * (change_column(changes[i]) < tail);
     if (count > read->n_changes)
         read->changes = arena_alloc(arena, count, sizeof *changes);
     if (count)

@@ -58,8 +58,14 @@ compare_accuracy() {
 if [ -z "${QUICK:-}" ] && have Rscript "$SHARED/peers/tigger.R"; then
     report 'genocall, 175k rows' "$genocall_cpu" TIgGER \
         "$(tigger genotype genotype-reads.tsv genotype-set.fasta /dev/null)" 200
-    report 'novelcall, 175k rows' "$novelcall_cpu" TIgGER \
-        "$(tigger novel genotype-reads.tsv genotype-set.fasta /dev/null)" 200
+    # Real reads, ten times over with new ids: the input of TIgGER's recorded times.
+    input genotype-real.tsv "zcat '$SHARED/data/genotype/pgp1.airr.tsv.gz' |
+        awk 'NR == 1 { print; next } { for (copy = 0; copy < 10; copy++) print copy \$0 }'"
+    for pair in genocall:genotype novelcall:novel; do
+        measure "${pair%:*} -t 1 -g genotype-set.fasta genotype-real.tsv"
+        report "${pair%:*}, 175k real rows" "$cpu" TIgGER \
+            "$(tigger "${pair#*:}" genotype-real.tsv genotype-set.fasta /dev/null)" 200
+    done
     [ -z "${SUBJECTS:-}" ] || compare_accuracy
 else
     report 'genocall, 175k rows' "$genocall_cpu" 'TIgGER, as recorded' 38 200
