@@ -16,6 +16,11 @@ static inline bool all_within(Str text, char lowest, char highest)
     uint8_t low = (uint8_t)lowest, span = (uint8_t)(highest - lowest);
     Bytes outside = {0};
     size_t i = 0;
+    for (; i + 4 * sizeof(Bytes) < text.len; i += 4 * sizeof(Bytes)) {
+        const Bytes *four = (const Bytes *)(text.at + i);
+        outside |= (Bytes)((four[0] - low > span) | (four[1] - low > span) |
+                           (four[2] - low > span) | (four[3] - low > span));
+    }
     for (; i + sizeof(Bytes) < text.len; i += sizeof(Bytes))
         outside |= (Bytes)(*(const Bytes *)(text.at + i) - low > span);
     outside |= (Bytes)(*(const Bytes *)(text.at + i) - low > span) &

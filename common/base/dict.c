@@ -17,13 +17,22 @@ uint64_t hash_bytes(Str bytes)
     return XXH3_64bits(bytes.len ? bytes.at : "", bytes.len);
 }
 
+/* Most keys are allele names, of 8 to 16 bytes: two words that may overlap, and no call. */
+static inline bool same_key(Str one, Str other)
+{
+    if (one.len != other.len || one.len < 8 || one.len > 16)
+        return str_equal(one, other);
+    size_t last = one.len - 8;
+    return memcmp(one.at, other.at, 8) == 0 && memcmp(one.at + last, other.at + last, 8) == 0;
+}
+
 /* The slot that holds `key`, or the free one where it belongs. */
-static struct DictSlot *probe(const Dict *dict, Str key, uint32_t hash)
+static inline struct DictSlot *probe(const Dict *dict, Str key, uint32_t hash)
 {
     for (size_t i = hash & dict->mask;; i = (i + 1) & dict->mask) {
         struct DictSlot *slot = &dict->slots[i];
         if (!slot->number_plus_one ||
-            (slot->hash == hash && str_equal(dict->keys.at[slot->number_plus_one - 1], key)))
+            (slot->hash == hash && same_key(dict->keys.at[slot->number_plus_one - 1], key)))
             return slot;
     }
 }

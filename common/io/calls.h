@@ -10,7 +10,8 @@
  */
 static inline bool call_is_plain(Str call)
 {
-    return all_within(call, '*', 'Z') && str_find(call, ';') == call.len &&
+    /* The shortest list, IGHJ4;IGHJ5, has 11 bytes. */
+    return all_within(call, '*', 'Z') && (call.len < 11 || str_find(call, ';') == call.len) &&
            (call.len < 6 || (call.at[1] != 'C' && call.at[4] != '0' &&
                              memcmp(call.at + call.len - 3, "*00", 3) != 0));
 }
