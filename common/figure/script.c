@@ -138,9 +138,14 @@ void script_run(Str script, Buf *image)
     int error = posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ);
     int status = 0;
     posix_spawn_file_actions_destroy(&actions);
+    if (!error && waitpid(child, &status, 0) < 0)
+        error = errno;
+    /* POSIX lets a failed exec show as the child's exit status 127. */
+    if (!error && WIFEXITED(status) && WEXITSTATUS(status) == 127)
+        error = ENOENT;
     if (error)
         fail("cannot run gnuplot: %s; install it (Debian: gnuplot-nox)", strerror(error));
-    if (waitpid(child, &status, 0) < 0 || status != 0)
+    if (status != 0)
         fail_as_gnuplot(status, streams[STDERR_FILENO]);
     read_back(streams[STDOUT_FILENO], image);
     for (size_t i = 0; i < COUNT_OF(streams); i++)
