@@ -70,14 +70,18 @@ int open_temporary(void)
     return fd;
 }
 
+void write_temporary(int fd, Str bytes)
+{
+    if (!write_fully(fd, bytes))
+        fail("cannot write a temporary file: %s; set TMPDIR to a roomier place", strerror(errno));
+}
+
 static void spool(Source *source)
 {
     int fd = open_temporary();
     Buf bytes = {0};
     for (size_t got; (got = read_stored(source, buf_room(&bytes, COPY_BYTES), COPY_BYTES));)
-        if (!write_fully(fd, (Str){bytes.at, got}))
-            fail("cannot write a temporary file: %s; set TMPDIR to a roomier place",
-                 strerror(errno));
+        write_temporary(fd, (Str){bytes.at, got});
     close(source->fd);
     source->fd = fd;
     source->start = lseek(fd, 0, SEEK_SET);

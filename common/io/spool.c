@@ -1,9 +1,7 @@
 #include "io/spool.h"
 
-#include "io/output.h"
 #include "io/source.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 enum { MEMORY_BYTES = 8 << 20 };
@@ -13,9 +11,7 @@ uint64_t spool_add(Spool *spool, Str text)
     if (spool->recent.len > MEMORY_BYTES) {
         if (!spool->filed)
             spool->fd = open_temporary();
-        if (!write_fully(spool->fd, buf_view(&spool->recent)))
-            fail("cannot write a temporary file: %s; set TMPDIR to a roomier place",
-                 strerror(errno));
+        write_temporary(spool->fd, buf_view(&spool->recent));
         spool->filed += spool->recent.len;
         spool->recent.len = 0;
     }

@@ -1,7 +1,6 @@
 #include "selection/repeats.h"
 
 #include "base/dict.h"
-#include "io/output.h"
 #include "io/source.h"
 
 #include <errno.h>
@@ -51,8 +50,7 @@ static void write_page(Repeats *repeats, size_t part)
     if (repeats->fd < 0)
         repeats->fd = open_temporary();
     Page *page = &repeats->open[part];
-    if (!write_fully(repeats->fd, (Str){(const char *)page, sizeof *page}))
-        fail("cannot write a temporary file: %s; set TMPDIR to a roomier place", strerror(errno));
+    write_temporary(repeats->fd, (Str){(const char *)page, sizeof *page});
     page->previous = ++repeats->pages_written;
     page->used = 0;
     repeats->pages_of[part]++;
