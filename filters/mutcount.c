@@ -1,3 +1,4 @@
+#include "germline/row_locus.h"
 #include "io/columns.h"
 #include "io/projection.h"
 #include "io/rows.h"
@@ -35,7 +36,7 @@ typedef struct {
     Germline *set; /* NULL if the table has its own germlines */
     Projection *projection;
     size_t n_added;
-    int read, masked_germline, germline, j_call;
+    int read, masked_germline, germline;
     LocusColumns locus;
     JunctionColumns junction;
     Outcome outcome;
@@ -56,9 +57,9 @@ static const char *count_row(const Job *job, Worker *worker, const Row *row)
     if (job->counter->regions->full_length)
         pair.junction_length = row_junction_length(row, job->junction);
     if (job->set && pair.read.len && pair.germline.len == 0) {
-        const char *problem =
-            rebuild_germline(job->set, pair.read, row_text(row, job->locus.v_call),
-                             row_text(row, job->j_call), pair.junction_length, &worker->rebuilt);
+        const char *problem = rebuild_germline(
+            job->set, pair.read, row_text(row, job->locus.v_call), row_text(row, job->locus.j_call),
+            pair.junction_length, &worker->rebuilt);
         if (problem)
             return problem;
         pair.germline = buf_view(&worker->rebuilt);
@@ -138,7 +139,6 @@ static void find_columns(Job *job, Table *table)
     job->germline = table_find(table, "germline_alignment");
     job->locus = find_locus_columns(table);
     job->junction = find_junction_columns(table);
-    job->j_call = table_find(table, "j_call");
     if (full_length)
         table_require(table, "junction_length|junction", ANNOTATE_FIRST);
     if (germline_paths.len || (job->masked_germline == NO_COLUMN && job->germline == NO_COLUMN)) {

@@ -1,4 +1,5 @@
 #include "base/threads.h"
+#include "germline/row_locus.h"
 #include "io/groups.h"
 #include "io/rows.h"
 #include "selection/clones.h"
@@ -87,7 +88,8 @@ typedef struct {
     size_t key_end;
     bool merges, counts;
     Trial trial;
-    Str subject, clone, locus;
+    Str subject, clone;
+    Locus locus;
 } Entry;
 
 typedef struct {

@@ -1,7 +1,6 @@
-#include "germline/germline.h"
+#include "germline/row_locus.h"
 #include "selection/columns.h"
 #include "selection/copies.h"
-#include "seq/allele.h"
 #include "seq/gapped.h"
 
 enum { COPIES_FOR_CHANGES = 100000 };
@@ -61,13 +60,15 @@ static bool next_row(void *context, Template *template)
     if (!row)
         return false;
     Str sequence = row_text(row, reader->sequence), name = row_text(row, reader->name);
-    Str locus = row_locus(row, reader->locus), germline = row_text(row, reader->masked_germline);
-    locus = locus.len ? locus : allele_locus(name);
+    Str germline = row_text(row, reader->masked_germline);
+    Str stated = row_text(row, reader->locus.locus);
+    Locus locus = row_locus(row, reader->locus);
+    locus = locus == LOCUS_ANY ? locus_of(name) : locus;
     germline = germline.len ? germline : row_text(row, reader->germline);
     reader->cells.len = 0;
     for (size_t i = 0; i < reader->kept.len; i++)
         cell_str(&reader->cells, row_text(row, reader->kept.at[i]));
-    cell_str(&reader->cells, locus);
+    cell_str(&reader->cells, stated.len ? stated : str_of(locus_name(locus)));
     const char *problem = problem_with(sequence);
     if (problem) {
         tally(problem);

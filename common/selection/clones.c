@@ -5,16 +5,15 @@
     " is repeated within a group and region, and a clone's members are not "                       \
     "independent; run cloneconsensus before mutcount, or give --independent"
 
-enum { LOCUS_LETTERS = 3, PREFIX = sizeof(uint32_t) + LOCUS_LETTERS };
+enum { PREFIX = sizeof(uint32_t) + 1 };
 
-void clones_add(Repeats *repeats, const Row *row, uint32_t subject, Str locus, Str clone)
+void clones_add(Repeats *repeats, const Row *row, uint32_t subject, Locus locus, Str clone)
 {
     char key[MAX_REPEAT_KEY];
     if (PREFIX + clone.len > sizeof key)
         row_fail(row, "clone_id is over %zu bytes long; use shorter names", sizeof key - PREFIX);
     memcpy(key, &subject, sizeof subject);
-    for (size_t i = 0; i < LOCUS_LETTERS; i++)
-        key[sizeof subject + i] = (char)(i < locus.len ? locus.at[i] : ' ');
+    key[sizeof subject] = (char)locus;
     memcpy(key + PREFIX, clone.at, clone.len);
     if (repeats_add(repeats, (Str){key, PREFIX + clone.len}))
         row_fail(row, REPEATED, STR_ARGS(clone));

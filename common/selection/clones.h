@@ -3,11 +3,12 @@
 #ifndef IGSIEVE_SELECTION_CLONES_H
 #define IGSIEVE_SELECTION_CLONES_H
 
+#include "germline/germline.h"
 #include "io/row.h"
 #include "selection/repeats.h"
 
 /* `subject` is a number from gathering_subject(). */
-void clones_add(Repeats *repeats, const Row *row, uint32_t subject, Str locus, Str clone);
+void clones_add(Repeats *repeats, const Row *row, uint32_t subject, Locus locus, Str clone);
 void clones_check(Repeats *repeats, const char *file); /* after the last row */
 
 #endif

@@ -1,7 +1,6 @@
 #include "selection/columns.h"
 
 #include "io/columns.h"
-#include "seq/allele.h"
 
 bool is_sequence_text(Str name)
 {
@@ -24,17 +23,6 @@ int find_subject_column(Table *table, const char *option)
     if (option)
         return table_require(table, option, "check --subjects");
     return table_find_first(table, SUBJECT_COLUMNS);
-}
-
-LocusColumns find_locus_columns(Table *table)
-{
-    return (LocusColumns){table_find(table, "locus"), table_find(table, "v_call")};
-}
-
-Str row_locus(const Row *row, LocusColumns columns)
-{
-    Str locus = row_text(row, columns.locus);
-    return locus.len ? locus : allele_locus(row_text(row, columns.v_call));
 }
 
 JunctionColumns find_junction_columns(Table *table)

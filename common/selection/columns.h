@@ -42,13 +42,6 @@ int find_subject_column(Table *table, const char *option);
     }
 
 typedef struct {
-    int locus, v_call;
-} LocusColumns;
-
-LocusColumns find_locus_columns(Table *table);
-Str row_locus(const Row *row, LocusColumns columns); /* empty if neither column tells */
-
-typedef struct {
     int length, bases;
 } JunctionColumns;
 

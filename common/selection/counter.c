@@ -34,8 +34,7 @@ void counting_free(Counting *counting)
 {
     for (int chain = 0; chain < CHAINS; chain++)
         expectation_scratch_free(&counting->scratch[chain]);
-    buf_free(&counting->read);
-    buf_free(&counting->germline);
+    buf_free(&counting->uninserted);
     buf_free(&counting->key);
     buf_free(&counting->padded);
     dict_free(&counting->keys);
@@ -74,24 +73,17 @@ static size_t stretch_end(const Layout *layout, size_t column)
     return MIN(end, layout->width);
 }
 
-/* A '-' in the germline stands against an inserted base, which has no IMGT column. */
-static void drop_insertions(Counting *counting, Aligned *pair)
+/* The junction's length without its inserted bases. */
+static size_t junction_columns(Aligned pair)
 {
-    counting->read.len = counting->germline.len = 0;
-    size_t inserted_in_junction = 0;
-    for (size_t i = 0; i < pair->germline.len; i++) {
-        if (pair->germline.at[i] == '-') {
-            inserted_in_junction += counting->germline.len > IMGT_JUNCTION_OFFSET &&
-                                    counting->germline.len + inserted_in_junction <
-                                        IMGT_JUNCTION_OFFSET + pair->junction_length;
-            continue;
-        }
-        buf_char(&counting->germline, pair->germline.at[i]);
-        buf_str(&counting->read, str_slice(pair->read, i, i + 1));
+    size_t column = 0, inserted = 0, end = IMGT_JUNCTION_OFFSET + pair.junction_length;
+    for (size_t i = 0; i < pair.germline.len && column + inserted < end; i++) {
+        if (pair.germline.at[i] != '-')
+            column++;
+        else
+            inserted += column > IMGT_JUNCTION_OFFSET;
     }
-    pair->read = buf_view(&counting->read);
-    pair->germline = buf_view(&counting->germline);
-    pair->junction_length -= inserted_in_junction;
+    return pair.junction_length - inserted;
 }
 
 /* Each changed base is judged alone, in the germline's codon. */
@@ -251,8 +243,9 @@ static const char *lay_out(Layout *layout, Counting *counting, Aligned pair)
 
 const char *count_mutations(const Counter *counter, Counting *counting, Aligned pair)
 {
-    if (str_find(pair.germline, '-') < pair.germline.len)
-        drop_insertions(counting, &pair);
+    if (pair.junction_length && str_find(pair.germline, '-') < pair.germline.len)
+        pair.junction_length = junction_columns(pair);
+    gapped_drop_insertions(&pair.read, &pair.germline, &counting->uninserted);
     Layout layout = {counter};
     const char *problem = lay_out(&layout, counting, pair);
     size_t compared = MIN(MIN(pair.read.len, pair.germline.len), MAX(layout.width, IMGT_FWR3_END));

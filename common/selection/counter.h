@@ -42,7 +42,7 @@ typedef struct {
     /* The rest is the counter's. */
     ColumnBlock blocks[MAX_COLUMNS / BLOCK_COLUMNS + 1];
     Weights by_column[MAX_COLUMNS];
-    Buf read, germline, key, padded;
+    Buf uninserted, key, padded;
     Dict keys;
     VEC(Weights) kept;
     ExpectationScratch scratch[CHAINS];

@@ -2,6 +2,7 @@
 #ifndef IGSIEVE_SELECTION_TARGETING_H
 #define IGSIEVE_SELECTION_TARGETING_H
 
+#include "germline/germline.h"
 #include "shm/model.h"
 
 typedef enum { CHAIN_HEAVY, CHAIN_LIGHT, CHAINS } Chain;
@@ -9,10 +10,9 @@ typedef enum { CHAIN_HEAVY, CHAIN_LIGHT, CHAINS } Chain;
 #define LOCUS_MODEL_HELP                                                                           \
     "a built-in model or a file (default: HKL_S5F for IGK and IGL, else HH_S5F)"
 
-/* From a locus or an allele's name. */
-static inline Chain chain_of(Str name)
+static inline Chain chain_of(Locus locus)
 {
-    return str_starts_with(name, "IGK") || str_starts_with(name, "IGL") ? CHAIN_LIGHT : CHAIN_HEAVY;
+    return locus == LOCUS_IGK || locus == LOCUS_IGL ? CHAIN_LIGHT : CHAIN_HEAVY;
 }
 
 typedef struct {

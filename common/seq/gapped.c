@@ -39,6 +39,28 @@ bool imgt_gapped(Str sequence)
     return cysteine == 'C' || tryptophan == 'W' || (cysteine == 'X' && tryptophan == 'X');
 }
 
+static void copy_uninserted(Str sequence, Str germline, Buf *out)
+{
+    for (size_t start = 0, end = 0; start < sequence.len; start = end + 1) {
+        end = start + str_find(str_slice(germline, start, germline.len), '-');
+        buf_str(out, str_slice(sequence, start, end < germline.len ? end : sequence.len));
+        if (end >= germline.len)
+            break;
+    }
+}
+
+void gapped_drop_insertions(Str *read, Str *germline, Buf *scratch)
+{
+    if (str_find(*germline, '-') == germline->len)
+        return;
+    scratch->len = 0;
+    copy_uninserted(*read, *germline, scratch);
+    size_t read_length = scratch->len;
+    copy_uninserted(*germline, *germline, scratch);
+    *read = str_slice(buf_view(scratch), 0, read_length);
+    *germline = str_slice(buf_view(scratch), read_length, scratch->len);
+}
+
 static size_t shared_v_columns(Str read, Str germline)
 {
     return MIN(MIN(read.len, germline.len), (size_t)IMGT_FWR3_END);

@@ -3,6 +3,7 @@
 #ifndef IGSIEVE_SEQ_GAPPED_H
 #define IGSIEVE_SEQ_GAPPED_H
 
+#include "base/buf.h"
 #include "seq/gapped_kernel.h"
 
 typedef enum {
@@ -15,6 +16,10 @@ typedef enum {
 
 /* Does one sequence, read or germline, have IMGT's gaps, with the conserved codons in place? */
 bool imgt_gapped(Str sequence);
+
+/* A '-' in the germline stands against an inserted base, which has no IMGT column. If there is any,
+ * both become copies in `scratch` without those columns. Their lengths may differ. */
+void gapped_drop_insertions(Str *read, Str *germline, Buf *scratch);
 
 /* Judges the V region. Both need READ_SLACK, as a row's fields have. Their lengths may differ. */
 GappedFault gapped_check(Str read, Str germline);

@@ -88,10 +88,26 @@ TEST(heavy_mutation_is_aligned_and_a_shift_is_not)
     gsl_rng_free(generator);
 }
 
+TEST(insertions_go_from_both_sequences)
+{
+    static const char *const CASES[][4] = {{"AC-T", "ACGT", "AC-T", "ACGT"},
+                                           {"TACCCGTA", "-AC--GT-", "ACGT", "ACGT"},
+                                           {"AC", "A-CG-T", "A", "ACGT"},
+                                           {"ATCGT", "A-C", "ACGT", "AC"}};
+    Buf scratch = {0};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Str read = str_of(CASES[i][0]), germline = str_of(CASES[i][1]);
+        gapped_drop_insertions(&read, &germline, &scratch);
+        assert_true(str_is(read, CASES[i][2]) && str_is(germline, CASES[i][3]));
+    }
+    buf_free(&scratch);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(masks_match_a_plain_comparison),
+        cmocka_unit_test(insertions_go_from_both_sequences),
         cmocka_unit_test(numbering_needs_gaps_and_conserved_codons),
         cmocka_unit_test(heavy_mutation_is_aligned_and_a_shift_is_not)};
     return cmocka_run_group_tests(tests, NULL, NULL);
