@@ -2,11 +2,9 @@
 
 #include "base/diag.h"
 #include "base/mem.h"
+#include "base/turn.h"
 
-#include <pthread.h>
 #include <sched.h>
-#include <stdatomic.h>
-#include <string.h>
 
 static size_t n_threads = 1;
 
@@ -23,29 +21,86 @@ size_t thread_count(void)
     return n_threads;
 }
 
-typedef struct {
-    pthread_t thread;
-    void *shared;
-    size_t number;
-    size_t batch; /* the pipeline batch in hand */
-} Worker;
+typedef void Work(void *shared, size_t worker);
 
-/* Worker 0 is the calling thread. Workers take their own work, so a thread that the system
- * refuses only makes the others do more. */
-static void run_workers(size_t count, void *(*work)(void *worker), void *shared)
+enum { IDLE, OFFERED, BUSY };
+
+/* A thread that lasts as long as the program, and waits between jobs. */
+typedef struct Helper {
+    Turn state;
+    Work *work;
+    void *shared;
+    size_t worker;
+    struct Helper *next; /* among the spare ones, or those of one job */
+} Helper;
+
+static pthread_mutex_t spares_lock = PTHREAD_MUTEX_INITIALIZER;
+static Helper *spares;
+
+/* An offer is either taken up by the helper or withdrawn by its maker. */
+static bool settle_offer(Helper *helper, size_t state)
 {
-    Worker *workers = xcalloc(MAX(count, 1), sizeof *workers);
-    size_t started = 1;
-    for (; started < count; started++) {
-        workers[started] = (Worker){.shared = shared, .number = started};
-        if (pthread_create(&workers[started].thread, NULL, work, &workers[started]) != 0)
-            break;
+    size_t offered = OFFERED;
+    return atomic_compare_exchange_strong(&helper->state.now, &offered, state);
+}
+
+static _Noreturn void *help(void *argument)
+{
+    for (Helper *helper = argument;;) {
+        turn_await(&helper->state, OFFERED);
+        if (settle_offer(helper, BUSY)) {
+            helper->work(helper->shared, helper->worker);
+            turn_set(&helper->state, IDLE);
+        }
     }
-    workers[0].shared = shared;
-    work(&workers[0]);
-    for (size_t i = 1; i < started; i++)
-        pthread_join(workers[i].thread, NULL);
-    free(workers);
+}
+
+/* NULL if the system refuses another thread. */
+static Helper *hire(void)
+{
+    pthread_mutex_lock(&spares_lock);
+    Helper *helper = spares;
+    spares = helper ? helper->next : NULL;
+    pthread_mutex_unlock(&spares_lock);
+    if (helper)
+        return helper;
+    helper = xcalloc_aligned(1, sizeof *helper);
+    helper->state = FIRST_TURN;
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, help, helper) == 0)
+        return helper;
+    free(helper);
+    return NULL;
+}
+
+static void release(Helper *helper)
+{
+    if (!settle_offer(helper, IDLE))
+        turn_await(&helper->state, IDLE);
+    pthread_mutex_lock(&spares_lock);
+    helper->next = spares;
+    spares = helper;
+    pthread_mutex_unlock(&spares_lock);
+}
+
+/* Worker 0 is the calling thread. Workers take their own work, so one that is refused or late only
+ * makes the others do more. */
+static void run_workers(size_t count, Work *work, void *shared)
+{
+    Helper *hired = NULL, *helper = NULL;
+    for (size_t worker = 1; worker < count && (helper = hire()); worker++) {
+        helper->work = work;
+        helper->shared = shared;
+        helper->worker = worker;
+        helper->next = hired;
+        hired = helper;
+        turn_set(&helper->state, OFFERED);
+    }
+    work(shared, 0);
+    while ((helper = hired)) {
+        hired = helper->next;
+        release(helper);
+    }
 }
 
 typedef struct {
@@ -55,13 +110,11 @@ typedef struct {
     atomic_size_t next;
 } Loop;
 
-static void *loop_worker(void *argument)
+static void loop_worker(void *shared, size_t worker)
 {
-    const Worker *worker = argument;
-    Loop *loop = worker->shared;
+    Loop *loop = shared;
     for (size_t item; (item = atomic_fetch_add(&loop->next, 1)) < loop->count;)
-        loop->body(loop->context, item, worker->number);
-    return NULL;
+        loop->body(loop->context, item, worker);
 }
 
 void parallel_for(size_t count, void (*body)(void *, size_t, size_t), void *context)
@@ -71,75 +124,59 @@ void parallel_for(size_t count, void (*body)(void *, size_t, size_t), void *cont
 }
 
 typedef struct {
+    /* The next batch to be fetched, to enter each ordered stage, and to finish. */
+    Turn fetching, entering[MAX_STAGES], finishing;
+    atomic_size_t n_batches;
+    bool exhausted;
+
     bool (*fetch)(void *, size_t);
     const Stage *stages;
     size_t n_stages;
     void *context;
-
-    pthread_mutex_t fetching; /* guards the two fields below */
-    size_t n_fetched;
-    bool exhausted;
-
-    pthread_mutex_t lock;
-    pthread_cond_t turn_changed;
-    size_t turn[MAX_STAGES]; /* the next batch to enter each ordered stage */
-    size_t n_finished;
 } Pipeline;
 
-static void await_turn(Pipeline *pipeline, const size_t *turn, size_t batch)
-{
-    pthread_mutex_lock(&pipeline->lock);
-    while (*turn != batch)
-        pthread_cond_wait(&pipeline->turn_changed, &pipeline->lock);
-    pthread_mutex_unlock(&pipeline->lock);
-}
-
-static void pass_turn(Pipeline *pipeline, size_t *turn)
-{
-    pthread_mutex_lock(&pipeline->lock);
-    ++*turn;
-    pthread_mutex_unlock(&pipeline->lock);
-    pthread_cond_broadcast(&pipeline->turn_changed);
-}
+typedef struct {
+    Pipeline *pipeline;
+    size_t number;
+} Batch;
 
 static void await_earlier_batches(void *argument)
 {
-    const Worker *worker = argument;
-    Pipeline *pipeline = worker->shared;
-    await_turn(pipeline, &pipeline->n_finished, worker->batch);
+    const Batch *batch = argument;
+    turn_await(&batch->pipeline->finishing, batch->number);
 }
 
-static bool fetch_batch(Pipeline *pipeline, Worker *worker)
+static bool fetch_batch(Batch *batch, size_t worker)
 {
-    pthread_mutex_lock(&pipeline->fetching);
-    worker->batch = pipeline->n_fetched++;
-    bool fetched = !pipeline->exhausted && pipeline->fetch(pipeline->context, worker->number);
+    Pipeline *pipeline = batch->pipeline;
+    batch->number = atomic_fetch_add(&pipeline->n_batches, 1);
+    turn_await(&pipeline->fetching, batch->number);
+    bool fetched = !pipeline->exhausted && pipeline->fetch(pipeline->context, worker);
     pipeline->exhausted = !fetched;
-    pthread_mutex_unlock(&pipeline->fetching);
+    turn_set(&pipeline->fetching, batch->number + 1);
     return fetched;
 }
 
-static void *pipeline_worker(void *argument)
+static void pipeline_worker(void *shared, size_t worker)
 {
-    Worker *worker = argument;
-    Pipeline *pipeline = worker->shared;
+    Pipeline *pipeline = shared;
+    Batch batch = {.pipeline = pipeline};
     if (n_threads > 1)
-        diag_set_gate(await_earlier_batches, worker);
-    while (fetch_batch(pipeline, worker)) {
+        diag_set_gate(await_earlier_batches, &batch);
+    while (fetch_batch(&batch, worker)) {
         for (size_t i = 0; i < pipeline->n_stages; i++) {
             const Stage *stage = &pipeline->stages[i];
             if (stage->ordered)
-                await_turn(pipeline, &pipeline->turn[i], worker->batch);
-            stage->run(pipeline->context, worker->number);
+                turn_await(&pipeline->entering[i], batch.number);
+            stage->run(pipeline->context, worker);
             if (stage->ordered)
-                pass_turn(pipeline, &pipeline->turn[i]);
+                turn_set(&pipeline->entering[i], batch.number + 1);
         }
-        await_earlier_batches(worker);
-        pass_turn(pipeline, &pipeline->n_finished);
+        await_earlier_batches(&batch);
+        turn_set(&pipeline->finishing, batch.number + 1);
     }
     if (n_threads > 1)
         diag_set_gate(NULL, NULL);
-    return NULL;
 }
 
 void pipeline_run(bool (*fetch)(void *, size_t), const Stage *stages, size_t n_stages,
@@ -149,8 +186,9 @@ void pipeline_run(bool (*fetch)(void *, size_t), const Stage *stages, size_t n_s
                          .stages = stages,
                          .n_stages = n_stages,
                          .context = context,
-                         .fetching = PTHREAD_MUTEX_INITIALIZER,
-                         .lock = PTHREAD_MUTEX_INITIALIZER,
-                         .turn_changed = PTHREAD_COND_INITIALIZER};
+                         .fetching = FIRST_TURN,
+                         .finishing = FIRST_TURN};
+    for (size_t i = 0; i < n_stages; i++)
+        pipeline.entering[i] = FIRST_TURN;
     run_workers(n_threads, pipeline_worker, &pipeline);
 }

@@ -11,8 +11,8 @@ enum { MAX_THREADS = 1024 };
 void threads_set(size_t count); /* 0: the CPUs this process may use */
 size_t thread_count(void);
 
-/* Calls body(context, item, worker) for each item in [0, count), in no fixed order. Starting the
- * threads costs some 50 microseconds, and taking an item one atomic add. */
+/* Calls body(context, item, worker) for each item in [0, count), in no fixed order. A call costs a
+ * few microseconds, and taking an item one atomic add. */
 void parallel_for(size_t count, void (*body)(void *context, size_t item, size_t worker),
                   void *context);
 
