@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, FIRST_PAGE = 4096, LARGEST_PAGE = 8 << 20 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, FIRST_PAGE = 2048, LARGEST_PAGE = 8 << 20 };
 
 struct ArenaPage {
     struct ArenaPage *older;
@@ -43,15 +43,20 @@ void *xrealloc(void *block, size_t count, size_t size)
     return checked(realloc(block, bytes_for(count, size)));
 }
 
-void *xcalloc_aligned(size_t count, size_t size)
+void *xmalloc_aligned(size_t count, size_t size)
 {
     size_t bytes = bytes_for(count, size);
     size_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
-    size_t rounded = (bytes + alignment - 1) / alignment * alignment;
+    size_t rounded = count_blocks(bytes, alignment) * alignment;
     void *block = checked(aligned_alloc(alignment, rounded));
     if (alignment == HUGE_PAGE)
         madvise(block, rounded, MADV_HUGEPAGE);
-    return memset(block, 0, bytes);
+    return block;
+}
+
+void *xcalloc_aligned(size_t count, size_t size)
+{
+    return memset(xmalloc_aligned(count, size), 0, bytes_for(count, size));
 }
 
 void *vec_grow(void *items, size_t *cap, size_t count, size_t size)
@@ -72,9 +77,10 @@ void *arena_alloc(Arena *arena, size_t count, size_t size)
     size_t alignment = size == 1 ? 1 : _Alignof(max_align_t);
     size_t start = (arena->used + alignment - 1) & ~(alignment - 1);
     if (!arena->page || start + bytes > arena->size) {
-        size_t doubled = MIN(MAX(2 * arena->size, FIRST_PAGE), LARGEST_PAGE);
-        arena->size = MAX(doubled, bytes);
-        struct ArenaPage *page = xmalloc(sizeof *page + arena->size + READ_SLACK, 1);
+        size_t margins = sizeof(struct ArenaPage) + READ_SLACK;
+        size_t grown = arena->page ? MIN(4 * (arena->size + margins), LARGEST_PAGE) : FIRST_PAGE;
+        arena->size = MAX(grown - margins, bytes);
+        struct ArenaPage *page = xmalloc_aligned(arena->size + margins, 1);
         page->older = arena->page;
         arena->page = page;
         start = 0;

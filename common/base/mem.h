@@ -11,6 +11,12 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* How many blocks of that size hold `count` items. */
+static inline size_t count_blocks(size_t count, size_t block)
+{
+    return (count + block - 1) / block;
+}
+
 /* Vector code may read this many bytes past the end of a Buf, an arena's block or a row's field. */
 enum { READ_SLACK = 64 };
 
@@ -20,7 +26,8 @@ enum { READ_SLACK = 64 };
 void *xmalloc(size_t count, size_t size) ALLOCATES;
 void *xcalloc(size_t count, size_t size) ALLOCATES;
 void *xrealloc(void *block, size_t count, size_t size) ALLOCATES;
-/* Zeroed and aligned for vectors. Large blocks get huge pages, which suits random access. */
+/* Aligned for vectors. Large blocks get huge pages, which suit random access and fault less. */
+void *xmalloc_aligned(size_t count, size_t size) ALLOCATES;
 void *xcalloc_aligned(size_t count, size_t size) ALLOCATES;
 
 /* A growing array, empty when zeroed:  VEC(int) v = {0};  vec_push(&v, 7);  vec_free(&v); */

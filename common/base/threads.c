@@ -110,17 +110,25 @@ typedef struct {
     atomic_size_t next;
 } Loop;
 
+static _Thread_local bool in_shared_loop;
+
 static void loop_worker(void *shared, size_t worker)
 {
     Loop *loop = shared;
+    in_shared_loop = true;
     for (size_t item; (item = atomic_fetch_add(&loop->next, 1)) < loop->count;)
         loop->body(loop->context, item, worker);
+    in_shared_loop = false;
 }
 
 void parallel_for(size_t count, void (*body)(void *, size_t, size_t), void *context)
 {
     Loop loop = {.body = body, .context = context, .count = count};
-    run_workers(MIN(n_threads, count), loop_worker, &loop);
+    if (MIN(n_threads, count) > 1 && !in_shared_loop)
+        run_workers(MIN(n_threads, count), loop_worker, &loop);
+    else
+        for (size_t item = 0; item < count; item++)
+            body(context, item, 0);
 }
 
 typedef struct {

@@ -153,7 +153,7 @@ static void flush_text(Output *output)
     }
     for (; text.len; text = str_slice(text, (size_t)BATCH_PIECES * PIECE_TEXT, text.len)) {
         Batch batch = {.text = text};
-        size_t n_pieces = MIN((text.len + PIECE_TEXT - 1) / PIECE_TEXT, BATCH_PIECES);
+        size_t n_pieces = MIN(count_blocks(text.len, PIECE_TEXT), BATCH_PIECES);
         parallel_for(n_pieces, deflate_piece, &batch);
         for (size_t i = 0; i < n_pieces; i++) {
             write_bytes(output, buf_view(&batch.pieces[i]));

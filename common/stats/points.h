@@ -19,11 +19,6 @@ float *points_rescaled(const Points *points, bool each_dimension);
 
 enum { POINT_BLOCK = 64 };
 
-static inline size_t count_blocks(size_t count, size_t block)
-{
-    return (count + block - 1) / block;
-}
-
 /* Blocks of POINT_BLOCK points, each stored dimension by dimension and padded with zeros. Release
  * with free(). */
 float *points_in_blocks(const float *values, size_t count, size_t dimensions);
