@@ -4,28 +4,42 @@
 
 #include "base/str.h"
 
-#include <stdint.h>
+#include <simde/x86/sse2.h>
 
-/* Are all the bytes from `lowest` to `highest`? Reads up to 16 past the end (see READ_SLACK).
- * Sixteen bytes are one instruction on every CPU that we build for, so this needs no kernel. */
+/* Sixteen bytes less `lowest`, which takes those below it round to the top. */
+static inline simde__m128i bytes_above(const char *text, char lowest)
+{
+    return simde_mm_sub_epi8(simde_mm_loadu_si128(text), simde_mm_set1_epi8(lowest));
+}
+
+/* A bit for each of sixteen bytes that is over `span`. */
+static inline unsigned bytes_over(simde__m128i bytes, int span)
+{
+    return (unsigned)simde_mm_movemask_epi8(
+        simde_mm_adds_epu8(bytes, simde_mm_set1_epi8((char)(INT8_MAX - span))));
+}
+
+/* Are all the bytes from `lowest` to `highest`, both ASCII? Reads up to 16 past the end (see
+ * READ_SLACK). Sixteen bytes are one instruction on every CPU that we build for, so this needs no
+ * kernel. Longer texts are covered by loads that overlap, which saves branches. */
 static inline bool all_within(Str text, char lowest, char highest)
 {
-    typedef uint8_t Bytes __attribute__((vector_size(16), aligned(1), may_alias));
-    typedef uint64_t Halves __attribute__((vector_size(16)));
-    static const Bytes POSITION = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    uint8_t low = (uint8_t)lowest, span = (uint8_t)(highest - lowest);
-    Bytes outside = {0};
-    size_t i = 0;
-    for (; i + 4 * sizeof(Bytes) < text.len; i += 4 * sizeof(Bytes)) {
-        const Bytes *four = (const Bytes *)(text.at + i);
-        outside |= (Bytes)((four[0] - low > span) | (four[1] - low > span) |
-                           (four[2] - low > span) | (four[3] - low > span));
+    enum { VECTOR = 16, STEP = 4 * VECTOR };
+    simde__m128i most = bytes_above(text.at, lowest);
+    if (text.len <= VECTOR)
+        return !(bytes_over(most, highest - lowest) & ((1U << text.len) - 1));
+    size_t start = VECTOR, last = text.len - VECTOR;
+    for (; start + STEP < text.len; start += STEP) {
+        const char *at = text.at + start;
+        simde__m128i first_half =
+            simde_mm_max_epu8(bytes_above(at, lowest), bytes_above(at + 16, lowest));
+        simde__m128i second_half =
+            simde_mm_max_epu8(bytes_above(at + 32, lowest), bytes_above(at + 48, lowest));
+        most = simde_mm_max_epu8(most, simde_mm_max_epu8(first_half, second_half));
     }
-    for (; i + sizeof(Bytes) < text.len; i += sizeof(Bytes))
-        outside |= (Bytes)(*(const Bytes *)(text.at + i) - low > span);
-    outside |= (Bytes)(*(const Bytes *)(text.at + i) - low > span) &
-               (Bytes)(POSITION < (uint8_t)(text.len - i));
-    return !(((Halves)outside)[0] | ((Halves)outside)[1]);
+    for (size_t i = 0; i < STEP; i += VECTOR)
+        most = simde_mm_max_epu8(most, bytes_above(text.at + MIN(start + i, last), lowest));
+    return !bytes_over(most, highest - lowest);
 }
 
 #endif

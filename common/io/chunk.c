@@ -2,8 +2,7 @@
 
 #include "io/derive.h"
 
-/* A NUL is never text: a crash leaves runs of them in a file that was being written. */
-static bool refuse_nul(Chunk *chunk)
+bool chunk_refuse_nul(Chunk *chunk)
 {
     size_t nul = str_find(buf_view(&chunk->text), '\0');
     if (nul == chunk->text.len)
@@ -71,8 +70,6 @@ void chunk_split(Chunk *chunk, size_t width)
     const Input *input = chunk->input;
     chunk->rows.len = chunk->fields.len = chunk->problem.len = chunk->n_lines = 0;
     arena_reset(&chunk->scratch);
-    if (refuse_nul(chunk))
-        return;
     input->format->split(input, chunk);
     for (size_t i = 0; i < chunk->rows.len; i++) {
         chunk->rows.at[i].chunk = chunk;

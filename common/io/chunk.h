@@ -29,6 +29,8 @@ typedef struct Chunk {
 
 /* Makes rows of the text, each with a field for the `width` columns of the table. */
 void chunk_split(Chunk *chunk, size_t width);
+/* True, with a problem, if the text holds a NUL, as a crash leaves in a file being written. */
+bool chunk_refuse_nul(Chunk *chunk);
 void chunk_report_problem(const Chunk *chunk); /* once its rows are used */
 void chunk_free(Chunk *chunk);
 

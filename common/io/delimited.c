@@ -154,7 +154,9 @@ static void split(const Input *input, Chunk *chunk)
     Delimiters found = {.marks = chunk->marks.at, .line_ends = chunk->line_ends.at};
     KERNEL_CALL(find_delimiters)(text, input->separator, &found);
     chunk->n_lines = found.n_lines;
-    if (found.has_quote || (input->separator != '\t' && str_find(text, '\t') < text.len))
+    if (found.has_quote_or_nul && chunk_refuse_nul(chunk))
+        return;
+    if (found.has_quote_or_nul || (input->separator != '\t' && str_find(text, '\t') < text.len))
         split_with_quotes(input, chunk);
     else
         split_at_marks(input, chunk, &found);

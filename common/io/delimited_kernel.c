@@ -16,7 +16,7 @@ static inline uint64_t bits_of(simde__m256i low, simde__m256i high)
 void KERNEL(find_delimiters)(Str text, char separator, Delimiters *found)
 {
     uint32_t *marks = found->marks, *line_ends = found->line_ends, n_marks = 0, n_lines = 0;
-    uint64_t quotes = 0;
+    uint64_t oddities = 0;
     for (size_t start = 0; start < text.len; start += 64) {
         simde__m256i low = simde_mm256_loadu_si256(text.at + start);
         simde__m256i high = simde_mm256_loadu_si256(text.at + start + 32);
@@ -30,7 +30,8 @@ void KERNEL(find_delimiters)(Str text, char separator, Delimiters *found)
         uint64_t inside = text.len - start < 64 ? (1ULL << (text.len - start)) - 1 : ~0ULL;
         uint64_t newlines = bits_of(equal(low, '\n'), equal(high, '\n')) & inside;
         uint64_t all = (bits_of(equal(low, separator), equal(high, separator)) & inside) | newlines;
-        quotes |= bits_of(equal(low, '"'), equal(high, '"')) & inside;
+        oddities |=
+            bits_of(equal(low, '"') | equal(low, 0), equal(high, '"') | equal(high, 0)) & inside;
         for (; newlines; newlines &= newlines - 1)
             line_ends[n_lines++] =
                 n_marks + (uint32_t)__builtin_popcountll(all & (newlines ^ (newlines - 1))) - 1;
@@ -44,5 +45,5 @@ void KERNEL(find_delimiters)(Str text, char separator, Delimiters *found)
         } while (all);
     }
     found->n_lines = n_lines;
-    found->has_quote = quotes != 0;
+    found->has_quote_or_nul = oddities != 0;
 }

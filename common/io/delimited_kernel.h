@@ -11,7 +11,7 @@ typedef struct {
     uint32_t *marks;     /* the offset of every separator and newline; room for len + 64 */
     uint32_t *line_ends; /* for each line, the index of its newline in `marks`; room for len */
     uint32_t n_lines;
-    bool has_quote;
+    bool has_quote_or_nul;
 } Delimiters;
 
 KERNEL_DECLARE(void, find_delimiters, (Str text, char separator, Delimiters *found));

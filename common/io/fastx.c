@@ -241,6 +241,8 @@ static bool has_unread_count(const Input *input, Str text)
 
 static void split(const Input *input, Chunk *chunk)
 {
+    if (chunk_refuse_nul(chunk))
+        return;
     Str rest = buf_view(&chunk->text);
     bool late_counts = has_unread_count(input, rest);
     if (input->format == &FORMAT_FASTA && input->names.len == FIRST_FIELD && !late_counts)

@@ -127,8 +127,10 @@ bool input_fill(Input *input, Chunk *chunk)
     input->before_header = false;
     text->len = 0;
     buf_str(text, buf_view(&input->leftover));
-    size_t whole = 0;
-    for (size_t wanted = chunk_bytes(input); whole == 0; wanted = text->len) {
+    /* Reads of one size would keep the same offset between file and buffer, and AMD's processors
+     * copy five times as slowly at a few such offsets. */
+    size_t whole = 0, size = chunk_bytes(input);
+    for (size_t wanted = size - MIN(text->len, size / 2); whole == 0; wanted = text->len) {
         check_length(input, text->len);
         if (!read_more(input, text, MIN(wanted, MAX_RECORD_BYTES + 1 - text->len))) {
             end_last_line(text);

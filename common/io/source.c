@@ -79,13 +79,13 @@ void write_temporary(int fd, Str bytes)
 static void spool(Source *source)
 {
     int fd = open_temporary();
-    Buf bytes = {0};
-    for (size_t got; (got = read_stored(source, buf_room(&bytes, COPY_BYTES), COPY_BYTES));)
-        write_temporary(fd, (Str){bytes.at, got});
+    char *bytes = xmalloc_aligned(COPY_BYTES, 1);
+    for (size_t got; (got = read_stored(source, bytes, COPY_BYTES));)
+        write_temporary(fd, (Str){bytes, got});
     close(source->fd);
     source->fd = fd;
     source->start = lseek(fd, 0, SEEK_SET);
-    buf_free(&bytes);
+    free(bytes);
 }
 
 Source *source_open(const char *path, bool twice)
