@@ -12,7 +12,6 @@ library += common/base/number.c common/base/number.h
 library += common/base/options.c common/base/options.h
 library += common/base/str.c common/base/str.h
 library += common/base/threads.c common/base/threads.h
-library += common/base/turn.c common/base/turn.h
 library += common/seq/allele.c common/seq/allele.h
 library += common/seq/bases.c common/seq/bases.h
 library += common/seq/codons.h

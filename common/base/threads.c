@@ -2,9 +2,10 @@
 
 #include "base/diag.h"
 #include "base/mem.h"
-#include "base/turn.h"
 
+#include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 
 static size_t n_threads = 1;
 
@@ -19,6 +20,31 @@ void threads_set(size_t count)
 size_t thread_count(void)
 {
     return n_threads;
+}
+
+/* A number that threads wait for. */
+typedef struct {
+    _Alignas(64) atomic_size_t now;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+} Turn;
+
+#define FIRST_TURN ((Turn){0, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER})
+
+static void turn_await(Turn *turn, size_t awaited)
+{
+    pthread_mutex_lock(&turn->lock);
+    while (turn->now != awaited)
+        pthread_cond_wait(&turn->changed, &turn->lock);
+    pthread_mutex_unlock(&turn->lock);
+}
+
+static void turn_set(Turn *turn, size_t now)
+{
+    pthread_mutex_lock(&turn->lock);
+    turn->now = now;
+    pthread_mutex_unlock(&turn->lock);
+    pthread_cond_broadcast(&turn->changed);
 }
 
 typedef void Work(void *shared, size_t worker);
