@@ -35,4 +35,4 @@ kernels += common/io/delimited_kernel.c common/io/delimited_kernel.h
 bin_PROGRAMS += filters/airrcat
 dist_man_MANS += man/airrcat.1 man/igsieve-tables.5
 command_tests += tests/airrcat.bats tests/reader.bats
-unit_tests += tests/unit/number
+unit_tests += tests/unit/number tests/unit/byte_range tests/unit/threads
