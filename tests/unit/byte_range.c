@@ -20,3 +20,10 @@ TEST(one_stray_byte_is_seen_anywhere_in_the_text_and_nowhere_past_it)
         }
     }
 }
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_stray_byte_is_seen_anywhere_in_the_text_and_nowhere_past_it)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

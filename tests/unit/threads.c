@@ -79,3 +79,11 @@ TEST(a_pipeline_keeps_its_order_and_stops_fetching_at_the_end)
             assert_int_equal(line.loops[batch].visits[item], 1);
     }
 }
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(loops_within_loops_visit_each_item_once),
+        cmocka_unit_test(a_pipeline_keeps_its_order_and_stops_fetching_at_the_end)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
