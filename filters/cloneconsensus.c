@@ -1,5 +1,5 @@
 #include "clone/columns.h"
-#include "germline/germline.h"
+#include "germline/row_locus.h"
 #include "io/cells.h"
 #include "io/columns.h"
 #include "io/gather.h"
@@ -29,7 +29,8 @@ static const Program PROGRAM = {"cloneconsensus", "[FILE...]",
 typedef struct {
     GroupColumns groups;
     CloneColumns columns;
-    int clone_id, subject, locus, v_call, j_call, productive;
+    LocusColumns locus;
+    int clone_id, subject, v_call, productive;
 } Job;
 
 typedef struct {
@@ -48,10 +49,7 @@ static Note read_note(const Job *job, const Row *row)
 {
     bool productive = true;
     row_bool(row, job->productive, &productive);
-    const int calls[] = {job->locus, job->j_call, job->v_call};
-    Note note = {.productive = productive, .locus = LOCUS_ANY};
-    for (size_t i = 0; i < COUNT_OF(calls) && note.locus == LOCUS_ANY; i++)
-        note.locus = locus_of(row_text(row, calls[i]));
+    Note note = {.productive = productive, .locus = row_locus(row, job->locus)};
     for (size_t i = 0; i < N_COUNTS; i++) {
         int64_t count = -1;
         if (row_integer(row, job->columns.remade[REMADE_COUNTS + i], &count) &&
@@ -144,9 +142,8 @@ static Job find_columns(Table *table)
     Job job = {.groups = groups_find(table, by),
                .clone_id = table_require(table, "clone_id", "call clones with clonecall first"),
                .subject = find_subject_column(table, NULL),
-               .locus = table_find(table, "locus"),
+               .locus = find_locus_columns(table),
                .v_call = table_find(table, "v_call"),
-               .j_call = table_find(table, "j_call"),
                .productive = table_find(table, "productive")};
     table_require(table, "sequence_alignment", ANNOTATE_FIRST);
     if (method >= MOST_MUTATED)
@@ -164,7 +161,8 @@ int main(int argc, char **argv)
     collapse_prepare(&settings);
     Table *table = table_open(paths);
     Job job = find_columns(table);
-    GatherJob gathering = {&job, sizeof(Worker), sizeof(Note), clone_key, write_clone, release};
+    GatherJob gathering = {&job,      sizeof(Worker), sizeof(Note), clone_column_is_unread,
+                           clone_key, write_clone,    release};
     Gathered *clones = gather_read(table, &gathering);
     for (GappedFault fault = GAPPED_FAULTS - 1; fault > GAPPED_OK; fault--)
         if (seen[fault] && !seen[GAPPED_OK])

@@ -10,7 +10,7 @@ typedef enum { PART_SEQUENCE, PART_JUNCTION, PART_GERMLINE, PART_D_MASK, N_PARTS
 typedef struct {
     Str parts[N_PARTS]; /* with READ_SLACK; any may be empty */
     Str v_gene;
-    Str text; /* the whole row, which settles ties whatever the order of the rows */
+    Str text; /* its cells, which settle ties whatever the order of the rows */
     int64_t copies;
     size_t place; /* among the clone's rows */
     bool productive;

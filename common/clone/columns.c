@@ -60,6 +60,11 @@ static bool is_stale(Str name)
     return false;
 }
 
+bool clone_column_is_unread(Str name)
+{
+    return is_stale(name) || str_is(name, REMADE[REMADE_SEQUENCE]);
+}
+
 CloneColumns clone_columns_find(Table *table)
 {
     CloneColumns columns;

@@ -25,6 +25,7 @@ typedef struct {
 } CloneColumns;
 
 CloneColumns clone_columns_find(Table *table);
+bool clone_column_is_unread(Str name); /* dropped, or made anew from others */
 
 /* `row` is the representative's. A negative total is a null. */
 void clone_row_write(const CloneColumns *columns, const Collapsed *clone, const Row *row,

@@ -1,6 +1,7 @@
 #include "clone/vote.h"
 
 #include "seq/bases.h"
+#include "seq/gapped_kernel.h"
 
 /* In the order that wins a tie. Any other letter votes as N. */
 #define SYMBOLS "ATGCN.-"
@@ -9,21 +10,19 @@ static const uint8_t SYMBOL_XOR_N[256] = {
     ['A'] = 0 ^ SYMBOL_N, ['T'] = 1 ^ SYMBOL_N,          ['G'] = 2 ^ SYMBOL_N,
     ['C'] = 3 ^ SYMBOL_N, ['.'] = SYMBOL_DOT ^ SYMBOL_N, ['-'] = SYMBOL_DASH ^ SYMBOL_N};
 
-/* Columns counted at a time. Most windows of a clone's members are equal, and are counted once. */
-enum { WINDOW = 16 };
+/* Columns counted at a time. */
+enum { STRIPE_BLOCKS = 8, STRIPE = STRIPE_BLOCKS * BLOCK_COLUMNS };
 
 typedef struct {
     uint32_t votes[N_SYMBOLS];
-    unsigned bases; /* the set of all that were seen, N aside */
+    uint32_t dissent; /* sequences that differ from the model here, or have ended */
+    unsigned bases;   /* the set of all that were seen, N aside */
 } Column;
 
-static void add_votes(Str letters, uint32_t weight, Column *columns)
+static void add_votes(Column *column, char letter, uint32_t weight)
 {
-    for (size_t i = 0; i < letters.len; i++) {
-        char letter = letters.at[i];
-        columns[i].votes[SYMBOL_XOR_N[(unsigned char)letter] ^ SYMBOL_N] += weight;
-        columns[i].bases |= letter == 'N' ? 0 : base_set(letter);
-    }
+    column->votes[SYMBOL_XOR_N[(unsigned char)letter] ^ SYMBOL_N] += weight;
+    column->bases |= letter == 'N' ? 0 : base_set(letter);
 }
 
 static char catch_all(const Column *column)
@@ -48,57 +47,80 @@ static char elect(const Column *column, size_t count, VoteRule rule)
     return SYMBOLS[winner];
 }
 
-static size_t voters(const Column *column)
+/* The first `count` bits of a block's, if it has so many. */
+static uint64_t first_columns(size_t count, size_t block)
 {
-    size_t total = 0;
-    for (size_t symbol = 0; symbol < N_SYMBOLS; symbol++)
-        total += column->votes[symbol];
-    return total;
+    count -= MIN(count, block * BLOCK_COLUMNS);
+    return count < BLOCK_COLUMNS ? (1ULL << count) - 1 : UINT64_MAX;
 }
 
-/* False once the consensus has ended. */
-static bool vote_window(const Str *sequences, size_t count, size_t start, VoteRule rule,
+/* Counts the letters of `own` that are not the model's. A column is cleared when first disputed. */
+static void count_dissent(Str own, Str model, uint64_t *disputed, Column *columns)
+{
+    ColumnBlock blocks[STRIPE_BLOCKS];
+    KERNEL_CALL(compare_columns)(own.at, model.at, own.len, blocks);
+    for (size_t block = 0; block < blocks_for(model.len); block++) {
+        uint64_t differ = block < blocks_for(own.len) ? blocks[block].differ : 0;
+        if (own.len < model.len)
+            differ |= first_columns(model.len, block) & ~first_columns(own.len, block);
+        for (uint64_t bits = differ; bits; bits &= bits - 1) {
+            size_t bit = (size_t)__builtin_ctzll(bits), at = block * BLOCK_COLUMNS + bit;
+            if (!(disputed[block] >> bit & 1))
+                columns[at] = (Column){0};
+            columns[at].dissent++;
+            if (at < own.len)
+                add_votes(&columns[at], own.at[at], 1);
+        }
+        disputed[block] |= differ;
+    }
+}
+
+/* `consensus` starts as the model's letters, so one that all share stands, even if ambiguous. */
+static void vote_stripe(const Str *sequences, size_t count, size_t start, VoteRule rule,
                         Buf *consensus)
 {
-    Column columns[WINDOW];
-    Str first = str_slice(sequences[0], start, start + WINDOW);
-    uint32_t like_first = 1;
-    for (size_t i = 1; i < count; i++) {
-        Str own = str_slice(sequences[i], start, start + WINDOW);
-        if (own.len == WINDOW && first.len == WINDOW && memcmp(own.at, first.at, WINDOW) == 0) {
-            like_first++;
-            continue;
+    Str model = str_slice(buf_view(consensus), start, start + STRIPE);
+    Column columns[STRIPE];
+    uint64_t disputed[STRIPE_BLOCKS] = {0};
+    for (size_t i = 0; i < count; i++) {
+        Str own = str_slice(sequences[i], start, start + model.len);
+        if (!str_equal(own, model))
+            count_dissent(own, model, disputed, columns);
+    }
+    for (size_t block = 0; block < blocks_for(model.len); block++) {
+        for (uint64_t bits = disputed[block]; bits; bits &= bits - 1) {
+            size_t at = block * BLOCK_COLUMNS + (size_t)__builtin_ctzll(bits);
+            add_votes(&columns[at], model.at[at], (uint32_t)count - columns[at].dissent);
+            consensus->at[start + at] = elect(&columns[at], count, rule);
         }
-        if (like_first == i)
-            memset(columns, 0, sizeof columns);
-        add_votes(own, 1, columns);
     }
-    if (like_first == count) {
-        buf_str(consensus, first);
-        return first.len == WINDOW;
+}
+
+/* A sequence, cut to the columns that more than half of them reach. */
+static Str majority_span(const Str *sequences, size_t count)
+{
+    Str longest = sequences[0];
+    size_t reached = longest.len;
+    for (size_t i = 1; i < count; i++) {
+        longest = sequences[i].len > longest.len ? sequences[i] : longest;
+        reached = MIN(reached, sequences[i].len);
     }
-    add_votes(first, like_first, columns);
-    for (size_t i = 0; i < WINDOW; i++) {
-        if (2 * voters(&columns[i]) <= count)
-            return false;
-        /* An ambiguous letter that all share stands, as it does in a window that all share. */
-        bool shared = columns[i].votes[SYMBOL_N] == count && rule.method != CATCH_ALL;
-        for (size_t member = 1; shared && member < count; member++)
-            shared = sequences[member].at[start + i] == first.at[i];
-        buf_char(consensus, (char)(shared ? first.at[i] : elect(&columns[i], count, rule)));
+    while (reached < longest.len) {
+        size_t middle = (reached + longest.len + 1) / 2, reaching = 0;
+        for (size_t i = 0; i < count; i++)
+            reaching += sequences[i].len >= middle;
+        if (2 * reaching > count)
+            reached = middle;
+        else
+            longest.len = middle - 1;
     }
-    return true;
+    return longest;
 }
 
 void vote_columns(const Str *sequences, size_t count, VoteRule rule, Buf *consensus)
 {
     consensus->len = 0;
-    size_t equal = 1;
-    while (equal < count && str_equal(sequences[equal], sequences[0]))
-        equal++;
-    if (equal == count)
-        buf_str(consensus, sequences[0]);
-    for (size_t start = 0; equal < count; start += WINDOW)
-        if (!vote_window(sequences, count, start, rule, consensus))
-            break;
+    buf_str(consensus, majority_span(sequences, count));
+    for (size_t start = 0; count > 1 && start < consensus->len; start += STRIPE)
+        vote_stripe(sequences, count, start, rule, consensus);
 }

@@ -17,7 +17,8 @@ typedef struct {
     double min_frequency; /* for THRESHOLDED_FREQUENCY */
 } VoteRule;
 
-/* Replaces `consensus` by the columns that more than half of the sequences reach. */
+/* Replaces `consensus` by the columns that more than half of the sequences reach. They
+ * need READ_SLACK. */
 void vote_columns(const Str *sequences, size_t count, VoteRule rule, Buf *consensus);
 
 #endif

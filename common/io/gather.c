@@ -5,12 +5,16 @@
 #include "io/rows.h"
 #include "io/spool.h"
 
-enum { BATCH_BYTES = 256 << 10 };
+#include <stdatomic.h>
+
+enum { BATCH_BYTES = 256 << 10, SPOOL_BITS = 10, KEYS_AHEAD = 8 };
+_Static_assert(MAX_THREADS <= 1 << SPOOL_BITS, "each thread has a spool");
 
 #define NO_ROW UINT32_MAX
 
+/* A row in a spool is its note, the length of each kept field as a uint32_t, and their cells. */
 typedef struct {
-    uint64_t offset;
+    uint64_t place;           /* its offset, above the SPOOL_BITS that number its spool */
     uint32_t bytes, previous; /* the row before it in its set */
 } Stored;
 
@@ -33,7 +37,9 @@ typedef struct {
 struct Gathered {
     const GatherJob *job;
     size_t width;
-    Spool spool;
+    VEC(size_t) kept; /* columns */
+    Spool *spools;    /* by thread, since writers to one file take turns */
+    atomic_size_t *n_spools;
     Dict keys;
     VEC(Set) sets;
     VEC(Stored) stored;
@@ -46,53 +52,80 @@ struct Gathered {
 
 typedef struct {
     size_t key_end, text_end;
-} Ends;
+    uint64_t hash;
+} Entry;
 
 typedef struct {
+    size_t spool;
+    uint64_t offset; /* of `text` in that spool */
     Buf keys, note, text;
-    VEC(Ends) ends;
+    VEC(Entry) entries;
 } Reader;
 
-static void read_row(const void *context, void *worker, const Row *row, Buf *out)
+static void start_reader(const void *context, void *worker)
+{
+    ((Reader *)worker)->spool = atomic_fetch_add(((const Gathered *)context)->n_spools, 1);
+}
+
+static void append_row(const Gathered *gathered, const Row *row, Buf *text)
+{
+    const size_t *kept = gathered->kept.at, n_kept = gathered->kept.len;
+    char *lengths = buf_room(text, n_kept * sizeof(uint32_t));
+    for (size_t i = 0; i < n_kept; i++)
+        memcpy(lengths + i * sizeof(uint32_t), &(uint32_t){(uint32_t)row->fields[kept[i]].len},
+               sizeof(uint32_t));
+    text->len += n_kept * sizeof(uint32_t);
+    for (size_t first = 0, last = 0; first < n_kept; first = ++last) {
+        while (row->verbatim && last + 1 < n_kept && kept[last + 1] == kept[last] + 1)
+            last++;
+        Str from = row->fields[kept[first]], to = row->fields[kept[last]];
+        cell_str(text, (Str){from.at, (size_t)(to.at + to.len - from.at)});
+    }
+}
+
+static void spool_rows(const void *context, void *worker, const Row *rows, size_t count, Buf *out)
 {
     (void)out;
     const Gathered *gathered = context;
-    Reader *reader = worker;
     const GatherJob *job = gathered->job;
-    size_t mark = reader->keys.len;
-    if (!job->key(job->context, row, &reader->keys, buf_room(&reader->note, job->note_size))) {
-        reader->keys.len = mark;
-        return;
+    Reader *reader = worker;
+    char *note = buf_room(&reader->note, job->note_size);
+    for (const Row *row = rows; row < rows + count; row++) {
+        size_t mark = reader->keys.len;
+        if (!job->key(job->context, row, &reader->keys, note)) {
+            reader->keys.len = mark;
+            continue;
+        }
+        buf_str(&reader->text, (Str){note, job->note_size});
+        append_row(gathered, row, &reader->text);
+        uint64_t hash = hash_bytes(str_slice(buf_view(&reader->keys), mark, reader->keys.len));
+        vec_push(&reader->entries, (Entry){reader->keys.len, reader->text.len, hash});
     }
-    buf_str(&reader->text, (Str){reader->note.at, job->note_size});
-    if (row->verbatim)
-        cell_str(&reader->text, row->text);
-    else
-        for (size_t column = 0; column < gathered->width; column++)
-            cell_str(&reader->text, row->fields[column]);
-    vec_push(&reader->ends, (Ends){reader->keys.len, reader->text.len});
+    reader->offset = spool_add(&gathered->spools[reader->spool], buf_view(&reader->text));
 }
 
-static void store_rows(void *context, void *worker)
+static void index_rows(void *context, void *worker)
 {
     Gathered *gathered = context;
     Reader *reader = worker;
-    if (gathered->stored.len + reader->ends.len >= NO_ROW)
+    if (gathered->stored.len + reader->entries.len >= NO_ROW)
         fail("more than 4 billion rows; split the table");
-    uint64_t offset = spool_add(&gathered->spool, buf_view(&reader->text));
-    Ends start = {0};
-    for (size_t i = 0; i < reader->ends.len; start = reader->ends.at[i++]) {
-        Ends end = reader->ends.at[i];
-        Str key = str_slice(buf_view(&reader->keys), start.key_end, end.key_end);
-        uint32_t number = dict_add(&gathered->keys, key);
+    Entry before = {0};
+    for (size_t i = 0; i < reader->entries.len; before = reader->entries.at[i++]) {
+        if (i + KEYS_AHEAD < reader->entries.len)
+            dict_prefetch(&gathered->keys, reader->entries.at[i + KEYS_AHEAD].hash);
+        Entry entry = reader->entries.at[i];
+        Str key = str_slice(buf_view(&reader->keys), before.key_end, entry.key_end);
+        uint32_t number = dict_add_hashed(&gathered->keys, key, entry.hash);
         if (number >= gathered->sets.len)
             vec_push(&gathered->sets, (Set){.last = NO_ROW});
         Set *set = &gathered->sets.at[number];
-        uint32_t bytes = (uint32_t)(end.text_end - start.text_end);
-        vec_push(&gathered->stored, (Stored){offset + start.text_end, bytes, set->last});
+        uint32_t bytes = (uint32_t)(entry.text_end - before.text_end);
+        uint64_t place = (reader->offset + before.text_end) << SPOOL_BITS | reader->spool;
+        vec_push(&gathered->stored, (Stored){place, bytes, set->last});
         *set = (Set){set->bytes + bytes, (uint32_t)gathered->stored.len - 1, set->count + 1};
     }
-    reader->keys.len = reader->text.len = reader->ends.len = 0;
+    reader->keys.len = reader->text.len = reader->entries.len = 0;
 }
 
 static void release_reader(void *context, void *worker)
@@ -102,7 +135,7 @@ static void release_reader(void *context, void *worker)
     buf_free(&reader->keys);
     buf_free(&reader->note);
     buf_free(&reader->text);
-    vec_free(&reader->ends);
+    vec_free(&reader->entries);
 }
 
 Gathered *gather_read(Table *table, const GatherJob *job)
@@ -110,8 +143,16 @@ Gathered *gather_read(Table *table, const GatherJob *job)
     Gathered *gathered = xcalloc(1, sizeof *gathered);
     gathered->job = job;
     gathered->width = table_width(table);
-    table_use_all(table);
-    RowJob reading = {gathered, sizeof(Reader), .row = read_row, .commit = store_rows,
+    for (int column = 0; column < (int)gathered->width; column++)
+        if (!job->drop(table_name(table, column)))
+            vec_push(&gathered->kept, (size_t)table_find(table, table_name(table, column).at));
+    gathered->spools = xcalloc(thread_count(), sizeof *gathered->spools);
+    gathered->n_spools = xcalloc(1, sizeof *gathered->n_spools);
+    RowJob reading = {gathered,
+                      sizeof(Reader),
+                      start_reader,
+                      .batch = spool_rows,
+                      .commit = index_rows,
                       .finish = release_reader};
     rows_run(table, &reading, NULL);
     gathered->order = dict_sorted(&gathered->keys);
@@ -130,24 +171,52 @@ static bool take_sets(void *context, size_t lane_number)
     return lane->first < lane->end;
 }
 
+/* `bytes` are as append_row() made them. */
+static Row restore_row(const Gathered *gathered, const char *bytes, Str *fields)
+{
+    Str cells = {bytes + gathered->kept.len * sizeof(uint32_t), 0};
+    for (size_t column = 0; column < gathered->width; column++)
+        fields[column] = cells;
+    for (size_t i = 0; i < gathered->kept.len; i++) {
+        uint32_t length;
+        memcpy(&length, bytes + i * sizeof length, sizeof length);
+        fields[gathered->kept.at[i]] = (Str){cells.at + cells.len, length};
+        cells.len += length + 1;
+    }
+    return (Row){.fields = fields, .text = cells, .verbatim = true};
+}
+
+/* Fills the set's bytes, from the last row back. Neighbours in a spool are fetched together. */
+static void fetch_text(const Gathered *gathered, const Set *set, char *text)
+{
+    const Stored *all = gathered->stored.at;
+    size_t end = set->bytes, bytes = 0;
+    for (uint32_t number = set->last; number != NO_ROW; number = all[number].previous) {
+        uint64_t place = all[number].place;
+        const Stored *before = all[number].previous == NO_ROW ? NULL : &all[all[number].previous];
+        bytes += all[number].bytes;
+        if (before && before->place + ((uint64_t)before->bytes << SPOOL_BITS) == place)
+            continue;
+        end -= bytes;
+        spool_fetch(&gathered->spools[place % (1 << SPOOL_BITS)], place >> SPOOL_BITS, bytes,
+                    text + end);
+        bytes = 0;
+    }
+}
+
 static void fetch_rows(const Gathered *gathered, const Set *set, Lane *lane)
 {
     vec_reserve(&lane->rows, set->count);
     vec_reserve(&lane->fields, set->count * gathered->width);
     size_t note_size = gathered->job->note_size;
-    char *text = buf_room(&lane->text, set->bytes);
     char *notes = buf_room(&lane->notes, set->count * note_size);
-    for (uint32_t i = set->count, number = set->last; i--;) {
-        const Stored *stored = &gathered->stored.at[number];
-        spool_fetch(&gathered->spool, stored->offset, stored->bytes, text);
-        memcpy(notes + i * note_size, text, note_size);
-        Str *fields = lane->fields.at + i * gathered->width;
-        Str rest = {text + note_size, stored->bytes - note_size};
-        lane->rows.at[i] = (Row){fields, {rest.at, rest.len - 1}, .verbatim = true};
-        for (size_t column = 0; column < gathered->width; column++)
-            str_next(&rest, '\t', &fields[column]);
-        text += stored->bytes;
-        number = stored->previous;
+    fetch_text(gathered, set, buf_room(&lane->text, set->bytes));
+    const char *next = lane->text.at;
+    for (size_t i = 0; i < set->count; i++) {
+        memcpy(notes + i * note_size, next, note_size);
+        Row row = restore_row(gathered, next + note_size, lane->fields.at + i * gathered->width);
+        lane->rows.at[i] = row;
+        next = row.text.at + row.text.len;
     }
 }
 
@@ -173,26 +242,36 @@ static void write_sets(void *context, size_t lane_number)
     output_write_packed(gathered->output, gathered->lanes[lane_number].packed);
 }
 
+/* In parallel, because the system takes a while to drop a large file. */
+static void release_lane(void *context, size_t number, size_t worker)
+{
+    (void)worker;
+    const Gathered *gathered = context;
+    Lane *lane = &gathered->lanes[number];
+    if (lane->worker)
+        gathered->job->finish(lane->worker);
+    free(lane->worker);
+    buf_free(&lane->text);
+    buf_free(&lane->notes);
+    buf_free(&lane->out);
+    buf_free(&lane->scratch);
+    vec_free(&lane->rows);
+    vec_free(&lane->fields);
+    spool_free(&gathered->spools[number]);
+}
+
 void gather_write(Gathered *gathered, Output *output)
 {
     static const Stage STAGES[] = {{work_on_sets, false}, {write_sets, true}};
     gathered->output = output;
     gathered->lanes = xcalloc_aligned(thread_count(), sizeof *gathered->lanes);
     pipeline_run(take_sets, STAGES, COUNT_OF(STAGES), gathered);
-    for (Lane *lane = gathered->lanes; lane < gathered->lanes + thread_count(); lane++) {
-        if (lane->worker)
-            gathered->job->finish(lane->worker);
-        free(lane->worker);
-        buf_free(&lane->text);
-        buf_free(&lane->notes);
-        buf_free(&lane->out);
-        buf_free(&lane->scratch);
-        vec_free(&lane->rows);
-        vec_free(&lane->fields);
-    }
+    parallel_for(thread_count(), release_lane, gathered);
     free(gathered->lanes);
+    free(gathered->spools);
+    free(gathered->n_spools);
     free(gathered->order);
-    spool_free(&gathered->spool);
+    vec_free(&gathered->kept);
     vec_free(&gathered->sets);
     vec_free(&gathered->stored);
     free(gathered);

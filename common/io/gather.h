@@ -11,10 +11,12 @@ typedef struct {
     const void *context;
     size_t worker_size; /* that many zeroed bytes for each thread */
     size_t note_size;
+    bool (*drop)(Str name); /* columns that `set` does not need, and gets empty */
     /* Appends the row's key and fills its note, or returns false to leave the row out. */
     bool (*key)(const void *context, const Row *row, Buf *key, void *note);
-    /* The rows are in the input's order, and serve only row_text() and projections: parse numbers
-     * into the notes. What `out` gets is written in the keys' byte order. */
+    /* The rows are in the input's order, and serve only row_text() and projections of the columns
+     * that are not dropped: parse numbers into the notes. What `out` gets is written in the keys'
+     * byte order. */
     void (*set)(const void *context, void *worker, const Row *rows, const void *notes, size_t count,
                 Buf *out);
     void (*finish)(void *worker);

@@ -12,7 +12,7 @@ typedef struct {
 } Spool;
 
 uint64_t spool_add(Spool *spool, Str text); /* returns its offset */
-/* Copies `count` bytes that lie within one added text. Threads may fetch at the same time. */
+/* Threads may fetch at the same time. */
 void spool_fetch(const Spool *spool, uint64_t offset, size_t count, char *to);
 void spool_free(Spool *spool);
 

@@ -36,9 +36,21 @@ bool only_acgt(Str bases)
 
 size_t remove_gaps(Str gapped, char *out)
 {
+    const uint64_t letter_bits = 0x4040404040404040; /* which neither kind of gap has */
     size_t len = 0;
-    for (size_t i = 0; i < gapped.len; i++)
-        if (!is_gap(gapped.at[i]))
-            out[len++] = gapped.at[i];
+    for (size_t i = 0; i < gapped.len;) {
+        uint64_t word = 0;
+        if (i + sizeof word <= gapped.len)
+            memcpy(&word, gapped.at + i, sizeof word);
+        if ((word & letter_bits) == letter_bits) {
+            memcpy(out + len, &word, sizeof word);
+            len += sizeof word;
+            i += sizeof word;
+            continue;
+        }
+        for (size_t end = MIN(i + sizeof word, gapped.len); i < end; i++)
+            if (!is_gap(gapped.at[i]))
+                out[len++] = gapped.at[i];
+    }
     return len;
 }
