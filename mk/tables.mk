@@ -11,6 +11,7 @@ library += common/io/groups.c common/io/groups.h
 library += common/io/gunzip.c common/io/gunzip.h
 library += common/io/input.c common/io/input.h
 library += common/io/output.c common/io/output.h
+library += common/io/writers.c common/io/writers.h
 library += common/io/projection.c common/io/projection.h
 library += common/io/row.c common/io/row.h
 library += common/io/row_counts.c common/io/row_counts.h
