@@ -83,7 +83,6 @@ static void choose_reads(Table *table)
     if (unmutated && !filters.unmutated_to)
         filters.unmutated_to = tigger ? V_COLUMNS : UNMUTATED_TO;
     filters.calls_only = tigger || rules.published;
-    rules.by_letters = !filters.calls_only;
 }
 
 static void write_genotypes(const Genotype *genotypes, size_t count, const Table *table,

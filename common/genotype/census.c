@@ -1,67 +1,60 @@
 #include "genotype/census.h"
 
-#include "genotype/errors.h"
 #include "seq/allele.h"
 
 #include <math.h>
 
-static const AlleleSet *counted_set(const Read *read, size_t segment)
-{
-    if (read->excluded)
-        return NULL;
-    return segment == SEGMENT_V ? read->counted : read->called[segment];
-}
-
-void census_loci(ReadList reads, unsigned loci[N_SEGMENTS])
-{
-    memset(loci, 0, N_SEGMENTS * sizeof *loci);
-    for (size_t i = 0; i < reads.len; i++) {
-        prefetch_read(reads, i);
-        for (size_t segment = 0; segment < N_SEGMENTS; segment++) {
-            const AlleleSet *set = reads.at[i]->called[segment];
-            loci[segment] |= set ? 1U << set->locus : 0;
-        }
-    }
-}
-
-typedef struct {
-    uint32_t class;
-    Span span;
-} Placed;
-
 typedef struct {
     uint32_t *class_of; /* by set number: the class + 1, or 0 */
     bool *noted;        /* by set number: its names are marked as called */
+    bool *listed;       /* by unit: it is a candidate */
     VEC(const AlleleSet *) sets;
-    VEC(Placed) placed;
 } Intake;
 
-static void count_read(Census *census, Intake *intake, const Read *read, const AlleleSet *set)
+static void list_members(Census *census, Intake *intake, const AlleleSet *set)
+{
+    const Label *labels = census->catalogue->labels;
+    for (size_t i = 0; i < set->size; i++) {
+        uint32_t unit = labels[set->members[i]].unit;
+        if (!intake->listed[unit])
+            vec_push(&census->candidates,
+                     (Candidate){unit, labels[unit].name, allele_gene(labels[unit].name),
+                                 .log10_odds = NAN, .sister = NO_CANDIDATE,
+                                 .confounded = NO_CANDIDATE});
+        intake->listed[unit] = true;
+    }
+}
+
+static inline Class *class_for(Census *census, Intake *intake, const AlleleSet *set)
 {
     if (!intake->class_of[set->number]) {
         vec_push(&census->classes, (Class){0});
         vec_push(&intake->sets, set);
+        list_members(census, intake, set);
         intake->class_of[set->number] = (uint32_t)census->classes.len;
     }
-    uint32_t number = intake->class_of[set->number] - 1;
-    Class *class = &census->classes.at[number];
-    unsigned bin = bin_of_read(read);
+    return &census->classes.at[intake->class_of[set->number] - 1];
+}
+
+static inline void count_read(Class *class, const Read *read, size_t segment, unsigned bin)
+{
     class->reads[bin]++;
     class->clones[bin] += read->weight;
-    if (census->segment == SEGMENT_V) {
-        Span span = {read->start, read->nearest ? read->end : V_COLUMNS, (uint16_t)bin,
-                     read->weight};
-        vec_push(&intake->placed, (Placed){number, span});
-        class->n_spans++;
+    if (segment == SEGMENT_V)
+        vec_push(&class->spans,
+                 (Span){read->start, read->nearest ? read->end : V_COLUMNS, bin, read->weight});
+    if (segment == SEGMENT_D) {
+        class->n_junctions += read->representative & (read->junction_length > 0);
+        if (class->junctions.len < MIN(class->n_junctions, MAX_JUNCTIONS))
+            vec_push(&class->junctions, read);
     }
-    if (census->segment == SEGMENT_D && read->representative && read->junction_length)
-        vec_push(&class->junctions, read);
 }
 
 static void note_call(Census *census, Intake *intake, const AlleleSet *call)
 {
-    for (size_t i = 0; !intake->noted[call->number] && i < call->size; i++)
+    for (size_t i = 0; i < call->size; i++)
         census->called[call->members[i]] = true;
+    list_members(census, intake, call);
     intake->noted[call->number] = true;
 }
 
@@ -72,23 +65,10 @@ static int by_name(const void *left, const void *right)
     return order ? order : COMPARE(one->allele, other->allele);
 }
 
-/* Returns each unit's candidate, by allele number. */
-static uint32_t *list_candidates(Census *census, const Intake *intake)
+/* Returns each listed unit's candidate, by allele number. */
+static uint32_t *sort_candidates(Census *census)
 {
-    const Catalogue *catalogue = census->catalogue;
-    uint32_t *candidate_of = xcalloc(catalogue->n_labels, sizeof *candidate_of);
-    for (size_t i = 0; i < intake->sets.len; i++)
-        for (size_t j = 0; j < intake->sets.at[i]->size; j++)
-            candidate_of[catalogue->labels[intake->sets.at[i]->members[j]].unit] = 1;
-    for (size_t i = 0; i < catalogue->n_labels; i++)
-        candidate_of[catalogue->labels[i].unit] |= census->called[i];
-    for (uint32_t i = 0; i < catalogue->n_labels; i++)
-        if (candidate_of[i]) {
-            Str name = catalogue->labels[i].name;
-            vec_push(&census->candidates,
-                     (Candidate){i, name, allele_gene(name), .log10_odds = NAN,
-                                 .sister = NO_CANDIDATE, .confounded = NO_CANDIDATE});
-        }
+    uint32_t *candidate_of = xmalloc(census->catalogue->n_labels, sizeof *candidate_of);
     sort_items(census->candidates.at, census->candidates.len, sizeof(Candidate), by_name);
     for (uint32_t i = 0; i < census->candidates.len; i++)
         candidate_of[census->candidates.at[i].allele] = i;
@@ -119,8 +99,6 @@ static void finish_class(Census *census, Class *class, const AlleleSet *set,
     }
     census->depth += class->all_reads;
     census->aligned += class->all_reads - class->reads[LOAD_BINS - 1];
-    class->spans = arena_alloc(&census->arena, class->n_spans, sizeof *class->spans);
-    class->n_spans = 0;
 }
 
 static void index_classes(Census *census)
@@ -137,45 +115,68 @@ static void index_classes(Census *census)
         }
 }
 
-Census census_take(const Catalogue *catalogue, ReadList reads, size_t segment, Locus locus)
+static Intake intake_new(Census *census)
 {
-    Census census = {catalogue, segment, .called = xcalloc(catalogue->n_labels, sizeof(bool))};
+    const Catalogue *catalogue = census->catalogue;
+    census->called = xcalloc(catalogue->n_labels, sizeof(bool));
     Intake intake = {xcalloc(catalogue->n_sets, sizeof(uint32_t)),
-                     xcalloc(catalogue->n_sets, sizeof(bool))};
-    vec_reserve(&census.classes, 1);
+                     xcalloc(catalogue->n_sets, sizeof(bool)),
+                     xcalloc(catalogue->n_labels, sizeof(bool))};
+    vec_reserve(&census->classes, 1);
     vec_reserve(&intake.sets, 1);
-    vec_reserve(&intake.placed, segment == SEGMENT_V ? reads.len : 0);
+    return intake;
+}
+
+static void finish_census(Census *census, Intake *intake)
+{
+    uint32_t *candidate_of = sort_candidates(census);
+    for (size_t i = 0; i < census->classes.len; i++)
+        finish_class(census, &census->classes.at[i], intake->sets.at[i], candidate_of);
+    index_classes(census);
+    free(candidate_of);
+    free(intake->class_of);
+    free(intake->noted);
+    free(intake->listed);
+    vec_free(&intake->sets);
+}
+
+void censuses_take(const Catalogue *catalogue, ReadList reads, Locus locus,
+                   const bool wanted[N_SEGMENTS], Census censuses[N_SEGMENTS])
+{
+    Intake intakes[N_SEGMENTS];
+    for (size_t segment = 0; segment < N_SEGMENTS; segment++) {
+        censuses[segment] = (Census){catalogue, segment};
+        intakes[segment] = wanted[segment] ? intake_new(&censuses[segment]) : (Intake){0};
+    }
     for (size_t i = 0; i < reads.len; i++) {
         prefetch_read(reads, i);
-        const AlleleSet *set = counted_set(reads.at[i], segment);
-        if (set && set->locus == locus)
-            count_read(&census, &intake, reads.at[i], set);
-        const AlleleSet *call = reads.at[i]->called[segment];
-        if (call && call->locus == locus) {
-            note_call(&census, &intake, call);
-            census.filtered |= reads.at[i]->excluded;
+        const Read *read = reads.at[i];
+        unsigned bin = bin_of_read(read);
+        for (size_t segment = 0; segment < N_SEGMENTS; segment++) {
+            const AlleleSet *call = read->called[segment];
+            if (!wanted[segment] || !call || call->locus != locus)
+                continue;
+            if (!intakes[segment].noted[call->number])
+                note_call(&censuses[segment], &intakes[segment], call);
+            const AlleleSet *set = segment == SEGMENT_V ? read->counted : call;
+            if (read->excluded)
+                censuses[segment].filtered = true;
+            else if (set && set->locus == locus)
+                count_read(class_for(&censuses[segment], &intakes[segment], set), read, segment,
+                           bin);
         }
     }
-    uint32_t *candidate_of = list_candidates(&census, &intake);
-    for (size_t i = 0; i < census.classes.len; i++)
-        finish_class(&census, &census.classes.at[i], intake.sets.at[i], candidate_of);
-    for (size_t i = 0; i < intake.placed.len; i++) {
-        Class *class = &census.classes.at[intake.placed.at[i].class];
-        class->spans[class->n_spans++] = intake.placed.at[i].span;
-    }
-    index_classes(&census);
-    free(candidate_of);
-    free(intake.class_of);
-    free(intake.noted);
-    vec_free(&intake.sets);
-    vec_free(&intake.placed);
-    return census;
+    for (size_t segment = 0; segment < N_SEGMENTS; segment++)
+        if (wanted[segment])
+            finish_census(&censuses[segment], &intakes[segment]);
 }
 
 void census_free(Census *census)
 {
-    for (size_t i = 0; i < census->classes.len; i++)
+    for (size_t i = 0; i < census->classes.len; i++) {
+        vec_free(&census->classes.at[i].spans);
         vec_free(&census->classes.at[i].junctions);
+    }
     vec_free(&census->classes);
     vec_free(&census->candidates);
     free(census->called);

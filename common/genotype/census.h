@@ -3,35 +3,24 @@
 #ifndef IGSIEVE_GENOTYPE_CENSUS_H
 #define IGSIEVE_GENOTYPE_CENSUS_H
 
-#include "genotype/odds.h"
+#include "genotype/catalogue.h"
 #include "genotype/reads.h"
 
-/* What the methods need to know of an allele, whether or not the germline set has it. */
 typedef struct {
-    Str name;
-    uint32_t unit; /* the allele that it is counted with, as one that has the same sequence */
-    Str bases;     /* to judge a D or J allele by; may be empty */
-} Label;
-
-typedef struct {
-    const Panel *panel;
-    const Label *labels; /* by allele number, which runs on past the panel's */
-    size_t n_labels, n_sets;
-} Catalogue;
-
-typedef struct {
-    uint16_t start, end, bin;
+    uint32_t start : 12, end : 12, bin : 8;
     float weight;
 } Span;
+
+enum { MAX_JUNCTIONS = 1000 }; /* that are looked at, for one D allele */
 
 typedef struct {
     const uint32_t *members; /* candidates, in rising order */
     uint32_t size;
     double reads[LOAD_BINS], clones[LOAD_BINS];
     double all_reads, all_clones;
-    Span *spans; /* one for each read, for V */
-    size_t n_spans;
-    VEC(const Read *) junctions; /* a read of each clone that has one, for D */
+    VEC(Span) spans;             /* one for each read, for V */
+    size_t n_junctions;          /* clones that have one, for D */
+    VEC(const Read *) junctions; /* a read of each, up to MAX_JUNCTIONS */
 } Class;
 
 typedef enum {
@@ -72,10 +61,9 @@ typedef struct {
     Arena arena;
 } Census;
 
-/* Bit `locus` of loci[segment] tells that some read has such a call. */
-void census_loci(ReadList reads, unsigned loci[N_SEGMENTS]);
-
-Census census_take(const Catalogue *catalogue, ReadList reads, size_t segment, Locus locus);
+/* Fills a census for each segment. One that is not `wanted` is empty, and needs no release. */
+void censuses_take(const Catalogue *catalogue, ReadList reads, Locus locus,
+                   const bool wanted[N_SEGMENTS], Census censuses[N_SEGMENTS]);
 void census_free(Census *census);
 
 /* The candidate's V allele, if the reads can be set against its letters; otherwise NULL. */

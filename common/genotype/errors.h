@@ -2,38 +2,30 @@
  * as learnt from one subject's reads of one locus.
  *
  * A read with m other mutations has base b at a column with odds rate(m) x mutability. The rate is
- * the posterior mean under the subject's own distribution of mutation loads. The mutability is a
- * product of factors for the 5-mer, the column and the effect on the protein, fitted without the
- * site in question.
+ * the posterior mean under the subject's own distribution of mutation loads.
  */
 #ifndef IGSIEVE_GENOTYPE_ERRORS_H
 #define IGSIEVE_GENOTYPE_ERRORS_H
 
-#include "genotype/odds.h"
-#include "genotype/reads.h"
+#include "genotype/mutability.h"
+#include "seq/bases.h"
 
-/* Reads are binned by their mutations. The last bin is for those without an alignment. */
-unsigned load_bin(unsigned mutations);
-
-static inline unsigned bin_of_read(const Read *read)
-{
-    return read->nearest ? load_bin(read->mutations) : LOAD_BINS - 1;
-}
+enum { TAIL_DEPTHS = 16 };
 
 typedef struct {
     double rate[LOAD_BINS]; /* mutations per base */
 
-    struct ErrorFactors *factors;
+    Profiles profiles;
+    Mutability *mutability;
+    double trimming[TAIL_DEPTHS]; /* odds of each other base, by distance from the gene's end */
+    double insertion_bias[4], tail_spread;
 } ErrorModel;
 
-/* Also makes each read's parent the commonest of its nearest alleles, using `arena`. The model
- * holds for any extension of the panel too. */
-ErrorModel error_model_fit(const Panel *panel, ReadList reads, Locus locus, Arena *arena);
+/* After reads_adopt_commonest(). The model holds for any extension of the panel too. */
+ErrorModel error_model_fit(const Panel *panel, ReadList reads, Locus locus);
 void error_model_free(ErrorModel *model);
 
-#define MIN_SPREAD 0.12 /* however well the sites seem to be predicted */
-
-enum { MAX_SITES = 12 };
+enum { TO_TARGET, TO_THIRD };
 
 /* A column that tells two alleles apart: the odds that a read of the first has the second's base,
  * and a third base, each as mutability x rate + trimming. */
@@ -43,15 +35,33 @@ typedef struct {
     double spread; /* logistic scale of ln(true / predicted) for the first of those odds */
 } Site;
 
+static inline double site_odds(const Site *site, size_t to, double rate)
+{
+    return site->mutability[to] * rate + site->trimming[to];
+}
+
+/* One source allele's sites, each worked out when it is first asked for. */
+typedef struct {
+    const ErrorModel *model;
+    const PanelAllele *allele;
+    const Profile *profile;
+    bool known[V_COLUMNS];
+    Site at[V_COLUMNS][BASE_OTHER + 1];
+} Sites;
+
+void sites_start(Sites *sites, const ErrorModel *model, const Panel *panel, uint32_t source);
+const Site *site_of(Sites *sites, Change change);
+
+enum { MAX_SITES = 12 };
+
+/* It ends with the first site in the tail, as no later one can be read. */
 typedef struct {
     unsigned count; /* over MAX_SITES: too many for errors to bridge, and `sites` is unfinished */
-    bool in_tail;   /* the last one is; only the first difference there can be read */
     Site sites[MAX_SITES];
 } Difference;
 
 /* From a source to the allele that has these changes from it, or these V_COLUMNS letters. */
-Difference difference_by(const ErrorModel *model, const Panel *panel, uint32_t source,
-                         const Change *changes, size_t count);
+void difference_by(Sites *sites, const Change *changes, size_t count, Difference *difference);
 Difference difference_from(const ErrorModel *model, const Panel *panel, uint32_t source,
                            const char *target);
 

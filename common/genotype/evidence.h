@@ -7,14 +7,6 @@
 #include "genotype/census.h"
 #include "genotype/errors.h"
 
-/* log10 of the Bayes factors that a known and a suggested allele need. About one known allele in
- * ten is carried, but only one possible substitution in tens of thousands. */
-#define KNOWN_LOG10_ODDS 1.0
-#define NOVEL_LOG10_ODDS 4.5
-
-/* Among so many substitutions, some are predicted worse than the fitted spread allows. */
-#define MIN_NOVEL_SPREAD 0.18
-
 /* Sets each candidate's clones, log10_odds, sister, confounded, accepted and evidence. With
  * `by_letters` the classes come from the reads' own bases; otherwise from an aligner's calls. */
 void evidence_weigh(Census *census, const ErrorModel *model, bool by_letters);

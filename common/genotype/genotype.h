@@ -10,8 +10,7 @@ typedef enum { METHOD_THRESHOLD, METHOD_FRACTION, METHOD_BAYES } GenotypeMethod;
 
 typedef struct {
     GenotypeMethod method;
-    bool published;  /* PIgLET's sharing of calls, and its thresholds with no other evidence */
-    bool by_letters; /* V reads were set against the alleles base by base, where aligned */
+    bool published; /* PIgLET's sharing of calls, and its thresholds with no other evidence */
     bool segments[N_SEGMENTS];
     int64_t min_reads; /* of a locus and segment, for any verdict */
     Thresholds thresholds;

@@ -1,13 +1,56 @@
 #include "genotype/lineages.h"
 
+#include "base/diag.h"
+#include "base/threads.h"
+#include "genotype/junction_kernel.h"
 #include "stats/union_find.h"
 
 enum {
-    WINDOW = 32,      /* earlier distinct junctions, in sorted order, that each is compared with */
     BUCKET_BITS = 32, /* of the sort key; the junction's bases have the rest */
     SHORT_RUN = 24,
-    MIN_SHARED = 3
+    MIN_SHARED = 3,
+    PARTS = UINT8_MAX + 1,
+    MIN_PARTED = 4096 /* reads; fewer fit the cache as they are */
 };
+
+static uint64_t mixed(uint64_t hash, uint64_t more)
+{
+    hash = (hash ^ more) * 0x9e3779b97f4a7c15ULL;
+    return hash ^ hash >> 32;
+}
+
+static uint64_t content_of(const Read *read, const Call *const *calls)
+{
+    uint64_t hash =
+        hash_bytes((Str){(const char *)read->changes, read->n_changes * sizeof(Change)});
+    hash = mixed(hash, (uint64_t)read->start << 32 | 2U * read->end | read->excluded);
+    hash = mixed(hash, read->junction[0] + read->parent + read->clone);
+    if (read->nearest && read->counted)
+        hash = mixed(hash, 64ULL * read->counted->members[0] + read->counted->size);
+    for (size_t segment = 0; segment < N_SEGMENTS; segment++)
+        hash = mixed(hash, calls[segment]->hash);
+    return hash;
+}
+
+void lineage_mark(Read *read, const CloneSigns *signs)
+{
+    const Call *v_call = signs->calls[SEGMENT_V];
+    Str junction = signs->junction, id = signs->clone_id;
+    read->j_gene = (uint32_t)signs->calls[SEGMENT_J]->gene_hash;
+    read->junction_length = (uint8_t)MIN(junction.len, (size_t)UINT8_MAX);
+    if (junction.len)
+        KERNEL_CALL(pack_junction)(junction, read->junction);
+    if (id.len)
+        read->clone = mixed(v_call->kin, hash_bytes(id)) | 1;
+    /* A clone_id may split a lineage, so junctions that can tell are asked too. */
+    bool telling = !signs->trust_ids && v_call->set && locus_has_d(v_call->set->locus);
+    uint64_t gene = mixed(1, v_call->kin);
+    if (junction.len && (id.len == 0 || telling))
+        read->bucket = mixed(mixed(gene, read->j_gene), junction.len) | 1;
+    read->content = content_of(read, signs->calls);
+    uint64_t shared = signs->has_ids ? gene : read->bucket ? read->bucket : read->content;
+    read->part = (uint8_t)(shared >> 56);
+}
 
 typedef struct {
     uint64_t key;
@@ -79,9 +122,12 @@ static void sort_entries(Entry *entries, Entry *spare, size_t count)
 
 static void sort_reads(ReadList reads)
 {
-    Entry *entries = xcalloc_aligned(2 * reads.len, sizeof *entries);
-    for (size_t i = 0; i < reads.len; i++)
+    Entry *entries = xmalloc(2 * reads.len, sizeof *entries);
+    for (size_t i = 0; i < reads.len; i++) {
+        prefetch_read(reads, i);
+        prefetch_junction(reads, i);
         entries[i] = (Entry){key_of(reads.at[i]), reads.at[i]};
+    }
     sort_entries(entries, entries + reads.len, reads.len);
     for (size_t i = 0; i < reads.len; i++)
         reads.at[i] = entries[i].read;
@@ -137,11 +183,12 @@ static bool related(const Read *one, const Read *other)
 
 static void join_by_junction(ReadList reads, uint32_t *clones)
 {
-    uint64_t high[WINDOW], low[WINDOW], signatures[WINDOW];
+    uint64_t high[WINDOW] = {0}, low[WINDOW] = {0}, signatures[WINDOW];
     uint32_t holder[WINDOW];
     size_t distinct = 0;
     for (uint32_t i = 0; i < reads.len; i++) {
         prefetch_read(reads, i);
+        prefetch_junction(reads, i);
         const Read *read = reads.at[i], *previous = reads.at[i ? i - 1 : 0];
         if (!read->bucket)
             continue;
@@ -176,7 +223,6 @@ static void join_by_id(ReadList reads, uint32_t *clones)
     Dict ids = {0};
     uint32_t *first = xmalloc(reads.len, sizeof *first);
     for (uint32_t i = 0; i < reads.len; i++) {
-        prefetch_read(reads, i);
         const uint64_t *id = &reads.at[i]->clone;
         if (!*id)
             continue;
@@ -206,16 +252,10 @@ static bool represents_better(const Read *read, const Read *other)
     return !read->nearest != !other->nearest ? !other->nearest : read->content < other->content;
 }
 
-void lineages_weigh(ReadList reads, bool has_ids)
+static Clone *survey_clones(ReadList reads, uint32_t *roots)
 {
-    sort_reads(reads);
-    uint32_t *roots = sets_new(reads.len);
-    join_by_junction(reads, roots);
-    if (has_ids)
-        join_by_id(reads, roots);
-    Clone *clones = xcalloc_aligned(reads.len, sizeof *clones);
+    Clone *clones = xcalloc(reads.len, sizeof *clones);
     for (uint32_t i = 0; i < reads.len; i++) {
-        prefetch_read(reads, i);
         const Read *read = reads.at[i];
         Clone *clone = &clones[roots[i] = sets_root(roots, i)];
         clone->kept += !read->excluded;
@@ -224,14 +264,63 @@ void lineages_weigh(ReadList reads, bool has_ids)
         if (roots[i] == i || mutation_rank(read) < mutation_rank(reads.at[clone->least_mutated]))
             clone->least_mutated = i;
     }
+    return clones;
+}
+
+/* The reads are of whole clones. */
+static void weigh(ReadList reads, bool only_least_mutated)
+{
+    sort_reads(reads);
+    uint32_t *roots = sets_new(reads.len);
+    join_by_junction(reads, roots);
+    join_by_id(reads, roots);
+    Clone *clones = survey_clones(reads, roots);
+    uint64_t left_out = 0;
     for (uint32_t i = 0; i < reads.len; i++) {
-        prefetch_read(reads, i);
         const Clone *clone = &clones[roots[i]];
         Read *read = reads.at[i];
-        read->weight = 1.0F / (float)MAX(clone->kept, 1);
+        read->weight = only_least_mutated ? 1 : 1.0F / (float)MAX(clone->kept, 1);
         read->representative = clone->representative == i;
-        read->least_mutated = clone->least_mutated == i && !read->excluded;
+        if (only_least_mutated && clone->least_mutated != i) {
+            left_out += !read->excluded;
+            read->excluded = true;
+        }
     }
+    if (left_out)
+        tally_many("left out by the read filters", left_out);
     free(clones);
     free(roots);
+}
+
+typedef struct {
+    Read **sorted;
+    ReadParts parts;
+    bool only_least_mutated;
+} Weighing;
+
+static uint32_t part_of(const void *context, const Read *read)
+{
+    (void)context;
+    return read->part;
+}
+
+static void weigh_part(void *context, size_t part, size_t worker)
+{
+    (void)worker;
+    const Weighing *weighing = context;
+    ReadList reads = read_part(weighing->parts, part);
+    weigh(reads, weighing->only_least_mutated);
+    memcpy(weighing->sorted + weighing->parts.starts[part], reads.at, reads.len * sizeof *reads.at);
+}
+
+void lineages_weigh(ReadList reads, bool only_least_mutated)
+{
+    if (reads.len < MIN_PARTED) {
+        weigh(reads, only_least_mutated);
+        return;
+    }
+    Weighing weighing = {reads.at, reads_partition(reads, PARTS, part_of, NULL),
+                         only_least_mutated};
+    parallel_for(PARTS, weigh_part, &weighing);
+    read_parts_free(&weighing.parts);
 }

@@ -4,10 +4,22 @@
 #ifndef IGSIEVE_GENOTYPE_LINEAGES_H
 #define IGSIEVE_GENOTYPE_LINEAGES_H
 
+#include "genotype/calls.h"
 #include "genotype/reads.h"
 
-/* Sets weight, representative and least_mutated, and puts the reads in an order that does not
- * depend on the input's, so that sums over them do not either. */
-void lineages_weigh(ReadList reads, bool has_ids);
+/* What a row tells of its clone. */
+typedef struct {
+    const Call *calls[N_SEGMENTS];
+    Str junction, clone_id; /* the first with READ_SLACK; either may be empty */
+    bool has_ids;           /* other rows may have a clone_id */
+    bool trust_ids;         /* do not join clones whose junctions are alike */
+} CloneSigns;
+
+/* Sets the read's junction and hashes, once its V is fitted. */
+void lineage_mark(Read *read, const CloneSigns *signs);
+
+/* Sets weight and representative, and puts the reads in an order that does not depend on the
+ * input's, so that sums over them do not either. May exclude all but one read of each clone. */
+void lineages_weigh(ReadList reads, bool only_least_mutated);
 
 #endif

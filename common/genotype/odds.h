@@ -7,7 +7,7 @@
 #ifndef IGSIEVE_GENOTYPE_ODDS_H
 #define IGSIEVE_GENOTYPE_ODDS_H
 
-enum { LOAD_BINS = 13 };
+#include "genotype/reads.h"
 
 /* Counts are of clones, by bin of mutation load. */
 typedef struct {

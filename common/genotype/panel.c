@@ -143,8 +143,12 @@ static void fill_letters(Panel *panel)
     for (size_t i = 0; i < panel->alleles.len; i++)
         if (panel->alleles.at[i].letters)
             filled[i] = filled_letters(panel, &panel->alleles.at[i]);
-    for (size_t i = 0; i < panel->alleles.len; i++)
-        panel->alleles.at[i].letters = filled[i];
+    for (size_t i = 0; i < panel->alleles.len; i++) {
+        PanelAllele *allele = &panel->alleles.at[i];
+        allele->letters = filled[i];
+        for (size_t column = 0; filled[i] && column < allele->end; column++)
+            allele->gaps += filled[i][column] == '.';
+    }
     free(filled);
 }
 
@@ -168,6 +172,19 @@ static void choose_stand_ins(Panel *panel)
     dict_free(&distinct);
 }
 
+static void list_varied(Panel *panel, const bool *varied, Clan *clan)
+{
+    uint16_t *before = arena_alloc(&panel->arena, V_COLUMNS + 1, sizeof *before);
+    before[0] = 0;
+    for (size_t column = 0; column < V_COLUMNS; column++)
+        before[column + 1] = before[column] + varied[column];
+    clan->varied_before = before;
+    clan->varied = arena_alloc(&panel->arena, before[V_COLUMNS], sizeof *clan->varied);
+    for (unsigned column = 0; column < V_COLUMNS; column++)
+        if (varied[column])
+            clan->varied[before[column]] = (Correction){(uint16_t)column};
+}
+
 static Clan lay_out_clan(Panel *panel, const Numbers *members)
 {
     uint32_t size = (uint32_t)members->len;
@@ -176,6 +193,7 @@ static Clan lay_out_clan(Panel *panel, const Numbers *members)
     clan.letters = arena_alloc(&panel->arena, (size_t)V_COLUMNS * clan.stride, 1);
     clan.distances = arena_alloc(&panel->arena, (size_t)size * clan.stride, 1);
     const PanelAllele *alleles = panel->alleles.at;
+    bool varied[V_COLUMNS] = {0};
     const char *first = alleles[members->at[0]].letters;
     for (size_t column = 0; column < V_COLUMNS; column++)
         memset(clan.letters + column * clan.stride, first[column], clan.stride);
@@ -184,14 +202,15 @@ static Clan lay_out_clan(Panel *panel, const Numbers *members)
         for (size_t column = 0; column < V_COLUMNS; column++)
             if (member->letters[column] != first[column]) {
                 clan.letters[column * clan.stride + i] = member->letters[column];
-                clan.varied[column / 64] |= 1ULL << column % 64;
+                varied[column] = true;
             }
         uint8_t *row = clan.distances + i * clan.stride;
         for (size_t j = 0; j <= i; j++)
             row[j] = clan.distances[j * clan.stride + i] =
                 (uint8_t)apart(member, &alleles[members->at[j]]);
-        memset(row + size, row[0], clan.stride - size);
+        memset(row + size, row[0] + 1, clan.stride - size);
     }
+    list_varied(panel, varied, &clan);
     return clan;
 }
 

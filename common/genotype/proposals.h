@@ -9,8 +9,9 @@ enum { TRIMMED_BEFORE_D = 2, TRIMMED_BEFORE_J = 9 };
 
 typedef VEC(Suggestion) Suggestions;
 
-/* Appends the sequences that are worth a full test. `reads` are fitted, and of one locus. */
-void propose_alleles(const Panel *panel, const ErrorModel *model, ReadList reads, bool in_parallel,
-                     Suggestions *suggestions);
+/* The sequences that are worth a full test. `reads` are fitted, and of one locus. `wanted` marks
+ * the alleles whose reads to search, or is NULL for all. */
+Suggestions propose_alleles(const Panel *panel, const ErrorModel *model, ReadList reads,
+                            const bool *wanted);
 
 #endif

@@ -1,5 +1,7 @@
 #include "genotype/remnants.h"
 
+#include "genotype/junction_kernel.h"
+
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
@@ -10,8 +12,7 @@ enum {
     SPARED_BASES = 2,   /* a shorter gene is telling without so many of its bases */
     TELLING_MARGIN = 4, /* over an accepted allele: more than one mutation gives */
     ALIKE_DISTANCE = 2,
-    PACKED_BASES = 64,
-    MAX_SAMPLE = 1000
+    PACKED_BASES = 64
 };
 
 static const double ADDED_BASES = 20; /* places in a junction where a chance match may start */
@@ -157,7 +158,7 @@ bool remnants_bear_out(const Census *census, uint32_t candidate, const Class *co
     Str bases = bases_of(census, candidate);
     size_t junctions = 0;
     for (size_t i = 0; i < n_classes; i++)
-        junctions += classes[i]->junctions.len;
+        junctions += classes[i]->n_junctions;
     if (junctions == 0 || bases.len <= SPARED_BASES)
         return true;
     Inspection inspection = {pack_allele(bases),
@@ -167,12 +168,13 @@ bool remnants_bear_out(const Census *census, uint32_t candidate, const Class *co
     /* Every chance match of a telling length, in any clone, is taken to be among these calls. */
     double clones = 0, words = (double)bases.len - inspection.telling + 1;
     for (size_t i = 0; i < census->classes.len; i++)
-        clones += (double)census->classes.at[i].junctions.len;
+        clones += (double)census->classes.at[i].n_junctions;
     double chance = clones * ADDED_BASES * words * pow(0.25, inspection.telling);
 
     /* The classes take turns, so that the sample does not depend on their order. */
     bool borne_out = false;
-    for (size_t turn = 0, sampled = 0; sampled < MIN(junctions, MAX_SAMPLE) && !borne_out; turn++) {
+    for (size_t turn = 0, sampled = 0; sampled < MIN(junctions, MAX_JUNCTIONS) && !borne_out;
+         turn++) {
         unsigned before = inspection.seen;
         for (size_t i = 0; i < n_classes; i++)
             if (turn < classes[i]->junctions.len) {

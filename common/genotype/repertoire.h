@@ -2,6 +2,7 @@
 #ifndef IGSIEVE_GENOTYPE_REPERTOIRE_H
 #define IGSIEVE_GENOTYPE_REPERTOIRE_H
 
+#include "genotype/calls.h"
 #include "genotype/reads.h"
 #include "io/groups.h"
 
@@ -25,30 +26,22 @@ typedef struct {
 typedef struct {
     Str key; /* as groups_key() writes it */
     ReadList reads;
+    unsigned loci[N_SEGMENTS]; /* bit `locus` tells that some read has such a call */
 } Group;
 
 typedef struct {
     const Panel *panel;
     VEC(Group) groups; /* in their keys' order */
-    /* Called names that the germline set lacks. Their numbers follow the panel's. */
-    Dict unknown;
-    Str *spellings; /* by allele: what the calls name it, which may be an alias; or empty */
-    uint32_t n_sets;
-    bool asc_names;   /* the calls use the ASC names of the germline set */
+    CalledNames names;
     bool clones_told; /* some read has a junction or a clone_id */
 
+    Store store;
     Dict keys;
-    Arena names;
-    AlleleSets sets;
-    VEC(Arena) arenas;
-    VEC(Read *) slabs;
-    Read **reads;
+    ReadParts by_group;
 } Repertoire;
 
 Repertoire *repertoire_read(Table *table, const GroupColumns *by, const Germline *germline,
                             const Panel *panel, const ReadRules *rules);
-/* Its last step: puts the reads into their groups. */
-void repertoire_group(Repertoire *repertoire, ReadList reads);
 void repertoire_free(Repertoire *repertoire);
 
 #endif

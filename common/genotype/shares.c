@@ -169,11 +169,11 @@ typedef struct {
     const uint32_t *members;
     size_t size, text_length;
     const Class *class;
-} Call;
+} Portion;
 
 static int shortest_first(const void *left, const void *right)
 {
-    const Call *one = left, *other = right;
+    const Portion *one = left, *other = right;
     if ((one->size == 1) != (other->size == 1))
         return one->size == 1 ? -1 : 1;
     if (one->text_length != other->text_length)
@@ -186,7 +186,7 @@ static int shortest_first(const void *left, const void *right)
 
 /* The published rule starts an allele that is never called alone at 0.01 reads. Here that only
  * steers the shares, so that no read is made up. */
-static void share_call(Candidate *candidates, const Call *call)
+static void share_call(Candidate *candidates, const Portion *call)
 {
     const double start = 0.01;
     double total = 0;
@@ -202,10 +202,10 @@ static void share_call(Candidate *candidates, const Call *call)
 
 void share_as_published(Census *census, uint32_t first, uint32_t last)
 {
-    VEC(Call) calls = {0};
+    VEC(Portion) calls = {0};
     for (size_t i = 0; i < census->classes.len; i++) {
         const Class *class = &census->classes.at[i];
-        Call call = {class->members, .class = class};
+        Portion call = {class->members, .class = class};
         for (const uint32_t *at = class->members; at < class->members + class->size; at++) {
             call.members += *at < first;
             if (*at >= first && *at < last) {

@@ -2,7 +2,10 @@
 #include "unit.h"
 
 #include "genotype/errors.h"
+#include "genotype/fit.h"
+#include "genotype/junction_kernel.h"
 #include "genotype/loads.h"
+#include "genotype/odds.h"
 #include "seq/bases.h"
 #include "stats/random.h"
 
@@ -29,11 +32,10 @@ static void damage(char *letters, gsl_rng *random)
     }
 }
 
-static void check_fit(const Panel *panel, uint32_t home, const char *letters, Fitter *fitter,
-                      Arena *arena)
+static void check_fit(const Panel *panel, uint32_t home, const char *letters, Fitter *fitter)
 {
     Read read = {0};
-    if (!read_fit(&read, (Str){letters, V_COLUMNS}, panel, home, fitter, arena))
+    if (!read_fit(&read, (Str){letters, V_COLUMNS}, panel, home, LOCUS_ANY, fitter))
         return;
     const PanelAllele *alleles = panel->alleles.at;
     const Clan *clan = &panel->clans.at[alleles[home].clan];
@@ -44,10 +46,10 @@ static void check_fit(const Panel *panel, uint32_t home, const char *letters, Fi
     size_t found = 0;
     for (size_t i = 0; i < clan->size; i++)
         if (plain_distance(letters, &read, &alleles[home], &alleles[clan->members[i]]) == least) {
-            assert_true(found < fitter->nearest.len);
-            assert_int_equal(fitter->nearest.at[found++], clan->members[i]);
+            assert_true(found < read.nearest->size);
+            assert_int_equal(read.nearest->members[found++], clan->members[i]);
         }
-    assert_int_equal(found, fitter->nearest.len);
+    assert_int_equal(found, read.nearest->size);
 
     char restored[V_COLUMNS];
     read_letters(&read, panel, restored);
@@ -61,8 +63,8 @@ TEST(nearest_alleles_are_those_of_a_plain_search)
     Germline *germline = germline_load((TextList){0}, "V");
     Panel *panel = panel_new(germline);
     gsl_rng *random = random_new(1);
-    Fitter fitter = {0};
-    Arena arena = {0};
+    Store store = NEW_STORE(0);
+    Fitter fitter = {{&store}};
     bool fastest = kernel_use_avx2;
     for (int trial = 0; trial < 1000; trial++) {
         kernel_use_avx2 = fastest && trial % 2;
@@ -73,12 +75,11 @@ TEST(nearest_alleles_are_those_of_a_plain_search)
         char letters[V_COLUMNS + READ_SLACK] = {0};
         memcpy(letters, panel->alleles.at[source].letters, V_COLUMNS);
         damage(letters, random);
-        check_fit(panel, clan->members[gsl_rng_uniform_int(random, clan->size)], letters, &fitter,
-                  &arena);
+        check_fit(panel, clan->members[gsl_rng_uniform_int(random, clan->size)], letters, &fitter);
     }
     kernel_use_avx2 = fastest;
     fitter_free(&fitter);
-    arena_free(&arena);
+    store_free(&store);
     gsl_rng_free(random);
     panel_free(panel);
     germline_free(germline);
@@ -99,9 +100,15 @@ TEST(packed_junctions_keep_their_distance)
         uint64_t first[2], second[2];
         KERNEL_CALL(pack_junction)((Str){one, length}, first);
         pack_junction_portable((Str){other, length}, second);
-        assert_true(KERNEL_CALL(junctions_within)(first, first + 1, 1, second, distance));
+        uint64_t high[WINDOW] = {0}, low[WINDOW] = {0};
+        size_t slot = (size_t)trial % WINDOW;
+        high[slot] = first[0];
+        low[slot] = first[1];
+        assert_int_equal(
+            KERNEL_CALL(junctions_within)(high, low, slot + 1, second, distance) >> slot, 1);
         if (distance)
-            assert_false(junctions_within_portable(first, first + 1, 1, second, distance - 1));
+            assert_false(junctions_within_portable(high, low, slot + 1, second, distance - 1) >>
+                         slot);
     }
     gsl_rng_free(random);
 }
