@@ -1,6 +1,9 @@
 # Inference of D genes from CDR3s, and the filters that use known ones.
 
-library += common/seq/kmers.c common/seq/kmers.h
+library += common/seq/kmers.h common/seq/kmer_counter.c common/seq/kmer_counter.h
+library += common/seq/kmer_bag.c common/seq/kmer_bag.h
+library += common/seq/kmer_ranking.c common/seq/kmer_ranking.h
+library += common/dgene/seeds.c common/dgene/seeds.h
 kernels += common/seq/kmers_kernel.c common/seq/kmers_kernel.h
 unit_tests += tests/unit/kmers
 library += common/dgene/cdr3s.c common/dgene/cdr3s.h

@@ -2,7 +2,7 @@
 
 #include "base/mem.h"
 
-enum { FIRST_SIZE = 1 << 11, PREFETCH_AHEAD = 16, GROWTH = 4 };
+enum { FIRST_SIZE = 1 << 9, SMALL_SIZE = 1 << 17, PREFETCH_AHEAD = 16 };
 
 /* By the high bits, so that growing moves through both tables in order. */
 static inline size_t home(const HashSet *set, uint64_t hash)
@@ -21,7 +21,8 @@ static inline uint64_t *find_slot(const HashSet *set, uint64_t hash)
 static void grow(HashSet *set)
 {
     HashSet old = *set;
-    set->size = MAX(GROWTH * old.size, FIRST_SIZE);
+    /* Long strides while the memory is little; other threads wait for each one. */
+    set->size = MAX((old.size <= SMALL_SIZE ? 16 : 4) * old.size, FIRST_SIZE);
     set->slots = xcalloc_aligned(set->size, sizeof *set->slots);
     size_t used = 0;
     for (size_t i = 0; i < old.size; i++) { /* packed first, which needs no branch */

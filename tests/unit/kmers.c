@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/dict.h"
-#include "seq/kmers.h"
+#include "seq/kmer_counter.h"
 #include "seq/kmers_kernel.h"
 #include "stats/random.h"
 
@@ -57,7 +57,7 @@ TEST(the_kernel_sees_any_other_byte_anywhere)
 }
 
 /* Two counters share the sequences, as two threads would. */
-static void compare_counts(const Str *sequences, unsigned k)
+static void compare_counts(const Str *sequences, unsigned k, size_t rounds)
 {
     Dict seen = {0};
     uint64_t *counts = xcalloc(TEXT_SIZE, sizeof *counts);
@@ -68,30 +68,32 @@ static void compare_counts(const Str *sequences, unsigned k)
             counts[dict_add(&seen, (Str){bases->at + at, k})]++;
         }
     }
-    KmerCounter *counter = kmer_counter_new(k), *other = kmer_counter_new(k);
-    kmer_counter_add(counter, sequences, SEQUENCES / 2);
-    kmer_counter_add(other, sequences + SEQUENCES / 2, SEQUENCES / 2);
-    kmer_counter_absorb(counter, other);
-    assert_int_equal(kmer_counter_rank(counter, SIZE_MAX), seen.keys.len);
-    KmerCount last = {.count = UINT64_MAX};
-    for (size_t rank = 0; rank < seen.keys.len; rank++) {
-        KmerCount ranked = kmer_counter_at(counter, rank);
-        char text[MAX_KMER];
-        kmer_text(ranked.kmer, k, text);
-        uint32_t number = dict_find(&seen, (Str){text, k});
-        assert_true(number < seen.keys.len && ranked.count == counts[number]);
-        assert_true(ranked.count == last.count ? ranked.kmer > last.kmer
-                                               : ranked.count < last.count);
-        last = ranked;
+    KmerCounter *counters[] = {kmer_counter_new(k), kmer_counter_new(k)};
+    for (size_t round = 0; round < rounds; round++) {
+        kmer_counter_add(counters[0], sequences, SEQUENCES / 2);
+        kmer_counter_add(counters[1], sequences + SEQUENCES / 2, SEQUENCES / 2);
     }
-    kmer_counter_free(counter);
+    KmerRanking ranking = kmer_counters_rank(counters, COUNT_OF(counters), SIZE_MAX);
+    assert_int_equal(ranking.len, seen.keys.len);
+    uint64_t last_count = UINT64_MAX;
+    for (size_t rank = 0; rank < seen.keys.len; rank++) {
+        uint64_t count = kmer_ranking_tie(&ranking, rank)->count;
+        char text[MAX_KMER];
+        kmer_text(ranking.kmers[rank], k, text);
+        uint32_t number = dict_find(&seen, (Str){text, k});
+        assert_true(number < seen.keys.len && count == rounds * counts[number]);
+        assert_true(count == last_count ? ranking.kmers[rank] > ranking.kmers[rank - 1]
+                                        : count < last_count);
+        last_count = count;
+    }
+    kmer_ranking_free(&ranking);
     free(counts);
     dict_free(&seen);
 }
 
 TEST(the_counter_counts_and_ranks)
 {
-    static const unsigned WIDTHS[] = {1, 2, 5, 10, LONGEST_IN_KERNEL + 1, MAX_KMER};
+    static const unsigned WIDTHS[] = {1, 2, 5, 10, 11, LONGEST_IN_KERNEL + 1, MAX_KMER};
     static char text[TEXT_SIZE];
     gsl_rng *generator = random_new(2);
     draw_bases(generator, text, sizeof text);
@@ -101,8 +103,10 @@ TEST(the_counter_counts_and_ranks)
         size_t length = i % 25 ? gsl_rng_uniform_int(generator, 100) : KMER_BLOCK - 1 + i / 25;
         sequences[i] = (Str){text + gsl_rng_uniform_int(generator, sizeof text - length), length};
     }
-    for (size_t i = 0; i < COUNT_OF(WIDTHS); i++)
-        compare_counts(sequences, WIDTHS[i]);
+    for (size_t i = 0; i < COUNT_OF(WIDTHS); i++) {
+        compare_counts(sequences, WIDTHS[i], 1);
+        compare_counts(sequences, WIDTHS[i], 700); /* pairs wrap, and bags settle midway */
+    }
     gsl_rng_free(generator);
 }
 

@@ -1,0 +1,17 @@
+/* Counts the k-mers of one strand that hold only A, C, G and T. Give each thread its own counter.
+ */
+#ifndef IGSIEVE_SEQ_KMER_COUNTER_H
+#define IGSIEVE_SEQ_KMER_COUNTER_H
+
+#include "seq/kmer_ranking.h"
+#include "seq/kmers.h"
+
+typedef struct KmerCounter KmerCounter;
+
+KmerCounter *kmer_counter_new(unsigned k);
+void kmer_counter_add(KmerCounter *counter, const Str *sequences, size_t count);
+
+/* Sums the counters, of which there is at least one, ranks as far as `top`, and frees them. */
+KmerRanking kmer_counters_rank(KmerCounter **counters, size_t n_counters, size_t top);
+
+#endif
