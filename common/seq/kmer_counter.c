@@ -104,7 +104,8 @@ static void add_block(KmerCounter *counter, const Str *sequences, size_t count)
     uint32_t encoded[KMER_BLOCK + 2 * LIST_STEP];
     size_t size = 0;
     for (size_t i = 0; i < count; i++) {
-        memcpy(text + size, sequences[i].at, sequences[i].len);
+        for (size_t done = 0; done < sequences[i].len; done += READ_SLACK)
+            memcpy(text + size + done, sequences[i].at + done, READ_SLACK);
         size += sequences[i].len;
     }
     memset(text + size, 'A', KMER_SLACK);

@@ -9,6 +9,7 @@
 typedef struct KmerCounter KmerCounter;
 
 KmerCounter *kmer_counter_new(unsigned k);
+/* Reads up to READ_SLACK bytes past each sequence. */
 void kmer_counter_add(KmerCounter *counter, const Str *sequences, size_t count);
 
 /* Sums the counters, of which there is at least one, ranks as far as `top`, and frees them. */

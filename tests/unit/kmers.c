@@ -94,14 +94,14 @@ static void compare_counts(const Str *sequences, unsigned k, size_t rounds)
 TEST(the_counter_counts_and_ranks)
 {
     static const unsigned WIDTHS[] = {1, 2, 5, 10, 11, LONGEST_IN_KERNEL + 1, MAX_KMER};
-    static char text[TEXT_SIZE];
+    static char text[TEXT_SIZE + READ_SLACK];
     gsl_rng *generator = random_new(2);
     draw_bases(generator, text, sizeof text);
     text[100] = text[KMER_BLOCK] = 'N';
     Str sequences[SEQUENCES];
     for (size_t i = 0; i < SEQUENCES; i++) {
         size_t length = i % 25 ? gsl_rng_uniform_int(generator, 100) : KMER_BLOCK - 1 + i / 25;
-        sequences[i] = (Str){text + gsl_rng_uniform_int(generator, sizeof text - length), length};
+        sequences[i] = (Str){text + gsl_rng_uniform_int(generator, TEXT_SIZE - length), length};
     }
     for (size_t i = 0; i < COUNT_OF(WIDTHS); i++) {
         compare_counts(sequences, WIDTHS[i], 1);
