@@ -9,8 +9,8 @@ static bool unpaired;
 
 static const Option OPTIONS[] = {
     {"threshold", 0, "D", NULL,
-     "most mismatches per base between linked junctions (default: found from the data)", 0, 1,
-     .real = &settings.threshold},
+     "link by junctions alone, at most this far apart per base (default: found from the data)", 0,
+     1, .real = &settings.threshold},
     OPTION_BY(&by),
     {"unpaired", .help = "ignore cell_id, and group each chain by itself", .flag = &unpaired},
     {"all-distances", .help = "find every dist_nearest, however long it takes",
@@ -29,8 +29,10 @@ static const char *const LIBRARY[] = {"repertoire_id", "sample_id", "sample", "s
 typedef struct {
     GroupColumns groups;
     int v_call, j_call, junction, productive, cell_id, library[COUNT_OF(LIBRARY)];
+    int id, read, germline, masked;
     Chains chains;
     Clones clones;
+    Buf threshold_cells[LOCUS_ANY + 1];
 } Job;
 
 typedef struct {
@@ -47,7 +49,12 @@ static void read_chain(const void *context, void *state, const Row *row, Buf *ou
     ChainText chain = {.v_call = row_text(row, job->v_call),
                        .j_call = row_text(row, job->j_call),
                        .junction = row_text(row, job->junction),
+                       .id = row_text(row, job->id),
+                       .read = row_text(row, job->read),
+                       .germline = row_text(row, job->masked),
                        .productive = true};
+    if (chain.germline.len == 0)
+        chain.germline = row_text(row, job->germline);
     key->len = 0;
     groups_key(&job->groups, row, key);
     size_t group_bytes = key->len;
@@ -69,9 +76,8 @@ static void add_chains(void *context, void *worker)
 
 static void release(void *context, void *state)
 {
-    (void)context;
     Worker *worker = state;
-    batch_free(&worker->batch);
+    chains_adopt(&((Job *)context)->chains, &worker->batch);
     buf_free(&worker->key);
 }
 
@@ -87,11 +93,11 @@ static void write_clone(const void *context, void *worker, const Row *row, Buf *
         return;
     }
     const ChainKind *kind = &job->chains.kinds.at[job->chains.all.at[index].kind];
-    double mismatches = job->clones.nearest[index];
+    double mismatches = job->clones.distances.nearest[index];
     cell_integer(out, job->clones.ids[index]);
     /* Four decimals, as SHazaM's. */
     cell_real(out, mismatches > 0 ? rint(1e4 * mismatches / (double)kind->length) / 1e4 : NAN);
-    cell_real(out, job->clones.thresholds[kind->locus]);
+    buf_str(out, buf_view(&job->threshold_cells[kind->locus]));
 }
 
 int main(int argc, char **argv)
@@ -103,6 +109,13 @@ int main(int argc, char **argv)
     job.junction = table_require(table, "junction", ANNOTATE_FIRST);
     job.groups = groups_find(table, by);
     job.cell_id = unpaired ? NO_COLUMN : table_find(table, "cell_id");
+    job.id = job.read = job.germline = job.masked = NO_COLUMN;
+    if (settings.threshold < 0) {
+        job.id = table_find(table, "sequence_id");
+        job.read = table_find(table, "sequence_alignment");
+        job.germline = table_find(table, "germline_alignment");
+        job.masked = table_find(table, "germline_alignment_d_mask");
+    }
     job.productive = table_find(table, "productive");
     for (size_t i = 0; i < COUNT_OF(LIBRARY); i++)
         job.library[i] = table_find(table, LIBRARY[i]);
@@ -111,9 +124,13 @@ int main(int argc, char **argv)
                       .finish = release};
     rows_run(table, &reading, NULL);
     job.clones = clones_call(&job.chains, settings);
+    for (Locus locus = 0; locus <= LOCUS_ANY; locus++)
+        cell_real(&job.threshold_cells[locus], job.clones.distances.thresholds[locus]);
     table_rewind(table);
     rows_extend(table, ADDED, &(RowJob){&job, .row = write_clone});
 
+    for (Locus locus = 0; locus <= LOCUS_ANY; locus++)
+        buf_free(&job.threshold_cells[locus]);
     clones_free(&job.clones);
     chains_free(&job.chains);
     table_close(table);

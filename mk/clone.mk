@@ -4,9 +4,14 @@ library += common/seq/hamming.c common/seq/hamming.h
 kernels += common/seq/hamming_kernel.c common/seq/hamming_kernel.h
 unit_tests += tests/unit/hamming
 
+library += common/clone/background.c common/clone/background.h
+library += common/clone/buckets.c common/clone/buckets.h
 library += common/clone/chains.c common/clone/chains.h
 library += common/clone/clones.c common/clone/clones.h
 library += common/clone/crowding.c common/clone/crowding.h
+library += common/clone/distances.c common/clone/distances.h
+library += common/clone/kinship.c common/clone/kinship.h
+library += common/clone/mutations.c common/clone/mutations.h
 library += common/clone/pairing.c common/clone/pairing.h
 library += common/clone/threshold.c common/clone/threshold.h
 bin_PROGRAMS += filters/clonecall

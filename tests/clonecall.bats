@@ -38,11 +38,10 @@ KAPPA=TGTCAACAGAGTTACAGTTTC
 }
 
 @test "without a valley each locus has its stated default" {
-    tsv 'v_call j_call junction' "IGHV1-2 IGHJ4 $A" "IGKV1-5 IGKJ1 $KAPPA" "TRBV2 TRBJ1-1 $A" |
-        clonecall 2>err >out.tsv
-    same "$(columns clone_threshold out.tsv | xargs)" '0.15 0.07 0'
+    tsv 'v_call j_call junction' "IGHV1-2 IGHJ4 $A" "TRBV2 TRBJ1-1 $A" >in.tsv
+    vdjsim -n 1 -l IGK | airrcat in.tsv - | clonecall 2>err >out.tsv
+    same "$(columns clone_threshold out.tsv | xargs)" '0.15 0 0.07'
     same "$(grep -c 'no valley' err)" 3
-    grep -q 'not paired by cell_id: 1;' err
     vdjsim -n 5000 | clonecall 2>&1 >/dev/null | grep 'no valley'
 }
 
@@ -61,10 +60,46 @@ KAPPA=TGTCAACAGAGTTACAGTTTC
     clonecall in.tsv 2>err >out.tsv
     grep -q 'used a lower threshold' err
     read -r precision recall < <(pair_scores out.tsv)
+    holds "$precision >= 0.98 && $recall >= 0.99"
+    read -r precision recall < <(airrcat -c truth,v_call,j_call,junction in.tsv | clonecall | pair_scores)
     holds "$precision >= 0.97 && $recall >= 0.97"
     read -r precision recall < <(clonecall --threshold "$(columns clone_threshold out.tsv | sort -u)" in.tsv | pair_scores)
     holds "$precision < 0.9"
     reverse_rows in.tsv | clonecall -t 3 | sort | cmp - <(sort out.tsv)
+}
+
+@test "shared mutations link junctions beyond the threshold, unless one is given" {
+    simulate_clones -n 8000 --clone-size 4 --mutation 0.2 --seed 3 >in.tsv
+    clonecall in.tsv >out.tsv
+    read -r precision recall < <(pair_scores out.tsv)
+    holds "$precision >= 0.99 && $recall >= 0.99"
+    same "$(clonecall --threshold 0.15 in.tsv | partition)" \
+        "$(airrcat -c v_call,j_call,junction in.tsv | clonecall --threshold 0.15 | partition)"
+}
+
+@test "relatives that share no mutation stay together" {
+    simulate_clones -n 8000 --clone-size 4 --mutation 0.02 --shared 0 | clonecall >out.tsv
+    read -r precision recall < <(pair_scores out.tsv)
+    holds "$precision >= 0.98 && $recall >= 0.98"
+}
+
+@test "unpaired light chains are linked by their mutations, and undocumented alleles are none" {
+    simulate_clones -l IGK,IGL -n 8000 --clone-size 4 --mutation 0.06 --novel 10 --novel-changes 6 |
+        airrcat -c sequence_id,sequence,truth | vdjalign >in.tsv
+    clonecall in.tsv >out.tsv
+    read -r precision recall < <(pair_scores out.tsv)
+    holds "$precision >= 0.99 && $recall >= 0.9"
+    reverse_rows in.tsv | IGSIEVE_CHUNK_BYTES=500 clonecall -t 3 | sort | cmp - <(sort out.tsv)
+}
+
+@test "unmutated light chains are each a clone, and those without alignments get none" {
+    simulate_clones -l IGK -n 2000 >in.tsv
+    clonecall in.tsv >out.tsv
+    same "$(columns clone_id out.tsv | sort -u | wc -l)" 2000
+    reverse_rows in.tsv | clonecall | sort | cmp - <(sort out.tsv)
+    airrcat -c v_call,j_call,junction in.tsv | clonecall 2>err >out.tsv
+    same "$(columns clone_id out.tsv | sort -u)" ''
+    grep -q '2000 rows without a result: a light chain needs' err
 }
 
 @test "light chains split a clone and then join it" {
@@ -72,8 +107,8 @@ KAPPA=TGTCAACAGAGTTACAGTTTC
     tsv 'cell_id v_call j_call junction productive' \
         "a $heavy $A T" "a $one T" "b $heavy $A T" "b $one T" "b $other F" \
         "c $heavy $A2 T" "c $other T" "d $heavy $A2 T" "e $heavy $A4 T" "f $one T" >in.tsv
-    same "$(clonecall in.tsv | partition)" '1 1 1 1 1 2 2 2 1 3'
-    same "$(clonecall --unpaired in.tsv | partition)" '1 2 1 2 3 1 3 1 1 2'
+    same "$(clonecall in.tsv | partition)" '1 1 1 1 1 2 2 2 1 -'
+    same "$(clonecall --unpaired --threshold 0.15 in.tsv | partition)" '1 2 1 2 3 1 3 1 1 2'
     same "$(clonecall in.tsv | sort)" "$(reverse_rows in.tsv | clonecall | sort)"
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/buf.h"
 #include "base/dict.h"
+#include "clone/mutations.h"
 #include "germline/germline.h"
 
 #define NO_NUMBER UINT32_MAX
@@ -15,63 +16,43 @@ typedef struct {
     Locus locus;
 } ChainKind;
 
+void kind_key(Buf *key, Str group, Str v, Str j, size_t length); /* appends */
+
 typedef struct {
-    const char *junction; /* NULL if the chain can have no clone */
-    uint32_t kind, cell;  /* `cell` may be NO_NUMBER */
-    uint32_t hash;        /* of the junction */
-    bool productive;
+    const char *junction;       /* NULL if the chain can have no clone */
+    const Mutations *mutations; /* NULL if they are not known */
+    uint32_t kind, cell;        /* `cell` may be NO_NUMBER */
+    uint32_t hash;              /* of the junction */
+    uint32_t tiebreak : 31;     /* orders chains of one junction, whatever the rows' order */
+    bool productive : 1;
 } Chain;
 
 typedef struct {
     VEC(Chain) all;
     VEC(ChainKind) kinds;
     Dict kind_keys, cells;
-    Arena text;
+    VEC(Arena) arenas;
+    bool any_mutations; /* are known */
 } Chains;
 
 typedef struct {
     Str group, v_call, j_call, junction;
-    Str cell; /* unique in the table, or empty */
+    Str cell;               /* unique in the table, or empty */
+    Str id, read, germline; /* any may be empty; the alignments have READ_SLACK */
     bool productive;
 } ChainText;
 
 /* Chains made ready on any thread, to be added in the table's order. Empty when zeroed. */
 typedef struct {
     VEC(struct ReadyChain) ready;
-    Buf text;
+    Buf keys, scratch;
+    Arena kept;
 } ChainBatch;
 
 void batch_add(ChainBatch *batch, const ChainText *chain); /* tallies one that can have no clone */
-void batch_free(ChainBatch *batch);
 
-void chains_take(Chains *chains, ChainBatch *batch); /* empties the batch */
+void chains_take(Chains *chains, ChainBatch *batch);  /* empties the batch */
+void chains_adopt(Chains *chains, ChainBatch *batch); /* after its last use; releases it */
 void chains_free(Chains *chains);
-
-typedef enum {
-    BUCKET_ANY_CALL,  /* Change-O: kinds that share any V gene and any J gene are merged */
-    BUCKET_FIRST_CALL /* SHazaM: the first calls alone, with IGKV3D-15 taken for IGKV3-15 */
-} BucketRule;
-
-/* Chains that may be compared. Buckets are numbered in an order that the rows' does not affect. */
-typedef struct {
-    size_t count;
-    uint32_t *of_kind;
-    uint32_t *starts, *chains; /* bucket b holds chains[starts[b]] up to chains[starts[b + 1]] */
-} Buckets;
-
-Buckets buckets_new(const Chains *chains, BucketRule rule);
-void buckets_free(Buckets *buckets);
-
-/* A bucket's distinct junctions, in an order that is as good as random and fixed by their text. */
-typedef struct {
-    const ChainKind *kind; /* of one of them */
-    size_t count, n_chains;
-    Str *junctions;
-    const uint32_t *chains;
-    uint32_t *junction_of; /* for each of `chains` */
-} Bucket;
-
-Bucket bucket_open(const Chains *chains, const Buckets *buckets, size_t number);
-void bucket_close(Bucket *bucket);
 
 #endif

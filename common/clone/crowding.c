@@ -11,9 +11,9 @@ typedef struct {
     uint64_t pairs; /* of junctions in one cluster */
 } Linkage;
 
-static Linkage link_at(HammingSet *set, size_t count, unsigned radius)
+static Linkage count_pairs(uint32_t *first, size_t count)
 {
-    Linkage linkage = {hamming_link(set, radius)};
+    Linkage linkage = {first};
     uint32_t *sizes = xcalloc(count, sizeof *sizes);
     for (size_t i = 0; i < count; i++)
         linkage.pairs += sizes[linkage.first[i]]++;
@@ -34,9 +34,10 @@ uint32_t *link_without_chaining(HammingSet *set, size_t count, const uint32_t *b
 {
     if (!is_crowded(by_nearest, *radius))
         return hamming_link(set, *radius);
-    Linkage kept = link_at(set, count, *radius), below = link_at(set, count, *radius - 1);
+    Linkage kept = count_pairs(hamming_link(set, *radius), count);
+    Linkage below = count_pairs(hamming_relink(set, kept.first, *radius - 1), count);
     while (kept.pairs > below.pairs && is_crowded(by_nearest, *radius)) {
-        Linkage lowest = link_at(set, count, *radius - 2);
+        Linkage lowest = count_pairs(hamming_relink(set, below.first, *radius - 2), count);
         if (kept.pairs - below.pairs <= below.pairs - lowest.pairs) {
             free(lowest.first);
             break;

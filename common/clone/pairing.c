@@ -95,9 +95,12 @@ static uint32_t *largest_parts(const Pairing *pairing, const uint32_t *keys)
         if (pairing->parts[chain] != NO_NUMBER)
             sizes[pairing->parts[chain]]++;
     for (size_t chain = 0; chain < count; chain++) {
-        uint32_t part = pairing->parts[chain], *best = &largest[keys[chain]];
-        if (part != NO_NUMBER && (*best == NO_NUMBER || sizes[part] > sizes[*best] ||
-                                  (sizes[part] == sizes[*best] && part < *best)))
+        uint32_t part = pairing->parts[chain];
+        if (part == NO_NUMBER)
+            continue;
+        uint32_t *best = &largest[keys[chain]];
+        if (*best == NO_NUMBER || sizes[part] > sizes[*best] ||
+            (sizes[part] == sizes[*best] && part < *best))
             *best = part;
     }
     free(sizes);
@@ -110,6 +113,8 @@ static void assign_parts(const Pairing *pairing, const uint32_t *junctions, uint
     uint32_t *of_junction = largest_parts(pairing, junctions);
     uint32_t *of_clone = largest_parts(pairing, clones);
     for (size_t chain = 0; chain < pairing->chains->all.len; chain++) {
+        if (clones[chain] == NO_NUMBER)
+            continue;
         uint32_t part = pairing->parts[chain];
         part = part != NO_NUMBER ? part : of_junction[junctions[chain]];
         part = part != NO_NUMBER ? part : of_clone[clones[chain]];

@@ -3,10 +3,10 @@
 #ifndef IGSIEVE_CLONE_PAIRING_H
 #define IGSIEVE_CLONE_PAIRING_H
 
-#include "clone/chains.h"
+#include "clone/buckets.h"
 
-/* `junctions` and `clones` give a number below chains->all.len for each chain that has a junction.
- * Rewrites `clones`, and returns a bound on the new numbers. */
+/* `junctions` and `clones` give a number below chains->all.len for each chain, but a clone may be
+ * NO_NUMBER. Rewrites `clones`, and returns a bound on the new numbers. */
 size_t pair_chains(const Chains *chains, const Buckets *buckets, const uint32_t *junctions,
                    uint32_t *clones);
 

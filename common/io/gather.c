@@ -4,6 +4,7 @@
 #include "base/threads.h"
 #include "io/rows.h"
 #include "io/spool.h"
+#include "io/writers.h"
 
 #include <stdatomic.h>
 
@@ -28,10 +29,9 @@ typedef struct {
     _Alignas(64) size_t first; /* threads do not share a cache line */
     size_t end;
     void *worker;
-    Buf text, notes, out, scratch;
+    Buf text, notes;
     VEC(Row) rows;
     VEC(Str) fields;
-    Str packed;
 } Lane;
 
 struct Gathered {
@@ -47,7 +47,6 @@ struct Gathered {
     uint32_t *order;
     size_t next;
     Lane *lanes;
-    Output *output;
 };
 
 typedef struct {
@@ -220,26 +219,18 @@ static void fetch_rows(const Gathered *gathered, const Set *set, Lane *lane)
     }
 }
 
-static void work_on_sets(void *context, size_t lane_number)
+static void write_sets(void *context, size_t lane_number, Buf *out)
 {
     const Gathered *gathered = context;
     const GatherJob *job = gathered->job;
     Lane *lane = &gathered->lanes[lane_number];
     if (!lane->worker)
         lane->worker = xcalloc_aligned(1, job->worker_size);
-    lane->out.len = 0;
     for (size_t i = lane->first; i < lane->end; i++) {
         const Set *set = &gathered->sets.at[gathered->order[i]];
         fetch_rows(gathered, set, lane);
-        job->set(job->context, lane->worker, lane->rows.at, lane->notes.at, set->count, &lane->out);
+        job->set(job->context, lane->worker, lane->rows.at, lane->notes.at, set->count, out);
     }
-    lane->packed = output_pack(gathered->output, buf_view(&lane->out), &lane->scratch);
-}
-
-static void write_sets(void *context, size_t lane_number)
-{
-    const Gathered *gathered = context;
-    output_write_packed(gathered->output, gathered->lanes[lane_number].packed);
 }
 
 /* In parallel, because the system takes a while to drop a large file. */
@@ -253,8 +244,6 @@ static void release_lane(void *context, size_t number, size_t worker)
     free(lane->worker);
     buf_free(&lane->text);
     buf_free(&lane->notes);
-    buf_free(&lane->out);
-    buf_free(&lane->scratch);
     vec_free(&lane->rows);
     vec_free(&lane->fields);
     spool_free(&gathered->spools[number]);
@@ -262,10 +251,8 @@ static void release_lane(void *context, size_t number, size_t worker)
 
 void gather_write(Gathered *gathered, Output *output)
 {
-    static const Stage STAGES[] = {{work_on_sets, false}, {write_sets, true}};
-    gathered->output = output;
     gathered->lanes = xcalloc_aligned(thread_count(), sizeof *gathered->lanes);
-    pipeline_run(take_sets, STAGES, COUNT_OF(STAGES), gathered);
+    write_batches(output, take_sets, write_sets, gathered);
     parallel_for(thread_count(), release_lane, gathered);
     free(gathered->lanes);
     free(gathered->spools);

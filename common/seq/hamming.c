@@ -1,6 +1,5 @@
 #include "seq/hamming.h"
 
-#include "seq/bases.h"
 #include "seq/hamming_kernel.h"
 #include "stats/union_find.h"
 
@@ -10,15 +9,21 @@ enum {
     MAX_WORDS = (HAMMING_MAX_LENGTH + 15) / 16,
     QUERIES_PER_PART = 256, /* grouping a sequence by one part costs as much as this many queries */
     SAMPLE = 256,           /* sequences that a column's information is estimated from */
-    MAX_DEPTH = 4
+    MAX_DEPTH = 4,
+    FEW = 8, /* so few sequences are compared without a panel */
+    /* Among several, neighbours this near are looked for first; among many, a mismatch at a time.
+     */
+    NEAR = 3,
+    SEVERAL = 384,
+    MANY = 4096
 };
 
 /* A cut is made only if it should leave less than this share of the pairs. */
 static const double USEFUL_SHARE = 0.75;
 
 struct HammingSet {
-    size_t count, n_columns, n_words; /* columns in which all agree are left out */
-    uint64_t *words;                  /* n_words for each sequence: its packed bytes */
+    size_t count, n_columns, n_words;
+    uint64_t *words; /* n_words for each sequence: its packed bytes */
 
     HammingPanel panel;
     uint32_t *targets, *queue;
@@ -40,28 +45,34 @@ static uint8_t *packed(const HammingSet *set, size_t item)
     return (uint8_t *)(set->words + item * set->n_words);
 }
 
+/* Bits 1 and 2 of a letter tell A, C, G and T apart. The first quarter goes last, since flanks are
+ * often shared and a scan may stop early. */
+static void pack(Str bases, uint8_t *bytes)
+{
+    char turned[HAMMING_MAX_LENGTH + 8];
+    size_t flank = bases.len / 4;
+    memcpy(turned, bases.at + flank, bases.len - flank);
+    memcpy(turned + bases.len - flank, bases.at, flank);
+    memset(turned + bases.len, 0, 8);
+    for (size_t i = 0; i < bases.len; i += 8) {
+        uint64_t word;
+        memcpy(&word, turned + i, sizeof word);
+        word = word >> 1 & 0x0303030303030303;
+        word = (word | word >> 6) & 0x000f000f000f000f;
+        word = (word | word >> 8) & 0x0000ffff0000ffff;
+        memcpy(bytes + i / 2, &(uint32_t){(uint32_t)(word | word >> 16)}, sizeof(uint32_t));
+    }
+}
+
 HammingSet *hamming_new(const Str *sequences, size_t count)
 {
     HammingSet *set = xcalloc(1, sizeof *set);
-    uint8_t columns[HAMMING_MAX_LENGTH + 1] = {0};
-    for (size_t column = 0; count && column < sequences[0].len; column++) {
-        size_t same = 1;
-        while (same < count && sequences[same].at[column] == sequences[0].at[column])
-            same++;
-        if (same < count)
-            columns[set->n_columns++] = (uint8_t)column;
-    }
     set->count = count;
+    set->n_columns = count ? sequences[0].len : 0;
     set->n_words = (set->n_columns + 15) / 16;
     set->words = xcalloc(count * set->n_words + 1, sizeof *set->words);
-    for (size_t item = 0; item < count; item++) {
-        const char *bases = sequences[item].at;
-        uint8_t *bytes = packed(set, item);
-        for (size_t i = 0; i < set->n_columns; i += 2) {
-            unsigned second = i + 1 < set->n_columns ? base_code(bases[columns[i + 1]]) : 0;
-            bytes[i / 2] = (uint8_t)(base_code(bases[columns[i]]) | second << 2);
-        }
-    }
+    for (size_t item = 0; item < count; item++)
+        pack(sequences[item], packed(set, item));
     set->panel.width = (set->n_columns + 1) / 2;
     set->panel.bytes = xcalloc(count + HAMMING_LANES, set->panel.width + 1);
     set->panel.limits = xcalloc(count + HAMMING_LANES, 1);
@@ -83,14 +94,9 @@ void hamming_free(HammingSet *set)
 static void load_panel(HammingSet *set, const uint32_t *items, size_t count, uint8_t limit)
 {
     HammingPanel *panel = &set->panel;
-    size_t width = panel->width;
-    for (size_t target = 0; target < count; target++) {
-        size_t lane = target % HAMMING_LANES;
-        uint8_t *to = panel->bytes + (target - lane) * width + lane;
-        const uint8_t *from = packed(set, items[target]);
-        for (size_t i = 0; i < width; i++)
-            to[i * HAMMING_LANES] = from[i];
-    }
+    KERNEL_CALL(hamming_transpose)(panel, set->words, items, count);
+    /* Unrelated sequences differ at about one and a half columns of a byte. */
+    panel->head = MIN(panel->width, set->radius + 5);
     panel->n_blocks = (count + HAMMING_LANES - 1) / HAMMING_LANES;
     memset(panel->limits, limit, count);
     memset(panel->limits + count, 0, HAMMING_LANES);
@@ -105,6 +111,26 @@ static size_t keep_unreached(HammingSet *set, size_t n_targets)
             set->targets[kept++] = set->targets[target];
     load_panel(set, set->targets, kept, (uint8_t)(set->radius + 1));
     return kept;
+}
+
+static unsigned distance_between(const HammingSet *set, uint32_t one, uint32_t other)
+{
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t by_byte = 0;
+    for (size_t i = 0; i < set->n_words; i++) {
+        uint64_t differ = set->words[one * set->n_words + i] ^ set->words[other * set->n_words + i];
+        differ |= differ >> 1;
+        by_byte += (differ & ones) + (differ >> 2 & ones);
+    }
+    return (unsigned)(by_byte * ones >> 56);
+}
+
+static void link_few(HammingSet *set, const uint32_t *items, size_t count)
+{
+    for (size_t one = 1; one < count; one++)
+        for (size_t other = 0; other < one; other++)
+            if (distance_between(set, items[one], items[other]) <= set->radius)
+                sets_join(set->parent, items[one], items[other]);
 }
 
 /* Breadth-first search. A target is reached once, so a dense cluster costs about linear time. */
@@ -148,7 +174,7 @@ static void approach_all(HammingSet *set, const uint32_t *items, size_t count, s
     load_panel(set, items, count, 0);
     uint8_t *best = set->panel.limits;
     for (size_t query = 0; query < n_open; query++)
-        best[query] = set->nearest[items[query]];
+        best[query] = (uint8_t)MIN(set->nearest[items[query]], set->radius + 1);
     for (size_t query = 0; query < n_open; query++) {
         const uint8_t *bytes = packed(set, items[query]);
         uint8_t least = best[query];
@@ -166,7 +192,8 @@ static void approach_all(HammingSet *set, const uint32_t *items, size_t count, s
                 }
             }
         }
-        set->nearest[items[query]] = least;
+        if (least <= set->radius)
+            set->nearest[items[query]] = least;
         best[query] = 0;
     }
 }
@@ -236,7 +263,25 @@ static uint32_t part_hash(const HammingSet *set, uint32_t item, const Part *part
     return (uint32_t)(((hash ^ hash >> 32) * 0x9e3779b97f4a7c15) >> 32);
 }
 
-static bool search(HammingSet *set, uint32_t *items, size_t count, unsigned depth);
+static void search(HammingSet *set, uint32_t *items, size_t count, unsigned depth);
+
+/* Searches each group of the items that have one slot. */
+static void search_slots(HammingSet *set, const uint32_t *items, size_t count,
+                         const uint32_t *slots, size_t n_slots, unsigned depth)
+{
+    uint32_t *sorted = xmalloc(count, sizeof *sorted), *ends = xcalloc(n_slots + 1, sizeof *ends);
+    for (size_t i = 0; i < count; i++)
+        ends[slots[i] + 1]++;
+    for (size_t slot = 0; slot < n_slots; slot++)
+        ends[slot + 1] += ends[slot];
+    for (size_t i = 0; i < count; i++)
+        sorted[ends[slots[i]]++] = items[i];
+    for (size_t slot = 0, start = 0; slot < n_slots; start = ends[slot++])
+        if (ends[slot] - start > 1)
+            search(set, sorted + start, ends[slot] - start, depth);
+    free(sorted);
+    free(ends);
+}
 
 /* Searches each group of items that agree on the part. A few unlike groups share a slot, which
  * adds comparisons and loses none. */
@@ -244,26 +289,14 @@ static void search_part(HammingSet *set, const uint32_t *items, size_t count, co
                         unsigned depth)
 {
     size_t n_slots = count / 2;
-    uint32_t *slots = xmalloc(count, sizeof *slots), *sorted = xmalloc(count, sizeof *sorted);
-    uint32_t *ends = xcalloc(n_slots + 1, sizeof *ends);
-    for (size_t i = 0; i < count; i++) {
-        slots[i] = (uint32_t)((uint64_t)part_hash(set, items[i], part) * n_slots >> 32);
-        ends[slots[i] + 1]++;
-    }
-    for (size_t slot = 0; slot < n_slots; slot++)
-        ends[slot + 1] += ends[slot];
+    uint32_t *slots = xmalloc(count, sizeof *slots);
     for (size_t i = 0; i < count; i++)
-        sorted[ends[slots[i]]++] = items[i];
-    for (size_t slot = 0, start = 0; slot < n_slots; start = ends[slot++])
-        if (ends[slot] - start > 1)
-            search(set, sorted + start, ends[slot] - start, depth + 1);
+        slots[i] = (uint32_t)((uint64_t)part_hash(set, items[i], part) * n_slots >> 32);
+    search_slots(set, items, count, slots, n_slots, depth + 1);
     free(slots);
-    free(sorted);
-    free(ends);
 }
 
-/* True if all pairs were compared, and not just those that may be within the radius. */
-static bool search(HammingSet *set, uint32_t *items, size_t count, unsigned depth)
+static void search(HammingSet *set, uint32_t *items, size_t count, unsigned depth)
 {
     size_t n_open = count_open(set, items, count), n_parts = set->radius + 1;
     bool cut = n_open > QUERIES_PER_PART * n_parts && depth < MAX_DEPTH;
@@ -275,31 +308,48 @@ static bool search(HammingSet *set, uint32_t *items, size_t count, unsigned dept
         free(parts);
     }
     if (cut || n_open == 0)
-        return !cut;
-    if (set->parent)
+        return;
+    if (set->parent && count <= FEW)
+        link_few(set, items, count);
+    else if (set->parent)
         link_all(set, items, count);
     else
         approach_all(set, items, count, n_open);
-    return true;
 }
 
-static bool search_set(HammingSet *set, unsigned radius)
+static void search_set(HammingSet *set, unsigned radius)
 {
     uint32_t *items = sets_new(set->count);
     set->radius = MIN(radius, HAMMING_FAR - 1);
-    bool complete = set->count < 2 || search(set, items, set->count, 0);
+    if (set->count > 1)
+        search(set, items, set->count, 0);
     free(items);
-    return complete;
 }
 
-uint32_t *hamming_link(HammingSet *set, unsigned radius)
+static uint32_t *take_links(HammingSet *set)
 {
-    uint32_t *parent = set->parent = sets_new(set->count);
-    search_set(set, radius);
+    uint32_t *parent = set->parent;
     set->parent = NULL;
     for (size_t item = 0; item < set->count; item++)
         parent[item] = parent[parent[item]];
     return parent;
+}
+
+uint32_t *hamming_link(HammingSet *set, unsigned radius)
+{
+    set->parent = sets_new(set->count);
+    search_set(set, radius);
+    return take_links(set);
+}
+
+uint32_t *hamming_relink(HammingSet *set, const uint32_t *wider, unsigned radius)
+{
+    uint32_t *items = sets_new(set->count);
+    set->parent = sets_new(set->count);
+    set->radius = MIN(radius, HAMMING_FAR - 1);
+    search_slots(set, items, set->count, wider, set->count, 0);
+    free(items);
+    return take_links(set);
 }
 
 void hamming_nearest(HammingSet *set, size_t n_queries, unsigned radius, uint8_t *nearest)
@@ -309,17 +359,15 @@ void hamming_nearest(HammingSet *set, size_t n_queries, unsigned radius, uint8_t
     set->n_queries = n_queries;
     set->searched_radius = 0;
     /* Small radii first, where they pay: they are cheap, and settle the members of clusters. */
-    for (bool clustered = true; set->searched_radius < radius;) {
-        unsigned next = clustered && set->searched_radius < 3 ? set->searched_radius + 1 : radius;
-        if (search_set(set, radius < HAMMING_FAR ? next : radius))
-            break;
+    unsigned step = set->count > MANY ? 1 : NEAR;
+    for (bool clustered = set->count > SEVERAL; set->searched_radius < radius;) {
+        unsigned next =
+            clustered && set->searched_radius < NEAR ? set->searched_radius + step : radius;
+        search_set(set, MIN(next, radius));
         set->searched_radius = next;
         size_t settled = 0;
         for (size_t query = 0; query < n_queries; query++)
             settled += nearest[query] <= next;
         clustered = settled > n_queries / 32;
     }
-    for (size_t query = 0; query < n_queries; query++)
-        if (nearest[query] > radius)
-            nearest[query] = HAMMING_FAR;
 }

@@ -24,6 +24,9 @@ void hamming_free(HammingSet *set);
  * to. Release with free(). */
 uint32_t *hamming_link(HammingSet *set, unsigned radius);
 
+/* The same, sooner, given the result `wider` for a radius no smaller. */
+uint32_t *hamming_relink(HammingSet *set, const uint32_t *wider, unsigned radius);
+
 /* For each of the first `n_queries` sequences, the mismatches to its nearest other in the whole
  * set, or HAMMING_FAR if none is within `radius`. A large radius costs n_queries x count. */
 void hamming_nearest(HammingSet *set, size_t n_queries, unsigned radius, uint8_t *nearest);

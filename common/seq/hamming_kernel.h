@@ -15,7 +15,12 @@ typedef struct {
     uint8_t *bytes;
     uint8_t *limits; /* by target; 0 in unused lanes */
     size_t width, n_blocks;
+    size_t head; /* up to `width`: bytes that most likely rule a whole block out */
 } HammingPanel;
+
+/* Makes the items the panel's targets. Each has (width + 7) / 8 of the words. */
+KERNEL_DECLARE(void, hamming_transpose,
+               (HammingPanel * panel, const uint64_t *words, const uint32_t *items, size_t count));
 
 typedef struct {
     size_t block;

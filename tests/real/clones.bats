@@ -17,6 +17,17 @@ DGENES=$SHARED/data/dgenes
     holds "$threshold >= 0.1 && $threshold <= 0.17"
 }
 
+@test "real light chains that are linked without their heavy chains mostly have related ones" {
+    need_shared
+    for chain in light igh; do
+        vdjalign -q "$SHARED/data/annotation/real_human_${chain}_memory_10x.fasta.gz" | clonecall -q |
+            by_name 'v("clone_id") != "" { split(v("sequence_id"), id, "_"); print id[3], v("clone_id") }' |
+            sort >$chain
+    done
+    read -r precision _ < <({ tsv 'cell clone_id truth' && join -t $'\t' light igh; } | pair_scores)
+    holds "$precision >= 0.8"
+}
+
 @test "cloneconsensus gives SHazaM's sequences and germlines" {
     need_shared
     zcat "$DATA/example.collapse.tsv.gz" >expected.tsv

@@ -45,6 +45,11 @@ static void compare(const Dict *drawn, unsigned radius)
         kernel_use_avx2 = had_avx2 && !portable;
         HammingSet *set = hamming_new(keys, count);
         uint32_t *first = hamming_link(set, radius);
+        uint32_t *wider = hamming_link(set, radius + 2),
+                 *again = hamming_relink(set, wider, radius);
+        assert_memory_equal(again, first, count * sizeof *first);
+        free(wider);
+        free(again);
         hamming_nearest(set, count, radius, nearest);
         for (uint32_t i = 0; i < count; i++) {
             assert_int_equal(first[i], sets_root(parent, i));

@@ -1,0 +1,40 @@
+#include "clone/mutations.h"
+
+#include "seq/bases.h"
+#include "seq/gapped.h"
+
+/* From the first N to the last. A germline that has none is taken to end with its V. */
+static size_t untemplated_span(Str germline, size_t junction_length)
+{
+    Str junction =
+        str_slice(germline, IMGT_JUNCTION_OFFSET, IMGT_JUNCTION_OFFSET + junction_length);
+    size_t first = str_find(junction, 'N'), end = junction.len;
+    while (end > first && junction.at[end - 1] != 'N')
+        end--;
+    return end - first + junction_length - junction.len;
+}
+
+const Mutations *mutations_find(Str read, Str germline, size_t junction_length, Arena *arena)
+{
+    ColumnBlock blocks[IMGT_FWR3_END / BLOCK_COLUMNS + 1] = {{0}};
+    size_t columns = MIN(MIN(read.len, germline.len), (size_t)IMGT_FWR3_END);
+    KERNEL_CALL(compare_columns)(read.at, germline.at, columns, blocks);
+    if (gapped_check_blocks(read, germline, blocks) != GAPPED_OK)
+        return NULL;
+    size_t most = 0; /* at most half of the columns, since the two are aligned */
+    for (size_t i = 0; i < blocks_for(columns); i++)
+        most += blocks[i].mismatches;
+    Mutations *found = arena_alloc(arena, 1, sizeof *found + most * sizeof *found->at);
+    size_t count = 0;
+    for (size_t i = 0; i < blocks_for(columns); i++) {
+        uint64_t changed = blocks[i].differ & blocks[i].read_base & blocks[i].germline_base;
+        for (; changed; changed &= changed - 1) {
+            size_t column = i * BLOCK_COLUMNS + (size_t)__builtin_ctzll(changed);
+            if (column < IMGT_JUNCTION_OFFSET)
+                found->at[count++] = (Substitution)(4 * column + base_code(read.at[column]));
+        }
+    }
+    found->count = (uint8_t)count;
+    found->untemplated = (uint8_t)untemplated_span(germline, junction_length);
+    return found;
+}
