@@ -6,7 +6,7 @@
 #include "io/input.h"
 
 /* Digits, with at most one point and perhaps an exponent. */
-static inline bool is_plain_real(Str cell)
+static bool is_unsigned_real(Str cell)
 {
     const char *c = cell.at, *end = cell.at + cell.len;
     if (!ascii_digit(*c) || !ascii_digit(end[-1]))
@@ -18,6 +18,21 @@ static inline bool is_plain_real(Str cell)
     if (c < end && ascii_lower(*c) == 'e')
         c += 1 + (c[1] == '-' || c[1] == '+');
     return all_within((Str){c, (size_t)(end - c)}, '0', '9');
+}
+
+/* Most numbers fit one vector, in which all but an inner point are digits. */
+static inline bool is_plain_real(Str cell)
+{
+    size_t sign = cell.len > 1 && cell.at[0] == '-';
+    cell = (Str){cell.at + sign, cell.len - sign};
+    if (cell.len <= 16) {
+        unsigned inside = (1U << cell.len) - 1, inner = inside >> 1 & ~1U;
+        unsigned others = bytes_over(bytes_above(cell.at, '0'), 9) & inside;
+        unsigned points = ~bytes_over(bytes_above(cell.at, '.'), 0) & inner;
+        if (others == (points & -points))
+            return true;
+    }
+    return is_unsigned_real(cell);
 }
 
 /* The quick test, true of nearly every cell of a clean table. */
@@ -165,6 +180,8 @@ void clean_column(Chunk *chunk, int column, const ColumnUse *use)
 {
     if (use->kind == KIND_INTEGER)
         clean_cells(chunk, column, use, KIND_INTEGER);
+    else if (use->kind == KIND_REAL)
+        clean_cells(chunk, column, use, KIND_REAL);
     else if (use->kind == KIND_LETTERS)
         clean_cells(chunk, column, use, KIND_LETTERS);
     else if (use->kind == KIND_CALL)
