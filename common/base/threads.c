@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <simde/x86/sse2.h>
 #include <stdatomic.h>
 
 static size_t n_threads = 1;
@@ -37,6 +38,19 @@ static void turn_await(Turn *turn, size_t awaited)
     while (turn->now != awaited)
         pthread_cond_wait(&turn->changed, &turn->lock);
     pthread_mutex_unlock(&turn->lock);
+}
+
+/* Polls for some 60 microseconds first. Iterative methods start a loop every few hundred, and
+ * waking a thread twice for each would cost them a tenth. */
+static void turn_await_soon(Turn *turn, size_t awaited)
+{
+    enum { POLLS = 3000 };
+    for (int poll = 0; poll < POLLS; poll++) {
+        if (turn->now == awaited)
+            return;
+        simde_mm_pause();
+    }
+    turn_await(turn, awaited);
 }
 
 static void turn_set(Turn *turn, size_t now)
@@ -73,7 +87,7 @@ static bool settle_offer(Helper *helper, size_t state)
 static _Noreturn void *help(void *argument)
 {
     for (Helper *helper = argument;;) {
-        turn_await(&helper->state, OFFERED);
+        turn_await_soon(&helper->state, OFFERED);
         if (settle_offer(helper, BUSY)) {
             helper->work(helper->shared, helper->worker);
             turn_set(&helper->state, IDLE);
@@ -102,7 +116,7 @@ static Helper *hire(void)
 static void release(Helper *helper)
 {
     if (!settle_offer(helper, IDLE))
-        turn_await(&helper->state, IDLE);
+        turn_await_soon(&helper->state, IDLE);
     pthread_mutex_lock(&spares_lock);
     helper->next = spares;
     spares = helper;

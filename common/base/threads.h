@@ -12,7 +12,7 @@ void threads_set(size_t count); /* 0: the CPUs this process may use */
 size_t thread_count(void);
 
 /* Calls body(context, item, worker) for each item in [0, count), in no fixed order. A call costs a
- * few tens of microseconds, and taking an item one atomic add. Inside a loop that threads already
+ * few microseconds, and taking an item one atomic add. Inside a loop that threads already
  * share, it runs on its caller alone, as worker 0. */
 void parallel_for(size_t count, void (*body)(void *context, size_t item, size_t worker),
                   void *context);
