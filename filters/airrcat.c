@@ -120,15 +120,14 @@ static void add_required(Plan *plan, Table *table, const char *name)
     vec_push(&plan->made, column);
 }
 
-static Column choose(Plan *plan, Table *table, Str name)
+static Column choose(const Plan *plan, Table *table, const char *name)
 {
-    name = str_keep(&plan->names, str_trim(name));
-    const Column *made = find_made(plan, name);
+    const Column *made = find_made(plan, str_of(name));
     if (made)
         return *made;
-    int column = table_find(table, name.at);
+    int column = table_find(table, name);
     if (column == NO_COLUMN)
-        column = table_require(table, name.at, "check --columns");
+        column = table_require(table, name, "check --columns");
     return (Column){table_name(table, column), INPUT, column};
 }
 
@@ -139,14 +138,12 @@ static void make_plan(Plan *plan, Table *table)
     if (table_find(table, "v_call") != NO_COLUMN || table_find(table, "j_call") != NO_COLUMN)
         for (const char *const *name = AIRR_REQUIRED; *name; name++)
             add_required(plan, table, *name);
-    for (Str rest = str_of(picked ? picked : ""), name; str_next(&rest, ',', &name);) {
-        if (str_trim(name).len == 0)
-            fail_usage("--columns takes column names joined by commas");
-        vec_push(&plan->chosen, choose(plan, table, name));
-    }
+    TextList names = option_names("columns", picked);
+    for (size_t i = 0; i < names.len; i++)
+        vec_push(&plan->chosen, choose(plan, table, names.at[i]));
     if (fasta) {
         add_required(plan, table, "sequence_id");
-        plan->id = choose(plan, table, STR("sequence_id"));
+        plan->id = choose(plan, table, "sequence_id");
         plan->sequence.column =
             table_require(table, "sequence|sequence_alignment|junction", "FASTA needs sequences");
     }

@@ -10,7 +10,7 @@ enum { FORMAT_TABLE, FORMAT_FASTA, FORMAT_UNGAPPED, FORMAT_AUX };
 static TextList germline_paths;
 static bool built_in;
 static int format;
-static const char *loci, *segments, *functionalities;
+static unsigned loci = ~0U, segments = ~0U, functionalities = ~0U;
 
 static const Option OPTIONS[] = {
     OPTION_GERMLINE(&germline_paths),
@@ -18,37 +18,20 @@ static const Option OPTIONS[] = {
     {"format", 'f', "table|fasta|ungapped|aux", "table",
      "a table, gapped FASTA (Change-O), FASTA without gaps or J anchors (both IgBLAST)",
      .choice = &format},
-    {"locus", 'l', "LIST", .text = &loci, .help = "keep these loci, such as IGK,IGL"},
-    {"segment", 's', "LIST", .text = &segments, .help = "keep these of V,D,J,C"},
-    {"functionality", 0, "LIST", .text = &functionalities,
-     .help = "keep these of F,ORF,P, and alleles that state none"},
+    {"locus", 'l', LOCUS_LIST, .subset = &loci, .help = "keep these loci"},
+    {"segment", 's', "V,D,J,C", .subset = &segments, .help = "keep these segments"},
+    {"functionality", 0, "F,ORF,P", .subset = &functionalities,
+     .help = "keep these classes, and alleles that state none"},
     {0}};
 
 static const Program PROGRAM = {"germset", "[FILE...]", "Check, number and convert a germline set.",
                                 OPTIONS};
 
-static bool is_listed(const char *list, Str word)
-{
-    for (Str rest = str_of(list), part; str_next(&rest, ',', &part);)
-        if (str_equal_nocase(str_trim(part), word))
-            return true;
-    return false;
-}
-
-static void check_list(const char *option, const char *list, const char *allowed)
-{
-    for (Str rest = str_of(list ? list : ""), part; str_next(&rest, ',', &part);)
-        if (!is_listed(allowed, str_trim(part)))
-            fail_usage("--%s takes some of %s, not '" STR_FORMAT "'", option, allowed,
-                       STR_ARGS(part));
-}
-
 static bool is_wanted(const Allele *allele)
 {
-    return (!loci || is_listed(loci, str_of(locus_name(allele->locus)))) &&
-           (!segments || is_listed(segments, (Str){&allele->segment, 1})) &&
-           (!functionalities || allele->functionality == FUNCTION_UNSTATED ||
-            is_listed(functionalities, str_of(functionality_name(allele->functionality))));
+    return loci >> allele->locus & 1 && segments >> str_find(STR("VDJC"), allele->segment) & 1 &&
+           (allele->functionality == FUNCTION_UNSTATED ||
+            functionalities >> (allele->functionality - FUNCTION_F) & 1);
 }
 
 static const char *const COLUMNS[] = {"allele",        "gene",     "locus", "segment",
@@ -121,11 +104,7 @@ static Germline *load(TextList operands)
 
 int main(int argc, char **argv)
 {
-    TextList operands = options_parse(&PROGRAM, argc, argv);
-    check_list("locus", loci, "IGH,IGK,IGL,TRA,TRB,TRD,TRG");
-    check_list("segment", segments, "V,D,J,C");
-    check_list("functionality", functionalities, "F,ORF,P");
-    Germline *set = load(operands);
+    Germline *set = load(options_parse(&PROGRAM, argc, argv));
 
     Output *output = output_open();
     Buf *out = output_text(output);

@@ -160,3 +160,13 @@ EOF
     tsv 'sequence_id sequence' 'D1 GTATTACTATGATAGTAGTGG' 'D2 AGGATATTGTAGTAGTACCAG' >d.tsv
     same "$(vdjsim -q -g d.tsv --deletions 0 | columns d_call | sort -u | paste -sd ' ')" 'D1 D2'
 }
+
+@test "lists of segments, loci and classes take any case, spaces and bare letters" {
+    germset -q --built-in | awk -F '\t' 'NR == 1 || $3 ~ /^IG[KL]$/ && $4 ~ /[VJ]/' >expected
+    for segments in V,J 'j, v' VJ; do
+        germset -q --built-in -l igl,IGK -s "$segments" | cmp - expected
+    done
+    refuses 2 "--segment takes some of V,D,J,C, not 'VX'" germset --built-in -s VX
+    refuses 2 "--locus takes some of" germset --built-in -l IGHIGK
+    refuses 2 'given twice' germset --built-in -l IGH -l IGK
+}

@@ -25,7 +25,7 @@ static const Option COMMON_OPTIONS[] = {
     {0}};
 
 static const Option *known[MAX_OPTIONS];
-static bool given[MAX_OPTIONS];
+static const char *given[MAX_OPTIONS]; /* the last value of each, or NULL */
 static size_t n_known;
 static Arena lists;
 
@@ -42,13 +42,52 @@ static void set_number(const Option *option, const char *text)
                    option->max, text);
 }
 
+/* -1 if it is not among them. */
+static int word_number(const char *words, char separator, Str text)
+{
+    Str rest = str_of(words), word;
+    for (int number = 0; str_next(&rest, separator, &word); number++)
+        if (str_equal_nocase(word, text))
+            return number;
+    return -1;
+}
+
 static void set_choice(const Option *option, const char *text)
 {
-    Str words = str_of(option->argument), word;
-    for (*option->choice = 0; str_next(&words, '|', &word); ++*option->choice)
-        if (str_equal_nocase(word, str_of(text)))
-            return;
-    fail_usage("--%s takes one of %s, not '%s'", option->name, option->argument, text);
+    *option->choice = word_number(option->argument, '|', str_of(text));
+    if (*option->choice < 0)
+        fail_usage("--%s takes one of %s, not '%s'", option->name, option->argument, text);
+}
+
+TextList option_names(const char *option, const char *list)
+{
+    Str rest = str_of(list ? list : "");
+    const char **names = arena_alloc(&lists, rest.len, sizeof *names);
+    size_t count = 0;
+    for (Str name; str_next(&rest, ',', &name); count++) {
+        names[count] = str_keep(&lists, str_trim(name)).at;
+        if (!*names[count])
+            fail_usage("--%s takes names joined by commas, not '%s'", option, list);
+    }
+    return (TextList){names, count};
+}
+
+/* Words of one letter need no commas: VJ is V,J. */
+static void set_subset(const Option *option, const char *text)
+{
+    TextList names = option_names(option->name, text);
+    *option->subset = 0;
+    for (size_t i = 0; i < names.len; i++) {
+        Str name = str_of(names.at[i]);
+        size_t step = word_number(option->argument, ',', name) < 0 ? 1 : name.len;
+        for (size_t at = 0; at < name.len; at += step) {
+            int number = word_number(option->argument, ',', str_slice(name, at, at + step));
+            if (number < 0)
+                fail_usage("--%s takes some of %s, not '%s'", option->name, option->argument,
+                           name.at);
+            *option->subset |= 1U << number;
+        }
+    }
 }
 
 static void set_option(const Option *option, const char *text, size_t most_repeats)
@@ -61,6 +100,8 @@ static void set_option(const Option *option, const char *text, size_t most_repea
         *option->text = text;
     } else if (option->choice) {
         set_choice(option, text);
+    } else if (option->subset) {
+        set_subset(option, text);
     } else if (option->list) {
         if (!option->list->at)
             option->list->at = arena_alloc(&lists, most_repeats, sizeof(char *));
@@ -140,9 +181,10 @@ static void read_arguments(const Program *program, int argc, char **argv)
             fail_usage("unknown option '-%c'; try '%s --help'", optopt, program->name);
         if (i == n_known)
             fail_usage("unknown option '%s'; try '%s --help'", argv[optind - 1], program->name);
-        if (given[i] && known[i]->text && strcmp(*known[i]->text, optarg) != 0)
-            fail_usage("--%s is given twice; it takes one %s", known[i]->name, known[i]->argument);
-        given[i] = true;
+        if (given[i] && (known[i]->text || known[i]->subset) && strcmp(given[i], optarg) != 0)
+            fail_usage("--%s is given twice; it takes one %s", known[i]->name,
+                       known[i]->text ? known[i]->argument : "list, joined by commas");
+        given[i] = known[i]->flag ? "" : optarg;
         set_option(known[i], optarg, (size_t)argc);
     }
 }
@@ -174,7 +216,7 @@ bool option_given(const char *name)
 {
     for (size_t i = 0; i < n_known; i++)
         if (strcmp(known[i]->name, name) == 0)
-            return given[i];
+            return given[i] != NULL;
     abort(); /* the program asked about an option that it lacks */
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     const char *name;     /* without the dashes */
     char letter;          /* the short form, or 0 */
-    const char *argument; /* its name in --help ("FILE"), or for a choice the words "a|b|c" */
+    const char *argument; /* its name in --help ("FILE"), or a choice's or subset's words */
     const char *fallback; /* the default, as a user would type it */
     const char *help;
     double min, max; /* inclusive, for integer and real */
@@ -25,7 +25,8 @@ typedef struct {
     bool *flag;
     int64_t *integer;
     double *real;
-    int *choice; /* the index of the word */
+    int *choice;      /* the index of the word */
+    unsigned *subset; /* a bit for each of the words "a,b,c" that is named */
     const char **text;
     TextList *list; /* may be repeated */
 } Option;
@@ -59,6 +60,10 @@ typedef struct {
 
 /* Fills the destinations and returns the operands. Bad usage exits 2. */
 TextList options_parse(const Program *program, int argc, char **argv);
+
+/* The names in the value of --`option`, between its commas; none if `list` is NULL. An empty one is
+ * bad usage. They last as long as the program. */
+TextList option_names(const char *option, const char *list);
 
 bool option_given(const char *name);  /* was --name on the command line? */
 const char *option_output_path(void); /* -o, or NULL */

@@ -23,6 +23,8 @@ typedef enum {
     LOCUS_ANY = N_LOCI /* also "none" */
 } Locus;
 
+#define LOCUS_LIST "IGH,IGK,IGL,TRA,TRB,TRD,TRG" /* in that order, for an option */
+
 const char *locus_name(Locus locus); /* "IGH"; "" for LOCUS_ANY */
 Locus locus_of(Str name);            /* of "IGH" or "IGHV1-2*02"; LOCUS_ANY if it tells none */
 

@@ -5,22 +5,19 @@
 GroupColumns groups_of_option(Table *table, const char *list, const char *option)
 {
     GroupColumns groups = {0};
-    Arena names = {0};
     Buf advice = {0};
     buf_printf(&advice, "check --%s, or add it with airrcat --set", option);
-    for (Str rest = str_of(list ? list : ""), name; str_next(&rest, ',', &name);) {
-        name = str_keep(&names, str_trim(name));
-        if (name.len == 0 || groups.len == MAX_GROUP_COLUMNS)
-            fail_usage("--%s takes up to %d column names joined by commas", option,
-                       MAX_GROUP_COLUMNS);
-        int column = table_require(table, name.at, buf_cstring(&advice));
+    TextList names = option_names(option, list);
+    if (names.len > MAX_GROUP_COLUMNS)
+        fail_usage("--%s takes up to %d column names", option, MAX_GROUP_COLUMNS);
+    for (; groups.len < names.len; groups.len++) {
+        int column = table_require(table, names.at[groups.len], buf_cstring(&advice));
         for (size_t i = 0; i < groups.len; i++)
             if (groups.columns[i] == column)
-                fail_usage("--%s names %s twice", option, name.at);
-        groups.columns[groups.len++] = column;
+                fail_usage("--%s names %s twice", option, names.at[groups.len]);
+        groups.columns[groups.len] = column;
     }
     buf_free(&advice);
-    arena_free(&names);
     return groups;
 }
 

@@ -46,17 +46,12 @@ static bool use_prefix(Run *run, Table *table, Str prefix)
 
 static void use_named(Run *run, Table *table)
 {
-    Buf name = {0};
-    for (Str rest = str_of(run->job->columns), part; str_next(&rest, ',', &part);) {
-        part = str_trim(part);
-        name.len = 0;
-        buf_str(&name, part);
-        if (!str_ends_with(part, "*") || !use_prefix(run, table, str_slice(part, 0, part.len - 1)))
-            use_column(run, table_require(table, buf_cstring(&name), "check --columns"));
+    TextList names = option_names("columns", run->job->columns);
+    for (size_t i = 0; i < names.len; i++) {
+        Str name = str_of(names.at[i]);
+        if (!str_ends_with(name, "*") || !use_prefix(run, table, str_slice(name, 0, name.len - 1)))
+            use_column(run, table_require(table, name.at, "check --columns"));
     }
-    buf_free(&name);
-    if (!run->columns.len)
-        fail_usage("--columns names no column");
 }
 
 /* Takes the columns in which most filled cells are numbers, so that a mistyped number is reported
