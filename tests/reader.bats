@@ -261,3 +261,10 @@ END
 @test "rows without ids are numbered when joined to rows with ids" {
     same "$(airrcat <(tsv junction TGT) <(tsv 'sequence_id junction' 'x TGC') | columns sequence_id)" "$(tsv 1 x)"
 }
+
+@test "Adaptive's names become those of the species that the file shows" {
+    calls() { tsv 'rearrangement v_index cdr3_length v_resolved' "${@/#/TGT 0 3 }" | airrcat | columns v_call | paste -s -d ' '; }
+    same "$(calls TCRBV13-01 TCRBV03-01 'TCRBV29-01*01' TCRBV12-01)" 'TRBV13 TRBV3-1 TRBV29-1*01 TRBV12-1'
+    same "$(calls TCRBV13-01 TCRBV03-01 'TCRBV29-01*01' TCRBV12-01 'TCRBV13-02*01')" \
+        'TRBV13-1 TRBV3 TRBV29*01 TRBV12-1 TRBV13-2*01'
+}

@@ -9,6 +9,8 @@ enum { MAX_NAME = 64 };
 static const char NUMBERED_MEMBERS[] =
     "IGHV IGKV IGLV IGHD TRBJ TRBV3 TRBV4 TRBV5 TRBV6 TRBV7 TRBV8 TRBV10 TRBV11 TRBV12 TRBV20 "
     "TRBV21 TRBV22 TRBV23 TRBV24 TRBV25 TRBV29 TRAV1 TRAV8 TRAV9 TRAV12 TRAV13 TRAV26 TRAV38";
+/* A mouse's TRBV names do so in these. */
+static const char NUMBERED_IN_MICE[] = "TRBV12 TRBV13";
 /* Adaptive leaves out the delta name of a gene that serves both loci. */
 static const char SHARED_WITH_DELTA[] = "TRAV14/DV4 TRAV23/DV6 TRAV29/DV5 TRAV36/DV7 TRAV38-2/DV8";
 
@@ -71,8 +73,21 @@ static void put_adaptive_numbers(Str numbers, Buf *out)
         buf_char(out, ')');
 }
 
+bool call_is_adaptive_mouse(Str call)
+{
+    return str_starts_with(call, "TCRBV") &&
+           listed("TCRBV13-02 TCRBV13-03 TCRBV31-01", str_slice(call, 0, str_find(call, '*')));
+}
+
+static bool keeps_first_number(Str gene, bool mouse)
+{
+    const char *numbered =
+        mouse && str_starts_with(gene, "TRBV") ? NUMBERED_IN_MICE : NUMBERED_MEMBERS;
+    return listed(numbered, str_slice(gene, 0, 4)) || listed(numbered, allele_family(gene));
+}
+
 /* TCRBV06-02/06-03*01 names two genes. */
-static void put_adaptive(Str name, Buf *out, size_t call_start)
+static void put_adaptive(Str name, bool mouse, Buf *out, size_t call_start)
 {
     bool receptor = str_starts_with(name, "TCR");
     size_t star = str_find(name, '*');
@@ -83,8 +98,7 @@ static void put_adaptive(Str name, Buf *out, size_t call_start)
         buf_str(out, str_slice(name, 2 + receptor, 4 + receptor));
         put_adaptive_numbers(numbers, out);
         Str gene = str_slice(buf_view(out), start, out->len);
-        if (str_ends_with(gene, "-1") && !listed(NUMBERED_MEMBERS, str_slice(gene, 0, 4)) &&
-            !listed(NUMBERED_MEMBERS, allele_family(gene)))
+        if (str_ends_with(gene, "-1") && !keeps_first_number(gene, mouse))
             out->len -= 2;
         for (Str rest = STR(""), all = str_of(SHARED_WITH_DELTA); str_next(&all, ' ', &rest);) {
             size_t slash = str_find(rest, '/');
@@ -106,7 +120,7 @@ static Str without_score(Str name)
 }
 
 /* False if the word is no gene's name, such as "Homsap", "F" or "or". */
-static bool put_name(Str word, Buf *out, size_t call_start)
+static bool put_name(Str word, bool mouse, Buf *out, size_t call_start)
 {
     char upper[MAX_NAME];
     if (word.len > 7 && word.at[6] == '_' && word.at[1] >= 'a') /* Homsap_IGHV1-2*02_F */
@@ -123,7 +137,7 @@ static bool put_name(Str word, Buf *out, size_t call_start)
         word.len -= 3;
     size_t start = out->len;
     if (is_adaptive(word)) {
-        put_adaptive(word, out, call_start);
+        put_adaptive(word, mouse, out, call_start);
     } else {
         buf_str(out, word);
         end_name(out, call_start, start);
@@ -131,7 +145,7 @@ static bool put_name(Str word, Buf *out, size_t call_start)
     return true;
 }
 
-void call_respell(Str call, Buf *out)
+void call_respell(Str call, bool mouse, Buf *out)
 {
     size_t call_start = out->len;
     for (Str part; call_next(&call, &part);) {
@@ -141,7 +155,7 @@ void call_respell(Str call, Buf *out)
         for (size_t start = 0, end = 0; start < part.len; start = ++end) {
             while (end < part.len && !strchr(" ;|", part.at[end]))
                 end++;
-            named |= put_name(str_slice(part, start, end), out, call_start);
+            named |= put_name(str_slice(part, start, end), mouse, out, call_start);
         }
         if (!named) {
             size_t start = out->len;

@@ -16,6 +16,10 @@ static inline bool call_is_plain(Str call)
                              memcmp(call.at + call.len - 3, "*00", 3) != 0));
 }
 
-void call_respell(Str call, Buf *out); /* appends */
+/* Is it Adaptive's name of a gene that mice have and humans lack? */
+bool call_is_adaptive_mouse(Str call);
+
+/* Appends. `mouse` says whose IMGT names Adaptive's stand for. */
+void call_respell(Str call, bool mouse, Buf *out);
 
 #endif

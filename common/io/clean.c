@@ -112,7 +112,7 @@ static bool respell(Chunk *chunk, Kind kind, Str *cell)
         *cell = joined_bases(*cell);
         return true;
     case KIND_CALL:
-        call_respell(*cell, spelling);
+        call_respell(*cell, habits->mouse, spelling);
         if (!str_equal(*cell, buf_view(spelling)))
             *cell = str_keep(&chunk->scratch, buf_view(spelling));
         return true;

@@ -79,7 +79,7 @@ static void put_value(const Rule *rule, const Str *source, const Habits *habits,
         break;
     case LOCUS:
         for (size_t i = 0; i < MAX_SOURCES && out->len == 0; i++) {
-            call_respell(source[i], out);
+            call_respell(source[i], habits->mouse, out);
             out->len = allele_locus(buf_view(out)).len;
         }
         break;

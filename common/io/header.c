@@ -1,6 +1,7 @@
 #include "io/header.h"
 
 #include "base/number.h"
+#include "io/calls.h"
 #include "io/dialect.h"
 #include "io/header_line.h"
 
@@ -131,6 +132,7 @@ static void learn_habits(Input *input, Str rows, Arena *arena, Record *record)
             if (quotes_text && str_is(record->cells.at[i], "NA") &&
                 record->cells.at[i].at[-1] != '"')
                 input->habits.null_words |= NULL_WORD_NA;
+            input->habits.mouse |= call_is_adaptive_mouse(record->cells.at[i]);
             any_point |= kinds[i] == KIND_REAL &&
                          str_find(record->cells.at[i], '.') < record->cells.at[i].len;
             any_comma |= input->separator == ';' && has_decimal_comma(record->cells.at[i]);

@@ -11,6 +11,7 @@
 typedef struct {
     unsigned null_words; /* as from null_word() */
     bool empty_nulls, long_booleans, decimal_comma;
+    bool mouse; /* it has Adaptive's names for a mouse's genes */
 } Habits;
 
 enum { NULL_WORD_NA = 1 };

@@ -8,7 +8,7 @@ void parse(Str bytes)
 {
     Buf call = {0};
     (void)call_is_plain(bytes);
-    call_respell(bytes, &call);
+    call_respell(bytes, bytes.len % 2, &call);
     for (Str rest = buf_view(&call), name; call_next(&rest, &name);) {
         bool nested = allele_family(name).len <= allele_gene(name).len;
         if (!nested || (allele_segment(name) && allele_locus(name).len != 3))
