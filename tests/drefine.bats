@@ -24,6 +24,33 @@ refined() {
     same "$(refined cdr3.tsv | columns sequence | sort)" "$(sorted "$GENE_A" "$ALLELE" "$GENE_B")"
 }
 
+@test "under mutation an allele is found that makes a stop codon, or lies near an end" {
+    local stop=${GENE_A:0:6}G${GENE_A:7} near_end=${GENE_B:0:25}A${GENE_B:26}
+    simulate 16000 "$GENE_A:4 $stop:1 $GENE_B:4 $near_end:1" 0.06 | grep -Ev '^(...)*(TAA|TAG|TGA)' >cdr3.tsv
+    same "$(refined cdr3.tsv | columns sequence | sort)" "$(sorted "$GENE_A" "$stop" "$GENE_B" "$near_end")"
+}
+
+@test "a common insertion after a common trimming is not an allele" {
+    simulate 8000 "$GENE_A:5 C${GENE_A:6}:1 $GENE_B:3" 0.01 >cdr3.tsv
+    same "$(refined cdr3.tsv | columns sequence | sort)" "$(sorted "$GENE_A" "$GENE_B")"
+}
+
+@test "one gene's frequent P bases are not its own" {
+    simulate 8000 "$GENE_A:3 ${GENE_A}GG:1 $GENE_B:3 $GENE_C:3" >cdr3.tsv
+    same "$(refined cdr3.tsv | columns sequence | sort)" "$(sorted "$GENE_A" "$GENE_B" "$GENE_C")"
+}
+
+@test "small mutated sets give most of their genes, and no base that is not in one" {
+    for set in '163 3300 .02' '4 3900 .05' '106 2100 .05' '90 1500 .02'; do
+        read -r seed reads rate <<<"$set"
+        vdjsim -q -n "$reads" --seed "$seed" --mutation "$rate" --genotype truth.tsv | cdr3consensus -q >cdr3.tsv
+        by_name 'v("segment") == "D" { print v("sequence") }' truth.tsv >true.txt
+        refined cdr3.tsv | columns sequence >found.txt
+        holds "$(wc -l <found.txt) >= 14"
+        while read -r gene; do grep -q "$gene" true.txt; done <found.txt
+    done
+}
+
 @test "wrong, absent and missing candidates make no difference, nor do threads and order" {
     simulate 4000 "$GENE_A:1 $GENE_B:1" 0.01 5 >cdr3.tsv
     tsv sequence "CC${GENE_A:0:20}" "${GENE_B:4:9}T${GENE_B:14:10}" "$GENE_C" ACTACTACGGTATGGAC >rough.tsv

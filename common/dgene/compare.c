@@ -1,8 +1,6 @@
 #include "dgene/compare.h"
 
-enum { MAX_UNSHARED = 2, MAX_OVERHANG = 3, MIN_OVERLAP = 10 };
-
-#define EXTREME_HOTSPOT 2.5 /* times a typical one */
+enum { MAX_UNSHARED = 2, MAX_OVERHANG = 3, MIN_OVERLAP = 10, LONG_OVERLAP = 16 };
 
 Str common_substring(Str a, Str b)
 {
@@ -37,6 +35,13 @@ Overlay best_overlay(Str a, Str b)
     return best;
 }
 
+bool genes_agree(Str a, Str b)
+{
+    Overlay overlay = best_overlay(a, b);
+    int overlap = MIN((int)a.len, (int)b.len - overlay.shift) - MAX(0, -overlay.shift);
+    return overlay.matches == overlap && overlap >= (int)MIN(MIN(a.len, b.len), LONG_OVERLAP);
+}
+
 bool find_substitution(Str variant, Str parent, Substitution *substitution)
 {
     long length = (long)variant.len, parent_length = (long)parent.len;
@@ -57,23 +62,4 @@ bool find_substitution(Str variant, Str parent, Substitution *substitution)
         }
     }
     return false;
-}
-
-/* The ratio of variant to parent that a typical hotspot gives. */
-static double hotspot_ratio(double mutation_rate)
-{
-    double hottest = MIN(MAX_HOTSPOT * mutation_rate, MAX_SITE_RATE);
-    double favoured = hottest * MAX_MUTATION_BIAS / (MAX_MUTATION_BIAS + 1);
-    return MAX(MIN_ALLELE_RATIO, favoured / (1 - hottest));
-}
-
-double mutation_ceiling(double mutation_rate)
-{
-    return mutation_rate > 0 ? EXTREME_HOTSPOT * hotspot_ratio(mutation_rate) : 1;
-}
-
-bool mutation_explains(double parent, double variant, double others, double mutation_rate)
-{
-    return variant < hotspot_ratio(mutation_rate) * parent ||
-           variant < MIN(MAX_MUTATION_BIAS * others, mutation_ceiling(mutation_rate) * parent);
 }

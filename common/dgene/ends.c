@@ -20,20 +20,28 @@ enum {
     MAX_MOVES = 16,
     VISIBLE_STRETCH = 8,
     ALWAYS_TRIED = 2, /* bases past the present end */
+    LIKELY_P_BASES = 3,
     LANES = 4,
     BLOCKS = MAX_READS / LANES
 };
 
 #define MIN_IMPROVEMENT 0.5
-#define RELATIVE_BONUS 6.0 /* for ending where a like gene does */
-#define SISTER_BONUS 14.0  /* the same, when they differ in one base */
-#define USUAL_GOING_ON                                                                             \
-    0.35 /* the share of the reads with one base of a gene that have the next                      \
-          */
+/* The share of the reads with one base of a gene that have the next. */
+#define USUAL_GOING_ON 0.35
 #define PER_MISSING_READ 0.4
 #define TYPICAL_RATE 0.1 /* of stopping at one column */
 #define NEGLIGIBLE_READ 0.02
 #define PATH_MARGIN 1.5 /* of the best next base over the others */
+#define SURE_END 0.95   /* the posterior probability of the bases that are reported */
+#define SURE_READS 30.0 /* with a base, which leave no doubt of which base it is */
+
+/* What a like gene foretells: the log odds of ending where it does, and the chance that a base near
+ * the end differs from its. A sister is one substitution away. */
+typedef struct {
+    double same_end, divergence;
+} Likeness;
+
+static const Likeness RELATIVE = {3, 0.15}, SISTER = {14, 0.03};
 
 typedef float Lanes __attribute__((vector_size(LANES * sizeof(float))));
 
@@ -51,7 +59,7 @@ typedef struct {
     int depth, anchor; /* the anchor's distance from the present end, and its column */
     float match, mismatch;
     Hypothesis borrowed; /* the relative's end; `added` is negative if there is none */
-    double bonus;
+    Likeness likeness;
 
     /* The reads that may use the anchor. */
     size_t n_reads;
@@ -89,7 +97,24 @@ static void add_read(End *end, const Hit *hit)
     end->n_reads++;
 }
 
-static End *end_new(const Gene *gene, const Shared *shared, Side side)
+/* The relative's bases beyond the anchor. */
+static void borrow_end(End *end, Str relative)
+{
+    Str gene = gene_text(end->gene);
+    int shift = best_overlay(gene, relative).shift, length = end->gene->length;
+    int overhang = end->side == LEFT ? shift : (int)relative.len - length - shift;
+    int added = end->depth + overhang;
+    bool usable = added < (int)relative.len && added <= MAX_ADDED && length + overhang <= MAX_GENE;
+    end->borrowed.added = usable && relative.len ? added : -1;
+    for (int step = 1; step <= end->borrowed.added; step++) {
+        int at = end->side == LEFT ? added - step : (int)relative.len - 1 - added + step;
+        end->borrowed.bases[step] = (uint8_t)base_code(relative.at[at]);
+    }
+    Substitution site;
+    end->likeness = find_substitution(gene, relative, &site) ? SISTER : RELATIVE;
+}
+
+static End *end_new(const Gene *gene, const Shared *shared, Side side, Str relative)
 {
     End *end = xcalloc_aligned(1, sizeof *end);
     end->gene = gene;
@@ -99,6 +124,7 @@ static End *end_new(const Gene *gene, const Shared *shared, Side side)
     end->anchor = P_BASES + end->depth;
     end->match = (float)(4 * (1 - shared->mutation_rate));
     end->mismatch = (float)(4 * shared->mutation_rate / 3);
+    borrow_end(end, relative);
     size_t i = 0, searched = shared->sample->n_reads;
     for (; i < gene->hits.len && end->n_reads < MAX_READS; i++)
         add_read(end, gene_hit(gene, shared->sample, i));
@@ -165,27 +191,54 @@ static double log_rising(double start, double count)
     return lgamma_r(start + count, &sign) - lgamma_r(start, &sign);
 }
 
+static double reads_keeping(const Hypothesis *hypothesis, int step)
+{
+    double reads = 0;
+    for (; step <= hypothesis->added + P_BASES; step++)
+        reads += hypothesis->stops[step];
+    return reads;
+}
+
+/* True if the two bases beyond `hinge` could be its P bases. */
+static bool mirrors(const End *end, const Hypothesis *hypothesis, int hinge)
+{
+    return base_at(end, hypothesis, hinge) + base_at(end, hypothesis, hinge + 1) == 3 &&
+           base_at(end, hypothesis, hinge - 1) + base_at(end, hypothesis, hinge + 2) == 3;
+}
+
 /* True if the four bases before `step` are a palindrome, which `step` breaks. */
 static bool breaks_palindrome(const End *end, const Hypothesis *hypothesis, int step)
 {
-    unsigned bases[6];
-    for (int i = 0; i < (int)COUNT_OF(bases); i++)
-        bases[i] = base_at(end, hypothesis, step - i);
-    return bases[2] + bases[3] == 3 && bases[1] + bases[4] == 3 && bases[0] + bases[5] != 3;
+    return mirrors(end, hypothesis, step - 3) &&
+           base_at(end, hypothesis, step) + base_at(end, hypothesis, step - 5) != 3;
 }
 
 /* P bases are common, and the base inserted after them is seldom as even as the model has it. So a
  * base that follows what could be P bases, in few of the reads that have them, is held in doubt. */
 static double past_palindromes(const End *end, const Hypothesis *hypothesis)
 {
-    double keeping = 0, penalty = 0;
-    for (int step = hypothesis->added + P_BASES; step >= 0; step--) {
-        double going_on = keeping;
-        keeping += hypothesis->stops[step];
-        if (step < hypothesis->added && breaks_palindrome(end, hypothesis, step + 1))
-            penalty += PER_MISSING_READ * fmax(USUAL_GOING_ON * keeping - going_on, 0);
+    double missing = 0;
+    for (int step = 1; step <= hypothesis->added; step++) {
+        double usual = USUAL_GOING_ON * reads_keeping(hypothesis, step - 1);
+        if (breaks_palindrome(end, hypothesis, step))
+            missing += fmax(usual - reads_keeping(hypothesis, step), 0);
     }
-    return penalty;
+    return PER_MISSING_READ * missing;
+}
+
+static double log_prior(const End *end, const Hypothesis *hypothesis)
+{
+    const Hypothesis *borrowed = &end->borrowed;
+    double total = hypothesis->added == borrowed->added ? end->likeness.same_end : 0;
+    for (int step = 1; step <= hypothesis->added; step++) {
+        if (step > borrowed->added)
+            total -= BASE_PENALTY;
+        else if (hypothesis->bases[step] == borrowed->bases[step])
+            total += log1p(-end->likeness.divergence);
+        else
+            total += log(end->likeness.divergence / 3);
+    }
+    return total;
 }
 
 /* Each trimming rate has a gamma prior around the pooled one. The marginal likelihood is that of
@@ -226,9 +279,7 @@ static void score(End *end, Hypothesis *hypothesis)
         total += log_rising(expected, end->fraction * gene->skipped[end->side][k]) -
                  expected * log1p(visible * reads / TRIMMING_PRIOR_READS);
     }
-    hypothesis->score = total - BASE_PENALTY * added - past_palindromes(end, hypothesis);
-    if (added == end->borrowed.added)
-        hypothesis->score += end->bonus;
+    hypothesis->score = total + log_prior(end, hypothesis) - past_palindromes(end, hypothesis);
 }
 
 /* The bases that best continue from the anchor, one at a time, while one clearly leads. */
@@ -274,21 +325,6 @@ static Hypothesis present_end(const End *end)
     return present;
 }
 
-/* The gene's own bases, cut or continued to the relative's end. */
-static Hypothesis borrow_end(const End *end, Str relative)
-{
-    Hypothesis borrowed = present_end(end);
-    int shift = best_overlay(gene_text(end->gene), relative).shift, length = end->gene->length;
-    int overhang = end->side == LEFT ? shift : (int)relative.len - length - shift;
-    borrowed.added += overhang;
-    if (relative.len == 0 || borrowed.added > MAX_ADDED || length + overhang > MAX_GENE)
-        return (Hypothesis){.added = -1};
-    for (int i = 0; i < overhang; i++)
-        borrowed.bases[end->depth + 1 + i] =
-            (uint8_t)base_code(relative.at[end->side == LEFT ? shift - 1 - i : shift + length + i]);
-    return borrowed;
-}
-
 /* Tries `model` cut to each length from `least` to `most`; true if one replaces `best`. */
 static bool try_lengths(End *end, const Hypothesis *model, int least, int most, Hypothesis *best)
 {
@@ -318,8 +354,13 @@ static bool find_better(End *end, Hypothesis *best)
     best->score += MIN_IMPROVEMENT;
     bool better = try_lengths(end, &present, 0, end->depth - 1, best);
     better |= try_lengths(end, &path, same + 1, path.added, best);
-    return try_lengths(end, &end->borrowed, MAX(borrowed, end->depth + 1), borrowed, best) ||
-           better;
+    /* The relative's end, whole or as far as it goes beyond the present one. */
+    Hypothesis continued = end->borrowed;
+    memcpy(continued.bases, present.bases, (size_t)end->depth + 1);
+    better |= try_lengths(end, &continued, MAX(borrowed, end->depth + 1), borrowed, best);
+    if (memcmp(continued.bases, end->borrowed.bases, (size_t)MAX(borrowed, 0) + 1) != 0)
+        better |= try_lengths(end, &end->borrowed, borrowed, borrowed, best);
+    return better;
 }
 
 static void adopt(Gene *gene, Side side, int depth, const Hypothesis *hypothesis, double fraction)
@@ -342,11 +383,7 @@ static void adopt(Gene *gene, Side side, int depth, const Hypothesis *hypothesis
 
 static bool move_end(Gene *gene, const Shared *shared, Side side, Str relative)
 {
-    End *end = end_new(gene, shared, side);
-    end->borrowed = borrow_end(end, relative);
-    Substitution site;
-    end->bonus =
-        find_substitution(gene_text(gene), relative, &site) ? SISTER_BONUS : RELATIVE_BONUS;
+    End *end = end_new(gene, shared, side, relative);
     Hypothesis best;
     bool moved = end->exposure > 0 && find_better(end, &best);
     if (moved)
@@ -370,4 +407,57 @@ bool gene_settle_ends(Gene *gene, const Shared *shared, const double *others, St
         gene_step(gene, shared);
     }
     return moves > 0;
+}
+
+/* Adds the posterior weight of a hypothesis, relative to a score of `origin`. */
+static void weigh(End *end, Hypothesis hypothesis, double origin, double *weight)
+{
+    score(end, &hypothesis);
+    *weight += exp(fmin(hypothesis.score - origin, 100));
+}
+
+/* A gene may take P bases far more often than the others do, and they then pass for its own. */
+static int steps_before_p_bases(const End *end, const Hypothesis *present)
+{
+    for (int beyond = MIN(LIKELY_P_BASES, end->depth); beyond >= 2; beyond--) {
+        int hinge = end->depth - beyond;
+        double usual = pow(USUAL_GOING_ON, beyond - 1) * reads_keeping(present, hinge);
+        if (mirrors(end, present, hinge) && reads_keeping(present, end->depth) < usual)
+            return hinge;
+    }
+    return end->depth;
+}
+
+/* The present end's rivals are shorter, or have another base at one step. */
+static int sure_steps(End *end)
+{
+    Hypothesis present = present_end(end);
+    score(end, &present);
+    double weights[ANCHOR_DEPTH + 1] = {0}; /* by the steps that they agree on */
+    weights[end->depth] = 1;
+    for (int step = end->depth; step > 0 && reads_keeping(&present, step + 1) < SURE_READS;
+         step--) {
+        Hypothesis rival = present;
+        rival.added = step - 1;
+        weigh(end, rival, present.score, &weights[step - 1]);
+        for (unsigned change = 1; change < 4; change++) {
+            rival.bases[step] = (uint8_t)(present.bases[step] ^ change);
+            for (rival.added = step; rival.added <= end->depth; rival.added++)
+                weigh(end, rival, present.score, &weights[step - 1]);
+        }
+    }
+    for (int step = end->depth; step > 0; step--)
+        weights[step - 1] += weights[step];
+    int steps = steps_before_p_bases(end, &present);
+    while (weights[steps] < SURE_END * weights[0])
+        steps--;
+    return steps;
+}
+
+int doubtful_bases(const Gene *gene, const Shared *shared, Side side, Str relative)
+{
+    End *end = end_new(gene, shared, side, relative);
+    int doubtful = end->exposure > 0 ? end->depth - sure_steps(end) : 0;
+    free(end);
+    return doubtful;
 }

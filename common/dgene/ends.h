@@ -10,4 +10,7 @@
  * if it changed. */
 bool gene_settle_ends(Gene *gene, const Shared *shared, const double *others, Str relative);
 
+/* How many bases to cut from one end for the rest to be all but certain. */
+int doubtful_bases(const Gene *gene, const Shared *shared, Side side, Str relative);
+
 #endif

@@ -1,7 +1,7 @@
 #include "dgene/gene.h"
 
 #include "dgene/cdr3s.h"
-#include "dgene/compare.h"
+#include "dgene/mutation.h"
 #include "seq/kmers.h"
 
 #include <math.h>
@@ -49,7 +49,7 @@ static void prepare_column(Gene *gene, int column, double mutation_rate)
 {
     unsigned own = gene_column(gene, LEFT, column);
     const double *seen = gene->seen[column];
-    double reads = seen[0] + seen[1] + seen[2] + seen[3] + SITE_PRIOR_READS, rates[4], sum = 0;
+    double reads = gene_coverage(gene, column) + SITE_PRIOR_READS, rates[4], sum = 0;
     bool palindromic = column < P_BASES || column >= P_BASES + gene->length;
     for (unsigned base = 0; base < 4; base++) {
         rates[base] = mutation_rate / 3;
@@ -58,7 +58,7 @@ static void prepare_column(Gene *gene, int column, double mutation_rate)
                 fmax((seen[base] + SITE_PRIOR_READS * rates[base]) / reads, rates[base] / 4);
         sum += base == own ? 0 : rates[base];
     }
-    double rate = fmin(sum, fmin(MAX_HOTSPOT * mutation_rate, MAX_SITE_RATE));
+    double rate = fmin(sum, hotspot_rate(mutation_rate));
     for (unsigned base = 0; base < 4; base++)
         gene->emission[LEFT][column][base] = gene->emission[RIGHT][gene->width - 1 - column][base] =
             4 * (base == own ? 1 - rate : rate * rates[base] / sum);

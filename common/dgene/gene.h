@@ -45,8 +45,7 @@ typedef struct {
 
     VEC(Hit) hits; /* by read */
     int quiet_rounds;
-    bool split;      /* a test of one site told it from a sister allele */
-    double evidence; /* the log-likelihood lost without it */
+    bool split; /* a test of one site told it from a sister allele */
 } Gene;
 
 Gene *gene_new(Str bases, double count);
@@ -55,6 +54,13 @@ void gene_free(Gene *gene);
 static inline Str gene_text(const Gene *gene)
 {
     return (Str){gene->text, (size_t)gene->length};
+}
+
+/* The expected reads that use a column, counted from the left. */
+static inline double gene_coverage(const Gene *gene, int column)
+{
+    const double *seen = gene->seen[column];
+    return seen[0] + seen[1] + seen[2] + seen[3];
 }
 
 /* Hit `i`, in a loop over them all. */

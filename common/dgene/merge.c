@@ -3,6 +3,7 @@
 #include "base/buf.h"
 #include "dgene/cdr3s.h"
 #include "dgene/compare.h"
+#include "dgene/mutation.h"
 #include "seq/bases.h"
 
 /* The paper's limits. */
@@ -96,18 +97,14 @@ static bool mutates_into(const void *index, Str parent, Str variant)
     size_t before = MIN(site.before, SITE_CONTEXT), after = MIN(site.after, SITE_CONTEXT);
     char window[2 * SITE_CONTEXT + 1];
     memcpy(window, parent.at + site.in_parent - before, before + 1 + after);
-    double with_parent = 0, with_variant = 0, others = 0;
+    double cdr3s[4];
     for (unsigned base = 0; base < 4; base++) {
         window[before] = BASE_LETTERS[base];
-        double cdr3s = (double)index_placement(index, (Str){window, before + 1 + after}).cdr3s;
-        if (window[before] == parent.at[site.in_parent])
-            with_parent = cdr3s;
-        else if (window[before] == variant.at[site.in_variant])
-            with_variant = cdr3s;
-        else
-            others += cdr3s;
+        cdr3s[base] = (double)index_placement(index, (Str){window, before + 1 + after}).cdr3s;
     }
-    return with_variant < with_parent && mutation_explains(with_parent, with_variant, others, 0);
+    Change change =
+        any_change(base_code(parent.at[site.in_parent]), base_code(variant.at[site.in_variant]));
+    return cdr3s[change.variant] < cdr3s[change.parent] && mutation_explains(cdr3s, change, 0);
 }
 
 typedef Str (*Replace)(void *context, const Strings *clique, Str core);

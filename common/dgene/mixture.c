@@ -1,12 +1,15 @@
 #include "dgene/mixture.h"
 
 #include "base/threads.h"
+#include "dgene/compare.h"
 #include "stats/random.h"
 
 #include <math.h>
 
 enum { SUM_BLOCK = 8192, DRAW_BLOCK = 1024, DRAW_BLOCKS = 20 }; /* the blocks are of reads */
+enum { UNSURE_BASES = 3, MIN_COMPARED = 10 }; /* of a gene whose ends are still moving */
 
+#define RELATIVE_IDENTITY 0.85
 #define FIRST_MUTATION_RATE 0.02
 #define MIN_MUTATION_RATE 0.002
 #define MAX_MUTATION_RATE 0.15
@@ -34,10 +37,9 @@ static void pool_genes_rates(Mixture *mixture)
         for (int k = 0; k < gene->width; k++) {
             shared->trimming[LEFT][k] += gene->skipped[LEFT][k] * per_read;
             shared->trimming[RIGHT][k] += gene->skipped[RIGHT][k] * per_read;
-            const double *seen = gene->seen[k];
-            double reads = seen[0] + seen[1] + seen[2] + seen[3];
+            double reads = gene_coverage(gene, k);
             bases += reads;
-            mutations += reads - seen[gene_column(gene, LEFT, k)];
+            mutations += reads - gene->seen[k][gene_column(gene, LEFT, k)];
         }
     }
     for (int k = 0; k < MAX_COLUMNS; k++) {
@@ -208,6 +210,32 @@ void mixture_remove(Mixture *mixture, size_t gene)
     gene_free(mixture->genes.at[gene]);
     memmove(mixture->genes.at + gene, mixture->genes.at + gene + 1,
             (--mixture->genes.len - gene) * sizeof *mixture->genes.at);
+}
+
+static int most_used_first(const void *left, const void *right)
+{
+    const Gene *a = *(Gene *const *)left, *b = *(Gene *const *)right;
+    return a->count != b->count ? COMPARE(b->count, a->count)
+                                : str_compare(gene_text(a), gene_text(b));
+}
+
+void mixture_sort(Mixture *mixture)
+{
+    sort_items(mixture->genes.at, mixture->genes.len, sizeof *mixture->genes.at, most_used_first);
+}
+
+Str mixture_relative(const Mixture *mixture, size_t gene)
+{
+    Str text = gene_text(mixture->genes.at[gene]), closest = STR("");
+    double most = RELATIVE_IDENTITY * (double)MAX(text.len - UNSURE_BASES, MIN_COMPARED);
+    for (size_t i = 0; i < gene; i++) {
+        int matches = best_overlay(text, gene_text(mixture->genes.at[i])).matches;
+        if (matches > most) {
+            most = matches;
+            closest = gene_text(mixture->genes.at[i]);
+        }
+    }
+    return closest;
 }
 
 Loss mixture_loss(const Mixture *mixture, size_t gene)

@@ -21,6 +21,10 @@ void mixture_steps(Mixture *mixture, int steps);
 void mixture_fit_insertions(Mixture *mixture);
 void mixture_use_all_reads(Mixture *mixture); /* the clones' other members too */
 void mixture_remove(Mixture *mixture, size_t gene);
+void mixture_sort(Mixture *mixture); /* the most used first */
+
+/* The gene most like this one among those before it; empty if none is close. */
+Str mixture_relative(const Mixture *mixture, size_t gene);
 
 /* What would follow if the others took over a gene's reads, and with them its usage. */
 typedef struct {

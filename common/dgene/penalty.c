@@ -4,12 +4,14 @@
 #include "dgene/penalty.h"
 
 #include "dgene/compare.h"
+#include "dgene/mutation.h"
 #include "seq/bases.h"
 
 #include <math.h>
 
 /* In natural-log units. */
 #define GENE_PENALTY 12.0
+#define ALLELE_PENALTY 30 /* in all, as it has passed its own test against mutation */
 #define PER_OWN_READ 1.0
 #define PER_ANY_READ 0.0005
 #define PER_HEIR_READ 0.02
@@ -19,6 +21,8 @@
 #define RESEMBLANCE 0.75
 #define RESEMBLED_SHARE 0.7
 
+#define ALLELE_CONTEXT 3 /* bases */
+#define MIN_GOING_ON 0.5
 #define MIN_READS 6.0
 #define MIN_INVERTED 12  /* bases */
 #define MAX_INVERTED 0.1 /* of the reads of the gene the right way round */
@@ -37,23 +41,40 @@ static bool inverts(const Gene *gene, const Gene *other)
     return inverted.len >= MIN_INVERTED && genes_similar(inverted, gene_text(other));
 }
 
+/* The share of the reads with one site of a gene that also have the site `step` from it. */
+static double going_on(const Gene *gene, size_t site, int step)
+{
+    int column = P_BASES + (int)site;
+    return gene_coverage(gene, column + step) / fmax(gene_coverage(gene, column), 1);
+}
+
+/* A common insertion can stand in for a trimmed base of the sister, but not for the next ones too.
+ * So a true allele's reads go on past its own base as often as its sister's do. */
+static bool goes_on(const Gene *gene, const Gene *sister, Substitution site)
+{
+    int beyond = (int)MIN(MIN(site.before, site.after), ALLELE_CONTEXT);
+    int step = site.before < site.after ? -beyond : beyond;
+    return beyond >= END_SITES && going_on(gene, site.in_variant, step) >=
+                                      MIN_GOING_ON * going_on(sister, site.in_parent, step);
+}
+
 /* The two genes' reads are pooled at the site, since either may have taken the mutated ones. */
 static Kinship kinship(const Gene *gene, const Gene *other, double mutation_rate)
 {
     Substitution site;
     if (!find_substitution(gene_text(gene), gene_text(other), &site))
         return inverts(gene, other) ? BY_PRODUCT : UNRELATED;
-    double reads[4], total = 0;
-    for (unsigned base = 0; base < 4; base++) {
+    double reads[4];
+    for (unsigned base = 0; base < 4; base++)
         reads[base] = other->seen[P_BASES + site.in_parent][base] +
                       gene->seen[P_BASES + site.in_variant][base];
-        total += reads[base];
-    }
-    double theirs = reads[base_code(other->text[site.in_parent])];
-    double own = reads[base_code(gene->text[site.in_variant])];
-    if (own < theirs && mutation_explains(theirs, own, total - theirs - own, mutation_rate))
+    Change change =
+        change_at(gene_text(other), site.in_parent, base_code(other->text[site.in_parent]),
+                  base_code(gene->text[site.in_variant]));
+    if (reads[change.variant] < reads[change.parent] &&
+        mutation_explains(reads, change, mutation_rate))
         return BY_PRODUCT;
-    return gene->split && MIN(site.before, site.after) >= END_SITES ? ALLELE : UNRELATED;
+    return gene->split && goes_on(gene, other, site) ? ALLELE : UNRELATED;
 }
 
 /* True if most of the gene's bases match the other's columns in some ungapped alignment. */
@@ -111,9 +132,8 @@ bool gene_is_needed(const Mixture *mixture, size_t number)
         return false;
     if (decisive_evidence(mixture, gene) > penalty(mixture, gene, most_reads))
         return true;
-    /* An allele has passed its own test against mutation, and differs in one base only. */
     Loss loss = mixture_loss(mixture, number);
     loss.heir_reads = fmax(loss.heir_reads, resembled_reads(mixture, gene));
     return loss.log_likelihood >
-           (closest == ALLELE ? GENE_PENALTY : penalty(mixture, gene, loss.heir_reads));
+           (closest == ALLELE ? ALLELE_PENALTY : penalty(mixture, gene, loss.heir_reads));
 }

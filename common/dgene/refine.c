@@ -8,8 +8,9 @@
 #include "dgene/ends.h"
 #include "dgene/mixture.h"
 #include "dgene/penalty.h"
-#include "dgene/proposals.h"
 #include "dgene/report.h"
+#include "dgene/sites.h"
+#include "dgene/unexplained.h"
 #include "seq/bases.h"
 
 #include <math.h>
@@ -18,8 +19,7 @@ enum {
     MAX_ROUNDS = 12,
     INSERTION_ROUNDS = 2,
     MAX_GENES = 300,
-    SETTLED = 2,      /* rounds without a change, after which a gene is left alone */
-    UNSURE_BASES = 3, /* of a gene whose ends are still moving */
+    SETTLED = 2, /* rounds without a change, after which a gene is left alone */
     MAX_SEEDS = 400,
     SEED_BATCH = 4,   /* grown side by side; fixed, so that threads do not change the result */
     SEED_OVERLAP = 7, /* seeds that share this many bases are taken for one gene */
@@ -29,7 +29,6 @@ enum {
 #define SPLIT_PENALTY 6.0 /* natural-log units of likelihood */
 #define FIRST_SHARE 0.5   /* of the reads, shared among the candidates at the start */
 #define FIRST_SEED_READS 10.0
-#define RELATIVE_IDENTITY 0.85
 
 typedef struct {
     Mixture *mixture;
@@ -45,13 +44,6 @@ static bool first_try(Search *search, Str text)
 {
     size_t before = search->tried.keys.len;
     return dict_add(&search->tried, text) == before;
-}
-
-static int most_used_first(const void *left, const void *right)
-{
-    const Gene *a = *(Gene *const *)left, *b = *(Gene *const *)right;
-    return a->count != b->count ? COMPARE(b->count, a->count)
-                                : str_compare(gene_text(a), gene_text(b));
 }
 
 /* Among the first `count` genes. */
@@ -97,28 +89,13 @@ static void settle_gene(void *context, size_t number, size_t worker)
     free(others);
 }
 
-/* The gene most like this one among those before it, which are more used. */
-static Str closest_relative(const Mixture *mixture, size_t number)
-{
-    Str gene = gene_text(mixture->genes.at[number]), closest = STR("");
-    double most = RELATIVE_IDENTITY * (double)MAX(gene.len - UNSURE_BASES, SEED_LENGTH);
-    for (size_t i = 0; i < number; i++) {
-        int matches = best_overlay(gene, gene_text(mixture->genes.at[i])).matches;
-        if (matches > most) {
-            most = matches;
-            closest = gene_text(mixture->genes.at[i]);
-        }
-    }
-    return closest;
-}
-
 static size_t move_ends(Search *search)
 {
     Mixture *mixture = search->mixture;
-    sort_items(mixture->genes.at, mixture->genes.len, sizeof *mixture->genes.at, most_used_first);
+    mixture_sort(mixture);
     Arena copies = {0}; /* since the relatives move too */
     for (size_t i = 0; i < mixture->genes.len; i++)
-        search->relatives[i] = str_keep(&copies, closest_relative(mixture, i));
+        search->relatives[i] = str_keep(&copies, mixture_relative(mixture, i));
     parallel_for(mixture->genes.len, settle_gene, search);
     arena_free(&copies);
     mixture_sum(mixture);
@@ -148,7 +125,7 @@ static size_t drop_genes(Search *search)
 {
     Mixture *mixture = search->mixture;
     size_t before = mixture->genes.len;
-    sort_items(mixture->genes.at, before, sizeof *mixture->genes.at, most_used_first);
+    mixture_sort(mixture);
     parallel_for(before, judge_gene, search);
     for (size_t i = before; i-- > 0;) {
         Gene *gene = mixture->genes.at[i], *twin = similar_gene(mixture, i, gene_text(gene));

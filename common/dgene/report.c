@@ -1,15 +1,48 @@
 #include "dgene/report.h"
 
 #include "base/threads.h"
+#include "dgene/compare.h"
+#include "dgene/ends.h"
 #include "dgene/merge.h"
+#include "dgene/sites.h"
 
 #include <math.h>
 
-static void weigh_evidence(void *context, size_t number, size_t worker)
+/* The part of a gene that its reads leave in no doubt. */
+typedef struct {
+    char text[MAX_GENE];
+    int cut[2];      /* bases left off each side */
+    double evidence; /* the log-likelihood lost without the gene */
+} Claim;
+
+typedef struct {
+    const Mixture *mixture;
+    Claim *claims; /* by gene */
+} Claiming;
+
+static void claim_gene(void *context, size_t number, size_t worker)
 {
     (void)worker;
-    const Mixture *mixture = context;
-    mixture->genes.at[number]->evidence = mixture_loss(mixture, number).log_likelihood;
+    const Mixture *mixture = ((Claiming *)context)->mixture;
+    Claim *claim = &((Claiming *)context)->claims[number];
+    Gene *gene = mixture->genes.at[number];
+    claim->evidence = mixture_loss(mixture, number).log_likelihood;
+    gene_see_total(gene, &mixture->shared, true);
+    call_sites(gene, &mixture->shared, claim->text);
+    Str relative = mixture_relative(mixture, number);
+    int first = doubtful_bases(gene, &mixture->shared, LEFT, relative);
+    int end = gene->length - doubtful_bases(gene, &mixture->shared, RIGHT, relative);
+    /* The longest run without an N. */
+    for (int site = first, longest = -1; site <= end; site++) {
+        if (site < end && claim->text[site] != 'N')
+            continue;
+        if (site - first > longest) {
+            longest = site - first;
+            claim->cut[LEFT] = first;
+            claim->cut[RIGHT] = gene->length - site;
+        }
+        first = site + 1;
+    }
 }
 
 /* The mean number of columns that a side skips, counting P bases as skipped. */
@@ -49,11 +82,25 @@ static int most_used_first(const void *left, const void *right)
     return a->count != b->count ? COMPARE(b->count, a->count) : strcmp(a->text, b->text);
 }
 
+/* Cutting may leave nothing to tell a gene from a commoner one, which then takes its CDR3s. */
+static void add_gene(Refined *refined, const RefinedGene *gene)
+{
+    for (size_t i = 0; i < refined->genes.len; i++) {
+        RefinedGene *other = &refined->genes.at[i];
+        if (genes_agree(str_of(gene->text), str_of(other->text))) {
+            other->count += gene->count;
+            return;
+        }
+    }
+    vec_push(&refined->genes, *gene);
+}
+
 void report_genes(Mixture *mixture, Refined *refined)
 {
     const Sample *sample = mixture->shared.sample;
-
-    parallel_for(mixture->genes.len, weigh_evidence, mixture);
+    Claim *claims = xcalloc(mixture->genes.len, sizeof *claims);
+    mixture_sort(mixture);
+    parallel_for(mixture->genes.len, claim_gene, &(Claiming){mixture, claims});
     mixture_use_all_reads(mixture);
     mixture_steps(mixture, 2);
     refined->mutation_rate = mixture->shared.mutation_rate;
@@ -62,18 +109,21 @@ void report_genes(Mixture *mixture, Refined *refined)
     for (size_t i = 0; i < mixture->genes.len; i++) {
         const Gene *gene = mixture->genes.at[i];
         Placement placement = place(gene, sample);
-        if (!(placement.anchored <= MAX_ANCHORED))
+        const Claim *claim = &claims[i];
+        int length = gene->length - claim->cut[LEFT] - claim->cut[RIGHT];
+        if (length < MIN_GENE || !(placement.anchored <= MAX_ANCHORED))
             continue;
         RefinedGene result = {.count = gene->count * per_read,
                               .relative_position = placement.relative_position,
-                              .evidence = gene->evidence};
-        memcpy(result.text, gene->text, (size_t)gene->length);
+                              .evidence = claim->evidence};
+        memcpy(result.text, claim->text + claim->cut[LEFT], (size_t)length);
         for (Side side = LEFT; side <= RIGHT; side++)
-            for (int k = 0; k <= P_BASES; k++)
+            for (int k = 0; k <= P_BASES + claim->cut[side]; k++)
                 result.support[side] += gene->skipped[side][k] * per_read;
         traced += result.count;
-        vec_push(&refined->genes, result);
+        add_gene(refined, &result);
     }
+    free(claims);
     for (size_t i = 0; i < refined->genes.len; i++)
         refined->genes.at[i].usage = refined->genes.at[i].count / traced;
     sort_items(refined->genes.at, refined->genes.len, sizeof *refined->genes.at, most_used_first);

@@ -1,6 +1,6 @@
-/* Genes that the model may lack. */
-#ifndef IGSIEVE_DGENE_PROPOSALS_H
-#define IGSIEVE_DGENE_PROPOSALS_H
+/* What the reads say of each base of a gene. The gene's hits must have seen shared->total. */
+#ifndef IGSIEVE_DGENE_SITES_H
+#define IGSIEVE_DGENE_SITES_H
 
 #include "dgene/gene.h"
 
@@ -16,15 +16,8 @@ typedef struct {
 /* The one with most evidence, which is 0 if there is none. */
 Variant strongest_variant(const Gene *gene, const Shared *shared);
 
-enum { SEED_LENGTH = 10 };
-
-typedef struct {
-    char text[SEED_LENGTH];
-    double gain;
-} Seed;
-
-/* Writes up to `most` words that would raise the likelihood as genes, the best first, and returns
- * their number. Unlike a raw count, this ignores what flanks, genes and insertion explain. */
-size_t unexplained_seeds(const Shared *shared, Seed *seeds, size_t most);
+/* Writes the gene's bases as the reads have them, with N for any that could be another's mutant.
+ * The END_SITES of each end are copied untested. */
+void call_sites(const Gene *gene, const Shared *shared, char *text);
 
 #endif
