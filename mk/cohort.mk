@@ -13,6 +13,7 @@ library += common/haplotype/haplotype.c common/haplotype/haplotype.h
 library += common/haplotype/phasing.c common/haplotype/phasing.h
 library += common/seq/edit_distance.c common/seq/edit_distance.h
 library += common/stats/linkage.c common/stats/linkage.h
+library += common/stats/tree.c common/stats/tree.h
 library += common/stats/tukey.c common/stats/tukey.h
 library += common/usage/by_genotype.c common/usage/by_genotype.h
 library += common/usage/reference.c common/usage/reference.h

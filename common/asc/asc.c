@@ -11,10 +11,15 @@ typedef struct {
     const AscSettings *settings;
     size_t count; /* of the alleles with a sequence */
     float *distances;
-    AscNumbers *numbers; /* by allele; zeros until it is placed */
-    Dict taken;          /* the names given so far */
+    AscNumbers *numbers;     /* by allele; zeros until it is placed */
+    Dict taken;              /* the names given so far */
+    Dict kin;                /* the numbers of the named alleles that have a sequence */
+    VEC(uint32_t) first_kin; /* by those: the lowest allele that has them */
+    uint32_t *next_kin;      /* by allele: the next with its numbers, or NO_KIN */
     Buf name;
 } Naming;
+
+#define NO_KIN UINT32_MAX
 
 /* Takes `letters` and the number after them off the text. */
 static bool take_number(Str *text, const char *letters, unsigned *number)
@@ -144,17 +149,33 @@ static Str shared_name(const AscAllele *const *kin, size_t count, Str sequence, 
     return STR("");
 }
 
+static uint32_t *first_kin(Naming *naming, size_t index)
+{
+    Str key = {(const char *)&naming->numbers[index], sizeof(AscNumbers)};
+    uint32_t number = dict_add(&naming->kin, key);
+    if (number == naming->first_kin.len)
+        vec_push(&naming->first_kin, NO_KIN);
+    return &naming->first_kin.at[number];
+}
+
+static void join_kin(Naming *naming, size_t index)
+{
+    uint32_t *link = first_kin(naming, index);
+    while (*link < index)
+        link = &naming->next_kin[*link];
+    naming->next_kin[index] = *link;
+    *link = (uint32_t)index;
+}
+
 /* Names an allele that has its numbers. Its kin are the named alleles with the same numbers. */
-static void give_name(Naming *naming, size_t index)
+static void choose_name(Naming *naming, size_t index)
 {
     AscAllele *alleles = naming->set->alleles.at, *allele = &alleles[index];
     AscNumbers *numbers = &naming->numbers[index];
     size_t trim = naming->settings->trim;
     VEC(const AscAllele *) kin = {0};
     const AscAllele *base = NULL;
-    for (size_t i = 0; i < naming->count; i++) {
-        if (!alleles[i].asc_name.len || memcmp(&naming->numbers[i], numbers, sizeof *numbers) != 0)
-            continue;
+    for (uint32_t i = *first_kin(naming, index); i != NO_KIN; i = naming->next_kin[i]) {
         vec_push(&kin, &alleles[i]);
         if (str_find(alleles[i].asc_name, '_') == alleles[i].asc_name.len &&
             (!base || alleles[i].sequence.len > base->sequence.len))
@@ -173,6 +194,12 @@ static void give_name(Naming *naming, size_t index)
     }
     dict_add(&naming->taken, buf_view(&naming->name));
     allele->asc_name = str_keep(&naming->set->names, buf_view(&naming->name));
+}
+
+static void give_name(Naming *naming, size_t index)
+{
+    choose_name(naming, index);
+    join_kin(naming, index);
 }
 
 typedef struct {
@@ -275,14 +302,18 @@ void asc_name_set(AscSet *set, const AscSettings *settings)
     free(trimmed);
 
     naming.numbers = xcalloc(set->alleles.len, sizeof *naming.numbers);
-    for (size_t i = 0; i < set->alleles.len; i++)
-        if (asc_numbers(alleles[i].asc_name, &naming.numbers[i]))
-            dict_add(&naming.taken, alleles[i].asc_name);
+    naming.next_kin = xmalloc(naming.count, sizeof *naming.next_kin);
+    for (size_t i = 0; i < set->alleles.len; i++) {
+        if (!asc_numbers(alleles[i].asc_name, &naming.numbers[i]))
+            continue;
+        dict_add(&naming.taken, alleles[i].asc_name);
+        if (i < naming.count)
+            join_kin(&naming, i);
+    }
+    set->tree = link_complete(naming.distances, naming.count);
     if (naming.taken.keys.len == 0) {
-        set->tree = link_complete(naming.distances, naming.count);
         name_from_tree(&naming);
     } else {
-        set->tree = asc_tree(naming.distances, naming.count);
         for (size_t place = 0; place < naming.count; place++) {
             size_t i = set->tree.order[place];
             if (alleles[i].asc_name.len == 0) {
@@ -293,6 +324,9 @@ void asc_name_set(AscSet *set, const AscSettings *settings)
     }
     free(naming.distances);
     free(naming.numbers);
+    free(naming.next_kin);
+    vec_free(&naming.first_kin);
+    dict_free(&naming.kin);
     dict_free(&naming.taken);
     buf_free(&naming.name);
 }

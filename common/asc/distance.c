@@ -7,15 +7,6 @@
 
 #include <math.h>
 
-Tree asc_tree(const float *distances, size_t count)
-{
-    float *copy = xcalloc_aligned(pair_count(count) + 1, sizeof *copy);
-    memcpy(copy, distances, pair_count(count) * sizeof *copy);
-    Tree tree = link_complete(copy, count);
-    free(copy);
-    return tree;
-}
-
 typedef struct {
     ColumnBits *bits;
     size_t words, count;
@@ -93,7 +84,7 @@ static void bound_batch(void *context, size_t item, size_t worker)
     for (size_t later = first + 1; later < job->count; later++) {
         Ungapped text = job->sorted[later];
         uint32_t bounds[EDIT_LANES];
-        edit_batch_bounds(batch, text.bases, bounds);
+        edit_batch_bounds(batch, text.bases, ASC_EXACT_EDITS, bounds);
         for (size_t lane = 0; lane < lanes && first + lane < later; lane++)
             job->distances[pair_index(job->count, job->sorted[first + lane].index, text.index)] =
                 edit_fraction(bounds[lane], patterns[lane], text.bases);
@@ -123,10 +114,15 @@ static float greatest_bound(const EditJob *job, const Lanes *lanes, size_t other
 static float make_exact(const EditJob *job, const Lanes *lanes, size_t other)
 {
     uint32_t edits[EDIT_LANES];
-    edit_batch_distances(lanes->batch, job->bases[other], edits);
+    Str text = job->bases[other];
+    float limit = 0;
+    for (size_t lane = 0; lane < lanes->count; lane++)
+        limit = MAX(limit, job->distances[pair_index(job->count, lanes->members[lane], other)] *
+                               (float)MAX(lanes->patterns[lane].len, text.len));
+    edit_batch_bounds(lanes->batch, text, (size_t)lroundf(limit), edits);
     for (size_t lane = 0; lane < lanes->count; lane++)
         job->distances[pair_index(job->count, lanes->members[lane], other)] =
-            edit_fraction(edits[lane], lanes->patterns[lane], job->bases[other]);
+            edit_fraction(edits[lane], lanes->patterns[lane], text);
     return greatest_bound(job, lanes, other);
 }
 
@@ -198,12 +194,12 @@ static void by_edits(const Str *gapped, size_t count, float *distances)
         job.sorted[i] = (Ungapped){job.bases[i], (uint32_t)i};
     }
     sort_items(job.sorted, count, sizeof *job.sorted, by_length);
-    parallel_for((count + EDIT_LANES - 1) / EDIT_LANES, bound_batch, &job);
+    parallel_for(count_blocks(count, EDIT_LANES), bound_batch, &job);
 
     Str longest = job.sorted[count - 1].bases;
     uint32_t *cluster = arena_alloc(&arena, count, sizeof *cluster);
-    job.tree = asc_tree(distances, count);
-    tree_cut(&job.tree, edit_fraction(EDIT_BOUND_EXACT, longest, longest), cluster);
+    job.tree = link_complete(distances, count);
+    tree_cut(&job.tree, edit_fraction(ASC_EXACT_EDITS, longest, longest), cluster);
     for (uint32_t place = 0; place < count; place++) {
         if (cluster[job.tree.order[place]] == job.clusters.len)
             vec_push(&job.clusters, (TreeNode){.first = place});

@@ -1,4 +1,4 @@
-/* Distances between alleles, from 0 to 1, and their complete-linkage tree. */
+/* Distances between alleles, from 0 to 1. */
 #ifndef IGSIEVE_ASC_DISTANCE_H
 #define IGSIEVE_ASC_DISTANCE_H
 
@@ -11,11 +11,10 @@ typedef enum {
     ASC_LEVENSHTEIN /* edits between the ungapped sequences, over the longer one's length */
 } AscDistance;
 
-/* The triangle of stats/linkage.h; free() it. A Levenshtein distance of over EDIT_BOUND_EXACT edits
+enum { ASC_EXACT_EDITS = 24 };
+
+/* The triangle of stats/linkage.h; free() it. A Levenshtein distance of over ASC_EXACT_EDITS edits
  * may be overstated where that cannot change the tree. */
 float *asc_distances(const Str *gapped, size_t count, AscDistance kind);
-
-/* link_complete() that leaves the distances alone. */
-Tree asc_tree(const float *distances, size_t count);
 
 #endif

@@ -13,57 +13,66 @@ static inline Words and_not(Words kept, Words cleared)
     return (Words)simde_mm256_andnot_si256((simde__m256i)cleared, (simde__m256i)kept);
 }
 
-void KERNEL(edit_band_run)(const EditBand *band, Str text, EditWords *free_steps)
+typedef struct {
+    Words followed[VECTORS], up[VECTORS], down[VECTORS];
+} Strip;
+
+static inline __attribute__((always_inline)) void
+run_strips(const EditBand *band, Strip *restrict strips, size_t n_strips, Str text, EditWords *rise)
 {
-    /* Rows above the pattern's start continue the table as |row| + column. */
-    long above = MAX(-band->low, 0);
-    uint32_t rising = above >= EDIT_BAND ? 0 : UINT32_MAX << above;
-    const Words *followed = (const Words *)&band->followed, zero = {0};
-    Words up[VECTORS], down[VECTORS], steps[VECTORS];
-    for (int v = 0; v < VECTORS; v++) {
-        up[v] = zero + rising;
-        down[v] = ~up[v];
-        steps[v] = zero;
-    }
-    for (size_t column = 0; column < text.len; column++) {
-        long row = MIN(MAX((long)column + band->low + EDIT_BAND, 0), band->rows - 1);
-        const Words *matches =
-            (const Words *)&band->matches[base_set(text.at[column]) * band->rows + row];
-#pragma GCC unroll 2
+    for (size_t i = 0; i < n_strips; i++) {
+        /* Rows above the pattern's start continue the table as |row| + column. */
+        long above = MAX(-band->low - (long)i * EDIT_STRIP, 0);
         for (int v = 0; v < VECTORS; v++) {
-            Words level = (((matches[v] & up[v]) + up[v]) ^ up[v]) | (matches[v] | down[v]);
-            Words no_right_up = and_not(level | up[v], down[v]), right_down = level & up[v];
-            steps[v] -= (Words)((level & followed[v]) == followed[v]);
-            down[v] = and_not(level >> 1, no_right_up);
-            up[v] = right_down | and_not(no_right_up, level >> 1);
+            strips[i].up[v] = (Words){0} + (above >= EDIT_STRIP ? 0 : UINT32_MAX << above);
+            strips[i].down[v] = ~strips[i].up[v];
         }
     }
-    memcpy(free_steps, steps, sizeof steps);
-}
-
-void KERNEL(edit_table_run)(const EditBand *band, Str text, EditColumn *column, size_t words)
-{
-    for (size_t word = 0; word < words; word++) {
-        memset(&column[word].up, 0xff, sizeof(EditWords));
-        memset(&column[word].down, 0, sizeof(EditWords));
-    }
-    for (size_t i = 0; i < text.len; i++) {
-        const EditWords *matches = band->matches + base_set(text.at[i]) * band->rows + EDIT_BAND;
-        Words no_rise[VECTORS] = {0}, fell[VECTORS] = {0};
-        for (size_t word = 0; word < words; word++) {
-            Words *ups = (Words *)&column[word].up, *downs = (Words *)&column[word].down;
+    Words rises[VECTORS] = {0};
+    for (size_t column = 0; column < text.len; column++) {
+        const EditWords *rows = band->matches + base_set(text.at[column]) * band->rows;
+        long first = (long)column + band->low + EDIT_STRIP;
+        /* Of the strip before, which is finished once this one's first bit is known. */
+        Words level[VECTORS] = {0}, no_right_up[VECTORS] = {0}, right_down[VECTORS] = {0};
+        Words stays[VECTORS] = {0};
+#pragma GCC unroll 2
+        for (size_t i = 0; i <= n_strips; i++) {
+            long row = MIN(MAX(first + (long)i * EDIT_STRIP, 0), band->rows - 1);
 #pragma GCC unroll 2
             for (int v = 0; v < VECTORS; v++) {
-                Words up = ups[v], down = downs[v];
-                Words match = ((const Words *)&matches[word * EDIT_BAND])[v] | fell[v];
-                Words level = (((match & up) + up) ^ up) | match | down;
-                Words no_right_up = and_not(level | up, down), right_down = level & up;
-                Words shifted = no_right_up << 1 | no_rise[v];
-                downs[v] = and_not(level, shifted);
-                ups[v] = (right_down << 1 | fell[v]) | and_not(shifted, level);
-                no_rise[v] = no_right_up >> (EDIT_BAND - 1);
-                fell[v] = right_down >> (EDIT_BAND - 1);
+                Words up = {0}, down = {0}, next = {0};
+                if (i < n_strips) {
+                    Words match =
+                        ((const Words *)&rows[row])[v] | right_down[v] >> (EDIT_STRIP - 1);
+                    up = strips[i].up[v];
+                    down = strips[i].down[v];
+                    next = (((match & up) + up) ^ up) | (match | down);
+                    stays[v] |= next & strips[i].followed[v];
+                }
+                if (i > 0) {
+                    Words moved = level[v] >> 1 | next << (EDIT_STRIP - 1);
+                    strips[i - 1].down[v] = and_not(moved, no_right_up[v]);
+                    strips[i - 1].up[v] = right_down[v] | and_not(no_right_up[v], moved);
+                }
+                level[v] = next;
+                no_right_up[v] = and_not(next | up, down);
+                right_down[v] = next & up;
             }
         }
+        for (int v = 0; v < VECTORS; v++)
+            rises[v] -= (Words)(stays[v] == 0);
+    }
+    memcpy(rise, rises, sizeof rises);
+}
+
+void KERNEL(edit_band_run)(const EditBand *band, Str text, EditWords *rise)
+{
+    /* A single strip stays in registers. */
+    if (band->n_strips == 1) {
+        Strip strip;
+        memcpy(&strip, band->strips, sizeof strip);
+        run_strips(band, &strip, 1, text, rise);
+    } else {
+        run_strips(band, (Strip *)band->strips, band->n_strips, text, rise);
     }
 }

@@ -5,30 +5,27 @@
 #include "base/kernel.h"
 #include "seq/edit_distance.h"
 
-enum { EDIT_BAND = 32 };
+enum { EDIT_STRIP = 32 };
 
 typedef struct {
     uint32_t lane[EDIT_LANES];
 } EditWords;
 
-/* Bit b of a word stands for the band's diagonal `low` + b, where a diagonal is the pattern's
- * offset less the text's. */
+/* EDIT_STRIP diagonals, a bit for each. A diagonal is the pattern's offset less the text's. */
+typedef struct {
+    EditWords followed; /* the diagonal that ends in the last cell, if it is one of these */
+    EditWords up, down; /* scratch: where the table's column rises and falls */
+} EditStrip;
+
 typedef struct {
     const EditWords *matches; /* [IUPAC set x rows + row]: which of the next 32 letters match */
-    long rows;                /* row r starts at the pattern's offset r - EDIT_BAND */
-    long low;
-    EditWords followed; /* the one bit of the diagonal that ends in the last cell */
+    long rows;                /* row r starts at the pattern's offset r - EDIT_STRIP */
+    long low;                 /* the first strip's first diagonal */
+    EditStrip *strips;
+    size_t n_strips;
 } EditBand;
 
-/* Counts the steps along the followed diagonal that cost nothing. */
-KERNEL_DECLARE(void, edit_band_run, (const EditBand *band, Str text, EditWords *free_steps));
-
-/* The whole table instead: the vertical differences of its last column, 32 rows to a word. */
-typedef struct {
-    EditWords up, down;
-} EditColumn;
-
-KERNEL_DECLARE(void, edit_table_run,
-               (const EditBand *band, Str text, EditColumn *column, size_t words));
+/* How much the table rises along the followed diagonal, from column 0 to the last. */
+KERNEL_DECLARE(void, edit_band_run, (const EditBand *band, Str text, EditWords *rise));
 
 #endif

@@ -3,92 +3,86 @@
 #include "seq/bases.h"
 #include "seq/edit_band_kernel.h"
 
-enum { SETS = 16, SHORT_TEXT = 1024 };
+enum { SETS = 16 };
 
 struct EditBatch {
-    const Str *patterns;
     size_t count;
+    long lengths[EDIT_LANES], shortest, longest;
     EditWords *matches;
     long rows;
+    VEC(EditStrip) strips;
 };
+
+static void match_base(EditBatch *batch, const Str *patterns, unsigned set)
+{
+    for (size_t lane = 0; lane < batch->count; lane++) {
+        uint32_t window = 0;
+        for (long row = 1; row < batch->rows; row++) {
+            bool match = row <= batch->lengths[lane] && base_set(patterns[lane].at[row - 1]) & set;
+            window = window >> 1 | (uint32_t)match << (EDIT_STRIP - 1);
+            batch->matches[set * batch->rows + row].lane[lane] = window;
+        }
+    }
+}
+
+static void match_either(EditBatch *batch, unsigned one, unsigned other)
+{
+    EditWords *matches = batch->matches;
+    for (long row = 0, rows = batch->rows; row < rows; row++)
+        for (size_t lane = 0; lane < EDIT_LANES; lane++)
+            matches[(one | other) * rows + row].lane[lane] =
+                matches[one * rows + row].lane[lane] | matches[other * rows + row].lane[lane];
+}
 
 EditBatch *edit_batch_new(const Str *patterns, size_t count)
 {
-    size_t longest = 0;
-    for (size_t lane = 0; lane < count; lane++)
-        longest = MAX(longest, patterns[lane].len);
-    /* The first and the last row lie wholly outside the patterns. */
-    size_t rows = longest + EDIT_BAND + 1;
-    EditWords *matches = xcalloc_aligned(SETS * rows, sizeof *matches);
-    for (unsigned set = 1; set < SETS; set++)
-        for (size_t lane = 0; lane < count; lane++) {
-            uint32_t window = 0;
-            for (size_t row = 1; row < rows; row++) {
-                bool match =
-                    row <= patterns[lane].len && base_set(patterns[lane].at[row - 1]) & set;
-                window = window >> 1 | (uint32_t)match << (EDIT_BAND - 1);
-                matches[set * rows + row].lane[lane] = window;
-            }
-        }
     EditBatch *batch = xmalloc(1, sizeof *batch);
-    *batch = (EditBatch){patterns, count, matches, (long)rows};
+    *batch = (EditBatch){count, .shortest = (long)patterns[0].len};
+    for (size_t lane = 0; lane < count; lane++) {
+        batch->lengths[lane] = (long)patterns[lane].len;
+        batch->shortest = MIN(batch->shortest, batch->lengths[lane]);
+        batch->longest = MAX(batch->longest, batch->lengths[lane]);
+    }
+    /* The first and the last row lie wholly outside the patterns. */
+    batch->rows = batch->longest + EDIT_STRIP + 1;
+    batch->matches = xcalloc_aligned(SETS * (size_t)batch->rows, sizeof(EditWords));
+    for (unsigned set = 1; set < SETS; set++) {
+        unsigned rest = set & (set - 1);
+        if (rest)
+            match_either(batch, rest, set ^ rest);
+        else
+            match_base(batch, patterns, set);
+    }
     return batch;
 }
 
 void edit_batch_free(EditBatch *batch)
 {
     free(batch->matches);
+    vec_free(&batch->strips);
     free(batch);
 }
 
-void edit_batch_distances(const EditBatch *batch, Str text, uint32_t distances[EDIT_LANES])
+void edit_batch_bounds(EditBatch *batch, Str text, size_t limit, uint32_t bounds[EDIT_LANES])
 {
-    size_t words = (size_t)(batch->rows - 2) / EDIT_BAND;
-    EditColumn on_stack[SHORT_TEXT / EDIT_BAND] __attribute__((aligned(64)));
-    EditColumn *column = words <= COUNT_OF(on_stack) ? on_stack : xmalloc(words, sizeof *column);
-    KERNEL_CALL(edit_table_run)(&(EditBand){batch->matches, batch->rows}, text, column, words);
-    for (size_t lane = 0; lane < batch->count; lane++) {
-        long distance = (long)text.len;
-        for (size_t row = 0; row < batch->patterns[lane].len; row += EDIT_BAND) {
-            size_t unused = EDIT_BAND - MIN(batch->patterns[lane].len - row, EDIT_BAND);
-            distance += __builtin_popcount(column[row / EDIT_BAND].up.lane[lane] << unused) -
-                        __builtin_popcount(column[row / EDIT_BAND].down.lane[lane] << unused);
-        }
-        distances[lane] = (uint32_t)distance;
-    }
-    if (column != on_stack)
-        free(column);
-}
+    /* A path from diagonal 0 through d to the last cell's costs at least |d| + |last - d| (Ukkonen
+     * 1985). The band holds both ends, however far apart. */
+    long least = batch->shortest - (long)text.len, most = batch->longest - (long)text.len;
+    long reach = (long)MIN(limit, (size_t)batch->longest + text.len);
+    long low = MIN(MIN(least, 0), (least - reach) / 2),
+         high = MAX(MAX(most, 0), (most + reach) / 2);
+    size_t n_strips = count_blocks((size_t)(high - low + 1), EDIT_STRIP);
+    low -= ((long)n_strips * EDIT_STRIP - (high - low + 1)) / 2;
 
-void edit_batch_bounds(const EditBatch *batch, Str text, uint32_t bounds[EDIT_LANES])
-{
-    /* The band lies midway between the table's corners. */
-    long middle = (long)batch->patterns[batch->count / 2].len - (long)text.len;
-    long low = (middle + (middle > 0)) / 2 - EDIT_BAND / 2;
-    long high = low + EDIT_BAND - 1;
-    EditBand band = {batch->matches, batch->rows, low};
+    vec_reserve(&batch->strips, n_strips);
+    memset(batch->strips.at, 0, n_strips * sizeof(EditStrip));
     for (size_t lane = 0; lane < batch->count; lane++) {
-        long last = (long)batch->patterns[lane].len - (long)text.len;
-        if (last >= low && last <= high)
-            band.followed.lane[lane] = 1U << (last - low);
+        size_t place = (size_t)(batch->lengths[lane] - (long)text.len - low);
+        batch->strips.at[place / EDIT_STRIP].followed.lane[lane] = 1U << place % EDIT_STRIP;
     }
-    /* Between very unequal lengths the band's bound is too loose to be worth its time. */
-    EditWords free_steps = {0};
-    if (labs(middle) < EDIT_BAND)
-        KERNEL_CALL(edit_band_run)(&band, text, &free_steps);
-
-    for (size_t lane = 0; lane < batch->count; lane++) {
-        Str pattern = batch->patterns[lane];
-        long last = (long)pattern.len - (long)text.len, bound = (long)MAX(pattern.len, text.len);
-        long missed = labs(last); /* the least that a path outside the band can cost */
-        if (band.followed.lane[lane]) {
-            bound = MIN(bound, labs(last) + (long)text.len - (long)free_steps.lane[lane]);
-            missed = MAX(missed, MIN(2 * (high + 1) - last, last - 2 * (low - 1)));
-        }
-        if (bound > missed && missed <= EDIT_BOUND_EXACT) {
-            edit_batch_distances(batch, text, bounds);
-            return;
-        }
-        bounds[lane] = (uint32_t)bound;
-    }
+    EditWords edits;
+    EditBand band = {batch->matches, batch->rows, low, batch->strips.at, n_strips};
+    KERNEL_CALL(edit_band_run)(&band, text, &edits);
+    for (size_t lane = 0; lane < batch->count; lane++)
+        bounds[lane] = (uint32_t)labs(batch->lengths[lane] - (long)text.len) + edits.lane[lane];
 }

@@ -1,8 +1,13 @@
+/* Up to any height, merges stay within islands: the sets of items that distances of at most that
+ * height connect. So the many low merges are made island by island, in small tables and on several
+ * threads, and the others in a table of the clusters that those leave. */
 #include "stats/linkage.h"
 
-#include "base/number.h"
+#include "base/threads.h"
+#include "stats/union_find.h"
 
 #include <math.h>
+#include <pthread.h>
 
 /* A cluster lives in the row of its lowest item. Distances only grow, so a row's remembered
  * minimum stays a lower bound, and is renewed only when it comes first (Müllner 2011). */
@@ -61,98 +66,206 @@ static void merge_rows(Rows *rows, size_t kept, size_t gone, uint32_t *alive, si
     rows->least[gone] = INFINITY;
 }
 
-static void order_leaves(Tree *tree)
-{
-    tree->nodes[tree_root(tree)].parent = tree_root(tree);
-    for (size_t node = tree_root(tree); node >= tree->leaves; node--) {
-        const TreeNode *merge = &tree->nodes[node];
-        TreeNode *left = &tree->nodes[merge->left], *right = &tree->nodes[merge->right];
-        left->parent = right->parent = (uint32_t)node;
-        left->first = merge->first;
-        right->first = merge->first + left->size;
-    }
-    for (size_t leaf = 0; leaf < tree->leaves; leaf++)
-        tree->order[tree->nodes[leaf].first] = (uint32_t)leaf;
-}
+typedef VEC(Merge) Merges;
 
-Tree link_complete(float *distances, size_t count)
+/* Adds the merges up to `height` among `items`, which ascend. Their distances are overwritten. */
+static void merge_items(float *distances, const uint32_t *items, size_t count, float height,
+                        Merges *merges)
 {
-    Tree tree = {count, xcalloc(2 * count, sizeof(TreeNode)), xcalloc(count, sizeof(uint32_t))};
     Rows rows = {distances, xcalloc(count, sizeof(float)), xcalloc(count, sizeof(uint32_t)), count};
-    uint32_t *node_of = xcalloc(count, sizeof *node_of), *alive = xcalloc(count, sizeof *alive);
+    uint32_t *alive = xcalloc(count, sizeof *alive);
     for (size_t row = 0; row < count; row++) {
-        node_of[row] = alive[row] = (uint32_t)row;
-        tree.nodes[row].size = 1;
+        alive[row] = (uint32_t)row;
         if (row + 1 < count)
             renew_row(&rows, row);
     }
-    for (size_t step = 0; step + 1 < count; step++) {
+    for (size_t n_alive = count; n_alive > 1; n_alive--) {
         size_t kept = closest_row(&rows), gone = rows.nearest[kept];
-        uint32_t left = MIN(node_of[kept], node_of[gone]),
-                 right = MAX(node_of[kept], node_of[gone]);
-        node_of[kept] = (uint32_t)(count + step);
-        tree.nodes[count + step] =
-            (TreeNode){left, right, .height = rows.least[kept],
-                       .size = tree.nodes[left].size + tree.nodes[right].size};
-        merge_rows(&rows, kept, gone, alive, count - step);
+        if (rows.least[kept] > height)
+            break;
+        vec_push(merges, (Merge){items[kept], items[gone], rows.least[kept]});
+        merge_rows(&rows, kept, gone, alive, n_alive);
     }
-    order_leaves(&tree);
-    free(node_of);
     free(alive);
     free(rows.least);
     free(rows.nearest);
+}
+
+/* Sets of items, numbered in the order of their lowest. */
+typedef struct {
+    size_t count;
+    uint32_t *of_item;
+    uint32_t *items, *starts; /* set i has items[starts[i] .. starts[i + 1]), which ascend */
+} Partition;
+
+static Partition partition_of(uint32_t *sets, size_t n_items)
+{
+    Partition parts = {0, xcalloc(n_items, sizeof(uint32_t)), xcalloc(n_items, sizeof(uint32_t)),
+                       xcalloc(n_items + 2, sizeof(uint32_t))};
+    for (uint32_t i = 0; i < n_items; i++) {
+        uint32_t root = sets_root(sets, i);
+        parts.of_item[i] = root == i ? (uint32_t)parts.count++ : parts.of_item[root];
+        parts.starts[parts.of_item[i] + 2]++;
+    }
+    for (size_t set = 0; set < parts.count; set++)
+        parts.starts[set + 2] += parts.starts[set + 1];
+    for (uint32_t i = 0; i < n_items; i++)
+        parts.items[parts.starts[parts.of_item[i] + 1]++] = i;
+    return parts;
+}
+
+static void partition_free(Partition *parts)
+{
+    free(parts->of_item);
+    free(parts->items);
+    free(parts->starts);
+}
+
+typedef struct {
+    const float *distances;
+    size_t count;
+    float low;         /* the height that makes the islands */
+    uint32_t **linked; /* for each thread, the sets that its rows connect */
+    Partition islands, clusters;
+
+    pthread_mutex_t lock; /* guards what follows */
+    Merges merges;
+    float *between; /* the clusters' distances */
+} Linkage;
+
+static inline float distance_to(const Linkage *linkage, size_t row, size_t later)
+{
+    return linkage->distances[pair_index(linkage->count, row, row + 1) + later - row - 1];
+}
+
+static int ascending(const void *left, const void *right)
+{
+    return COMPARE(*(const float *)left, *(const float *)right);
+}
+
+/* Any height gives the same tree. One pair in 32 is nearer than this one. */
+static float choose_low_height(const float *distances, size_t pairs)
+{
+    float sample[1024];
+    size_t size = MIN(pairs, COUNT_OF(sample));
+    for (size_t i = 0; i < size; i++)
+        sample[i] = distances[i * pairs / size];
+    sort_items(sample, size, sizeof *sample, ascending);
+    return size ? sample[size / 32] : 0;
+}
+
+static void connect_row(void *context, size_t row, size_t worker)
+{
+    const Linkage *linkage = context;
+    if (!linkage->linked[worker])
+        linkage->linked[worker] = sets_new(linkage->count);
+    uint32_t *sets = linkage->linked[worker];
+    for (size_t later = row + 1; later < linkage->count; later++)
+        if (distance_to(linkage, row, later) <= linkage->low && sets[later] != sets[row])
+            sets_join(sets, (uint32_t)row, (uint32_t)later);
+}
+
+static Partition find_islands(Linkage *linkage)
+{
+    linkage->linked = xcalloc(thread_count(), sizeof *linkage->linked);
+    parallel_for(linkage->count, connect_row, linkage);
+    uint32_t *sets = sets_new(linkage->count);
+    for (size_t worker = 0; worker < thread_count(); worker++) {
+        for (uint32_t i = 0; linkage->linked[worker] && i < linkage->count; i++)
+            sets_join(sets, i, linkage->linked[worker][i]);
+        free(linkage->linked[worker]);
+    }
+    free(linkage->linked);
+    Partition islands = partition_of(sets, linkage->count);
+    free(sets);
+    return islands;
+}
+
+static void merge_island(void *context, size_t island, size_t worker)
+{
+    (void)worker;
+    Linkage *linkage = context;
+    const uint32_t *starts = linkage->islands.starts + island;
+    const uint32_t *items = linkage->islands.items + starts[0];
+    size_t count = starts[1] - starts[0];
+    float *distances = xcalloc_aligned(pair_count(count) + 1, sizeof *distances), *next = distances;
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = i + 1; j < count; j++)
+            *next++ = distance_to(linkage, items[i], items[j]);
+    Merges merges = {0};
+    merge_items(distances, items, count, linkage->low, &merges);
+    pthread_mutex_lock(&linkage->lock);
+    for (size_t i = 0; i < merges.len; i++)
+        vec_push(&linkage->merges, merges.at[i]);
+    pthread_mutex_unlock(&linkage->lock);
+    vec_free(&merges);
+    free(distances);
+}
+
+/* Takes in the distances from a cluster's items to all later items. */
+static void measure_cluster(void *context, size_t cluster, size_t worker)
+{
+    (void)worker;
+    Linkage *linkage = context;
+    const Partition *clusters = &linkage->clusters;
+    size_t count = linkage->count, first = clusters->starts[cluster];
+    float *restrict to_item = xcalloc(count + clusters->count, sizeof *to_item);
+    float *to_cluster = to_item + count;
+    for (size_t i = first; i < clusters->starts[cluster + 1]; i++)
+        for (size_t row = clusters->items[i], later = row + 1; later < count; later++)
+            to_item[later] = MAX(to_item[later], distance_to(linkage, row, later));
+    for (size_t later = clusters->items[first]; later < count; later++) {
+        float *greatest = &to_cluster[clusters->of_item[later]];
+        *greatest = MAX(*greatest, to_item[later]);
+    }
+    pthread_mutex_lock(&linkage->lock);
+    for (size_t other = 0; other < clusters->count; other++) {
+        if (other == cluster || to_cluster[other] == 0)
+            continue;
+        float *greatest = &linkage->between[pair_index(clusters->count, cluster, other)];
+        *greatest = MAX(*greatest, to_cluster[other]);
+    }
+    pthread_mutex_unlock(&linkage->lock);
+    free(to_item);
+}
+
+static void merge_clusters(Linkage *linkage)
+{
+    uint32_t *sets = sets_new(linkage->count);
+    for (size_t i = 0; i < linkage->merges.len; i++)
+        sets_join(sets, linkage->merges.at[i].kept, linkage->merges.at[i].gone);
+    Partition *clusters = &linkage->clusters;
+    *clusters = partition_of(sets, linkage->count);
+    linkage->between = xcalloc_aligned(pair_count(clusters->count) + 1, sizeof(float));
+    parallel_for(clusters->count, measure_cluster, linkage);
+    uint32_t *lowest = xmalloc(clusters->count, sizeof *lowest);
+    for (size_t i = 0; i < clusters->count; i++)
+        lowest[i] = clusters->items[clusters->starts[i]];
+    merge_items(linkage->between, lowest, clusters->count, INFINITY, &linkage->merges);
+    free(lowest);
+    free(linkage->between);
+    partition_free(clusters);
+    free(sets);
+}
+
+static int in_merging_order(const void *left, const void *right)
+{
+    const Merge *a = left, *b = right;
+    if (a->height != b->height)
+        return COMPARE(a->height, b->height);
+    return a->kept != b->kept ? COMPARE(a->kept, b->kept) : COMPARE(a->gone, b->gone);
+}
+
+Tree link_complete(const float *distances, size_t count)
+{
+    Linkage linkage = {distances, count, choose_low_height(distances, pair_count(count)),
+                       .lock = PTHREAD_MUTEX_INITIALIZER};
+    linkage.islands = find_islands(&linkage);
+    parallel_for(linkage.islands.count, merge_island, &linkage);
+    partition_free(&linkage.islands);
+    sort_items(linkage.merges.at, linkage.merges.len, sizeof(Merge), in_merging_order);
+    merge_clusters(&linkage);
+    Tree tree = tree_of_merges(linkage.merges.at, count);
+    vec_free(&linkage.merges);
     return tree;
-}
-
-void tree_free(Tree *tree)
-{
-    free(tree->nodes);
-    free(tree->order);
-}
-
-size_t tree_cut(const Tree *tree, double height, uint32_t *cluster)
-{
-    uint32_t clusters = 0;
-    for (size_t place = 0; place < tree->leaves; clusters++) {
-        uint32_t top = tree->order[place];
-        while (top != tree_root(tree) &&
-               tree->nodes[tree->nodes[top].parent].height <= (float)height)
-            top = tree->nodes[top].parent;
-        for (size_t i = 0; i < tree->nodes[top].size; i++)
-            cluster[tree->order[place++]] = clusters;
-    }
-    return clusters;
-}
-
-static void write_label(Str label, Buf *out)
-{
-    bool quoted = false;
-    for (const char *special = "()[]':;, "; *special; special++)
-        quoted |= str_find(label, *special) < label.len;
-    buf_fill(out, '\'', quoted);
-    for (size_t i = 0; i < label.len; i++)
-        buf_fill(out, label.at[i], label.at[i] == '\'' ? 2 : 1);
-    buf_fill(out, '\'', quoted);
-}
-
-void tree_newick(const Tree *tree, const Str *labels, Buf *out)
-{
-    enum { LENGTH_DIGITS = 6 };
-    const TreeNode *nodes = tree->nodes;
-    for (uint32_t node = tree_root(tree);; node = nodes[nodes[node].parent].right) {
-        for (; node >= tree->leaves; node = nodes[node].left)
-            buf_char(out, '(');
-        write_label(labels[node], out);
-        for (; node != tree_root(tree); node = nodes[node].parent) {
-            const TreeNode *parent = &nodes[nodes[node].parent];
-            buf_char(out, ':');
-            buf_real(out, ((double)parent->height - nodes[node].height) / 2, LENGTH_DIGITS);
-            buf_char(out, parent->left == node ? ',' : ')');
-            if (parent->left == node)
-                break;
-        }
-        if (node == tree_root(tree))
-            break;
-    }
-    buf_text(out, ";\n");
 }

@@ -1,10 +1,8 @@
-/* Complete-linkage clustering, and the tree that it gives. */
+/* Complete-linkage clustering. */
 #ifndef IGSIEVE_STATS_LINKAGE_H
 #define IGSIEVE_STATS_LINKAGE_H
 
-#include "base/buf.h"
-
-#include <stdint.h>
+#include "stats/tree.h"
 
 /* Distances between `count` items are kept as the upper triangle, row by row. */
 static inline size_t pair_count(size_t count)
@@ -18,34 +16,8 @@ static inline size_t pair_index(size_t count, size_t one, size_t other)
     return row * (2 * count - row - 3) / 2 + column - 1;
 }
 
-typedef struct {
-    uint32_t left, right, parent; /* a leaf has no children; the root is its own parent */
-    uint32_t first, size;         /* its leaves are order[first .. first + size) */
-    float height;
-} TreeNode;
-
-typedef struct {
-    size_t leaves;
-    TreeNode *nodes; /* the items, then the merges from the lowest to the root */
-    uint32_t *order; /* the items from left to right */
-} Tree;
-
-/* Ties and sides are settled as by R's hclust: the pair with the lowest indices merges first, and
- * the older node goes left. `count` is at least 1. The distances are overwritten. */
-Tree link_complete(float *distances, size_t count);
-void tree_free(Tree *tree);
-
-static inline uint32_t tree_root(const Tree *tree)
-{
-    return (uint32_t)(2 * tree->leaves - 2);
-}
-
-/* Keeps the merges at or below `height`, and numbers each item's cluster from 0, left to right.
- * Returns the number of clusters. */
-size_t tree_cut(const Tree *tree, double height, uint32_t *cluster);
-
-/* Appends one line of Newick, in which the path between two leaves is as long as their merge is
- * high. */
-void tree_newick(const Tree *tree, const Str *labels, Buf *out);
+/* Ties are settled as by R's hclust: the pair with the lowest indices merges first. `count` is at
+ * least 1, and no distance is negative. */
+Tree link_complete(const float *distances, size_t count);
 
 #endif

@@ -62,7 +62,7 @@ static uint32_t exact_edits(Str one, Str other)
 {
     uint32_t distances[EDIT_LANES];
     EditBatch *batch = edit_batch_new(&one, 1);
-    edit_batch_distances(batch, other, distances);
+    edit_batch_bounds(batch, other, SIZE_MAX, distances);
     edit_batch_free(batch);
     return distances[0];
 }

@@ -52,21 +52,26 @@ TEST(distances_are_exact_and_bounds_keep_their_promise)
         for (size_t i = 0; i < text.len; i++)
             parent[i] = BASE_LETTERS[gsl_rng_uniform_int(generator, 4)];
         Str patterns[EDIT_LANES];
-        size_t count = EDIT_LANES - trial % 3;
+        size_t count = trial % 5 ? EDIT_LANES - trial % 3 : 1;
         for (size_t lane = 0; lane < count; lane++)
             patterns[lane] = edited(generator, text, trial % 4 ? 0.04 : 0.5, letters[lane]);
 
         kernel_use_avx2 = had_avx2 && trial % 2;
         uint32_t bounds[EDIT_LANES], distances[EDIT_LANES];
         EditBatch *batch = edit_batch_new(patterns, count);
-        edit_batch_bounds(batch, text, bounds);
-        edit_batch_distances(batch, text, distances);
+        size_t limit = gsl_rng_uniform_int(generator, trial % 4 ? 40 : 200);
+        edit_batch_bounds(batch, text, limit, bounds);
+        edit_batch_bounds(batch, text, SIZE_MAX, distances);
+        uint32_t farthest = 0, again[EDIT_LANES];
+        for (size_t lane = 0; lane < count; lane++)
+            farthest = MAX(farthest, distances[lane]);
+        edit_batch_bounds(batch, text, farthest, again);
+        assert_memory_equal(again, distances, count * sizeof *again);
         edit_batch_free(batch);
         for (size_t lane = 0; lane < count; lane++) {
             size_t expected = plain_distance(patterns[lane], text);
             assert_int_equal(distances[lane], expected);
-            assert_in_range(bounds[lane], expected,
-                            expected > EDIT_BOUND_EXACT ? LONGEST : expected);
+            assert_in_range(bounds[lane], expected, expected > limit ? LONGEST : expected);
         }
     }
     gsl_rng_free(generator);

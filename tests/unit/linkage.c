@@ -1,10 +1,11 @@
 /* Complete linkage against a search of all pairs at every step. */
 #include "unit.h"
 
+#include "base/threads.h"
 #include "stats/linkage.h"
 #include "stats/random.h"
 
-enum { MOST = 40 };
+enum { MOST = 60 };
 
 TEST(merges_follow_the_definition_and_its_rule_for_ties)
 {
@@ -19,6 +20,7 @@ TEST(merges_follow_the_definition_and_its_rule_for_ties)
                 triangle[pair_index(count, i, j)] = square[i][j] = square[j][i] =
                     (float)gsl_rng_uniform_int(generator, 2 + trial / 4);
         }
+        threads_set(1 + trial % 3);
         Tree tree = link_complete(triangle, count);
         for (size_t node = count; node < 2 * count - 1; node++) {
             size_t kept = 0, gone = 0;
