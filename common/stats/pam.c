@@ -1,5 +1,6 @@
 /* One pass over the distances prices every swap (FastPAM1: Schubert and Rousseeuw 2019), so the
- * swaps are the original algorithm's. Distances here are sums over the dimensions, not means. */
+ * swaps are the original algorithm's. A price is a sum over the points, and after a move only those
+ * that it touched are counted again. Distances here are sums over the dimensions, not means. */
 #include "stats/pam.h"
 
 #include "base/diag.h"
@@ -7,6 +8,7 @@
 #include "stats/points_kernel.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { TILE = 64 }; /* the points whose distances to a block are held at once */
 
@@ -30,31 +32,63 @@ typedef struct {
     size_t n_medoids;
     float *to_medoid; /* a row of n_blocks * POINT_BLOCK for each */
     bool *is_medoid;
-    Standing *standings;
+    Standing *standings, *priced; /* now, and as the prices have them */
+    VEC(uint32_t) touched;        /* the points to count again */
+    bool afresh;                  /* they are all the points, and the prices start from 0 */
+    double *prices; /* for each block: `joined`, then `removal`, of block_swap_costs() */
+    size_t clusters;
     Move *moves; /* the best of each block */
 } Search;
+
+static void measure_tile(const Search *search, size_t block, const uint32_t *points, size_t size,
+                         float *distances)
+{
+    size_t count = search->points->count, width = search->points->dimensions;
+    for (size_t i = 0; i < size; i++, distances += POINT_BLOCK) {
+        float *cached = block < search->n_cached
+                            ? search->cache + (block * count + points[i]) * POINT_BLOCK
+                            : NULL;
+        if (cached && search->cache_filled) {
+            memcpy(distances, cached, POINT_BLOCK * sizeof *cached);
+            continue;
+        }
+        KERNEL_CALL(block_manhattan)
+        (search->scaled + points[i] * width, 1, width, search->blocks + block * width * POINT_BLOCK,
+         distances);
+        if (cached)
+            memcpy(cached, distances, POINT_BLOCK * sizeof *cached);
+    }
+}
+
+static void renew_prices(const Search *search, size_t block, double *joined, double *removal)
+{
+    if (search->afresh)
+        memset(joined, 0, (1 + search->n_medoids) * POINT_BLOCK * sizeof *joined);
+    for (size_t first = 0; first < search->touched.len; first += TILE) {
+        const uint32_t *points = search->touched.at + first;
+        size_t size = MIN(TILE, search->touched.len - first);
+        float distances[TILE * POINT_BLOCK];
+        measure_tile(search, block, points, size, distances);
+        for (int sign = search->afresh ? 1 : -1; sign <= 1; sign += 2) {
+            Standing standings[TILE];
+            double weights[TILE];
+            for (size_t i = 0; i < size; i++) {
+                standings[i] = (sign > 0 ? search->standings : search->priced)[points[i]];
+                weights[i] = sign * search->points->copies[points[i]];
+            }
+            KERNEL_CALL(block_swap_costs)(distances, standings, weights, size, joined, removal);
+        }
+    }
+}
 
 static void price_block(void *context, size_t block, size_t worker)
 {
     (void)worker;
     const Search *search = context;
-    size_t count = search->points->count, width = search->points->dimensions;
-    double joined[POINT_BLOCK] = {0};
-    double *removal =
-        search->swapping ? xcalloc(search->n_medoids * POINT_BLOCK, sizeof *removal) : NULL;
-    float tile[TILE * POINT_BLOCK];
-    bool cached = block < search->n_cached;
-    for (size_t first = 0; first < count; first += TILE) {
-        size_t size = MIN(TILE, count - first);
-        float *distances = cached ? search->cache + (block * count + first) * POINT_BLOCK : tile;
-        if (!cached || !search->cache_filled)
-            KERNEL_CALL(block_manhattan)
-        (search->scaled + first * width, size, width, search->blocks + block * width * POINT_BLOCK,
-         distances);
-        KERNEL_CALL(block_swap_costs)
-        (distances, search->standings + first, search->points->copies + first, size, joined,
-         removal);
-    }
+    size_t count = search->points->count;
+    double *joined = search->prices + block * (1 + search->clusters) * POINT_BLOCK;
+    double *removal = search->swapping ? joined + POINT_BLOCK : NULL;
+    renew_prices(search, block, joined, removal);
     Move best = {INFINITY};
     for (size_t lane = 0; lane < POINT_BLOCK; lane++) {
         size_t point = block * POINT_BLOCK + lane;
@@ -67,18 +101,35 @@ static void price_block(void *context, size_t block, size_t worker)
         }
     }
     search->moves[block] = best;
-    free(removal);
 }
 
-static Move best_move(Search *search)
+static void list_touched(Search *search, bool afresh)
+{
+    size_t count = search->points->count;
+    search->afresh = afresh;
+    search->touched.len = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        Standing now = search->standings[i], then = search->priced[i];
+        if (afresh || now.nearest != then.nearest ||
+            (search->swapping && (now.second != then.second || now.medoid != then.medoid)))
+            vec_push(&search->touched, i);
+    }
+    /* A point that is counted again is first taken out, which costs as much. */
+    if (!afresh && 2 * search->touched.len > count)
+        list_touched(search, true);
+}
+
+static Move best_move(Search *search, bool first)
 {
     enum { WORTH_THREADS = 8 };
+    list_touched(search, first);
     if (search->n_blocks >= WORTH_THREADS)
         parallel_for(search->n_blocks, price_block, search);
     else
         for (size_t block = 0; block < search->n_blocks; block++)
             price_block(search, block, 0);
     search->cache_filled = true;
+    memcpy(search->priced, search->standings, search->points->count * sizeof(Standing));
     Move best = search->moves[0];
     for (size_t block = 1; block < search->n_blocks; block++)
         if (search->moves[block].cost < best.cost)
@@ -134,7 +185,7 @@ void pam_cluster(const Points *points, size_t clusters, size_t cache_bytes, Memb
     clusters = MIN(clusters, count);
     if (!clusters)
         return;
-    Search search = {points, points_rescaled(points, true)};
+    Search search = {points, points_rescaled(points, true), .clusters = clusters};
     search.blocks = points_in_blocks(search.scaled, count, points->dimensions);
     search.n_blocks = count_blocks(count, POINT_BLOCK);
     search.n_cached = MIN(search.n_blocks, cache_bytes / (count * POINT_BLOCK * sizeof(float)));
@@ -143,19 +194,21 @@ void pam_cluster(const Points *points, size_t clusters, size_t cache_bytes, Memb
     search.to_medoid = xmalloc(clusters * search.n_blocks * POINT_BLOCK, sizeof(float));
     search.is_medoid = xcalloc(count, sizeof *search.is_medoid);
     search.standings = xmalloc(count, sizeof *search.standings);
+    search.priced = xcalloc(count, sizeof *search.priced);
+    search.prices = xcalloc(search.n_blocks * (1 + clusters) * POINT_BLOCK, sizeof(double));
     search.moves = xmalloc(search.n_blocks, sizeof *search.moves);
     for (size_t i = 0; i < count; i++)
         search.standings[i] = (Standing){INFINITY, INFINITY};
 
     double cost = 0;
     while (search.n_medoids < clusters) {
-        uint32_t point = best_move(&search).point;
+        uint32_t point = best_move(&search, search.n_medoids == 0).point;
         cost = place_medoid(&search, search.n_medoids++, point);
         progress("medoids", search.n_medoids, clusters);
     }
     search.swapping = true;
     for (uint64_t swaps = 1;; swaps++) {
-        Move move = best_move(&search);
+        Move move = best_move(&search, swaps == 1);
         if (move.cost >= cost * (1 - LEAST_GAIN))
             break;
         search.is_medoid[search.medoids[move.replaced]] = false;
@@ -171,5 +224,8 @@ void pam_cluster(const Points *points, size_t clusters, size_t cache_bytes, Memb
     free(search.to_medoid);
     free(search.is_medoid);
     free(search.standings);
+    free(search.priced);
+    vec_free(&search.touched);
+    free(search.prices);
     free(search.moves);
 }
