@@ -6,12 +6,17 @@
 
 enum { NEIGHBOURS_PER_PERPLEXITY = 3 };
 
-/* Symmetric, and summing to 1. Point i has the edges from starts[i] to starts[i + 1], padded with
- * zeros to a multiple of EDGE_LANES. */
+/* A point's edges, padded with zeros to a multiple of EDGE_LANES. */
 typedef struct {
-    size_t *starts;
-    VEC(uint32_t) others;
-    VEC(float) values;
+    uint32_t *others;
+    float *values;
+    size_t count;
+} Edges;
+
+/* Symmetric, and summing to 1. */
+typedef struct {
+    Edges *of_point;
+    Arena *arenas; /* one for each thread */
 } Affinities;
 
 /* There are at least two points, ordered as neighbours_find() needs. */

@@ -7,13 +7,9 @@
 /* A search reads the blocks with the nearest centres, so it is exact up to 96 * 64 points. */
 enum { PROBED_BLOCKS = 96, MAX_NEIGHBOURS = 1500 };
 
-typedef struct {
-    float value; /* the squared distance */
-    uint32_t point;
-} Neighbour;
-
 /* The points must be in the order of points_arrange() with POINT_BLOCK, and `k` below `count`.
- * Returns `k` neighbours for each point, in no order; release with free(). */
-Neighbour *neighbours_find(const float *values, size_t count, size_t dimensions, size_t k);
+ * Returns `k` neighbours for each point, with their squared distances and in no order; release with
+ * free(). */
+PointValue *neighbours_find(const float *values, size_t count, size_t dimensions, size_t k);
 
 #endif

@@ -41,24 +41,19 @@ float *points_in_blocks(const float *values, size_t count, size_t dimensions)
     return blocks;
 }
 
-typedef struct {
-    float key;
-    uint32_t point;
-} Keyed;
-
-/* Hoare's selection: no key before `rank` is above one from there on. */
-static void select_rank(Keyed *items, ptrdiff_t count, ptrdiff_t rank)
+/* Hoare's selection. */
+void select_rank(PointValue *items, ptrdiff_t count, ptrdiff_t rank)
 {
     for (ptrdiff_t low = 0, high = count - 1; low < high;) {
-        float pivot = items[rank].key;
+        float pivot = items[rank].value;
         ptrdiff_t left = low, right = high;
         while (left <= right) {
-            while (items[left].key < pivot)
+            while (items[left].value < pivot)
                 left++;
-            while (items[right].key > pivot)
+            while (items[right].value > pivot)
                 right--;
             if (left <= right) {
-                Keyed kept = items[left];
+                PointValue kept = items[left];
                 items[left++] = items[right];
                 items[right--] = kept;
             }
@@ -68,7 +63,8 @@ static void select_rank(Keyed *items, ptrdiff_t count, ptrdiff_t rank)
     }
 }
 
-static size_t most_varied(const float *values, size_t dimensions, const Keyed *items, size_t count)
+static size_t most_varied(const float *values, size_t dimensions, const PointValue *items,
+                          size_t count)
 {
     enum { SAMPLE = 64 };
     size_t best = 0, step = count / SAMPLE + 1;
@@ -90,13 +86,14 @@ static size_t most_varied(const float *values, size_t dimensions, const Keyed *i
     return best;
 }
 
-static void split(const float *values, size_t dimensions, size_t block, Keyed *items, size_t count)
+static void split(const float *values, size_t dimensions, size_t block, PointValue *items,
+                  size_t count)
 {
     if (count <= block || block == 0)
         return;
     size_t axis = most_varied(values, dimensions, items, count), half = points_half(count, block);
     for (size_t i = 0; i < count; i++)
-        items[i].key = values[items[i].point * dimensions + axis];
+        items[i].value = values[items[i].point * dimensions + axis];
     select_rank(items, (ptrdiff_t)count, (ptrdiff_t)half);
     split(values, dimensions, block, items, half);
     split(values, dimensions, block, items + half, count - half);
@@ -105,7 +102,7 @@ static void split(const float *values, size_t dimensions, size_t block, Keyed *i
 void points_arrange(const float *values, size_t count, size_t dimensions, size_t block,
                     uint32_t *order)
 {
-    Keyed *items = xcalloc(count, sizeof *items);
+    PointValue *items = xcalloc(count, sizeof *items);
     for (size_t i = 0; i < count; i++)
         items[i].point = order[i];
     split(values, dimensions, block, items, count);

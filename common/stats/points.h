@@ -23,6 +23,15 @@ enum { POINT_BLOCK = 64 };
  * with free(). */
 float *points_in_blocks(const float *values, size_t count, size_t dimensions);
 
+typedef struct {
+    float value;
+    uint32_t point;
+} PointValue;
+
+/* Puts the item of that rank, from 0, in its place, with no greater value before it and no smaller
+ * one after. */
+void select_rank(PointValue *items, ptrdiff_t count, ptrdiff_t rank);
+
 /* Where a run of points is halved: after a whole number of blocks. */
 static inline size_t points_half(size_t count, size_t block)
 {

@@ -7,6 +7,7 @@
 
 #include <gsl/gsl_randist.h>
 #include <math.h>
+#include <pthread.h>
 #include <string.h>
 
 /* The schedule of van der Maaten 2014. The learning rate is the number of points over the
@@ -24,17 +25,32 @@ typedef struct {
     Place *places, *attraction, *repulsion, *velocity, *gain;
     double *weights;   /* each task's part of the sum of w */
     BodyList *scratch; /* for each thread */
+    pthread_mutex_t tree_lock;
+    int64_t iteration, tree_iteration; /* the tree has the places of the latter */
 } Descent;
 
-static void sum_forces(void *context, size_t task, size_t worker)
+static void attract(const Descent *descent, size_t task)
 {
-    const Descent *descent = context;
-    const Affinities *edges = &descent->affinities;
-    size_t start = task * TASK_POINTS, end = MIN(start + TASK_POINTS, descent->count);
-    for (size_t i = start; i < end; i++)
+    const Edges *edges = descent->affinities.of_point;
+    for (size_t i = task * TASK_POINTS; i < MIN((task + 1) * TASK_POINTS, descent->count); i++)
         descent->attraction[i] = KERNEL_CALL(tsne_attraction)(
-            descent->places[i], descent->places, edges->others.at + edges->starts[i],
-            edges->values.at + edges->starts[i], edges->starts[i + 1] - edges->starts[i]);
+            descent->places[i], descent->places, edges[i].others, edges[i].values, edges[i].count);
+}
+
+static void require_tree(Descent *descent)
+{
+    pthread_mutex_lock(&descent->tree_lock);
+    if (descent->tree_iteration != descent->iteration)
+        plane_tree_update(&descent->tree, descent->places,
+                          descent->iteration % REARRANGE_EVERY == 0);
+    descent->tree_iteration = descent->iteration;
+    pthread_mutex_unlock(&descent->tree_lock);
+}
+
+static void repel(Descent *descent, size_t task, size_t worker)
+{
+    require_tree(descent);
+    size_t start = task * TASK_POINTS, end = MIN(start + TASK_POINTS, descent->count);
     double weight = 0;
     for (size_t first = start; first < end; first += LEAF_POINTS) {
         Repulsion sums;
@@ -45,6 +61,19 @@ static void sum_forces(void *context, size_t task, size_t worker)
         }
     }
     descent->weights[task] = weight;
+}
+
+/* Attraction needs no tree, so other threads sum it while one fits the tree. */
+static void sum_forces(void *context, size_t item, size_t worker)
+{
+    Descent *descent = context;
+    size_t n_tasks = count_blocks(descent->count, TASK_POINTS);
+    if (item == 0)
+        require_tree(descent);
+    else if (item <= n_tasks)
+        attract(descent, item - 1);
+    else
+        repel(descent, item - 1 - n_tasks, worker);
 }
 
 /* Both coordinates are treated alike, so the places are taken as a run of numbers. */
@@ -95,11 +124,14 @@ static void descend(Descent *descent, const TsneRecipe *recipe)
     gsl_rng_free(generator);
     size_t n_tasks = count_blocks(descent->count, TASK_POINTS);
     for (int64_t iteration = 0; iteration < recipe->iterations; iteration++) {
-        bool rearrange = iteration % REARRANGE_EVERY == 0;
-        if (rearrange)
+        descent->iteration = iteration;
+        if (iteration % REARRANGE_EVERY == 0)
             recentre(descent->places, descent->count);
-        plane_tree_update(&descent->tree, descent->places, rearrange);
-        parallel_for(n_tasks, sum_forces, descent);
+        if (n_tasks > 1)
+            parallel_for(1 + 2 * n_tasks, sum_forces, descent);
+        else /* too little to be worth waking a thread */
+            for (size_t item = 0; item <= 2; item++)
+                sum_forces(descent, item, 0);
         double total_weight = 0;
         for (size_t task = 0; task < n_tasks; task++)
             total_weight += descent->weights[task];
@@ -136,7 +168,8 @@ void tsne_embed(const Points *points, const TsneRecipe *recipe, Place *places)
         return;
     }
     uint32_t *order = xmalloc(count, sizeof *order);
-    Descent descent = {count, arranged_affinities(points, recipe, order), plane_tree_new(count)};
+    Descent descent = {count, arranged_affinities(points, recipe, order), plane_tree_new(count),
+                       .tree_lock = PTHREAD_MUTEX_INITIALIZER, .tree_iteration = -1};
     Place **arrays[] = {&descent.places, &descent.attraction, &descent.repulsion, &descent.velocity,
                         &descent.gain};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)

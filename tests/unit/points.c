@@ -94,7 +94,7 @@ TEST(pam_costs_what_the_plain_algorithm_does_whatever_is_cached)
 {
     for (size_t trial = 0; trial < 12; trial++) {
         Points points = random_points(20 + 11 * trial, 2 + trial % 4);
-        size_t k = 1 + trial % 5;
+        size_t k = 1 + trial % 8;
         double expected = plain_pam(&points, k);
         for (size_t cache = 0; cache < 150000; cache += 50000) {
             Membership members[160];
@@ -134,11 +134,11 @@ static double recall(size_t count, size_t dimensions)
     enum { K = 10, CHECKED = 40 };
     Points points = random_points(count, dimensions);
     float *values = arranged(&points);
-    Neighbour *found = neighbours_find(values, count, dimensions, K);
+    PointValue *found = neighbours_find(values, count, dimensions, K);
     double right = 0;
     for (size_t i = 0; i < (size_t)CHECKED * K; i++) {
         size_t point = i / K * count / CHECKED, nearer = 0;
-        Neighbour neighbour = found[point * K + i % K];
+        PointValue neighbour = found[point * K + i % K];
         double distance = apart(values, dimensions, point, neighbour.point, true);
         assert_int_not_equal(neighbour.point, point);
         assert_near(neighbour.value, distance, 1e-6);
@@ -170,8 +170,8 @@ TEST(affinities_of_a_ring_have_the_perplexity_asked_for)
     Affinities joint = affinities_find(ring[0], COUNT, 2, 8);
     for (size_t i = 0; i < COUNT; i++) {
         double total = 0, entropy = 0;
-        for (size_t edge = joint.starts[i]; edge < joint.starts[i + 1]; edge++) {
-            double share = COUNT * (double)joint.values.at[edge];
+        for (size_t edge = 0; edge < joint.of_point[i].count; edge++) {
+            double share = COUNT * (double)joint.of_point[i].values[edge];
             total += share;
             entropy -= share > 0 ? share * log(share) : 0;
         }
