@@ -3,7 +3,7 @@
 #include "shm/site_rows.h"
 
 static const char *model_name, *column;
-static int target = -1, new_base = -1;
+static int target = N_TASKS, new_base = -1;
 static bool encodings;
 static int64_t steps;
 
@@ -88,15 +88,12 @@ static void cells(const void *context, void *own, const ShmSite *site, size_t in
         cell_real(out, attribution.of_base[i]);
 }
 
-static const Network *choose_network(const ShmModel *model)
+static Network *open_network(void)
 {
-    const Network *network = NULL;
-    for (int task = 0; task < N_TASKS && !network; task++)
-        if (target < 0 || target == task)
-            network = shm_model_network(model, (NetworkTask)task);
+    Network *network = shm_network_open(model_name, (NetworkTask)target);
     if (!network)
         fail_at(model_name, 0, "the model has no %snetwork; train one with shmtrain --kind deepshm",
-                target < 0 ? "" : "such ");
+                target == N_TASKS ? "" : "such ");
     if (network->shape.task == TASK_FREQUENCY && new_base >= 0)
         fail_usage(
             "the frequency network has one output; --to needs --target substitution or weighted");
@@ -130,14 +127,13 @@ int main(int argc, char **argv)
     TextList paths = options_parse(&PROGRAM, argc, argv);
     if (!model_name)
         fail_usage("name a network with -m; shmtrain --kind deepshm makes one");
-    ShmModel *model = shm_model_open(model_name);
-    const Network *network = choose_network(model);
+    Network *network = open_network();
     Table *table = table_open(paths);
     Arena arena = {0};
     SiteJob job = {.sequence_column = column,
                    .width = (int)network->shape.k,
                    .added = added_columns(network, &arena),
-                   .slow = true,
+                   .chunk_bytes = encodings ? NETWORK_CHUNK_BYTES : ATTRIBUTION_CHUNK_BYTES,
                    .context = network,
                    .start = start,
                    .finish = finish,
@@ -146,6 +142,6 @@ int main(int argc, char **argv)
     site_rows_run(table, &job);
     arena_free(&arena);
     table_close(table);
-    shm_model_close(model);
+    network_free(network);
     return 0;
 }

@@ -52,13 +52,10 @@ int main(int argc, char **argv)
     TextList paths = options_parse(&PROGRAM, argc, argv);
     ShmModel *model = shm_model_open(model_name);
     Table *table = table_open(paths);
-    bool slow = false;
-    for (NetworkTask task = 0; task < N_TASKS; task++)
-        slow |= shm_model_network(model, task) != NULL;
     SiteJob job = {.sequence_column = column,
                    .width = shm_model_width(model),
                    .added = ADDED,
-                   .slow = slow,
+                   .chunk_bytes = shm_model_has_network(model) ? NETWORK_CHUNK_BYTES : 0,
                    .context = model,
                    .start = start,
                    .finish = finish,

@@ -13,6 +13,7 @@ library += common/shm/network.c common/shm/network.h
 library += common/shm/network_fit.c common/shm/network_fit.h
 library += common/shm/network_pass.c common/shm/network_pass.h
 library += common/shm/ridge.c common/shm/ridge.h
+library += common/shm/rounds.c common/shm/rounds.h
 library += common/shm/site.c common/shm/site.h
 library += common/shm/site_counter.c common/shm/site_counter.h
 library += common/shm/site_merge.c common/shm/site_merge.h

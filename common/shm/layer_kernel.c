@@ -208,6 +208,48 @@ void KERNEL(activate_dropping)(Activation kind, float dropout, uint32_t key, flo
         drop(ACTIVATION_ELU, dropout, key, values, slopes, (uint32_t)count);
 }
 
+INLINE float mean_slope(Activation kind, float run, float from_value, float to_value)
+{
+    float secant = (to_value - from_value) / run, tangent = slope_at_value(kind, from_value);
+    return fabsf(run) > 1e-5F ? secant : tangent;
+}
+
+INLINE void bend(Activation kind, const float *restrict start, const float *restrict end,
+                 Matrix values, float *restrict bends)
+{
+    size_t steps = values.rows - 1;
+    for (size_t first = 0; first < values.columns; first += BLOCK) {
+        size_t count = MIN(values.columns - first, BLOCK);
+        float run[BLOCK], sum[BLOCK], value[BLOCK], slope[BLOCK] = {0};
+        for (size_t i = 0; i < count; i++) {
+            sum[i] = start[first + i];
+            run[i] = (end[first + i] - sum[i]) / (float)steps;
+            values.at[first + i] = value[i] = activation(kind, sum[i]);
+        }
+        for (size_t step = 0; step < steps; step++) {
+            float *restrict second = values.at + (step + 1) * values.stride + first;
+            for (size_t i = 0; i < count; i++) {
+                float next_sum = sum[i] + run[i], next_value = activation(kind, next_sum);
+                float next_slope = mean_slope(kind, next_sum - sum[i], value[i], next_value);
+                bends[step * values.stride + first + i] = next_slope - slope[i];
+                second[i] = (next_slope - slope[i]) * run[i];
+                sum[i] = next_sum;
+                value[i] = next_value;
+                slope[i] = next_slope;
+            }
+        }
+    }
+}
+
+void KERNEL(activate_straight)(Activation kind, const float *start, const float *end, Matrix values,
+                               float *bends)
+{
+    if (kind == ACTIVATION_RELU)
+        bend(ACTIVATION_RELU, start, end, values, bends);
+    else
+        bend(ACTIVATION_ELU, start, end, values, bends);
+}
+
 void KERNEL(activate_along)(Activation kind, Matrix values, float *slopes)
 {
     size_t count = values.rows * values.stride;
@@ -216,11 +258,8 @@ void KERNEL(activate_along)(Activation kind, Matrix values, float *slopes)
     for (size_t first = 0; first + values.stride < count; first += values.stride) {
         float *restrict from = slopes + first;
         const float *restrict to = from + values.stride, *restrict value = values.at + first;
-        for (size_t i = 0; i < values.columns; i++) {
-            float run = to[i] - from[i], rise = value[i + values.stride] - value[i];
-            float secant = rise / run, tangent = slope_at_value(kind, value[i]);
-            from[i] = fabsf(run) > 1e-5F ? secant : tangent;
-        }
+        for (size_t i = 0; i < values.columns; i++)
+            from[i] = mean_slope(kind, to[i] - from[i], value[i], value[i + values.stride]);
     }
 }
 

@@ -37,6 +37,13 @@ KERNEL_DECLARE(void, activate_dropping,
  * to the next; its last row is left undefined. */
 KERNEL_DECLARE(void, activate_along, (Activation kind, Matrix values, float *slopes));
 
+/* The same for sums that run straight from `start` to `end`, as differences, which for ReLU are
+ * mostly 0. Row r of `bends` is the mean slope of step r less that of the step before. Row 0 of
+ * `values` is the activation at the start, and row r + 1 its second difference at step r. */
+KERNEL_DECLARE(void, activate_straight,
+               (Activation kind, const float *start, const float *end, Matrix values,
+                float *bends));
+
 /* One step of RMSprop, with rho 0.9 and epsilon 1e-7. Weights are first multiplied by `kept`, and
  * the gradient is cleared. */
 KERNEL_DECLARE(void, rmsprop_step,

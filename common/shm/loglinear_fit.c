@@ -1,12 +1,22 @@
 #include "shm/loglinear_fit.h"
 
 #include "shm/fivemer.h"
+#include "shm/rounds.h"
 
 enum { RATE_REFITS = 3, STEPS_PER_FIT = 25 };
 
 /* What a model cannot know of a site's contrasts, and what differs between alleles or donors at
  * one 15-mer: variances that keep deep coverage from outweighing everything else. */
 static const double CONTRAST_VARIANCE = 0.05, REPEAT_VARIANCE = 0.02;
+
+/* One output's regression. Its targets are less `mean`. */
+typedef struct {
+    Ridge ridge;
+    RidgeTuning *tuning;
+    double mean;
+    double *fitted, *noise; /* by row: the current prediction, and the variance of counting */
+    Four *weights;
+} Regression;
 
 typedef struct {
     const Example *examples;
@@ -16,16 +26,8 @@ typedef struct {
     uint32_t *words; /* each row's number in model->words, or DICT_ABSENT */
     uint8_t *folds;
     LogLinear *model;
-    bool shows_progress;
-    float *weights[N_OUTPUTS], *corrections[N_OUTPUTS];
+    Regression regressions[N_OUTPUTS];
 } Fit;
-
-/* One output's regression. Its targets are less `mean`. */
-typedef struct {
-    Ridge ridge;
-    double mean;
-    double *fitted, *noise; /* by row: the current prediction, and the variance of counting */
-} Regression;
 
 static bool is_rate(size_t output)
 {
@@ -70,8 +72,9 @@ static void centre_targets(Regression *regression)
 }
 
 /* Each 15-mer's mean residual, shrunk by the share of such residuals that is not noise. */
-static void fit_corrections(const Fit *fit, const Regression *regression, float *corrections)
+static void fit_corrections(const Fit *fit, size_t output)
 {
+    const Regression *regression = &fit->regressions[output];
     size_t n_words = fit->model->words.keys.len;
     double *sums = xcalloc(2 * n_words + 1, sizeof *sums), *precisions = sums + n_words;
     double excess = 0, total = 1e-20;
@@ -89,49 +92,69 @@ static void fit_corrections(const Fit *fit, const Regression *regression, float 
     }
     double variance = MIN(MAX(excess / total, 0), SITE_VARIANCE);
     for (size_t word = 0; word < n_words; word++)
-        corrections[word] = (float)(variance * sums[word] / (1 + variance * precisions[word]));
+        fit->model->corrections[word][output] =
+            (float)(variance * sums[word] / (1 + variance * precisions[word]));
     free(sums);
 }
 
-static void fit_output(void *context, size_t output, size_t worker)
+static void begin_regression(const Fit *fit, size_t output, Regression *regression)
 {
-    const Fit *fit = context;
     TermLayout layout = fit->model->layout;
     size_t n_rows = fit->n_rows;
     size_t used = output == OUTPUT_POSITIONED_LOG_RATE ? layout.per_site : layout.sequence_per_site;
-    Regression regression = {.ridge = {layout, n_rows, fit->terms, used, fit->folds,
-                                       xcalloc(n_rows, sizeof(float)),
-                                       xcalloc(n_rows, sizeof(float))},
-                             .fitted = xcalloc(n_rows, sizeof(double)),
-                             .noise = xcalloc(n_rows, sizeof(double))};
+    *regression =
+        (Regression){.ridge = {layout, n_rows, fit->terms, used, fit->folds,
+                               xcalloc(n_rows, sizeof(float)), xcalloc(n_rows, sizeof(float))},
+                     .fitted = xcalloc(n_rows, sizeof(double)),
+                     .noise = xcalloc(n_rows, sizeof(double)),
+                     .weights = xcalloc_aligned(layout.n_terms, sizeof(Four))};
     for (size_t row = 0; row < n_rows; row++)
-        regression.fitted[row] =
+        regression->fitted[row] =
             log(fit->fivemers[fivemer_code(&fit->examples[row].site)].mutability);
-    set_targets(fit, output, &regression);
-    centre_targets(&regression);
-    ridge_tune(&regression.ridge);
+    set_targets(fit, output, regression);
+    centre_targets(regression);
+    regression->tuning = ridge_tuning_new(&regression->ridge);
+}
 
-    Four *weights = xcalloc_aligned(layout.n_terms, sizeof *weights);
-    for (int round = 0; round < (is_rate(output) ? RATE_REFITS : 1); round++) {
-        if (round)
-            set_targets(fit, output, &regression);
-        ridge_fit(&regression.ridge, round ? STEPS_PER_FIT / 2 : STEPS_PER_FIT, weights);
-        for (size_t row = 0; row < n_rows; row++)
-            regression.fitted[row] =
-                regression.mean + sum_terms(weights, fit->terms + row * layout.per_site, used)[0];
+/* Tunes the priors, fits the weights, and for a rate fits them again to renewed targets. */
+static void run_round(void *context, size_t output, size_t round)
+{
+    Fit *fit = context;
+    Regression *regression = &fit->regressions[output];
+    const Ridge *ridge = &regression->ridge;
+    if (round == 0)
+        begin_regression(fit, output, regression);
+    if (round < TUNING_ROUNDS) {
+        ridge_tune(regression->tuning, round);
+        return;
     }
-    fit_corrections(fit, &regression, fit->corrections[output]);
-    for (size_t term = 0; term < layout.n_terms; term++)
-        fit->weights[output][term] = weights[term][0];
+    bool again = round > TUNING_ROUNDS;
+    if (again)
+        set_targets(fit, output, regression);
+    else
+        ridge_tuning_free(regression->tuning);
+    ridge_fit(ridge, again ? STEPS_PER_FIT / 2 : STEPS_PER_FIT, regression->weights);
+    for (size_t row = 0; row < fit->n_rows; row++) {
+        const uint16_t *terms = fit->terms + row * ridge->layout.per_site;
+        regression->fitted[row] =
+            regression->mean + sum_terms(regression->weights, terms, ridge->terms_used)[0];
+    }
+}
+
+static void end_regression(const Fit *fit, size_t output)
+{
+    const Regression *regression = &fit->regressions[output];
+    LogLinear *model = fit->model;
+    fit_corrections(fit, output);
+    for (size_t term = 0; term < model->layout.n_terms; term++)
+        model->weights[term][output] = regression->weights[term][0];
     for (size_t base = 0; base < 4; base++)
-        fit->weights[output][FIRST_CENTRE_TERM + base] += (float)regression.mean;
-    if (fit->shows_progress && worker == 0)
-        progress("regressions", output + 1, N_OUTPUTS);
-    free(weights);
-    free(regression.ridge.targets);
-    free(regression.ridge.precisions);
-    free(regression.fitted);
-    free(regression.noise);
+        model->weights[FIRST_CENTRE_TERM + base][output] += (float)regression->mean;
+    free(regression->weights);
+    free(regression->ridge.targets);
+    free(regression->ridge.precisions);
+    free(regression->fitted);
+    free(regression->noise);
 }
 
 /* The priors are tuned to predict unseen families. If one family is most of the table, sites are
@@ -148,19 +171,19 @@ static void choose_folds(Fit *fit)
     }
 }
 
-LogLinear *loglinear_fit(const TrainingSet *set, const ShmRate *fivemers, int width, bool parallel)
+LogLinear *loglinear_fit(const TrainingSet *set, const ShmRate *fivemers, int width,
+                         bool show_progress)
 {
     LogLinear *model = xcalloc(1, sizeof *model);
     *model = (LogLinear){.layout = term_layout(), .width = width};
-    size_t n_rows = set->examples.len, n_terms = model->layout.n_terms;
+    size_t n_rows = set->examples.len;
     Fit fit = {.examples = set->examples.at,
                .n_rows = n_rows,
                .fivemers = fivemers,
                .terms = xmalloc(n_rows, model->layout.per_site * sizeof(uint16_t)),
                .words = xmalloc(n_rows, sizeof(uint32_t)),
                .folds = xmalloc(n_rows, sizeof(uint8_t)),
-               .model = model,
-               .shows_progress = parallel};
+               .model = model};
     for (size_t row = 0; row < n_rows; row++) {
         const ShmSite *site = &fit.examples[row].site;
         uint32_t word = site_terms(site, fit.terms + row * model->layout.per_site);
@@ -170,21 +193,14 @@ LogLinear *loglinear_fit(const TrainingSet *set, const ShmRate *fivemers, int wi
     }
     choose_folds(&fit);
 
-    size_t n_words = model->words.keys.len;
-    for (size_t output = 0; output < N_OUTPUTS; output++) {
-        fit.weights[output] = xcalloc(n_terms + n_words, sizeof(float));
-        fit.corrections[output] = fit.weights[output] + n_terms;
-    }
-    run_fits(parallel, model->uses_position ? N_OUTPUTS : N_OUTPUTS - 1, fit_output, &fit);
-    model->weights = xmalloc(n_terms, sizeof(Four));
-    model->corrections = xmalloc(n_words + 1, sizeof(Four));
-    for (size_t output = 0; output < N_OUTPUTS; output++) {
-        for (size_t term = 0; term < n_terms; term++)
-            model->weights[term][output] = fit.weights[output][term];
-        for (size_t word = 0; word < n_words; word++)
-            model->corrections[word][output] = fit.corrections[output][word];
-        free(fit.weights[output]);
-    }
+    size_t n_outputs = model->uses_position ? N_OUTPUTS : N_OUTPUTS - 1, rounds[N_OUTPUTS];
+    for (size_t output = 0; output < N_OUTPUTS; output++)
+        rounds[output] = TUNING_ROUNDS + (is_rate(output) ? RATE_REFITS : 1);
+    run_rounds(rounds, n_outputs, run_round, &fit, show_progress);
+    model->weights = xcalloc(model->layout.n_terms, sizeof(Four));
+    model->corrections = xcalloc(model->words.keys.len + 1, sizeof(Four));
+    for (size_t output = 0; output < n_outputs; output++)
+        end_regression(&fit, output);
     free(fit.terms);
     free(fit.words);
     free(fit.folds);

@@ -6,6 +6,7 @@
 #include "shm/training.h"
 
 /* `set` is pooled, and `fivemers` is fivemer_fit()'s table for it. */
-LogLinear *loglinear_fit(const TrainingSet *set, const ShmRate *fivemers, int width, bool parallel);
+LogLinear *loglinear_fit(const TrainingSet *set, const ShmRate *fivemers, int width,
+                         bool show_progress);
 
 #endif

@@ -61,8 +61,6 @@ static void read_entries(const char *name, Str text, ShmModel *model)
 
 ShmModel *shm_model_from_memory(const char *name, Str text)
 {
-    if (str_starts_with(text, "\x89HDF"))
-        fail_at(name, 0, "this is a Keras file; convert it with examples/deepshm/from_keras.py");
     ShmModel *model = xcalloc(1, sizeof *model);
     if (model_text_recognise(text))
         read_entries(name, text, model);
@@ -71,7 +69,8 @@ ShmModel *shm_model_from_memory(const char *name, Str text)
     return model;
 }
 
-ShmModel *shm_model_open(const char *name_or_path)
+/* A file's text is kept in `file`. */
+static Str find_text(const char *name_or_path, Buf *file)
 {
     const struct {
         const char *name;
@@ -82,14 +81,39 @@ ShmModel *shm_model_open(const char *name_or_path)
                     {"MK_RS5NF", EMBEDDED(mk_rs5nf)}};
     for (size_t i = 0; i < COUNT_OF(built_in); i++)
         if (str_equal_nocase(str_of(name_or_path), str_of(built_in[i].name)))
-            return shm_model_from_memory(built_in[i].name, built_in[i].text);
+            return built_in[i].text;
     if (strcmp(name_or_path, "-") != 0 && access(name_or_path, F_OK) != 0)
         fail_at(name_or_path, 0,
                 "no such file or built-in model (HH_OOF, HH_S5F, HKL_S5F, MK_RS5NF)");
-    Buf text = source_read_all(name_or_path, MAX_MODEL_BYTES);
-    ShmModel *model = shm_model_from_memory(name_or_path, buf_view(&text));
-    buf_free(&text);
+    *file = source_read_all(name_or_path, MAX_MODEL_BYTES);
+    if (str_starts_with(buf_view(file), "\x89HDF"))
+        fail_at(name_or_path, 0,
+                "this is a Keras file; convert it with examples/deepshm/from_keras.py");
+    return buf_view(file);
+}
+
+ShmModel *shm_model_open(const char *name_or_path)
+{
+    Buf file = {0};
+    ShmModel *model = shm_model_from_memory(name_or_path, find_text(name_or_path, &file));
+    buf_free(&file);
     return model;
+}
+
+Network *shm_network_open(const char *name_or_path, NetworkTask wanted)
+{
+    Buf file = {0};
+    Str text = find_text(name_or_path, &file);
+    Network *network = NULL;
+    if (model_text_recognise(text)) {
+        ModelText parsed = model_text_parse(name_or_path, text);
+        for (NetworkTask task = 0; task < N_TASKS && !network; task++)
+            if (wanted == task || wanted == N_TASKS)
+                network = network_read(&parsed, task);
+        model_text_free(&parsed);
+    }
+    buf_free(&file);
+    return network;
 }
 
 void shm_model_close(ShmModel *model)
@@ -124,9 +148,9 @@ const ShmRate *shm_model_fivemers(const ShmModel *model)
     return model->fivemers;
 }
 
-const Network *shm_model_network(const ShmModel *model, NetworkTask task)
+bool shm_model_has_network(const ShmModel *model)
 {
-    return model->networks[task];
+    return !model->fivemers && !model->loglinear;
 }
 
 ShmScratch *shm_scratch_new(const ShmModel *model)

@@ -26,7 +26,10 @@ void shm_model_require_both(const ShmModel *model);
 enum { SHM_FIVEMER_CODES = 5 * 5 * 5 * 5 * 5 };
 const ShmRate *shm_model_fivemers(const ShmModel *model);
 
-const Network *shm_model_network(const ShmModel *model, NetworkTask task); /* or NULL */
+bool shm_model_has_network(const ShmModel *model);
+/* Reads one network of a model and no more: that for the task, or with N_TASKS the first. NULL if
+ * there is none. */
+Network *shm_network_open(const char *name_or_path, NetworkTask wanted);
 
 ShmScratch *shm_scratch_new(const ShmModel *model);
 void shm_scratch_free(ShmScratch *scratch); /* accepts NULL */

@@ -103,36 +103,52 @@ const ModelEntry *model_text_require(const ModelText *text, const char *part, co
     return entry;
 }
 
-double *model_text_doubles(const ModelText *text, const char *part, const char *name, size_t rows,
-                           size_t columns)
+/* The text bounds the count, whatever shape it claims. */
+static const ModelEntry *require_numbers(const ModelText *text, const char *part, const char *name,
+                                         size_t rows, size_t columns)
 {
     const ModelEntry *entry = model_text_require(text, part, name);
     if (entry->rows != rows || entry->columns != columns)
         fail_at(text->file, entry->line, "\"%s %s\" has the shape %zux%zu where %zux%zu is needed",
                 part, name, entry->rows, entry->columns, rows, columns);
-    /* The text bounds the allocation, whatever shape it claims. */
-    size_t count = rows * columns, found = 0, room = MIN(count, entry->values.len);
-    double *values = xmalloc(room + 1, sizeof *values);
-    Str rest = entry->values;
-    for (Str word; found < room && str_next(&rest, ' ', &word); found++)
-        if (!parse_real(word, &values[found]) || fabs(values[found]) > LARGEST_VALUE)
-            fail_at(text->file, entry->line, "\"" STR_FORMAT "\" is not a usable number",
-                    STR_ARGS(word));
-    if (found != count || rest.len)
+    size_t spaces = 0;
+    for (size_t i = 0; i < entry->values.len; i++)
+        spaces += entry->values.at[i] == ' ';
+    if (spaces + 1 != rows * columns)
         fail_at(text->file, entry->line, "\"%s %s\" does not hold %zu numbers; it is damaged", part,
-                name, count);
+                name, rows * columns);
+    return entry;
+}
+
+static double take_number(const ModelText *text, const ModelEntry *entry, Str *rest)
+{
+    Str word = {0};
+    double value = 0;
+    if (!str_next(rest, ' ', &word) || !parse_real(word, &value) || fabs(value) > LARGEST_VALUE)
+        fail_at(text->file, entry->line, "\"" STR_FORMAT "\" is not a usable number",
+                STR_ARGS(word));
+    return value;
+}
+
+double *model_text_doubles(const ModelText *text, const char *part, const char *name, size_t rows,
+                           size_t columns)
+{
+    const ModelEntry *entry = require_numbers(text, part, name, rows, columns);
+    double *values = xmalloc(rows * columns, sizeof *values);
+    Str rest = entry->values;
+    for (size_t i = 0; i < rows * columns; i++)
+        values[i] = take_number(text, entry, &rest);
     return values;
 }
 
-float *model_text_floats(const ModelText *text, const char *part, const char *name, size_t rows,
-                         size_t columns)
+void model_text_columns(const ModelText *text, const char *part, const char *name, size_t rows,
+                        size_t columns, float *const *column_at)
 {
-    double *exact = model_text_doubles(text, part, name, rows, columns);
-    float *values = xmalloc(rows * columns, sizeof *values);
-    for (size_t i = 0; i < rows * columns; i++)
-        values[i] = (float)exact[i];
-    free(exact);
-    return values;
+    const ModelEntry *entry = require_numbers(text, part, name, rows, columns);
+    Str rest = entry->values;
+    for (size_t row = 0; row < rows; row++)
+        for (size_t column = 0; column < columns; column++)
+            column_at[column][row] = (float)take_number(text, entry, &rest);
 }
 
 void model_text_begin(Buf *out, const char *kind)

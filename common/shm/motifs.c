@@ -151,8 +151,7 @@ static int compare_motifs(const void *one, const void *other)
 /* Gives each seqlet to a pattern, and returns the motifs of at least `least`, the largest first. */
 static MotifList gather(Clustering *clustering, double least)
 {
-    parallel_for((clustering->seqlets.len + TASK_SEQLETS - 1) / TASK_SEQLETS, place_some,
-                 clustering);
+    parallel_for(count_blocks(clustering->seqlets.len, TASK_SEQLETS), place_some, clustering);
     MotifList motifs = {0};
     for (size_t i = 0; i < clustering->patterns.len; i++)
         vec_push(&motifs, clustering->empty);

@@ -38,8 +38,7 @@ Network *network_new(NetworkShape shape)
     network->shape = shape;
     size_t rows = 4 * shape.window;
     for (size_t layer = 0; layer < N_LAYERS; layer++) {
-        size_t vectors = (network_outputs(network, layer) + FLOAT_LANES - 1) / FLOAT_LANES;
-        size_t columns = vectors * FLOAT_LANES;
+        size_t columns = count_blocks(network_outputs(network, layer), FLOAT_LANES) * FLOAT_LANES;
         network->weights[layer] = (Matrix){NULL, rows, columns, columns};
         network->n_parameters += (rows + 1) * columns;
         rows = layer == LAYER_CONVOLUTION ? shape.k * columns : columns;
@@ -108,16 +107,12 @@ Network *network_read(const ModelText *text, NetworkTask task)
     for (size_t layer = 0; layer < N_LAYERS; layer++) {
         Matrix weights = network->weights[layer];
         size_t inputs = network_inputs(network, layer), outputs = network_outputs(network, layer);
-        float *stored = model_text_floats(text, part, ENTRIES[layer].weight, outputs, inputs);
-        for (size_t input = 0; input < inputs; input++) {
-            float *row = weights.at + network_input_row(network, layer, input) * weights.stride;
-            for (size_t output = 0; output < outputs; output++)
-                row[output] = stored[output * inputs + input];
-        }
-        free(stored);
-        stored = model_text_floats(text, part, ENTRIES[layer].bias, outputs, 1);
-        memcpy(layer_biases(weights), stored, outputs * sizeof *stored);
-        free(stored);
+        float **rows = xmalloc(inputs, sizeof *rows), *biases = layer_biases(weights);
+        for (size_t input = 0; input < inputs; input++)
+            rows[input] = weights.at + network_input_row(network, layer, input) * weights.stride;
+        model_text_columns(text, part, ENTRIES[layer].weight, outputs, inputs, rows);
+        model_text_columns(text, part, ENTRIES[layer].bias, outputs, 1, &biases);
+        free(rows);
     }
     return network;
 }

@@ -1,6 +1,7 @@
 #include "shm/network_fit.h"
 
 #include "shm/fivemer.h"
+#include "shm/rounds.h"
 #include "stats/random.h"
 
 #include <gsl/gsl_randist.h>
@@ -99,49 +100,79 @@ static void draw_weights(Network *network, gsl_rng *generator)
     }
 }
 
-static void descend(Network *network, const NetworkRecipe *recipe, NetworkTarget *targets,
-                    size_t count, gsl_rng *generator, bool show_progress)
+typedef struct {
+    const NetworkRecipe *recipe;
+    const TrainingSet *set;
+    const ShmRate *fivemers;
+    NetworkTarget *targets;
+    size_t n_targets;
+    Scale scale;
+    Network *network;
+    NetworkPass *pass;
+    gsl_rng *generator;
+    float *gradient, *mean_squares;
+} Fit;
+
+static void begin_fit(Fit *fit)
 {
-    size_t size = network->n_parameters;
-    float *gradient = xcalloc_aligned(2 * size, sizeof *gradient), *mean_squares = gradient + size;
-    NetworkPass *pass = pass_new(network);
-    for (size_t epoch = 0; epoch < recipe->epochs; epoch++) {
-        gsl_ran_shuffle(generator, targets, count, sizeof *targets);
-        for (size_t first = 0; first < count; first += recipe->batch) {
-            size_t end = MIN(first + recipe->batch, count);
-            for (size_t row = first; row < end; row += MAX_BATCH_ROWS)
-                pass_gradient(pass, targets + row, MIN(end - row, MAX_BATCH_ROWS), recipe->dropout,
-                              (uint32_t)gsl_rng_get(generator), gradient);
-            double done = ((double)epoch + (double)first / (double)count) / (double)recipe->epochs;
-            float rate = (float)(recipe->rate * (1 - done));
-            float kept = (float)exp(-rate * recipe->decay);
-            KERNEL_CALL(rmsprop_step)
-            (network->parameters, gradient, mean_squares, size, rate, kept);
-        }
-        if (show_progress)
-            progress("epochs", epoch + 1, recipe->epochs);
+    const NetworkRecipe *recipe = fit->recipe;
+    fit->targets = xmalloc(fit->set->examples.len, sizeof *fit->targets);
+    for (size_t i = 0; i < fit->set->examples.len; i++) {
+        NetworkTarget target =
+            target_of(recipe->shape.task, &fit->set->examples.at[i], fit->fivemers);
+        if (target.weight > 0) /* without a mutation a site has no shares */
+            fit->targets[fit->n_targets++] = target;
     }
-    pass_free(pass);
-    free(gradient);
+    fit->scale = standardise(recipe, fit->targets, fit->n_targets);
+    fit->network = network_new(recipe->shape);
+    fit->pass = pass_new(fit->network);
+    fit->generator = random_new(recipe->seed);
+    random_restart(fit->generator, recipe->seed, recipe->shape.task);
+    draw_weights(fit->network, fit->generator);
+    fit->gradient = xcalloc_aligned(2 * fit->network->n_parameters, sizeof(float));
+    fit->mean_squares = fit->gradient + fit->network->n_parameters;
 }
 
-Network *network_fit(const NetworkRecipe *recipe, const TrainingSet *set, const ShmRate *fivemers,
-                     bool show_progress)
+static Network *end_fit(Fit *fit)
 {
-    NetworkTarget *targets = xmalloc(set->examples.len, sizeof *targets);
-    size_t count = 0;
-    for (size_t i = 0; i < set->examples.len; i++) {
-        targets[count] = target_of(recipe->shape.task, &set->examples.at[i], fivemers);
-        count += targets[count].weight > 0; /* without a mutation a site has no shares */
+    restore_scale(fit->network, fit->scale);
+    pass_free(fit->pass);
+    gsl_rng_free(fit->generator);
+    free(fit->gradient);
+    free(fit->targets);
+    return fit->network;
+}
+
+static void run_epoch(void *fits, size_t number, size_t epoch)
+{
+    Fit *fit = (Fit *)fits + number;
+    if (epoch == 0)
+        begin_fit(fit);
+    const NetworkRecipe *recipe = fit->recipe;
+    size_t count = fit->n_targets;
+    gsl_ran_shuffle(fit->generator, fit->targets, count, sizeof *fit->targets);
+    for (size_t first = 0; first < count; first += recipe->batch) {
+        double done = ((double)epoch + (double)first / (double)count) / (double)recipe->epochs;
+        float rate = (float)(recipe->rate * (1 - done));
+        DescentStep step = {fit->mean_squares, rate, (float)exp(-rate * recipe->decay)};
+        size_t end = MIN(first + recipe->batch, count);
+        for (size_t row = first; row < end; row += MAX_BATCH_ROWS)
+            pass_gradient(fit->pass, fit->targets + row, MIN(end - row, MAX_BATCH_ROWS),
+                          recipe->dropout, (uint32_t)gsl_rng_get(fit->generator), fit->gradient,
+                          row + MAX_BATCH_ROWS >= end ? &step : NULL);
     }
-    Scale scale = standardise(recipe, targets, count);
-    Network *network = network_new(recipe->shape);
-    gsl_rng *generator = random_new(recipe->seed);
-    random_restart(generator, recipe->seed, recipe->shape.task);
-    draw_weights(network, generator);
-    descend(network, recipe, targets, count, generator, show_progress);
-    restore_scale(network, scale);
-    gsl_rng_free(generator);
-    free(targets);
-    return network;
+}
+
+void networks_fit(const NetworkRecipe *recipes, size_t count, const TrainingSet *set,
+                  const ShmRate *fivemers, bool show_progress, Network **networks)
+{
+    Fit fits[N_TASKS] = {0};
+    size_t epochs[N_TASKS] = {0};
+    for (size_t i = 0; i < count; i++) {
+        fits[i] = (Fit){&recipes[i], set, fivemers};
+        epochs[i] = recipes[i].epochs;
+    }
+    run_rounds(epochs, count, run_epoch, fits, show_progress);
+    for (size_t i = 0; i < count; i++)
+        networks[i] = end_fit(&fits[i]);
 }

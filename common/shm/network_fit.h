@@ -17,8 +17,9 @@ typedef struct {
 /* The published 15-mer networks' layers, for any k, with this project's schedule. */
 NetworkRecipe network_recipe(NetworkTask task, size_t k);
 
-/* `set` is pooled, and `fivemers` is fivemer_fit()'s table for it. */
-Network *network_fit(const NetworkRecipe *recipe, const TrainingSet *set, const ShmRate *fivemers,
-                     bool show_progress);
+/* Fills a network for each recipe. `set` is pooled, and `fivemers` is fivemer_fit()'s table for it.
+ */
+void networks_fit(const NetworkRecipe *recipes, size_t count, const TrainingSet *set,
+                  const ShmRate *fivemers, bool show_progress, Network **networks);
 
 #endif

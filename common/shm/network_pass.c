@@ -1,39 +1,52 @@
 #include "shm/network_pass.h"
 
-/* Rows a power of two apart would compete for the same few sets of the cache. */
-enum { ROW_PADDING = 16 };
+#include "base/threads.h"
+
+/* The convolution's filters are taken in bands. A band has its own weights there and in the first
+ * dense layer, which is nearly all the work, so threads can share out a batch by bands. */
+enum { BAND_FILTERS = 64 };
 
 typedef enum { PREDICTING, TRAINING, ALONG_PATH } Purpose;
 
+/* A layer's outputs for a batch, and their activations' slopes, which the backward pass turns into
+ * deltas. */
+typedef struct {
+    Matrix values, slopes;
+} Units;
+
 struct NetworkPass {
     const Network *network;
+    size_t n_bands;
     size_t rows;  /* in the batch */
     Matrix input; /* one-hot, with the convolution's zero padding */
-    /* Each layer's outputs; for the convolution, one batch after another by position. */
-    Matrix values[N_LAYERS];
-    /* Laid out alike: the activations' slopes, which the backward pass turns into deltas. */
-    float *slopes[N_LAYERS];
+    /* For the convolution, one batch after another by band and then position. */
+    float *values[N_LAYERS], *slopes[N_LAYERS];
+    float *shares; /* each band's part of the first dense layer's sums */
 
     Purpose purpose;
     const float *dropout;
     uint32_t key;
+    float *gradient;
+    const DescentStep *step;
 };
 
 NetworkPass *pass_new(const Network *network)
 {
     NetworkPass *pass = xcalloc(1, sizeof *pass);
     pass->network = network;
+    pass->n_bands = count_blocks(network->weights[LAYER_CONVOLUTION].columns, BAND_FILTERS);
     size_t columns = 4 * (network->shape.k + network->shape.window - 1);
     size_t stride = columns + FLOAT_LANES;
     pass->input =
         (Matrix){xcalloc_aligned(MAX_BATCH_ROWS * stride, sizeof(float)), 0, columns, stride};
     for (size_t layer = 0; layer < N_LAYERS; layer++) {
-        columns = network->weights[layer].columns;
-        stride = columns + (layer == LAYER_CONVOLUTION ? ROW_PADDING : 0);
-        size_t size = MAX_BATCH_ROWS * stride * (layer == LAYER_CONVOLUTION ? network->shape.k : 1);
-        pass->values[layer] = (Matrix){xcalloc_aligned(size, sizeof(float)), 0, columns, stride};
+        size_t size = MAX_BATCH_ROWS * network->weights[layer].columns *
+                      (layer == LAYER_CONVOLUTION ? network->shape.k : 1);
+        pass->values[layer] = xcalloc_aligned(size, sizeof(float));
         pass->slopes[layer] = xcalloc_aligned(size, sizeof(float));
     }
+    pass->shares = xcalloc_aligned(
+        pass->n_bands * MAX_BATCH_ROWS * network->weights[LAYER_DENSE_1].columns, sizeof(float));
     return pass;
 }
 
@@ -42,41 +55,63 @@ void pass_free(NetworkPass *pass)
     if (!pass)
         return;
     for (size_t layer = 0; layer < N_LAYERS; layer++) {
-        free(pass->values[layer].at);
+        free(pass->values[layer]);
         free(pass->slopes[layer]);
     }
     free(pass->input.at);
+    free(pass->shares);
     free(pass);
 }
 
-/* `position` is 0 but for the convolution. A prediction needs only one position at a time. */
-static Matrix values_at(const NetworkPass *pass, size_t layer, size_t position)
+static Units units_at(const NetworkPass *pass, size_t layer, size_t offset, size_t columns)
 {
-    Matrix values = pass->values[layer];
-    values.rows = pass->rows;
-    values.at += pass->purpose == PREDICTING ? 0 : position * values.rows * values.stride;
-    return values;
+    return (Units){{pass->values[layer] + offset, pass->rows, columns, columns},
+                   {pass->slopes[layer] + offset, pass->rows, columns, columns}};
 }
 
-static Matrix slopes_at(const NetworkPass *pass, size_t layer, size_t position)
+static Units dense_units(const NetworkPass *pass, size_t layer)
 {
-    Matrix slopes = values_at(pass, layer, position);
-    slopes.at = pass->slopes[layer] + (slopes.at - pass->values[layer].at);
-    return slopes;
+    return units_at(pass, layer, 0, pass->network->weights[layer].columns);
 }
 
+static Matrix band_weights(const Network *network, size_t band)
+{
+    Matrix weights = network->weights[LAYER_CONVOLUTION];
+    weights.at += band * BAND_FILTERS;
+    weights.columns = MIN(weights.columns - band * BAND_FILTERS, BAND_FILTERS);
+    return weights;
+}
+
+/* A prediction needs only one position at a time. */
+static Units band_units(const NetworkPass *pass, size_t band, size_t position)
+{
+    size_t columns = band_weights(pass->network, band).columns;
+    size_t before = band * BAND_FILTERS * pass->network->shape.k +
+                    (pass->purpose == PREDICTING ? 0 : position * columns);
+    return units_at(pass, LAYER_CONVOLUTION, before * pass->rows, columns);
+}
+
+static Matrix band_share(const NetworkPass *pass, size_t band)
+{
+    Matrix share = dense_units(pass, LAYER_DENSE_1).values;
+    share.at = pass->shares + band * share.rows * share.stride;
+    return share;
+}
+
+/* A path has one site, in row 0. */
 static Matrix window_at(const NetworkPass *pass, size_t position)
 {
-    return (Matrix){pass->input.at + 4 * position, pass->rows, 4 * pass->network->shape.window,
-                    pass->input.stride};
+    return (Matrix){pass->input.at + 4 * position, pass->purpose == ALONG_PATH ? 1 : pass->rows,
+                    4 * pass->network->shape.window, pass->input.stride};
 }
 
-/* The first dense layer's weights for one position's filters. */
-static Matrix dense_at(const Network *network, size_t position)
+/* The first dense layer's weights for a band's filters at one position. */
+static Matrix dense_at(const Network *network, size_t band, size_t position)
 {
     Matrix weights = network->weights[LAYER_DENSE_1];
-    weights.rows = network->weights[LAYER_CONVOLUTION].columns;
-    weights.at += position * weights.rows * weights.stride;
+    size_t first = position * network->weights[LAYER_CONVOLUTION].columns + band * BAND_FILTERS;
+    weights.at += first * weights.stride;
+    weights.rows = band_weights(network, band).columns;
     return weights;
 }
 
@@ -85,7 +120,7 @@ static size_t left_padding(const Network *network)
     return (network->shape.window - 1) / 2;
 }
 
-static void set_input(NetworkPass *pass, size_t row, const ShmSite *site, float value)
+static void set_input(NetworkPass *pass, size_t row, const ShmSite *site)
 {
     size_t k = pass->network->shape.k;
     float *input = pass->input.at + row * pass->input.stride + 4 * left_padding(pass->network);
@@ -93,83 +128,74 @@ static void set_input(NetworkPass *pass, size_t row, const ShmSite *site, float 
     for (size_t i = 0; i < k; i++) {
         unsigned base = site->bases[SHM_FLANK - k / 2 + i];
         if (base != BASE_OTHER)
-            input[4 * i + base] = value;
+            input[4 * i + base] = 1;
     }
 }
 
-static Matrix begin_layer(const NetworkPass *pass, size_t layer, size_t position)
+static void start_at_biases(Matrix weights, Matrix values)
 {
-    Matrix values = values_at(pass, layer, position);
-    const float *biases = layer_biases(pass->network->weights[layer]);
     for (size_t row = 0; row < values.rows; row++)
-        memcpy(values.at + row * values.stride, biases, values.columns * sizeof *biases);
-    return values;
+        for (size_t column = 0; column < values.columns; column += FLOAT_LANES)
+            memcpy(values.at + row * values.stride + column, layer_biases(weights) + column,
+                   FLOAT_LANES * sizeof(float));
 }
 
-static void end_layer(NetworkPass *pass, size_t layer, size_t position)
+static void activate_units(const NetworkPass *pass, size_t layer, Units units)
 {
     Activation kind = pass->network->shape.activations[layer];
-    Matrix values = values_at(pass, layer, position);
-    float *slopes = slopes_at(pass, layer, position).at;
-    size_t count = values.rows * values.stride;
+    size_t count = units.values.rows * units.values.stride;
     if (pass->purpose == PREDICTING) {
-        KERNEL_CALL(activate)(kind, values.at, count);
+        KERNEL_CALL(activate)(kind, units.values.at, count);
     } else if (pass->purpose == ALONG_PATH) {
-        KERNEL_CALL(activate_along)(kind, values, slopes);
+        KERNEL_CALL(activate_along)(kind, units.values, units.slopes.at);
     } else {
-        float dropout = pass->dropout[layer];
-        KERNEL_CALL(activate_dropping)(kind, dropout, pass->key, values.at, slopes, count);
-        pass->key += (uint32_t)count;
+        /* Each unit of each layer has a key of its own. */
+        size_t place = layer << 24 | (size_t)(units.values.at - pass->values[layer]);
+        KERNEL_CALL(activate_dropping)
+        (kind, pass->dropout[layer], pass->key + (uint32_t)place, units.values.at, units.slopes.at,
+         count);
     }
 }
 
-static Matrix forward(NetworkPass *pass, Purpose purpose, size_t rows)
+/* The convolution is linear, so its sums run straight from the biases to those of the site. */
+static void follow_path(const NetworkPass *pass, size_t position, Matrix weights, Units filters)
 {
-    const Network *network = pass->network;
-    pass->purpose = purpose;
-    pass->rows = rows;
-    Matrix values = begin_layer(pass, LAYER_DENSE_1, 0);
-    for (size_t position = 0; position < network->shape.k; position++) {
-        Matrix filters = begin_layer(pass, LAYER_CONVOLUTION, position);
-        KERNEL_CALL(layer_forward)(window_at(pass, position), network->weights[0], filters);
-        end_layer(pass, LAYER_CONVOLUTION, position);
-        KERNEL_CALL(layer_forward)(filters, dense_at(network, position), values);
-    }
-    for (size_t layer = LAYER_DENSE_2; layer < N_LAYERS; layer++) {
-        end_layer(pass, layer - 1, 0);
-        Matrix next = begin_layer(pass, layer, 0);
-        KERNEL_CALL(layer_forward)(values, network->weights[layer], next);
-        values = next;
-    }
-    return values;
+    float sums[BAND_FILTERS];
+    Matrix end = {sums, 1, weights.columns};
+    start_at_biases(weights, end);
+    KERNEL_CALL(layer_forward)(window_at(pass, position), weights, end);
+    KERNEL_CALL(activate_straight)
+    (pass->network->shape.activations[LAYER_CONVOLUTION], layer_biases(weights), sums,
+     filters.values, filters.slopes.at);
 }
 
-Matrix pass_predict(NetworkPass *pass, const ShmSite *sites, size_t count)
+static void add_row(Matrix matrix, size_t from, size_t to)
 {
-    for (size_t row = 0; row < count; row++)
-        set_input(pass, row, &sites[row], 1);
-    return forward(pass, PREDICTING, count);
+    for (size_t column = 0; column < matrix.columns; column++)
+        matrix.at[to * matrix.stride + column] += matrix.at[from * matrix.stride + column];
 }
 
-Matrix pass_encodings(const NetworkPass *pass)
+static void forward_band(void *context, size_t band, size_t worker)
 {
-    Matrix encodings = values_at(pass, LAYER_DENSE_2, 0);
-    encodings.columns = network_outputs(pass->network, LAYER_DENSE_2);
-    return encodings;
-}
-
-/* From the output's deltas to the first dense layer's, for the first `rows`. */
-static Matrix backward_to_dense(const NetworkPass *pass, size_t rows)
-{
-    Matrix deltas = slopes_at(pass, LAYER_OUTPUT, 0);
-    deltas.rows = rows;
-    for (size_t layer = LAYER_OUTPUT; layer > LAYER_DENSE_1; layer--) {
-        Matrix slopes = slopes_at(pass, layer - 1, 0);
-        slopes.rows = rows;
-        KERNEL_CALL(layer_backward)(deltas, pass->network->weights[layer], slopes);
-        deltas = slopes;
+    (void)worker;
+    const NetworkPass *pass = context;
+    Matrix weights = band_weights(pass->network, band), share = band_share(pass, band);
+    memset(share.at, 0, share.rows * share.stride * sizeof *share.at);
+    for (size_t position = 0; position < pass->network->shape.k; position++) {
+        Units filters = band_units(pass, band, position);
+        if (pass->purpose == ALONG_PATH) {
+            follow_path(pass, position, weights, filters);
+        } else {
+            start_at_biases(weights, filters.values);
+            KERNEL_CALL(layer_forward)(window_at(pass, position), weights, filters.values);
+            activate_units(pass, LAYER_CONVOLUTION, filters);
+        }
+        KERNEL_CALL(layer_forward)(filters.values, dense_at(pass->network, band, position), share);
     }
-    return deltas;
+    /* Two running sums undo a path's second differences. */
+    for (size_t first = pass->purpose == ALONG_PATH ? 2 : 0; first > 0; first--)
+        for (size_t row = first; row < share.rows; row++)
+            add_row(share, row - 1, row);
 }
 
 static void add_rows(Matrix matrix, float *restrict sums)
@@ -179,20 +205,118 @@ static void add_rows(Matrix matrix, float *restrict sums)
             sums[column] += matrix.at[row * matrix.stride + column];
 }
 
-static Matrix gradient_of(const Network *network, Matrix weights, float *gradient)
+static Matrix forward(NetworkPass *pass, Purpose purpose, size_t rows)
 {
-    weights.at = gradient + (weights.at - network->parameters);
+    const Network *network = pass->network;
+    pass->purpose = purpose;
+    pass->rows = rows;
+    if (purpose == TRAINING)
+        parallel_for(pass->n_bands, forward_band, pass);
+    else
+        for (size_t band = 0; band < pass->n_bands; band++)
+            forward_band(pass, band, 0);
+    Units units = dense_units(pass, LAYER_DENSE_1);
+    size_t size = rows * units.values.stride;
+    start_at_biases(network->weights[LAYER_DENSE_1], units.values);
+    add_rows((Matrix){pass->shares, pass->n_bands, size, size}, units.values.at);
+    for (size_t layer = LAYER_DENSE_2; layer < N_LAYERS; layer++) {
+        activate_units(pass, layer - 1, units);
+        Units next = dense_units(pass, layer);
+        start_at_biases(network->weights[layer], next.values);
+        KERNEL_CALL(layer_forward)(units.values, network->weights[layer], next.values);
+        units = next;
+    }
+    return units.values;
+}
+
+Matrix pass_predict(NetworkPass *pass, const ShmSite *sites, size_t count)
+{
+    for (size_t row = 0; row < count; row++)
+        set_input(pass, row, &sites[row]);
+    return forward(pass, PREDICTING, count);
+}
+
+Matrix pass_encodings(const NetworkPass *pass)
+{
+    Matrix encodings = dense_units(pass, LAYER_DENSE_2).values;
+    encodings.columns = network_outputs(pass->network, LAYER_DENSE_2);
+    return encodings;
+}
+
+/* From the output's deltas to the first dense layer's, for the first `rows`. */
+static Matrix backward_to_dense(const NetworkPass *pass, size_t rows)
+{
+    Matrix deltas = dense_units(pass, LAYER_OUTPUT).slopes;
+    deltas.rows = rows;
+    for (size_t layer = LAYER_OUTPUT; layer > LAYER_DENSE_1; layer--) {
+        Matrix slopes = dense_units(pass, layer - 1).slopes;
+        slopes.rows = rows;
+        KERNEL_CALL(layer_backward)(deltas, pass->network->weights[layer], slopes);
+        deltas = slopes;
+    }
+    return deltas;
+}
+
+static Matrix gradient_of(const NetworkPass *pass, Matrix weights)
+{
+    weights.at = pass->gradient + (weights.at - pass->network->parameters);
     return weights;
 }
 
+static void take_step(const NetworkPass *pass, float *weights, size_t count)
+{
+    const DescentStep *step = pass->step;
+    size_t first = (size_t)(weights - pass->network->parameters);
+    if (!step)
+        return;
+    KERNEL_CALL(rmsprop_step)
+    (weights, pass->gradient + first, step->mean_squares + first, count, step->rate, step->kept);
+}
+
+static void backward_band(void *context, size_t band, size_t worker)
+{
+    (void)worker;
+    const NetworkPass *pass = context;
+    Matrix deltas = dense_units(pass, LAYER_DENSE_1).slopes;
+    Matrix weights = band_weights(pass->network, band), sums = gradient_of(pass, weights);
+    for (size_t position = pass->network->shape.k; position-- > 0;) {
+        Matrix dense = dense_at(pass->network, band, position);
+        Units filters = band_units(pass, band, position);
+        KERNEL_CALL(layer_gradient)(filters.values, deltas, gradient_of(pass, dense));
+        KERNEL_CALL(layer_backward)(deltas, dense, filters.slopes);
+        take_step(pass, dense.at, dense.rows * dense.stride);
+        KERNEL_CALL(layer_gradient)(window_at(pass, position), filters.slopes, sums);
+        add_rows(filters.slopes, layer_biases(sums));
+    }
+    for (size_t row = 0; row <= weights.rows; row++)
+        take_step(pass, weights.at + row * weights.stride, weights.columns);
+}
+
+/* The weights that belong to no band: all from the first dense layer's biases on. */
+static void backward_rest(const NetworkPass *pass)
+{
+    const Network *network = pass->network;
+    for (size_t layer = LAYER_DENSE_1; layer < N_LAYERS; layer++) {
+        Matrix sums = gradient_of(pass, network->weights[layer]);
+        Matrix deltas = dense_units(pass, layer).slopes;
+        add_rows(deltas, layer_biases(sums));
+        if (layer > LAYER_DENSE_1)
+            KERNEL_CALL(layer_gradient)(dense_units(pass, layer - 1).values, deltas, sums);
+    }
+    float *first = layer_biases(network->weights[LAYER_DENSE_1]);
+    take_step(pass, first, (size_t)(network->parameters + network->n_parameters - first));
+}
+
 double pass_gradient(NetworkPass *pass, const NetworkTarget *targets, size_t count,
-                     const float *dropout, uint32_t key, float *gradient)
+                     const float *dropout, uint32_t key, float *gradient, const DescentStep *step)
 {
     const Network *network = pass->network;
     for (size_t row = 0; row < count; row++)
-        set_input(pass, row, &targets[row].site, 1);
+        set_input(pass, row, &targets[row].site);
     pass->dropout = dropout;
     pass->key = key;
+    pass->gradient = gradient;
+    pass->step = step;
     Matrix outputs = forward(pass, TRAINING, count);
     double loss = 0;
     for (size_t row = 0; row < count; row++) {
@@ -202,24 +326,9 @@ double pass_gradient(NetworkPass *pass, const NetworkTarget *targets, size_t cou
             loss += (double)targets[row].weight * error * error;
         }
     }
-    Matrix dense = backward_to_dense(pass, count);
-    for (size_t layer = LAYER_DENSE_1; layer < N_LAYERS; layer++) {
-        Matrix sums = gradient_of(network, network->weights[layer], gradient);
-        add_rows(slopes_at(pass, layer, 0), layer_biases(sums));
-        if (layer > LAYER_DENSE_1)
-            KERNEL_CALL(layer_gradient)
-        (values_at(pass, layer - 1, 0), slopes_at(pass, layer, 0), sums);
-    }
-    Matrix filter_sums = gradient_of(network, network->weights[LAYER_CONVOLUTION], gradient);
-    for (size_t position = network->shape.k; position-- > 0;) {
-        Matrix weights = dense_at(network, position);
-        Matrix filters = values_at(pass, LAYER_CONVOLUTION, position);
-        Matrix deltas = slopes_at(pass, LAYER_CONVOLUTION, position);
-        KERNEL_CALL(layer_gradient)(filters, dense, gradient_of(network, weights, gradient));
-        KERNEL_CALL(layer_backward)(dense, weights, deltas);
-        KERNEL_CALL(layer_gradient)(window_at(pass, position), deltas, filter_sums);
-        add_rows(deltas, layer_biases(filter_sums));
-    }
+    backward_to_dense(pass, count);
+    backward_rest(pass);
+    parallel_for(pass->n_bands, backward_band, pass);
     return loss;
 }
 
@@ -231,13 +340,34 @@ double mixed_output(const Network *network, Matrix outputs, size_t row, const fl
     return sum;
 }
 
+/* Adds what reaches each base through a band's filters at one position. `dense` has the first dense
+ * layer's deltas, summed from each step to the last. */
+static void attribute_filters(const NetworkPass *pass, size_t band, size_t position, Matrix dense,
+                              double *of_base)
+{
+    const Network *network = pass->network;
+    size_t steps = dense.rows;
+    Matrix deltas = band_units(pass, band, position).slopes;
+    KERNEL_CALL(layer_backward)(dense, dense_at(network, band, position), deltas);
+    /* The convolution is linear, so the steps can be summed before going back through it. */
+    Matrix sum = {deltas.at, 1, deltas.columns};
+    add_rows((Matrix){deltas.at + deltas.stride, steps - 1, deltas.columns, deltas.stride}, sum.at);
+    float window[4 * SHM_CONTEXT + FLOAT_LANES] = {0};
+    Matrix inputs = window_at(pass, position);
+    memcpy(window, inputs.at, inputs.columns * sizeof *window);
+    KERNEL_CALL(layer_backward)
+    (sum, band_weights(network, band), (Matrix){window, 1, inputs.columns});
+    for (size_t i = 0; i < inputs.columns; i++)
+        if (window[i] != 0)
+            of_base[position + i / 4 - left_padding(network)] += window[i];
+}
+
 /* On each step of the path an activation's slope is its secant, not a tangent. The sum over bases
  * is then the change in output for any number of steps, even across a ReLU's corner. */
 Attribution pass_attribute(NetworkPass *pass, const ShmSite *site, const float *mix, size_t steps)
 {
     const Network *network = pass->network;
-    for (size_t row = 0; row <= steps; row++)
-        set_input(pass, row, site, (float)row / (float)steps);
+    set_input(pass, 0, site);
     Matrix outputs = forward(pass, ALONG_PATH, steps + 1);
     Attribution attribution = {mixed_output(network, outputs, steps, mix),
                                mixed_output(network, outputs, 0, mix)};
@@ -245,21 +375,11 @@ Attribution pass_attribute(NetworkPass *pass, const ShmSite *site, const float *
         for (size_t i = 0; i < network_outputs(network, LAYER_OUTPUT); i++)
             pass->slopes[LAYER_OUTPUT][row * outputs.stride + i] = mix[i] / (float)steps;
     Matrix dense = backward_to_dense(pass, steps);
-
-    for (size_t position = 0; position < network->shape.k; position++) {
-        Matrix deltas = slopes_at(pass, LAYER_CONVOLUTION, position);
-        KERNEL_CALL(layer_backward)(dense, dense_at(network, position), deltas);
-        /* The convolution is linear, so the steps can be summed before going back through it. */
-        Matrix sum = {deltas.at, 1, deltas.columns};
-        add_rows((Matrix){deltas.at + deltas.stride, steps - 1, deltas.columns, deltas.stride},
-                 sum.at);
-        float window[4 * SHM_CONTEXT + FLOAT_LANES] = {0};
-        Matrix inputs = window_at(pass, position);
-        memcpy(window, inputs.at + steps * inputs.stride, inputs.columns * sizeof *window);
-        KERNEL_CALL(layer_backward)(sum, network->weights[0], (Matrix){window, 1, inputs.columns});
-        for (size_t i = 0; i < inputs.columns; i++)
-            if (window[i] != 0)
-                attribution.of_base[position + i / 4 - left_padding(network)] += window[i];
-    }
+    /* A bend in a filter's slope lasts through all the later steps. */
+    for (size_t row = steps - 1; row > 0; row--)
+        add_row(dense, row, row - 1);
+    for (size_t band = 0; band < pass->n_bands; band++)
+        for (size_t position = 0; position < network->shape.k; position++)
+            attribute_filters(pass, band, position, dense, attribution.of_base);
     return attribution;
 }

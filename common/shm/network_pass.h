@@ -20,10 +20,18 @@ typedef struct {
     float weight, outputs[4];
 } NetworkTarget;
 
+/* The arguments of rmsprop_step(). */
+typedef struct {
+    float *mean_squares;
+    float rate, kept;
+} DescentStep;
+
 /* Adds to `gradient`, which is laid out as the parameters are, that of the sum of
- * weight x (output - target)^2, and returns the sum. `key` decides what is dropped. */
+ * weight x (output - target)^2, and returns the sum. `key` decides what is dropped. Given a `step`,
+ * it also moves each weight while that is in the cache, and clears the gradient. It uses the
+ * threads that are free. */
 double pass_gradient(NetworkPass *pass, const NetworkTarget *targets, size_t count,
-                     const float *dropout, uint32_t key, float *gradient);
+                     const float *dropout, uint32_t key, float *gradient, const DescentStep *step);
 
 typedef struct {
     double prediction, baseline; /* the output for the site, and for an input of zeros */

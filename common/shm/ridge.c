@@ -1,6 +1,6 @@
 #include "shm/ridge.h"
 
-enum { TUNING_ROUNDS = 8, STEPS_PER_ROUND = 8 };
+enum { STEPS_PER_ROUND = 8 };
 
 /* (P + X'WX) weights = right, in four lanes that differ in W. P is the priors' precisions. */
 typedef struct {
@@ -162,22 +162,40 @@ static void move_priors(const System *system, const Four *weights, const Four *a
     }
 }
 
-void ridge_tune(Ridge *ridge)
+struct RidgeTuning {
+    Ridge *ridge;
+    System system;
+    Four *weights; /* then the adjoint, then the pull */
+    float *errors;
+};
+
+RidgeTuning *ridge_tuning_new(Ridge *ridge)
 {
-    size_t n_terms = ridge->layout.n_terms;
-    System system = system_new(ridge, true);
-    Four *weights = xcalloc_aligned(3 * n_terms, sizeof *weights);
-    Four *adjoint = weights + n_terms, *pull = adjoint + n_terms;
-    float *errors = xmalloc(ridge->n_rows + 1, sizeof *errors);
-    for (int round = 0; round < TUNING_ROUNDS; round++) {
-        int steps = round ? STEPS_PER_ROUND : 2 * STEPS_PER_ROUND;
-        apply_priors(&system);
-        solve(&system, system.right, steps, weights);
-        held_out_pull(ridge, weights, errors, pull);
-        solve(&system, pull, steps, adjoint);
-        move_priors(&system, weights, adjoint, 0.4 - 0.2 * round / TUNING_ROUNDS, &ridge->layout);
-    }
-    free(errors);
-    free(weights);
-    system_free(&system);
+    RidgeTuning *tuning = xmalloc(1, sizeof *tuning);
+    *tuning = (RidgeTuning){ridge, system_new(ridge, true),
+                            xcalloc_aligned(3 * ridge->layout.n_terms, sizeof(Four)),
+                            xmalloc(ridge->n_rows + 1, sizeof(float))};
+    return tuning;
+}
+
+void ridge_tune(RidgeTuning *tuning, size_t round)
+{
+    System *system = &tuning->system;
+    TermLayout *layout = &tuning->ridge->layout;
+    Four *weights = tuning->weights, *adjoint = weights + layout->n_terms;
+    Four *pull = adjoint + layout->n_terms;
+    int steps = round ? STEPS_PER_ROUND : 2 * STEPS_PER_ROUND;
+    apply_priors(system);
+    solve(system, system->right, steps, weights);
+    held_out_pull(tuning->ridge, weights, tuning->errors, pull);
+    solve(system, pull, steps, adjoint);
+    move_priors(system, weights, adjoint, 0.4 - 0.2 * (double)round / TUNING_ROUNDS, layout);
+}
+
+void ridge_tuning_free(RidgeTuning *tuning)
+{
+    system_free(&tuning->system);
+    free(tuning->weights);
+    free(tuning->errors);
+    free(tuning);
 }

@@ -29,8 +29,14 @@ static inline Four sum_terms(const Four *weights, const uint16_t *terms, size_t 
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-/* Moves the priors towards those that best predict each fold from the others. */
-void ridge_tune(Ridge *ridge);
+/* Each round, from 0 to TUNING_ROUNDS - 1, moves the ridge's priors towards those that best predict
+ * each fold from the others. */
+enum { TUNING_ROUNDS = 8 };
+typedef struct RidgeTuning RidgeTuning;
+
+RidgeTuning *ridge_tuning_new(Ridge *ridge);
+void ridge_tune(RidgeTuning *tuning, size_t round);
+void ridge_tuning_free(RidgeTuning *tuning);
 
 /* Improves `weights`, which start as zeros or an earlier answer, by that many steps of conjugate
  * gradients on all rows. Each weight's four numbers are the same. */

@@ -15,21 +15,6 @@ struct SiteCounter {
     CountedTotals totals;
 };
 
-void drop_insertions(Str *read, Str *germline, Buf *scratch)
-{
-    size_t length = MIN(read->len, germline->len), kept = 0;
-    if (str_find(str_slice(*germline, 0, COLUMNS), '-') >= MIN(length, COLUMNS))
-        return;
-    char *new_read = buf_room(scratch, 2 * length), *new_germline = new_read + length;
-    for (size_t i = 0; i < length; i++) {
-        new_read[kept] = read->at[i];
-        new_germline[kept] = germline->at[i];
-        kept += germline->at[i] != '-';
-    }
-    *read = (Str){new_read, kept};
-    *germline = (Str){new_germline, kept};
-}
-
 static void copy_columns(Str sequence, char *columns)
 {
     memset(columns, 'N', COLUMNS);

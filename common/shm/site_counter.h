@@ -24,9 +24,6 @@ typedef struct {
  * read beside them. `allele`, which may be NULL, completes a germline that agrees with it. */
 void pack_read(Str read, Str germline, const Allele *allele, CountedRead *packed, char *columns);
 
-/* Columns that the read has but its germline lacks, marked '-' there, are left out of both. */
-void drop_insertions(Str *read, Str *germline, Buf *scratch);
-
 SiteCounter *site_counter_new(void);
 /* `germline` is the columns of pack_read(), the four bytes of SiteCount.subject and the allele's
  * name. Of the reads with one `clone` key, one is counted; an empty key counts every read. */

@@ -94,7 +94,7 @@ static const char *take_row(const Job *job, Worker *worker, const Row *row)
     if (germline.len == 0 && allele)
         germline = allele->gapped;
     else
-        drop_insertions(&read, &germline, &worker->aligned);
+        gapped_drop_insertions(&read, &germline, &worker->aligned);
     GappedFault fault = gapped_check(read, germline);
     if (fault != GAPPED_OK)
         return gapped_fault_text(fault);

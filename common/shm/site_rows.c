@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 /* Bytes of input. A sequence becomes a hundred times as much output. */
-enum { SEQUENCE_CHUNK = 2048, SLOW_CHUNK = 16384 };
+enum { SEQUENCE_CHUNK = 2048 };
 
 typedef struct {
     const SiteJob *job;
@@ -169,8 +169,8 @@ void site_rows_run(Table *table, const SiteJob *job)
     Projection *projection =
         projection_new(table, added.at, run.kmer == NO_COLUMN ? is_not_a_name : NULL);
     run.projection = projection;
-    if (run.sequence != NO_COLUMN || job->slow)
-        table_limit_chunks(table, run.sequence != NO_COLUMN ? SEQUENCE_CHUNK : SLOW_CHUNK);
+    if (run.sequence != NO_COLUMN || job->chunk_bytes)
+        table_limit_chunks(table, run.sequence != NO_COLUMN ? SEQUENCE_CHUNK : job->chunk_bytes);
     Output *output = output_open();
     projection_header(projection, output_text(output));
     rows_run(table, &(RowJob){&run, sizeof(Worker), start, .batch = take_rows, .finish = finish},

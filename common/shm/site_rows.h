@@ -7,6 +7,8 @@
 #include "shm/site.h"
 
 enum { SITE_BATCH = 64, MAX_SEQUENCE_BASES = 100000 };
+/* Each is some milliseconds of work. */
+enum { NETWORK_CHUNK_BYTES = 16384, ATTRIBUTION_CHUNK_BYTES = 1024 };
 
 #define OPTION_SITE_COLUMN(column)                                                                 \
     {                                                                                              \
@@ -18,7 +20,7 @@ typedef struct {
     const char *sequence_column; /* NULL: k-mers if the table has them, and else `sequence` */
     int width;                   /* the bases that the model reads */
     const char *const *added;    /* ends with NULL */
-    bool slow;                   /* a site takes microseconds */
+    size_t chunk_bytes;          /* of k-mers in a thread's turn; 0 unless sites are slow */
 
     const void *context;
     void *(*start)(const void *context); /* makes a thread's `worker` */

@@ -11,22 +11,6 @@ enum { FEWEST_MUTATIONS = 20 };
 
 static const char *const KIND_NAMES[] = {"loglinear", "s5f", "deepshm"};
 
-typedef struct {
-    const Trainer *trainer;
-    const TrainingSet *set;
-    const ShmRate *fivemers;
-    bool parallel;
-    Network *networks[2];
-} NetworkJobs;
-
-static void fit_network(void *context, size_t item, size_t worker)
-{
-    (void)worker;
-    NetworkJobs *jobs = context;
-    jobs->networks[item] = network_fit(&jobs->trainer->networks[item], jobs->set, jobs->fivemers,
-                                       jobs->parallel && item == 0);
-}
-
 static void require_mutations(const TrainingSet *set, bool silent)
 {
     if (set->informative < FEWEST_MUTATIONS)
@@ -64,7 +48,7 @@ static void describe(const Trainer *trainer, const TrainingSet *set, Buf *model)
     }
 }
 
-/* `whole` is false for a fold, which is quiet and runs on one thread. */
+/* `whole` is false for a fold, which is quiet. */
 static void train(const Trainer *trainer, const SiteCount *rows, size_t count, bool whole,
                   Buf *model)
 {
@@ -85,11 +69,11 @@ static void train(const Trainer *trainer, const SiteCount *rows, size_t count, b
         loglinear_write(fitted, model);
         loglinear_free(fitted);
     } else {
-        NetworkJobs jobs = {trainer, &set, fivemers, whole};
-        run_fits(whole, trainer->n_networks, fit_network, &jobs);
+        Network *networks[N_TASKS];
+        networks_fit(trainer->networks, trainer->n_networks, &set, fivemers, whole, networks);
         for (size_t i = 0; i < trainer->n_networks; i++) {
-            network_write(jobs.networks[i], model);
-            network_free(jobs.networks[i]);
+            network_write(networks[i], model);
+            network_free(networks[i]);
         }
     }
     free(fivemers);

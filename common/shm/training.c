@@ -1,6 +1,5 @@
 #include "shm/training.h"
 
-#include "base/threads.h"
 #include "shm/fivemer.h"
 #include "shm/inherited.h"
 
@@ -157,13 +156,4 @@ LogRate observe_log_rate(const Example *example, double expected_log_rate)
     }
     double mean = MAX(example->exposure * exp(mode), 1e-9);
     return (LogRate){mode + (example->mutations - mean) / mean, 1 / mean};
-}
-
-void run_fits(bool parallel, size_t count, void (*body)(void *, size_t, size_t), void *context)
-{
-    if (parallel)
-        parallel_for(count, body, context);
-    else
-        for (size_t item = 0; item < count; item++)
-            body(context, item, 0);
 }

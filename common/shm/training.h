@@ -61,7 +61,4 @@ typedef struct {
 
 LogRate observe_log_rate(const Example *example, double expected_log_rate);
 
-/* Runs body(context, item, worker) for each item, on several threads if `parallel`. */
-void run_fits(bool parallel, size_t count, void (*body)(void *, size_t, size_t), void *context);
-
 #endif

@@ -134,7 +134,7 @@ static void check_gradient(const Network *network, NetworkPass *pass, const Netw
                            gsl_rng *generator)
 {
     float *gradient = xcalloc(network->n_parameters, sizeof *gradient);
-    double loss = pass_gradient(pass, targets, ROWS, (float[N_HIDDEN]){0}, 1, gradient);
+    double loss = pass_gradient(pass, targets, ROWS, (float[N_HIDDEN]){0}, 1, gradient, NULL);
     assert_near(loss, plain_loss(network, targets), 1e-5);
     for (size_t trial = 0; trial < 16; trial++) {
         size_t layer = trial % N_LAYERS, inputs = network_inputs(network, layer);
@@ -165,15 +165,37 @@ static void check_dropout(const Network *network, NetworkPass *pass, const Netwo
     const float dropout[N_HIDDEN] = {0.3F, 0.2F, 0.4F};
     size_t size = network->n_parameters;
     float *gradient = xcalloc(2 * size, sizeof *gradient), *ignored = gradient + size;
-    double loss = pass_gradient(pass, targets, ROWS, dropout, 7, gradient), square = 0;
-    assert_true(fabs(loss - pass_gradient(pass, targets, ROWS, dropout, 1U << 30, ignored)) > 1e-4);
+    double loss = pass_gradient(pass, targets, ROWS, dropout, 7, gradient, NULL), square = 0;
+    assert_true(fabs(loss - pass_gradient(pass, targets, ROWS, dropout, 1U << 30, ignored, NULL)) >
+                1e-4);
     for (size_t i = 0; i < size; i++)
         square += (double)gradient[i] * gradient[i];
     double step = 1e-3 / square; /* along the gradient, for a rise of 1e-3 */
     for (size_t i = 0; i < size; i++)
         network->parameters[i] += (float)(step * gradient[i]);
-    assert_near(pass_gradient(pass, targets, ROWS, dropout, 7, ignored) - loss, 1e-3, 1e-5);
+    assert_near(pass_gradient(pass, targets, ROWS, dropout, 7, ignored, NULL) - loss, 1e-3, 1e-5);
     free(gradient);
+}
+
+static void check_step(const Network *network, NetworkPass *pass, const NetworkTarget *targets,
+                       gsl_rng *generator)
+{
+    (void)generator;
+    const float dropout[N_HIDDEN] = {0.3F, 0.2F, 0.4F};
+    size_t size = network->n_parameters;
+    float *expected = xcalloc(4 * size, sizeof *expected), *gradient = expected + size;
+    memcpy(expected, network->parameters, size * sizeof *expected);
+    pass_gradient(pass, targets, ROWS, dropout, 7, gradient, NULL);
+    KERNEL_CALL(rmsprop_step)(expected, gradient, expected + 2 * size, size, 0.01F, 0.9F);
+    pass_gradient(pass, targets, ROWS, dropout, 7, gradient,
+                  &(DescentStep){expected + 3 * size, 0.01F, 0.9F});
+    assert_memory_equal(network->parameters, expected, size * sizeof *expected);
+    free(expected);
+}
+
+TEST(a_step_within_the_pass_equals_one_after_it)
+{
+    for_each_network(check_step);
 }
 
 TEST(gradients_hold_under_dropout)
@@ -292,6 +314,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(predictions_equal_the_plain_pass),
         cmocka_unit_test(gradients_equal_finite_differences),
+        cmocka_unit_test(a_step_within_the_pass_equals_one_after_it),
         cmocka_unit_test(gradients_hold_under_dropout),
         cmocka_unit_test(dropout_drops_its_share_and_keeps_the_mean),
         cmocka_unit_test(attributions_equal_the_integral_of_the_gradient),
