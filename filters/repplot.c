@@ -41,6 +41,16 @@ static int format_of(const char *path)
     fail_usage("cannot draw a %s file; end the name with .svg, .pdf or .png, or give -f", dot);
 }
 
+static const PlotKind *require_kind(const char *name)
+{
+    const PlotKind *kind = plot_kind(name);
+    if (kind)
+        return kind;
+    static Buf known;
+    plot_kind_names(&known);
+    fail_usage("no kind '%s'; choose from %s", name, buf_cstring(&known));
+}
+
 static void refuse_unless(bool fits, const char *option, const char *kinds)
 {
     if (!fits && option_given(option))
@@ -50,7 +60,7 @@ static void refuse_unless(bool fits, const char *option, const char *kinds)
 int main(int argc, char **argv)
 {
     TextList operands = options_parse(&PROGRAM, argc, argv);
-    const PlotKind *kind = plot_kind(operands.at[0]);
+    const PlotKind *kind = require_kind(operands.at[0]);
     Str name = str_of(operands.at[0]);
     refuse_unless(str_is(name, "density") || str_is(name, "interval"), "published",
                   "density and interval");

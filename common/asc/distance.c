@@ -214,7 +214,7 @@ static void by_edits(const Str *gapped, size_t count, float *distances)
 
 float *asc_distances(const Str *gapped, size_t count, AscDistance kind)
 {
-    float *distances = xcalloc_aligned(pair_count(count) + 1, sizeof *distances);
+    float *distances = xmalloc_aligned(pair_count(count) + 1, sizeof *distances);
     if (count > 1)
         (kind == ASC_COLUMNS ? by_columns : by_edits)(gapped, count, distances);
     return distances;

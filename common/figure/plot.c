@@ -52,13 +52,16 @@ static const PlotKind KINDS[] = {
 
 const PlotKind *plot_kind(const char *name)
 {
-    Buf known = {0};
     for (size_t i = 0; i < COUNT_OF(KINDS); i++)
         if (strcmp(KINDS[i].name, name) == 0)
             return &KINDS[i];
+    return NULL;
+}
+
+void plot_kind_names(Buf *out)
+{
     for (size_t i = 0; i < COUNT_OF(KINDS); i++)
-        buf_printf(&known, " %s", KINDS[i].name);
-    fail_usage("no kind '%s'; choose from%s", name, buf_cstring(&known));
+        buf_printf(out, "%s%s", i ? " " : "", KINDS[i].name);
 }
 
 void plot_limit(size_t count, size_t limit, const char *what)

@@ -17,7 +17,8 @@ typedef struct {
 
 typedef struct PlotKind PlotKind;
 
-const PlotKind *plot_kind(const char *name); /* a usage error if there is no such kind */
+const PlotKind *plot_kind(const char *name); /* or NULL */
+void plot_kind_names(Buf *out);
 void plot_script(const PlotKind *kind, Table *table, const PlotOptions *options, Buf *script);
 
 /* For the kinds. Each writes its data, or returns false if there is nothing to draw. */

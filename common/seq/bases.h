@@ -6,7 +6,6 @@
 
 #include <stdint.h>
 
-/* The complement of a code below BASE_OTHER is 3 - code. */
 enum { BASE_A, BASE_C, BASE_G, BASE_T, BASE_OTHER };
 
 #define BASE_LETTERS "ACGTN"             /* by code */
@@ -28,6 +27,11 @@ static inline unsigned base_set(char letter)
 static inline bool is_gap(char letter)
 {
     return letter == '.' || letter == '-';
+}
+
+static inline unsigned code_complement(unsigned code)
+{
+    return code < BASE_OTHER ? BASE_T - code : code;
 }
 
 /* In upper case; anything but an IUPAC letter is returned as it is. */

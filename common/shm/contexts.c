@@ -63,7 +63,7 @@ static bool strand_matches(const ShmContext *context, const ShmSite *site, bool 
     for (int offset = -context->reach; offset <= context->reach; offset++) {
         unsigned set = context->sets[SHM_FLANK + offset];
         unsigned base = site->bases[SHM_FLANK + (bottom ? -offset : offset)];
-        if (set && (base == BASE_OTHER || !(set >> (bottom ? 3 - base : base) & 1)))
+        if (set && (base == BASE_OTHER || !(set >> (bottom ? code_complement(base) : base) & 1)))
             return false;
     }
     return true;

@@ -44,7 +44,7 @@ static unsigned group_of(unsigned fivemer, Level level)
         return fivemer & level.mask;
     unsigned reversed = 0;
     for (int i = 0; i < 5; i++)
-        reversed = reversed << 2 | (~fivemer >> 2 * i & 3);
+        reversed = reversed << 2 | code_complement(fivemer >> 2 * i & 3);
     return reversed & level.mask;
 }
 

@@ -83,11 +83,9 @@ static size_t write_motifs(Str key, const ScoredList *list, int width, const Mot
 static ScoredSite turned(const ScoredSite *scored)
 {
     ScoredSite other = *scored;
-    for (int i = 0; i < SHM_CONTEXT; i++) {
-        unsigned base = scored->site.bases[SHM_CONTEXT - 1 - i];
-        other.site.bases[i] = (uint8_t)(base == BASE_OTHER ? base : 3 - base);
+    other.site = shm_site_turned(&scored->site);
+    for (int i = 0; i < SHM_CONTEXT; i++)
         other.attributions[i] = scored->attributions[SHM_CONTEXT - 1 - i];
-    }
     return other;
 }
 

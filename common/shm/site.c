@@ -40,6 +40,14 @@ void shm_site_narrow(ShmSite *site, int width)
         site->bases[i] = site->bases[SHM_CONTEXT - 1 - i] = BASE_OTHER;
 }
 
+ShmSite shm_site_turned(const ShmSite *site)
+{
+    ShmSite turned = *site;
+    for (size_t i = 0; i < SHM_CONTEXT; i++)
+        turned.bases[i] = (uint8_t)code_complement(site->bases[SHM_CONTEXT - 1 - i]);
+    return turned;
+}
+
 unsigned shm_silent_changes(const ShmSite *site)
 {
     if (site->imgt_position == 0)

@@ -32,6 +32,9 @@ size_t shm_sites_of_sequence(Str sequence, bool numbered, ShmSite *sites);
 /* Makes the bases outside the central `width` unknown. */
 void shm_site_narrow(ShmSite *site, int width);
 
+/* The context as its other strand reads. */
+ShmSite shm_site_turned(const ShmSite *site);
+
 /* The changes that keep the amino acid, as bits 1 << new base. None without an IMGT position, which
  * gives the frame, or if the codon is not all known. */
 unsigned shm_silent_changes(const ShmSite *site);

@@ -167,7 +167,7 @@ uint32_t site_terms(const ShmSite *site, uint16_t *terms)
         uint64_t base = site->bases[i] & 3U, unknown = site->bases[i] >> 2;
         forward.bases |= base << 2 * i;
         forward.unknown |= unknown << 2 * i;
-        reverse.bases = reverse.bases << 2 | (3 - base);
+        reverse.bases = reverse.bases << 2 | code_complement((unsigned)base);
         reverse.unknown = reverse.unknown << 2 | unknown;
     }
     Strand oriented = site->bases[SHM_FLANK] >= BASE_G ? reverse : forward;

@@ -1,6 +1,7 @@
 #include "simulate/repertoire.h"
 
 #include "base/threads.h"
+#include "io/writers.h"
 #include "simulate/hypermutate.h"
 #include "stats/random.h"
 
@@ -29,8 +30,6 @@ typedef struct {
     Rearrangement ancestor;
     Buf founder; /* the ancestor with the mutations that the clone shares */
     Read read;
-    Buf text, packing;
-    Str packed;
 } Worker;
 
 typedef struct {
@@ -39,7 +38,6 @@ typedef struct {
     size_t n_loci;
     Joining joinings[N_LOCI];
     void (*write)(const SimulatedRead *read, Buf *out);
-    Output *output;
     Worker *workers;
 
     gsl_rng *sizes;
@@ -62,6 +60,7 @@ static bool fetch_batch(void *context, size_t worker_number)
         simulation->left_in_clone--;
         worker->clones[i] = simulation->clone;
     }
+    progress("reads", worker->first - 1, (uint64_t)simulation->plan->reads);
     return worker->count > 0;
 }
 
@@ -90,7 +89,7 @@ static void found_clone(const Simulation *simulation, Worker *worker, uint64_t c
             &worker->founder);
 }
 
-static void simulate_batch(void *context, size_t worker_number)
+static void simulate_batch(void *context, size_t worker_number, Buf *out)
 {
     const Simulation *simulation = context;
     const RepertoirePlan *plan = simulation->plan;
@@ -98,7 +97,6 @@ static void simulate_batch(void *context, size_t worker_number)
     /* Made here, so that two threads' generators do not share a cache line. */
     if (!worker->random)
         worker->random = random_new(plan->seed);
-    worker->text.len = 0;
     for (size_t i = 0; i < worker->count; i++) {
         if (worker->clones[i] != worker->clone)
             found_clone(simulation, worker, worker->clones[i]);
@@ -109,17 +107,8 @@ static void simulate_batch(void *context, size_t worker_number)
                       worker->random, &worker->read);
         SimulatedRead read = {worker->first + i, worker->clone, worker->subject->locus,
                               &worker->ancestor, &worker->read};
-        simulation->write(&read, &worker->text);
+        simulation->write(&read, out);
     }
-    worker->packed = output_pack(simulation->output, buf_view(&worker->text), &worker->packing);
-}
-
-static void write_batch(void *context, size_t worker_number)
-{
-    const Simulation *simulation = context;
-    const Worker *worker = &simulation->workers[worker_number];
-    output_write_packed(simulation->output, worker->packed);
-    progress("reads", worker->first + worker->count - 1, (uint64_t)simulation->plan->reads);
 }
 
 void repertoire_simulate(const RepertoirePlan *plan, const Subject *loci, size_t n_loci,
@@ -129,14 +118,12 @@ void repertoire_simulate(const RepertoirePlan *plan, const Subject *loci, size_t
                              .loci = loci,
                              .n_loci = n_loci,
                              .write = write,
-                             .output = output,
                              .workers = xcalloc_aligned(thread_count(), sizeof(Worker)),
                              .sizes = random_new(plan->seed)};
     for (size_t i = 0; i < n_loci; i++)
         simulation.joinings[i] = joining_new(loci[i].locus);
 
-    const Stage stages[] = {{simulate_batch, false}, {write_batch, true}};
-    pipeline_run(fetch_batch, stages, COUNT_OF(stages), &simulation);
+    write_batches(output, fetch_batch, simulate_batch, &simulation);
 
     for (size_t i = 0; i < thread_count(); i++) {
         Worker *worker = &simulation.workers[i];
@@ -144,8 +131,6 @@ void repertoire_simulate(const RepertoirePlan *plan, const Subject *loci, size_t
         buf_free(&worker->ancestor.bases);
         buf_free(&worker->founder);
         read_free(&worker->read);
-        buf_free(&worker->text);
-        buf_free(&worker->packing);
     }
     for (size_t i = 0; i < n_loci; i++)
         joining_free(&simulation.joinings[i]);

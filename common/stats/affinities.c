@@ -60,7 +60,7 @@ static PointValue *reversed(const PointValue *neighbours, size_t count, size_t k
         ends[neighbours[i].point + 1]++;
     for (size_t i = 0; i < count; i++)
         ends[i + 1] += ends[i];
-    PointValue *incoming = xcalloc_aligned(count * k, sizeof *incoming);
+    PointValue *incoming = xmalloc_aligned(count * k, sizeof *incoming);
     for (size_t point = 0; point < count; point++)
         for (size_t i = point * k; i < (point + 1) * k; i++)
             incoming[ends[neighbours[i].point]++] =

@@ -188,7 +188,7 @@ static void merge_island(void *context, size_t island, size_t worker)
     const uint32_t *starts = linkage->islands.starts + island;
     const uint32_t *items = linkage->islands.items + starts[0];
     size_t count = starts[1] - starts[0];
-    float *distances = xcalloc_aligned(pair_count(count) + 1, sizeof *distances), *next = distances;
+    float *distances = xmalloc_aligned(pair_count(count) + 1, sizeof *distances), *next = distances;
     for (size_t i = 0; i < count; i++)
         for (size_t j = i + 1; j < count; j++)
             *next++ = distance_to(linkage, items[i], items[j]);

@@ -103,7 +103,7 @@ PointValue *neighbours_find(const float *values, size_t count, size_t dimensions
                    k,
                    points_in_blocks(values, count, dimensions),
                    points_in_blocks(centres, n_blocks, dimensions),
-                   xmalloc(count * k, sizeof(PointValue))};
+                   xmalloc_aligned(count * k, sizeof(PointValue))};
     parallel_for(n_blocks, search_block, &index);
     free(centres);
     free(index.blocks);

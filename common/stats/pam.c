@@ -189,7 +189,7 @@ void pam_cluster(const Points *points, size_t clusters, size_t cache_bytes, Memb
     search.blocks = points_in_blocks(search.scaled, count, points->dimensions);
     search.n_blocks = count_blocks(count, POINT_BLOCK);
     search.n_cached = MIN(search.n_blocks, cache_bytes / (count * POINT_BLOCK * sizeof(float)));
-    search.cache = xcalloc_aligned(search.n_cached * count * POINT_BLOCK + 1, sizeof(float));
+    search.cache = xmalloc_aligned(search.n_cached * count * POINT_BLOCK + 1, sizeof(float));
     search.medoids = xcalloc(clusters, sizeof *search.medoids);
     search.to_medoid = xmalloc(clusters * search.n_blocks * POINT_BLOCK, sizeof(float));
     search.is_medoid = xcalloc(count, sizeof *search.is_medoid);
