@@ -1,8 +1,9 @@
+#include "shm/context_tests.h"
 #include "shm/motif_report.h"
 
 static const char *by, *within, *value_column;
 static TextList comparisons;
-static bool logo;
+static bool logo, independent;
 static int strand = -1;
 static MotifRecipe recipe;
 
@@ -22,6 +23,8 @@ static const Option OPTIONS[] = {
      .list = &comparisons},
     {"value", 0, "COL", .help = "what to compare (default: observed frequency, else mutability)",
      .text = &value_column},
+    {"independent", 0, .help = "count every row in a test, even alleles' copies of one site",
+     .flag = &independent},
     {"strand", 0, "both|top|bottom",
      .help = "where contexts are sought (default: both to compare, else top)", .choice = &strand},
     {0}};
@@ -69,8 +72,8 @@ static SiteReading check_options(void)
 {
     if (comparisons.len && (logo || within))
         fail_usage("--compare goes with neither --logo nor --within");
-    if (value_column && !comparisons.len)
-        fail_usage("--value is for --compare");
+    if ((value_column || independent) && !comparisons.len)
+        fail_usage("--value and --independent are for --compare");
     if (strand >= 0 && !comparisons.len && !within)
         fail_usage("--strand is for --compare or --within");
     for (Str rest = str_of(by ? by : ""), name; !comparisons.len && str_next(&rest, ',', &name);)
@@ -99,7 +102,7 @@ int main(int argc, char **argv)
     Output *output = output_open();
     groups_header(&sites.by, table, output_text(output));
     if (comparisons.len)
-        report_context_tests(&sites, &contexts, output);
+        report_context_tests(&sites, &contexts, independent, output);
     else
         report_motifs(&sites, &contexts, logo ? NULL : &recipe, output);
     output_close(output);

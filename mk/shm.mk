@@ -4,6 +4,7 @@ library += common/shm/fivemer.c common/shm/fivemer.h
 library += common/shm/fivemer_fit.c common/shm/fivemer_fit.h
 library += common/shm/inherited.c common/shm/inherited.h
 kernels += common/shm/layer_kernel.c common/shm/layer_kernel.h
+library += common/shm/levelling.h
 library += common/shm/loglinear.c common/shm/loglinear.h
 library += common/shm/loglinear_fit.c common/shm/loglinear_fit.h
 library += common/shm/memo.c common/shm/memo.h

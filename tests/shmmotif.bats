@@ -80,6 +80,19 @@ planted() {
         "$(tsv '2 0.55 0.1666667 0.3333333' '0 0.55 ~ ~' '0 0.045 ~ ~' '2 0.045 1 1')"
 }
 
+@test "alleles' copies of two sites prove nothing, unless they are called independent" {
+    { tsv 'kmer imgt_position mutability' && for i in {11..40}; do tsv "TAT 7 2$i" "TAC 9 1$i"; done; } >in.tsv
+    holds "$(shmmotif --compare WAT,WAV in.tsv | columns pvalue) > 0.05"
+    holds "$(shmmotif --compare WAT,WAV --independent in.tsv | columns pvalue) < 1e-12"
+}
+
+@test "productive reads at silent sites do not make their contexts look hot" {
+    # In frameshifted reads both contexts have 2%; the productive ones are five times as mutated.
+    tsv 'kmer coverage to_A to_C to_G to_T silent_coverage silent_mutations' \
+        'ACA 100000 2000 0 0 0 0 0' 'ACC 500000 42000 0 0 0 400000 40000' >in.tsv
+    shmmotif --compare '[C]C,[C]A' in.tsv | by_name '{ exit !(abs(v("mean1") - 0.02) < 1e-4 && v("mean2") == 0.02) }'
+}
+
 @test "unclear contexts and options are refused" {
     tsv 'kmer mutability' 'TAT 5' >in.tsv
     refuses 2 'in brackets' shmmotif --compare AGCT,WRC in.tsv

@@ -1,7 +1,11 @@
 #include "shm/context_tests.h"
 
-RankTest contexts_compare(const ScoredList *sites, const ShmContext *higher,
-                          const ShmContext *lower, Strand strand)
+#include "io/cells.h"
+#include "stats/fdr.h"
+#include "stats/mann_whitney.h"
+
+static RankTest contexts_compare(const ScoredList *sites, const ShmContext *higher,
+                                 const ShmContext *lower, Strand strand, bool independent)
 {
     double excess = 0; /* of sites that fit `higher` over those that fit `lower` */
     for (const ScoredSite *at = sites->at; at < sites->at + sites->len; at++)
@@ -13,9 +17,56 @@ RankTest contexts_compare(const ScoredList *sites, const ShmContext *higher,
         bool second = context_matches(lower, &at->site, strand);
         if (first != second || (first && excess != 0))
             vec_push(&observations,
-                     (Observation){at->value, at->copies, first && (!second || excess < 0)});
+                     (Observation){at->value, at->copies, first && (!second || excess < 0),
+                                   independent ? 0 : at->site.imgt_position});
     }
     RankTest test = mann_whitney(observations.at, observations.len);
     vec_free(&observations);
     return test;
+}
+
+void report_context_tests(const ScoredSites *sites, const ContextChoice *pairs, bool independent,
+                          Output *output)
+{
+    static const char *const COLUMNS[] = {"context1", "context2", "sites1", "sites2",
+                                          "mean1",    "mean2",    "u",      "auc",
+                                          "pvalue",   "log10_p",  "fdr",    NULL};
+    Buf *out = output_text(output);
+    cells_named(out, COLUMNS);
+    end_row(out);
+
+    size_t n_pairs = pairs->list.len / 2, count = sites->lists.len * n_pairs;
+    uint32_t *order = dict_sorted(&sites->groups);
+    RankTest *tests = xcalloc(count, sizeof *tests);
+    double *pvalues = xcalloc(count, sizeof *pvalues), *fdr = xcalloc(count, sizeof *fdr);
+    for (size_t i = 0; i < count; i++) {
+        const ShmContext *pair = pairs->list.at + 2 * (i % n_pairs);
+        tests[i] = contexts_compare(&sites->lists.at[order[i / n_pairs]], pair, pair + 1,
+                                    pairs->strand, independent);
+        pvalues[i] = exp(tests[i].log_pvalue);
+        if (isnan(pvalues[i]))
+            tally("a context has no site of its own");
+    }
+    adjust_fdr(pvalues, count, fdr);
+    for (size_t i = 0; i < count; i++) {
+        const RankTest *test = &tests[i];
+        buf_str(out, sites->groups.keys.at[order[i / n_pairs]]);
+        for (size_t side = 0; side < 2; side++)
+            cell_text(out, pairs->list.at[2 * (i % n_pairs) + side].name);
+        cell_integer(out, (int64_t)test->sizes[0]);
+        cell_integer(out, (int64_t)test->sizes[1]);
+        cell_real(out, test->means[0]);
+        cell_real(out, test->means[1]);
+        cell_digits(out, test->u, EXACT_DIGITS);
+        cell_real(out, test->u / (test->sizes[0] * test->sizes[1]));
+        cell_real(out, pvalues[i]);
+        cell_real(out, test->log_pvalue / M_LN10);
+        cell_real(out, fdr[i]);
+        end_row(out);
+        output_drain(output);
+    }
+    free(order);
+    free(tests);
+    free(pvalues);
+    free(fdr);
 }

@@ -2,13 +2,15 @@
 #ifndef IGSIEVE_SHM_CONTEXT_TESTS_H
 #define IGSIEVE_SHM_CONTEXT_TESTS_H
 
+#include "io/output.h"
 #include "shm/contexts.h"
 #include "shm/scored_sites.h"
-#include "stats/mann_whitney.h"
 
-/* A site that fits both contexts counts for the one with fewer sites, so that a context can be
- * tested against the rest of a wider one; if they have equally many, for neither. */
-RankTest contexts_compare(const ScoredList *sites, const ShmContext *higher,
-                          const ShmContext *lower, Strand strand);
+/* Appends the header's own columns, and then the rows. The contexts are in pairs, the one expected
+ * to be higher first. A site that fits both counts for the one with fewer sites, so that a context
+ * can be tested against the rest of a wider one; if they have equally many, for neither. Unless
+ * they are `independent`, the sites at one IMGT position are a cluster. */
+void report_context_tests(const ScoredSites *sites, const ContextChoice *pairs, bool independent,
+                          Output *output);
 
 #endif

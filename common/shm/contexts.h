@@ -19,4 +19,9 @@ const char *context_parse(Str text, ShmContext *context);
 /* An unknown base matches only N. */
 bool context_matches(const ShmContext *context, const ShmSite *site, Strand strand);
 
+typedef struct {
+    VEC(ShmContext) list;
+    Strand strand;
+} ContextChoice;
+
 #endif

@@ -1,8 +1,6 @@
 #include "shm/motif_report.h"
 
 #include "io/cells.h"
-#include "shm/context_tests.h"
-#include "stats/fdr.h"
 
 static const char *const MATRIX[] = {"motif", "members", "consensus", "position", "offset",
                                      "A",     "C",       "G",         "T",        NULL};
@@ -135,49 +133,4 @@ void report_motifs(const ScoredSites *sites, const ContextChoice *within, const 
     free(order);
     vec_free(&chosen);
     buf_free(&key);
-}
-
-void report_context_tests(const ScoredSites *sites, const ContextChoice *pairs, Output *output)
-{
-    static const char *const COLUMNS[] = {"context1", "context2", "sites1", "sites2",
-                                          "mean1",    "mean2",    "u",      "auc",
-                                          "pvalue",   "log10_p",  "fdr",    NULL};
-    Buf *out = output_text(output);
-    cells_named(out, COLUMNS);
-    end_row(out);
-
-    size_t n_pairs = pairs->list.len / 2, count = sites->lists.len * n_pairs;
-    uint32_t *order = dict_sorted(&sites->groups);
-    RankTest *tests = xcalloc(count, sizeof *tests);
-    double *pvalues = xcalloc(count, sizeof *pvalues), *fdr = xcalloc(count, sizeof *fdr);
-    for (size_t i = 0; i < count; i++) {
-        const ShmContext *pair = pairs->list.at + 2 * (i % n_pairs);
-        tests[i] =
-            contexts_compare(&sites->lists.at[order[i / n_pairs]], pair, pair + 1, pairs->strand);
-        pvalues[i] = exp(tests[i].log_pvalue);
-        if (isnan(pvalues[i]))
-            tally("a context has no site of its own");
-    }
-    adjust_fdr(pvalues, count, fdr);
-    for (size_t i = 0; i < count; i++) {
-        const RankTest *test = &tests[i];
-        buf_str(out, sites->groups.keys.at[order[i / n_pairs]]);
-        for (size_t side = 0; side < 2; side++)
-            cell_text(out, pairs->list.at[2 * (i % n_pairs) + side].name);
-        cell_integer(out, (int64_t)test->sizes[0]);
-        cell_integer(out, (int64_t)test->sizes[1]);
-        cell_real(out, test->means[0]);
-        cell_real(out, test->means[1]);
-        cell_digits(out, test->u, EXACT_DIGITS);
-        cell_real(out, test->u / (test->sizes[0] * test->sizes[1]));
-        cell_real(out, pvalues[i]);
-        cell_real(out, test->log_pvalue / M_LN10);
-        cell_real(out, fdr[i]);
-        end_row(out);
-        output_drain(output);
-    }
-    free(order);
-    free(tests);
-    free(pvalues);
-    free(fdr);
 }

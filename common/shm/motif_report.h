@@ -1,4 +1,4 @@
-/* The tables of shmmotif. Each report appends the header's own columns, and then the rows. */
+/* Motifs as weight matrices. The report appends the header's own columns, and then the rows. */
 #ifndef IGSIEVE_SHM_MOTIF_REPORT_H
 #define IGSIEVE_SHM_MOTIF_REPORT_H
 
@@ -6,19 +6,11 @@
 #include "shm/contexts.h"
 #include "shm/motifs.h"
 
-typedef struct {
-    VEC(ShmContext) list;
-    Strand strand;
-} ContextChoice;
-
 /* With a `recipe`, the motifs in the attributions; with NULL, one matrix of all the k-mers. Each
  * group is taken apart, and within it each of the contexts, if there are any. */
 void report_motifs(const ScoredSites *sites, const ContextChoice *within, const MotifRecipe *recipe,
                    Output *output);
 
 bool is_matrix_column(Str name);
-
-/* The contexts are in pairs, the one expected to be higher first. */
-void report_context_tests(const ScoredSites *sites, const ContextChoice *pairs, Output *output);
 
 #endif

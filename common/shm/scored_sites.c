@@ -1,7 +1,5 @@
 #include "shm/scored_sites.h"
 
-#include "shm/site_table.h"
-
 #include <stdio.h>
 
 /* Sums of squares of larger attributions would overflow a float. */
@@ -9,7 +7,8 @@ static const double MAX_ATTRIBUTION = 1e15;
 
 typedef struct {
     SiteReading reading;
-    int kmer, value, coverage, to[4], attributions[SHM_CONTEXT], n_attributions;
+    int kmer, position, value, coverage, to[4], silent_coverage, silent_mutations;
+    int attributions[SHM_CONTEXT], n_attributions;
 } Columns;
 
 static void find_attributions(Table *table, Columns *columns)
@@ -35,14 +34,17 @@ static Columns find_columns(Table *table, SiteReading reading, const char *value
 {
     static const char *const COUNTS[] = {"to_A", "to_C", "to_G", "to_T"};
     static const char ADVICE[] = "name the column to compare with --value";
-    Columns columns = {reading, site_kmer_column(table), NO_COLUMN};
+    Columns columns = {reading, site_kmer_column(table), NO_COLUMN, NO_COLUMN};
     if (columns.kmer == NO_COLUMN)
         table_require(table, "kmer", "give a table from mutsites, shmpredict or shmexplain");
     if (reading == READ_ATTRIBUTIONS)
         find_attributions(table, &columns);
     if (reading != READ_VALUES)
         return columns;
+    columns.position = table_find(table, "imgt_position");
     columns.coverage = table_find(table, "coverage");
+    columns.silent_coverage = table_find(table, "silent_coverage");
+    columns.silent_mutations = table_find(table, "silent_mutations");
     if (value_column || columns.coverage == NO_COLUMN)
         columns.value = table_require(table, value_column ? value_column : "mutability", ADVICE);
     else
@@ -51,19 +53,29 @@ static Columns find_columns(Table *table, SiteReading reading, const char *value
     return columns;
 }
 
-static bool read_value(const Columns *columns, const Row *row, double *value)
+static bool read_value(const Columns *columns, const Row *row, ScoredSite *scored)
 {
     if (columns->value != NO_COLUMN)
-        return row_real(row, columns->value, value);
-    double coverage = 0, mutations = 0;
-    row_real(row, columns->coverage, &coverage);
+        return row_real(row, columns->value, &scored->value);
+    SiteTally *counts = &scored->counts;
+    row_real(row, columns->coverage, &counts->coverage);
     for (int base = 0; base < 4; base++) {
         double count = 0;
         row_real(row, columns->to[base], &count);
-        mutations += count;
+        counts->mutations += count;
     }
-    *value = mutations / coverage;
-    return coverage > 0;
+    row_real(row, columns->silent_coverage, &counts->silent_coverage);
+    row_real(row, columns->silent_mutations, &counts->silent_mutations);
+    return counts->coverage > 0;
+}
+
+static void set_frequencies(ScoredList *list)
+{
+    SilentLoad load = {0};
+    for (const ScoredSite *at = list->at; at < list->at + list->len; at++)
+        silent_load_add(&load, at->counts, at->copies);
+    for (ScoredSite *at = list->at; at < list->at + list->len; at++)
+        at->value = levelled_frequency(at->counts, load);
 }
 
 /* Returns why the row cannot be used, or NULL. */
@@ -73,8 +85,10 @@ static const char *read_site(const Columns *columns, const Row *row, ScoredSite 
     const char *fault = site_kmer_fault(kmer);
     if (fault)
         return fault;
-    ShmSite site = shm_site_of_kmer(kmer, 0);
-    if (columns->reading == READ_VALUES && !read_value(columns, row, &scored->value))
+    int64_t position = 0;
+    row_integer(row, columns->position, &position);
+    ShmSite site = shm_site_of_kmer(kmer, position);
+    if (columns->reading == READ_VALUES && !read_value(columns, row, scored))
         return "the site has no value or no coverage";
     for (int i = 0; i < columns->n_attributions; i++) {
         double value;
@@ -89,6 +103,7 @@ static const char *read_site(const Columns *columns, const Row *row, ScoredSite 
     if (columns->n_attributions)
         shm_site_narrow(&site, columns->n_attributions);
     memcpy(scored->site.bases, site.bases, sizeof site.bases);
+    scored->site.imgt_position = site.imgt_position;
     return NULL;
 }
 
@@ -98,7 +113,24 @@ static int compare_sites(const void *one, const void *other)
     int order = memcmp(a->site.bases, b->site.bases, sizeof a->site.bases);
     for (int i = 0; !order && i < SHM_CONTEXT; i++)
         order = COMPARE(a->attributions[i], b->attributions[i]);
+    order = order ? order : COMPARE(a->site.imgt_position, b->site.imgt_position);
+    order = order ? order : COMPARE(a->counts.coverage, b->counts.coverage);
+    order = order ? order : COMPARE(a->counts.mutations, b->counts.mutations);
+    order = order ? order : COMPARE(a->counts.silent_coverage, b->counts.silent_coverage);
+    order = order ? order : COMPARE(a->counts.silent_mutations, b->counts.silent_mutations);
     return order ? order : COMPARE(a->value, b->value);
+}
+
+static void add_key(const ScoredSite *scored, SiteReading reading, Buf *key)
+{
+    buf_str(key, (Str){(const char *)scored->site.bases, sizeof scored->site.bases});
+    if (reading == READ_ATTRIBUTIONS)
+        buf_str(key, (Str){(const char *)scored->attributions, sizeof scored->attributions});
+    if (reading != READ_VALUES)
+        return;
+    buf_str(key, (Str){(const char *)&scored->site.imgt_position, sizeof(uint16_t)});
+    buf_str(key, (Str){(const char *)&scored->value, sizeof scored->value});
+    buf_str(key, (Str){(const char *)&scored->counts, sizeof scored->counts});
 }
 
 ScoredSites scored_sites_read(Table *table, const char *by, SiteReading reading,
@@ -123,10 +155,7 @@ ScoredSites scored_sites_read(Table *table, const char *by, SiteReading reading,
         uint32_t group = dict_add(&sites.groups, buf_view(&key));
         if (group >= sites.lists.len)
             vec_push(&sites.lists, (ScoredList){0});
-        buf_str(&key, (Str){(const char *)scored.site.bases, sizeof scored.site.bases});
-        buf_str(&key, (Str){(const char *)&scored.value, sizeof scored.value});
-        if (reading == READ_ATTRIBUTIONS)
-            buf_str(&key, (Str){(const char *)scored.attributions, sizeof scored.attributions});
+        add_key(&scored, reading, &key);
         uint32_t number = dict_add(&distinct, buf_view(&key));
         ScoredList *list = &sites.lists.at[group];
         if (number >= places.len) {
@@ -135,8 +164,11 @@ ScoredSites scored_sites_read(Table *table, const char *by, SiteReading reading,
         }
         list->at[places.at[number]].copies++;
     }
-    for (size_t i = 0; i < sites.lists.len; i++)
+    for (size_t i = 0; i < sites.lists.len; i++) {
         sort_items(sites.lists.at[i].at, sites.lists.at[i].len, sizeof(ScoredSite), compare_sites);
+        if (reading == READ_VALUES && columns.value == NO_COLUMN)
+            set_frequencies(&sites.lists.at[i]);
+    }
     buf_free(&key);
     vec_free(&places);
     dict_free(&distinct);

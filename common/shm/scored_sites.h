@@ -4,10 +4,11 @@
 
 #include "base/dict.h"
 #include "io/groups.h"
-#include "shm/site.h"
+#include "shm/site_table.h"
 
 typedef struct {
     double copies, value;
+    SiteTally counts;                /* where the value is a frequency */
     float attributions[SHM_CONTEXT]; /* placed as the bases; 0 outside the table's width */
     ShmSite site;
 } ScoredSite;
@@ -23,7 +24,7 @@ typedef struct {
     int width;             /* of the attributions if they were read, else of the widest k-mer */
 } ScoredSites;
 
-/* With no `value_column`, a value is the observed mutation frequency, else `mutability`. */
+/* With no `value_column`, a value is the levelled mutation frequency, else `mutability`. */
 ScoredSites scored_sites_read(Table *table, const char *by, SiteReading reading,
                               const char *value_column);
 void scored_sites_free(ScoredSites *sites);

@@ -5,6 +5,7 @@
 #include "base/buf.h"
 #include "base/dict.h"
 #include "io/table.h"
+#include "shm/levelling.h"
 #include "shm/site.h"
 
 typedef struct {
@@ -30,6 +31,12 @@ typedef struct {
 static inline double site_mutations(const SiteCount *count)
 {
     return count->to[0] + count->to[1] + count->to[2] + count->to[3];
+}
+
+static inline SiteTally site_tally(const SiteCount *count)
+{
+    return (SiteTally){count->coverage, site_mutations(count), count->silent_coverage,
+                       count->silent_mutations};
 }
 
 /* The column kmer21, kmer19, ... kmer5 or kmer; NO_COLUMN if there is none. */

@@ -111,16 +111,20 @@ static double take_correlation(Pairs *pairs)
 static FoldScore score_fold(const SiteTable *sites, const Validation *validation, size_t fold)
 {
     Pairs frequencies = {0}, logs = {0}, shares = {0};
+    SilentLoad load = {0};
+    for (size_t i = 0; i < sites->rows.len; i++)
+        silent_load_add(&load, site_tally(&sites->rows.at[i]), 1);
     for (size_t i = 0; i < sites->rows.len; i++) {
         const SiteCount *row = &sites->rows.at[i];
         const ShmRate *rate = &validation->predicted[i];
         double mutations = site_mutations(row);
         if (validation->folds[i] != fold || row->coverage == 0)
             continue;
-        add_pair(&frequencies, rate->mutability, mutations / row->coverage);
+        double frequency = levelled_frequency(site_tally(row), load);
+        add_pair(&frequencies, rate->mutability, frequency);
         if (mutations == 0)
             continue;
-        add_pair(&logs, log(rate->mutability), log(mutations / row->coverage));
+        add_pair(&logs, log(rate->mutability), log(frequency));
         for (unsigned base = 0; base < 4; base++)
             if (base != row->site.bases[SHM_FLANK])
                 add_pair(&shares, rate->to[base], row->to[base] / mutations);

@@ -37,21 +37,6 @@ size_t family_folds(const SiteCount *rows, size_t count, uint8_t *folds)
     return n_folds;
 }
 
-/* How much more mutated the reads counted at silent sites alone are than those counted everywhere,
- * judged at the sites that have both (Mantel and Haenszel's rate ratio, shrunk towards 1). */
-static double silent_load(const SiteCount *rows, const bool *inherited, size_t count)
-{
-    double silent = 1, whole = 1;
-    for (const SiteCount *row = rows; row < rows + count; row++) {
-        if (row->silent_coverage == 0 || inherited[row - rows])
-            continue;
-        double share = row->silent_coverage / row->coverage;
-        silent += row->silent_mutations * (1 - share);
-        whole += (site_mutations(row) - row->silent_mutations) * share;
-    }
-    return silent / whole;
-}
-
 static void add_example(TrainingSet *set, Example example, TrainingView view)
 {
     if (example.exposure == 0 || example.observable == 0)
@@ -95,12 +80,15 @@ TrainingSet training_set(const SiteCount *rows, size_t count, TrainingView view)
     uint8_t *folds = xmalloc(count + 1, sizeof *folds);
     family_folds(rows, count, folds);
     bool *inherited = find_inherited(rows, count);
-    double load = silent_load(rows, inherited, count);
+    SilentLoad load = {0};
+    for (size_t i = 0; i < count; i++)
+        if (!inherited[i])
+            silent_load_add(&load, site_tally(&rows[i]), 1);
     for (size_t i = 0; i < count; i++) {
         if (inherited[i])
             set.inherited++;
         else
-            add_site(&set, &rows[i], folds[i], load, view);
+            add_site(&set, &rows[i], folds[i], silent_load_ratio(load), view);
     }
     free(inherited);
     free(folds);

@@ -10,7 +10,11 @@ enum { EXACT_BELOW = 50 };
 static int compare_observations(const void *one, const void *other)
 {
     const Observation *a = one, *b = other;
-    return a->value != b->value ? COMPARE(a->value, b->value) : COMPARE(a->copies, b->copies);
+    if (a->value != b->value)
+        return COMPARE(a->value, b->value);
+    if (a->cluster != b->cluster)
+        return COMPARE(a->cluster, b->cluster);
+    return a->first != b->first ? COMPARE(a->first, b->first) : COMPARE(a->copies, b->copies);
 }
 
 /* P(U >= u). The greatest of i + j values is in the first sample with chance i / (i + j), and then
@@ -35,6 +39,33 @@ static double exact_tail(size_t m, size_t n, size_t u)
     return MIN(tail, 1);
 }
 
+/* U less its mean is the sum of each observation's centred rank times its centred membership. This
+ * is the variance of that sum by clusters over that by observations (Kish's design effect), and
+ * at least 1. The observations are sorted, and the samples' sizes are `m` and `n`. */
+static double design_effect(const Observation *observations, size_t count, double m, double n)
+{
+    size_t n_clusters = 1;
+    for (size_t i = 0; i < count; i++)
+        n_clusters = MAX(n_clusters, observations[i].cluster + 1U);
+    double *sums = xcalloc(n_clusters, sizeof *sums), below = 0, alone = 0, together = 0;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        double tied = 0;
+        while (end < count && observations[end].value == observations[first].value)
+            tied += observations[end++].copies;
+        for (const Observation *at = observations + first; at < observations + end; at++) {
+            double term = (below + (tied - m - n) / 2) * (at->first ? n : -m);
+            alone += at->copies * term * term;
+            together += at->cluster ? 0 : at->copies * term * term;
+            sums[at->cluster] += at->copies * term;
+        }
+        below += tied;
+    }
+    for (size_t cluster = 1; cluster < n_clusters; cluster++)
+        together += sums[cluster] * sums[cluster];
+    free(sums);
+    return together > alone * (1 + 1e-9) ? together / alone : 1;
+}
+
 RankTest mann_whitney(Observation *observations, size_t count)
 {
     sort_items(observations, count, sizeof *observations, compare_observations);
@@ -52,14 +83,15 @@ RankTest mann_whitney(Observation *observations, size_t count)
         }
     }
     double m = test.sizes[0], n = test.sizes[1], all = m + n;
+    double widening = design_effect(observations, count, m, n);
     test.means[0] /= m;
     test.means[1] /= n;
     if (m == 0 || n == 0) {
         test.u = test.log_pvalue = NAN;
-    } else if (ties == 0 && m < EXACT_BELOW && n < EXACT_BELOW) {
+    } else if (ties == 0 && widening == 1 && m < EXACT_BELOW && n < EXACT_BELOW) {
         test.log_pvalue = log(exact_tail((size_t)m, (size_t)n, (size_t)test.u));
     } else if (observations[0].value < observations[count - 1].value) {
-        double variance = m * n / 12 * (all + 1 - ties / (all * (all - 1)));
+        double variance = widening * m * n / 12 * (all + 1 - ties / (all * (all - 1)));
         double z = (test.u - m * n / 2 - 0.5) / sqrt(variance);
         test.log_pvalue = fmin(0, gsl_sf_log_erfc(z / M_SQRT2) - M_LN2);
     }

@@ -1,15 +1,17 @@
 /* The one-sided Mann-Whitney test, as R's wilcox.test(x, y, alternative = "greater"): exact if both
  * samples are under 50 and nothing is tied, else normal with corrections for ties and continuity.
- */
+ * Observations that share a cluster are not independent, and widen the variance to match. */
 #ifndef IGSIEVE_STATS_MANN_WHITNEY_H
 #define IGSIEVE_STATS_MANN_WHITNEY_H
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct {
     double value, copies;
-    bool first; /* in the sample that is expected to be greater */
+    bool first;       /* in the sample that is expected to be greater */
+    uint16_t cluster; /* 0 for none: then each copy stands alone */
 } Observation;
 
 typedef struct {

@@ -12,7 +12,8 @@
 # clusters.tsv       each cluster's size, mutation frequency and shares of new bases
 # logos.tsv, .svg    each cluster's k-mers
 # motifs.tsv, .svg   motifs in the frequency network's attributions, for each kind of hotspot
-# contexts.tsv       one-sided tests between the contexts of COMPARE, on both strands
+# contexts.tsv       one-sided tests between the contexts of COMPARE, on both strands; as in the
+#                    paper, each row is an observation
 # flanks.tsv         what each base does to mutability from outside the central 5-mer
 # substitutions.tsv  each substitution type's correlation with mutability
 # g4.tsv             mutations to G at G4_POSITIONS in each family, and their change in G4Hunter
@@ -73,7 +74,7 @@ motifs.tsv: attributions.tsv
 	shmmotif --within '$(HOTSPOTS)' $< -o $@
 
 contexts.tsv: encodings.tsv
-	shmmotif $(COMPARE:%=--compare '%') $< -o $@
+	shmmotif --independent $(COMPARE:%=--compare '%') $< -o $@
 
 flanks.tsv: attributions.tsv
 	$(call summarise,flanks) $< >$@

@@ -20,6 +20,11 @@ setup() {
         grep -cxF -e 'WWR[C]T' -e 'W[A]T')" 4
 }
 
+@test "they stay so when a position's alleles count as one" {
+    shmmotif --compare WWRCT,SWRCV --compare WAT,WAV "$SHARED/data/shm/tang_oof.sites.tsv.gz" |
+        by_name 'v("fdr") < 0.001 { passed++ } END { exit passed != 2 }'
+}
+
 @test "the network has learnt those contexts too" {
     shmmotif --value prediction --compare WWRCT,SWRCT,WWRCV,SWRCV --compare WAT,WAV attributions.tsv |
         by_name 'v("fdr") < 1e-10 { passed++ } END { exit passed != 7 }'

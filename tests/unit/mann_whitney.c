@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include "stats/mann_whitney.h"
+#include "stats/random.h"
 
 enum { RANKS = 9 };
 
@@ -42,10 +43,40 @@ TEST(equal_values_prove_nothing_and_an_empty_sample_has_no_answer)
     assert_true(isnan(mann_whitney(NULL, 0).log_pvalue));
 }
 
+/* The share of trials with p < 0.05, where each of 80 values is seen up to 12 times with a little
+ * noise, and the samples do not differ. */
+static double false_alarms(bool clustered)
+{
+    enum { TRIALS = 600, CLUSTERS = 80, MOST = 12 };
+    gsl_rng *generator = random_new(1);
+    double alarms = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        Observation observations[CLUSTERS * MOST];
+        size_t count = 0;
+        for (unsigned cluster = 1; cluster <= CLUSTERS; cluster++) {
+            double value = gsl_rng_uniform(generator);
+            for (size_t left = 1 + gsl_rng_uniform_int(generator, MOST); left > 0; left--)
+                observations[count++] =
+                    (Observation){value + gsl_rng_uniform(generator) / 4, 1, cluster % 3 == 0,
+                                  (uint16_t)(clustered ? cluster : 0)};
+        }
+        alarms += mann_whitney(observations, count).log_pvalue < log(0.05);
+    }
+    gsl_rng_free(generator);
+    return alarms / TRIALS;
+}
+
+TEST(clusters_keep_false_alarms_at_their_nominal_rate)
+{
+    assert_near(false_alarms(true), 0.05, 0.025);
+    assert_true(false_alarms(false) > 0.2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_samples_are_exact),
+        cmocka_unit_test(clusters_keep_false_alarms_at_their_nominal_rate),
         cmocka_unit_test(equal_values_prove_nothing_and_an_empty_sample_has_no_answer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
