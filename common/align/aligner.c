@@ -119,18 +119,27 @@ static Str clean(Str sequence, Buf *cleaned)
     return buf_view(cleaned);
 }
 
+/* The votes of the read's leading cluster. */
+static int count_v_votes(const Aligner *aligner, const Read *read, Seeds *seeds)
+{
+    for (int step = seeds_first_step(read);; step /= 2) {
+        KERNEL_CALL(seeds_vote)(&aligner->v_index, read, step, seeds);
+        if (step == 1 || !seeds->weak)
+            return seeds->votes;
+    }
+}
+
 /* The start of a window centred on the V that has most votes. */
 static size_t choose_window(const Aligner *aligner, Workspace *workspace, Str sequence)
 {
     enum { SCOUT = READ_WINDOW / 4 }; /* short, so that chance votes stay few */
-    const Seeds *seeds = &workspace->seeds;
     size_t best = 0;
     int most = 0;
     for (size_t start = 0; start < sequence.len; start += SCOUT - MAX_TARGET) {
         KERNEL_CALL(read_load)(&workspace->forward, str_slice(sequence, start, start + SCOUT));
-        KERNEL_CALL(seeds_vote)(&aligner->v_index, &workspace->forward, &workspace->seeds);
-        if (seeds->votes > most) {
-            most = seeds->votes;
+        int votes = count_v_votes(aligner, &workspace->forward, &workspace->seeds);
+        if (votes > most) {
+            most = votes;
             best = start + SCOUT / 2;
         }
     }
@@ -176,12 +185,15 @@ static void take_strand(Workspace *workspace, bool reverse)
 static void nominate_clusters(const Aligner *aligner, Workspace *workspace)
 {
     Seeds *seeds = &workspace->seeds;
-    KERNEL_CALL(seeds_vote)(&aligner->v_index, &workspace->forward, seeds);
-    if (seeds->weak) {
-        load_backward(workspace);
-        KERNEL_CALL(seeds_rescue)
-        (&aligner->v_index, &workspace->forward, &workspace->backward, seeds);
+    const VIndex *index = &aligner->v_index;
+    for (int step = seeds_first_step(&workspace->forward); step; step /= 2) {
+        KERNEL_CALL(seeds_vote)(index, &workspace->forward, step, seeds);
+        take_strand(workspace, seeds->reverse);
+        if (!seeds->weak || KERNEL_CALL(seeds_follow_leader)(index, workspace->found.read, seeds))
+            return;
     }
+    load_backward(workspace);
+    KERNEL_CALL(seeds_rescue)(index, &workspace->forward, &workspace->backward, seeds);
     take_strand(workspace, seeds->reverse);
 }
 
@@ -213,8 +225,7 @@ static bool is_of_another_v(const Aligner *aligner, Workspace *workspace)
         return false;
     KERNEL_CALL(read_load)
     (&workspace->between, (Str){found->read->letters + start, (size_t)(end - start)});
-    KERNEL_CALL(seeds_vote)(&aligner->v_index, &workspace->between, &workspace->seeds);
-    return workspace->seeds.votes >= SECOND_V_VOTES;
+    return count_v_votes(aligner, &workspace->between, &workspace->seeds) >= SECOND_V_VOTES;
 }
 
 /* Finds a V and the J after it, keeps those that chance does not explain, and gives the rate. */

@@ -51,6 +51,15 @@ static simde__m256i running_maximum(simde__m256i v, simde__m256i *carry)
     return v;
 }
 
+/* The lanes from the second on. A load that straddled the two stores would have to wait for them.
+ */
+static simde__m256i next_lanes(const uint16_t *lanes)
+{
+    simde__m256i own = simde_mm256_loadu_si256(lanes),
+                 next = simde_mm256_loadu_si256(lanes + LANES);
+    return simde_mm256_alignr_epi8(simde_mm256_permute2x128_si256(own, next, 0x21), own, 2);
+}
+
 /* Fills band->best, and gives each lane's best score for a path that ends in it. */
 static void fill(const Band *band, uint16_t *ends)
 {
@@ -59,7 +68,7 @@ static void fill(const Band *band, uint16_t *ends)
         memset(units[theirs], band->mutation->mismatch_units, BASE_OTHER);
         units[theirs][theirs] = band->mutation->match_units;
     }
-    uint16_t deleting[MAX_BAND + 1] = {0}, slope[MAX_BAND];
+    uint16_t deleting[MAX_BAND + LANES] = {0}, slope[MAX_BAND];
     for (int lane = 0; lane < band->width; lane++) {
         band->best[band->target->start][lane] = ORIGIN;
         slope[lane] = (uint16_t)(lane * GAP_EXTEND);
@@ -75,7 +84,7 @@ static void fill(const Band *band, uint16_t *ends)
             simde__m256i paired = simde_mm256_max_epu16(
                 simde_mm256_add_epi16(simde_mm256_loadu_si256(band->best[row] + lane), pair),
                 fresh);
-            simde__m256i deleted = simde_mm256_loadu_si256(deleting + lane + 1);
+            simde__m256i deleted = next_lanes(deleting + lane);
             simde__m256i tilt = simde_mm256_loadu_si256(slope + lane);
             simde__m256i inserted =
                 simde_mm256_sub_epi16(running_maximum(simde_mm256_add_epi16(paired, tilt), &carry),

@@ -4,7 +4,7 @@
 
 #include "align/v_index.h"
 
-enum { MAX_DIAGONALS = 4, MAX_CANDIDATES = 96 };
+enum { MAX_DIAGONALS = 4, MAX_CANDIDATES = 96, SPARSE_STEP = 7, ENOUGH_VOTES = 12 };
 
 typedef struct {
     const Cluster *cluster;
@@ -30,9 +30,21 @@ typedef struct {
     VEC(Ballot) ballots;   /* by cluster and strand */
 } Seeds;
 
-KERNEL_DECLARE(void, seeds_vote, (const VIndex *index, const Read *read, Seeds *seeds));
+/* Most reads are settled by one k-mer in so many. While the votes are weak, halve the step. */
+static inline int seeds_first_step(const Read *read)
+{
+    return read->len >= 2 * SPARSE_STEP * ENOUGH_VOTES ? SPARSE_STEP : 1;
+}
 
-/* After weak votes: nominates other candidates if any hit, examined closely, proves to be true. */
+/* Looks up every step-th k-mer. Weak votes at a step above 1 nominate only their leader. */
+KERNEL_DECLARE(void, seeds_vote, (const VIndex *index, const Read *read, int step, Seeds *seeds));
+
+/* After weak votes: if a candidate fits all along `read`, which is on its strand, nominates the
+ * clusters that fit best there. */
+KERNEL_DECLARE(bool, seeds_follow_leader, (const VIndex *index, const Read *read, Seeds *seeds));
+
+/* After that fails at step 1: nominates other candidates if any hit, examined closely, proves to be
+ * true. */
 KERNEL_DECLARE(void, seeds_rescue,
                (const VIndex *index, const Read *forward, const Read *backward, Seeds *seeds));
 

@@ -3,8 +3,6 @@
 #include "align/banded.h"
 
 enum {
-    SPARSE_STEP = 7,    /* most reads are settled by one k-mer in so many */
-    ENOUGH_VOTES = 12,  /* or else all are looked up */
     TRUSTED_VOTES = 36, /* among all k-mers; a whole V has so many at 20% mutation */
     MIN_VOTES = 2,
     TRACKED_DIAGONALS = 16
@@ -117,24 +115,19 @@ static uint32_t quorum(const VIndex *index, const Seeds *seeds, uint32_t leader)
     return least;
 }
 
-void KERNEL(seeds_vote)(const VIndex *index, const Read *read, Seeds *seeds)
+void KERNEL(seeds_vote)(const VIndex *index, const Read *read, int step, Seeds *seeds)
 {
-    int step = read->len >= 2 * SPARSE_STEP * ENOUGH_VOTES ? SPARSE_STEP : 1;
-    uint32_t leader, most;
-    for (;; step /= 2) {
-        gather_hits(index, read, step, seeds);
-        leader = count_votes(index, seeds);
-        most = seeds->ballots.at[leader].votes;
-        if (step == 1 || most >= ENOUGH_VOTES)
-            break;
-    }
+    gather_hits(index, read, step, seeds);
+    uint32_t leader = count_votes(index, seeds), most = seeds->ballots.at[leader].votes;
     seeds->votes = (int)most * step;
     seeds->reverse = leader % 2;
-    seeds->weak = step == 1 && most < MIN(TRUSTED_VOTES, (uint32_t)read->len / 8);
+    seeds->weak = most < (step > 1 ? ENOUGH_VOTES : MIN(TRUSTED_VOTES, (uint32_t)read->len / 8));
     seeds->n_candidates = 0;
     if (most < MIN_VOTES)
         return;
     add_candidate(index, read, leader, seeds);
+    if (seeds->weak && step > 1)
+        return;
     uint32_t least = quorum(index, seeds, leader);
     for (uint32_t group = leader % 2; group < 2 * index->clusters.len; group += 2)
         if (seeds->ballots.at[group].votes >= least && group != leader &&

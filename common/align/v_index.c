@@ -99,7 +99,8 @@ static void form_clusters(VIndex *index, Columns *all, size_t count)
                    first_column(member) != first_column(centres.at[like]) ||
                    member->allele->anchor != centres.at[like]->allele->anchor)
                 like++;
-            vec_push(&index->clusters, (Cluster){.layout = (int)like});
+            vec_push(&index->clusters,
+                     (Cluster){.locus = member->allele->locus, .layout = (int)like});
         }
         Cluster *cluster = &index->clusters.at[member->cluster];
         cluster->n_members++;

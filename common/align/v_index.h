@@ -10,6 +10,7 @@ enum { SEED_LEN = 9, N_SEEDS = 1 << 2 * SEED_LEN, POSTING_SLACK = 16, MAX_V_COLU
 typedef struct {
     const Target *members;
     int n_members;
+    Locus locus;
     int radius; /* the most mismatches between the centre and another */
     int layout; /* equal for clusters whose positions mean the same */
 } Cluster;
