@@ -1,4 +1,5 @@
 #include "clone/clones.h"
+#include "germline/row_locus.h"
 #include "io/columns.h"
 #include "io/groups.h"
 #include "io/rows.h"
@@ -29,7 +30,8 @@ static const char *const LIBRARY[] = {"repertoire_id", "sample_id", "sample", "s
 typedef struct {
     GroupColumns groups;
     int v_call, j_call, junction, productive, cell_id, library[COUNT_OF(LIBRARY)];
-    int id, read, germline, masked;
+    LocusColumns locus;
+    int subject, id, read, germline, masked;
     Chains chains;
     Clones clones;
     Buf threshold_cells[LOCUS_ANY + 1];
@@ -52,11 +54,14 @@ static void read_chain(const void *context, void *state, const Row *row, Buf *ou
                        .id = row_text(row, job->id),
                        .read = row_text(row, job->read),
                        .germline = row_text(row, job->masked),
+                       .locus = row_locus(row, job->locus),
                        .productive = true};
     if (chain.germline.len == 0)
         chain.germline = row_text(row, job->germline);
     key->len = 0;
     groups_key(&job->groups, row, key);
+    if (job->subject != NO_COLUMN)
+        cell_str(key, row_text(row, job->subject));
     size_t group_bytes = key->len;
     if (row_text(row, job->cell_id).len) {
         for (size_t i = 0; i < COUNT_OF(LIBRARY); i++)
@@ -100,26 +105,30 @@ static void write_clone(const void *context, void *worker, const Row *row, Buf *
     buf_str(out, buf_view(&job->threshold_cells[kind->locus]));
 }
 
-int main(int argc, char **argv)
+static Job find_columns(Table *table)
 {
-    Table *table = table_open_twice(options_parse(&PROGRAM, argc, argv));
-    Job job = {0};
+    bool published = settings.threshold >= 0; /* Change-O reads neither subjects nor alignments */
+    Job job = {.subject = published ? NO_COLUMN : table_find_first(table, SUBJECT_COLUMNS),
+               .id = table_find(table, "sequence_id"),
+               .read = published ? NO_COLUMN : table_find(table, "sequence_alignment"),
+               .germline = table_find(table, "germline_alignment"),
+               .masked = table_find(table, "germline_alignment_d_mask"),
+               .cell_id = unpaired ? NO_COLUMN : table_find(table, "cell_id"),
+               .productive = table_find(table, "productive"),
+               .locus = find_locus_columns(table)};
     job.v_call = table_require(table, "v_call", ANNOTATE_FIRST);
     job.j_call = table_require(table, "j_call", ANNOTATE_FIRST);
     job.junction = table_require(table, "junction", ANNOTATE_FIRST);
     job.groups = groups_find(table, by);
-    job.cell_id = unpaired ? NO_COLUMN : table_find(table, "cell_id");
-    job.id = job.read = job.germline = job.masked = NO_COLUMN;
-    if (settings.threshold < 0) {
-        job.id = table_find(table, "sequence_id");
-        job.read = table_find(table, "sequence_alignment");
-        job.germline = table_find(table, "germline_alignment");
-        job.masked = table_find(table, "germline_alignment_d_mask");
-    }
-    job.productive = table_find(table, "productive");
     for (size_t i = 0; i < COUNT_OF(LIBRARY); i++)
         job.library[i] = table_find(table, LIBRARY[i]);
+    return job;
+}
 
+int main(int argc, char **argv)
+{
+    Table *table = table_open_twice(options_parse(&PROGRAM, argc, argv));
+    Job job = find_columns(table);
     RowJob reading = {&job, sizeof(Worker), .row = read_chain, .commit = add_chains,
                       .finish = release};
     rows_run(table, &reading, NULL);

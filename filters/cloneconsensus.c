@@ -4,7 +4,6 @@
 #include "io/columns.h"
 #include "io/gather.h"
 #include "io/groups.h"
-#include "selection/columns.h"
 #include "seq/allele.h"
 
 #include <stdatomic.h>
@@ -17,8 +16,8 @@ static const Option OPTIONS[] = {
     OPTION_BY(&by),
     {"method", 0, "mostCommon|thresholdedFreq|catchAll|mostMutated|leastMutated", "mostCommon",
      "how the members give one sequence", .choice = &method},
-    {"min-frequency", 0, "F", "0.6", "share of the members that thresholdedFreq asks for", 0.01, 1,
-     .real = &settings.rule.min_frequency},
+    {"min-frequency", 0, "SHARE", "0.6", "share of the members that thresholdedFreq asks for", 0.01,
+     1, .real = &settings.rule.min_frequency},
     {"published", .help = "as SHazaM: the first member, productive or not, stands for its clone",
      .flag = &settings.published},
     {0}};
@@ -141,7 +140,7 @@ static Job find_columns(Table *table)
 {
     Job job = {.groups = groups_find(table, by),
                .clone_id = table_require(table, "clone_id", "call clones with clonecall first"),
-               .subject = find_subject_column(table, NULL),
+               .subject = table_find_first(table, SUBJECT_COLUMNS),
                .locus = find_locus_columns(table),
                .v_call = table_find(table, "v_call"),
                .productive = table_find(table, "productive")};

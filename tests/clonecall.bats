@@ -27,6 +27,12 @@ KAPPA=TGTCAACAGAGTTACAGTTTC
     same "$(clonecall -b who in.tsv | partition)" '1 2 1'
 }
 
+@test "subjects share no clone, unless a threshold is given" {
+    tsv 'v_call j_call junction subject_id' "IGHV1-2 IGHJ4 $A x" "IGHV1-2 IGHJ4 $A y" >in.tsv
+    same "$(clonecall in.tsv | partition)" '1 2'
+    same "$(clonecall --threshold 0.1 in.tsv | partition)" '1 1'
+}
+
 @test "rows that cannot be placed are kept, empty and counted" {
     tsv 'v_call j_call junction' "~ IGHJ4 $A" 'IGHV1-2 IGHJ4 ~' "IGHV1-2 IGHJ4 ${A}N" \
         "IGHV1-2 IGHJ4 $A" | clonecall 2>err >out.tsv
@@ -90,6 +96,13 @@ KAPPA=TGTCAACAGAGTTACAGTTTC
     read -r precision recall < <(pair_scores out.tsv)
     holds "$precision >= 0.99 && $recall >= 0.9"
     reverse_rows in.tsv | IGSIEVE_CHUNK_BYTES=500 clonecall -t 3 | sort | cmp - <(sort out.tsv)
+}
+
+@test "a large light-chain clone is not taken for an allele because of its own faulty reads" {
+    simulate_clones -l IGK -n 4000 --clone-size 1000 --mutation 0.08 --slips 0.3 |
+        airrcat -c sequence_id,sequence,truth | vdjalign | clonecall >out.tsv
+    read -r precision recall < <(pair_scores out.tsv)
+    holds "$precision >= 0.99 && $recall >= 0.85"
 }
 
 @test "unmutated light chains are each a clone, and those without alignments get none" {

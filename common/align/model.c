@@ -81,7 +81,7 @@ void model_init(Model *model)
 int model_rate(Locus locus, int mismatches, int compared)
 {
     /* The prior is half a mismatch in so many bases; T cell receptors do not hypermutate. */
-    float prior_bases = locus >= LOCUS_TRA ? 200 : 20;
+    float prior_bases = locus_of_t_cells(locus) ? 200 : 20;
     float seen = ((float)mismatches + 0.5f) / ((float)compared + prior_bases);
     int rate = 0;
     while (rate + 1 < N_RATES && seen * seen > RATES[rate] * RATES[rate + 1])

@@ -19,13 +19,6 @@ static const char *chain_fault(const ChainText *chain)
                                       : "the junction holds a letter other than A, C, G and T";
 }
 
-/* The J gene tells the locus, since TRA and TRD share V genes. */
-static Locus locus_of_calls(Str v_call, Str j_call)
-{
-    Locus locus = locus_of(call_first(j_call));
-    return locus != LOCUS_ANY ? locus : locus_of(call_first(v_call));
-}
-
 void kind_key(Buf *key, Str group, Str v, Str j, size_t length)
 {
     buf_str(key, group);
@@ -64,6 +57,7 @@ void batch_add(ChainBatch *batch, const ChainText *text)
     } else {
         size_t start = batch->keys.len;
         kind_key(&batch->keys, text->group, text->v_call, text->j_call, text->junction.len);
+        buf_char(&batch->keys, (char)text->locus);
         Str key = str_slice(buf_view(&batch->keys), start, batch->keys.len);
         ready =
             (struct ReadyChain){ready.chain,        key.len,        text->group.len, text->cell.len,
@@ -87,7 +81,7 @@ static uint32_t find_kind(Chains *chains, const char *key, const struct ReadyCha
         ChainKind kind = {.group = {kept.at, ready->group}, .length = ready->junction};
         str_next(&calls, '\t', &kind.v_call);
         str_next(&calls, '\t', &kind.j_call);
-        kind.locus = locus_of_calls(kind.v_call, kind.j_call);
+        kind.locus = (Locus)kept.at[kept.len - 1];
         vec_push(&chains->kinds, kind);
     }
     return number;

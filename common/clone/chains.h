@@ -39,6 +39,7 @@ typedef struct {
     Str group, v_call, j_call, junction;
     Str cell;               /* unique in the table, or empty */
     Str id, read, germline; /* any may be empty; the alignments have READ_SLACK */
+    Locus locus;
     bool productive;
 } ChainText;
 

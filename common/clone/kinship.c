@@ -13,8 +13,8 @@ static const double COPY_LEVEL = 3; /* nats in all, for chains that are the same
 /* Junctions may differ by the threshold, and this many times the rate at which the Vs differ. */
 static const double JUNCTION_MUTABILITY = 2, MAX_DISTANCE = 0.35;
 /* Untemplated bases that make a chance neighbour e times rarer. They include the D's. */
-static const double BASES_PER_NAT = 2.5;
-enum { WELL_MUTATED = 6 };
+static const double BASES_PER_NAT = 3;
+enum { WELL_MUTATED = 6, STRAY_ONE_IN = 5 };
 enum { V_BASES = 288 };
 
 /* Chains are compared if their least hashes of mutations agree (Broder 1997) in some round: in two
@@ -151,13 +151,6 @@ static void link_kin(const Family *family)
     free(slots);
 }
 
-/* Could chance have given unrelated chains of the bucket a junction like this member's? */
-static bool is_plain(const Family *family, uint32_t member, double log_count)
-{
-    const Mutations *own = family->mutations[member];
-    return own && own->untemplated < BASES_PER_NAT * log_count;
-}
-
 /* Mutations may split a cluster of plain junctions into lineages: sets of two or more well-mutated
  * kin. Its other members go with the largest. `first` gives each member's cluster. */
 static void rejoin_clusters(const Family *family, const uint32_t *first)
@@ -180,17 +173,23 @@ static void rejoin_clusters(const Family *family, const uint32_t *first)
     free(roots);
 }
 
-static void revise_bucket(Family *family, uint32_t start)
+static void revise_family(Family *family)
 {
     uint32_t *clones = family->kinship->clones, *first = xmalloc(family->count, sizeof *first);
-    bool light = needs_mutations(family->kind->locus), any_plain = false;
-    double log_count = log((double)family->count);
-    family->level = (light ? LIGHT_LEVEL : HEAVY_LEVEL) + log_count;
-    family->parent = sets_new(family->count);
+    uint32_t start = (uint32_t)(family->chains - family->kinship->buckets->chains), n_clusters = 0;
     for (uint32_t member = 0; member < family->count; member++) {
         __builtin_prefetch(family->mutations[member]);
         first[member] = clones[family->chains[member]] - start;
-        if (is_plain(family, first[member], log_count))
+        n_clusters += first[member] == member;
+    }
+    bool light = needs_mutations(family->kind->locus), any_plain = false;
+    family->level = (light ? LIGHT_LEVEL : HEAVY_LEVEL) + log((double)family->count);
+    family->parent = sets_new(family->count);
+    /* With fewer, unrelated chains of the bucket could have the junction by chance. */
+    double telling_bases = BASES_PER_NAT * log(n_clusters);
+    for (uint32_t member = 0; member < family->count; member++) {
+        const Mutations *of_first = family->mutations[first[member]];
+        if (of_first && of_first->untemplated < telling_bases)
             any_plain = true;
         else
             family->parent[member] = first[member];
@@ -204,9 +203,29 @@ static void revise_bucket(Family *family, uint32_t start)
     free(first);
 }
 
-static bool is_t_cell(Locus locus)
+static int larger_first(const void *left, const void *right)
 {
-    return locus >= LOCUS_TRA && locus != LOCUS_ANY;
+    const Family *one = left, *other = right;
+    return one->count != other->count ? COMPARE(other->count, one->count)
+                                      : COMPARE(one->chains, other->chains);
+}
+
+/* Each bucket is judged against the gene's others, but for those so small beside it that they may
+ * be its own reads, with a slip in the junction or a wrong J. */
+static void revise_families(Family *families, size_t count)
+{
+    Background background = {0};
+    sort_items(families, count, sizeof *families, larger_first);
+    const Family *next = families, *end = families + count;
+    for (Family *family = families; family < end && family->count > 1; family++) {
+        for (; next < end && STRAY_ONE_IN * next->count >= family->count; next++)
+            background_count(&background, next->mutations, next->count, 1);
+        family->background = &background;
+        background_count(&background, family->mutations, family->count, -1);
+        if (!locus_of_t_cells(family->kind->locus))
+            revise_family(family);
+        background_count(&background, family->mutations, family->count, 1);
+    }
 }
 
 static void revise_gene(void *context, size_t gene, size_t worker)
@@ -219,23 +238,16 @@ static void revise_gene(void *context, size_t gene, size_t worker)
     const Mutations **all = xmalloc(starts[end] - starts[first], sizeof(const Mutations *));
     for (uint32_t place = starts[first]; place < starts[end]; place++)
         all[place - starts[first]] = kinship->chains->all.at[buckets->chains[place]].mutations;
-    Background background = {0};
+    Family *families = xmalloc(end - first, sizeof *families);
     for (uint32_t number = first; number < end; number++)
-        background_count(&background, all + (starts[number] - starts[first]),
-                         starts[number + 1] - starts[number], 1);
-    for (uint32_t number = first; number < end; number++) {
-        Family family = {kinship,
-                         &background,
-                         &kinship->chains->kinds.at[buckets->kinds[number]],
-                         buckets->chains + starts[number],
-                         all + (starts[number] - starts[first]),
-                         starts[number + 1] - starts[number]};
-        if (family.count < 2 || is_t_cell(family.kind->locus))
-            continue;
-        background_count(&background, family.mutations, family.count, -1);
-        revise_bucket(&family, starts[number]);
-        background_count(&background, family.mutations, family.count, 1);
-    }
+        families[number - first] =
+            (Family){.kinship = kinship,
+                     .kind = &kinship->chains->kinds.at[buckets->kinds[number]],
+                     .chains = buckets->chains + starts[number],
+                     .mutations = all + (starts[number] - starts[first]),
+                     .count = starts[number + 1] - starts[number]};
+    revise_families(families, end - first);
+    free(families);
     free((void *)all);
 }
 

@@ -28,6 +28,11 @@ typedef enum {
 const char *locus_name(Locus locus); /* "IGH"; "" for LOCUS_ANY */
 Locus locus_of(Str name);            /* of "IGH" or "IGHV1-2*02"; LOCUS_ANY if it tells none */
 
+static inline bool locus_of_t_cells(Locus locus)
+{
+    return locus >= LOCUS_TRA && locus < N_LOCI;
+}
+
 static inline bool locus_has_d(Locus locus)
 {
     return locus == LOCUS_IGH || locus == LOCUS_TRB || locus == LOCUS_TRD;

@@ -25,7 +25,7 @@ simulated() {
         'gzip -6' "gzip -6 <align_$1.fasta" 2 1
 }
 simulated mixed '-l IGH,IGK,IGL --mutation 0.05 --reversed 0.5'
-simulated mutated '-l IGH --mutation 0.2'
+simulated mutated '-l IGH --mutation 0.25'
 simulated slips '-l IGH --mutation 0.05 --slips 1'
 
 input align_100.fasta "vdjsim -q -n 100 -f fasta"

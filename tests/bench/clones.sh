@@ -69,5 +69,7 @@ input genome.fq.gz "awk 'BEGIN {
 versus 'dvalidate, 200k reads' 'dvalidate -t 1 genome.fq.gz' zcat 'zcat genome.fq.gz' 1 3
 
 scaling 'clonecall, 1M rows' 'clonecall junctions_1m.tsv'
+scaling 'clonecall, 100k annotated rows' 'clonecall clonal_100k.tsv'
+scaling 'cloneconsensus, 100k rows' 'cloneconsensus clonal_100k.tsv'
 scaling 'cdr3consensus, 1M CDR3s' 'cdr3consensus junctions_1m.tsv'
 scaling 'dassign, 1M CDR3s' 'dassign junctions_1m.tsv'
