@@ -2,8 +2,6 @@
 
 #include "stats/solve.h"
 
-#include <gsl/gsl_sf_gamma.h>
-
 static const double MAX_LOGIT = 600;
 static const double MAX_FREEDOM = 1e7; /* beyond it t is normal to seven digits */
 
@@ -21,7 +19,8 @@ Chance chance_of_logit(double logit)
 
 Beta beta_new(double a, double b)
 {
-    return (Beta){a, b, gsl_sf_lnbeta(a, b)};
+    int sign = 0;
+    return (Beta){a, b, lgamma_r(a, &sign) + lgamma_r(b, &sign) - lgamma_r(a + b, &sign)};
 }
 
 double beta_log_density(const Beta *beta, const Chance *at)

@@ -1,4 +1,9 @@
-/* The loops hold no call or branch, so that the compiler turns them into vector code. */
+/* Each shape is raised by Gamma(z) = Gamma(z + 1) / z until it is well above every |y| of the line.
+ * There Taylor's series converges quickly:
+ *
+ *     ln Gamma(a + iy) - ln Gamma(a) = iy digamma(a) + sum over j >= 2 of (-iy)^j zeta(j, a) / j
+ *
+ * All terms add into one series and one product of factors, so none costs a complex logarithm. */
 #include "stats/log_gamma_kernel.h"
 
 #include <math.h>
@@ -7,17 +12,15 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-static const double STIRLING_FROM = 7; /* five terms of the series then leave 1e-12 */
+enum { STIRLING_FROM = 7 };             /* five terms of its series then leave 1e-12 */
+enum { SHAPE_OVER_Y = 3, POWERS = 20 }; /* j = 2 to 21 then leave 1e-13 of the shape */
+
+enum { LANES = 4 };
+typedef double Lanes __attribute__((vector_size(LANES * sizeof(double))));
 
 typedef struct {
     double real, imaginary;
 } Complex;
-
-INLINE Complex times(Complex a, Complex b)
-{
-    return (Complex){a.real * b.real - a.imaginary * b.imaginary,
-                     a.real * b.imaginary + a.imaginary * b.real};
-}
 
 /* 1 + s / 3 + s^2 / 5 + ..., for |s| < 0.04: atanh(r) / r at s = r^2, atan(r) / r at s = -r^2. */
 INLINE double odd_series(double s)
@@ -59,63 +62,141 @@ INLINE double phase(Complex z)
     return copysign(z.real < 0 ? M_PI - angle : angle, z.imaginary);
 }
 
-INLINE Complex complex_log(Complex z)
+/* For x >= STIRLING_FROM. */
+INLINE double large_digamma(double x)
 {
-    return (Complex){half_log(z.real * z.real + z.imaginary * z.imaginary), phase(z)};
+    double inverse = 1 / x, s = inverse * inverse;
+    double series =
+        1.0 / 12 - s * (1.0 / 120 - s * (1.0 / 252 - s * (1.0 / 240 - s * (1.0 / 132))));
+    return 2 * half_log(x) - inverse / 2 - s * series;
 }
 
-/* ln Gamma(z) - (z - 1/2) ln z + z - ln(2 pi) / 2, given 1 / z. */
-INLINE Complex stirling_series(Complex inverse)
-{
-    Complex square = times(inverse, inverse);
-    Complex sum = {square.real * (1.0 / 1188) - 1.0 / 1680, square.imaginary * (1.0 / 1188)};
-    sum = times(sum, square);
-    sum = times((Complex){sum.real + 1.0 / 1260, sum.imaginary}, square);
-    sum = times((Complex){sum.real - 1.0 / 360, sum.imaginary}, square);
-    return times((Complex){sum.real + 1.0 / 12, sum.imaginary}, inverse);
-}
+/* A product at each point. That of all terms is smaller than 1 / |characteristic function|, which
+ * is sampled only until it is negligible, so it cannot overflow. */
+typedef struct {
+    Lanes real[LINE_POINTS / LANES], imaginary[LINE_POINTS / LANES];
+} Product;
 
-/* Gamma(z) = Gamma(z + 1) / z. Takes off the factors' logarithm, and returns the raised shape. */
-static double raise_shape(double shape, double count, const double *restrict y,
-                          LinePoints *restrict sum)
+INLINE void set_to_one(Product *product)
 {
-    LinePoints product;
-    for (int k = 0; k < LINE_POINTS; k++) {
-        product.real[k] = 1;
-        product.imaginary[k] = 0;
+    for (int i = 0; i < LINE_POINTS / LANES; i++) {
+        product->real[i] = (Lanes){1, 1, 1, 1};
+        product->imaginary[i] = (Lanes){0};
     }
-    while (shape < STIRLING_FROM) {
-        double inverse = 1 / shape++;
-        for (int k = 0; k < LINE_POINTS; k++) {
-            double real = product.real[k], slope = y[k] * inverse;
-            product.real[k] -= product.imaginary[k] * slope;
-            product.imaginary[k] += real * slope;
+}
+
+/* Multiplies by 1 + i weight t / (shape + step) for each step. */
+INLINE void multiply(Product *product, const Lanes *t, double weight, double shape, int steps)
+{
+    for (int step = 0; step < steps; step++) {
+        double scale = weight / (shape + step);
+        for (int i = 0; i < LINE_POINTS / LANES; i++) {
+            Lanes real = product->real[i], slope = t[i] * scale;
+            product->real[i] -= product->imaginary[i] * slope;
+            product->imaginary[i] += real * slope;
         }
     }
-    for (int k = 0; k < LINE_POINTS; k++) {
-        Complex factors = complex_log((Complex){product.real[k], product.imaginary[k]});
-        sum->real[k] -= count * factors.real;
-        sum->imaginary[k] -= count * factors.imaginary;
-    }
-    return shape;
 }
 
-void KERNEL(add_log_gamma)(double shape, double count, double first, double step, LinePoints *sum)
+static void take_off_logarithm(Product product, double count, LinePoints *sum)
 {
-    double y[LINE_POINTS];
-    for (int k = 0; k < LINE_POINTS; k++)
-        y[k] = first + k * step;
-    if (shape < STIRLING_FROM)
-        shape = raise_shape(shape, count, y, sum);
-    /* With z = shape + iy, the difference is (z - 1/2) ln(z / shape) + iy (ln shape - 1) plus that
-     * of the series: no large terms cancel, so large counts stay accurate. */
-    double inverse = 1 / shape, drift = 2 * half_log(shape) - 1;
-    double series_at_shape = stirling_series((Complex){inverse, 0}).real;
+    LinePoints points;
+    memcpy(points.real, product.real, sizeof points.real);
+    memcpy(points.imaginary, product.imaginary, sizeof points.imaginary);
     for (int k = 0; k < LINE_POINTS; k++) {
-        double slope = y[k] * inverse, real_of_inverse = inverse / (1 + slope * slope);
-        Complex lead = times((Complex){shape - 0.5, y[k]}, complex_log((Complex){1, slope}));
-        Complex series = stirling_series((Complex){real_of_inverse, -slope * real_of_inverse});
-        sum->real[k] += count * (lead.real + (series.real - series_at_shape));
-        sum->imaginary[k] += count * (lead.imaginary + y[k] * drift + series.imaginary);
+        Complex z = {points.real[k], points.imaginary[k]};
+        sum->real[k] -= count * half_log(z.real * z.real + z.imaginary * z.imaginary);
+        sum->imaginary[k] -= count * phase(z);
     }
+}
+
+/* Adds count y^j zeta(j, shape) for each j, by the formula of Euler and Maclaurin. */
+INLINE void add_zetas(Lanes *sums, double shape, double count, double y)
+{
+    double inverse = 1 / shape, s = inverse * inverse, ratio = y * inverse, square = ratio * ratio;
+    Lanes power = count * square * (Lanes){1, ratio, square, square * ratio};
+#pragma GCC unroll 8 /* so that all that depends on j alone is a constant */
+    for (int i = 0; i < POWERS / LANES; i++) {
+        Lanes j = (Lanes){2, 3, 4, 5} + (double)(i * LANES);
+        Lanes rising3 = j * (j + 1) * (j + 2), rising5 = rising3 * (j + 3) * (j + 4);
+        Lanes rising7 = rising5 * (j + 5) * (j + 6), rising9 = rising7 * (j + 7) * (j + 8);
+        Lanes series = rising7 / 1209600 - s * (rising9 / 47900160);
+        series = j / 12 - s * (rising3 / 720 - s * (rising5 / 30240 - s * series));
+        sums[i] += power * (shape * (1 / (j - 1)) + 0.5 + inverse * series);
+        power *= square * square;
+    }
+}
+
+/* Adds the sum over j of (-i ratio)^j sums(j) / j, where a point's ratio is its t over the last. */
+static void add_series(const Lanes *sums, const double *ratio, LinePoints *restrict sum)
+{
+    double coefficients[POWERS];
+    memcpy(coefficients, sums, sizeof coefficients);
+    for (int i = 0; i < POWERS; i++)
+        coefficients[i] /= i + 2;
+    for (int k = 0; k < LINE_POINTS; k++) {
+        double step = -ratio[k] * ratio[k], even = 0, odd = 0;
+        for (int i = POWERS - 2; i >= 0; i -= 2) {
+            even = (even + coefficients[i]) * step;
+            odd = (odd + coefficients[i + 1]) * step;
+        }
+        sum->real[k] += even;
+        sum->imaginary[k] -= odd * ratio[k];
+    }
+}
+
+void KERNEL(sum_log_gamma)(const LogGammaTerm *terms, size_t count, Line line, LinePoints *sum)
+{
+    enum { RARE = 3 }; /* more copies are cheaper through a logarithm of their own */
+    Lanes t[LINE_POINTS / LANES], zetas[POWERS / LANES] = {{0}};
+    for (int i = 0; i < LINE_POINTS / LANES; i++)
+        t[i] = line.first + ((Lanes){0, 1, 2, 3} + (double)(i * LANES)) * line.step;
+    double last = line.first + (LINE_POINTS - 1) * line.step, drift = 0;
+    Product shared;
+    set_to_one(&shared);
+    *sum = (LinePoints){0};
+    for (const LogGammaTerm *term = terms; term < terms + count; term++) {
+        double shape = term->shape + term->weight * line.tilt, y = term->weight * last;
+        double wanted =
+            SHAPE_OVER_Y * fabs(y) > STIRLING_FROM ? SHAPE_OVER_Y * fabs(y) : STIRLING_FROM;
+        int steps = shape < wanted ? (int)(wanted - shape) + 1 : 0;
+        if (term->count <= RARE) {
+            for (int copy = 0; copy < (int)term->count; copy++)
+                multiply(&shared, t, term->weight, shape, steps);
+        } else if (steps) {
+            Product own;
+            set_to_one(&own);
+            multiply(&own, t, term->weight, shape, steps);
+            take_off_logarithm(own, term->count, sum);
+        }
+        drift += term->count * y * large_digamma(shape + steps);
+        add_zetas(zetas, shape + steps, term->count, y);
+    }
+    take_off_logarithm(shared, 1, sum);
+    double ratio[LINE_POINTS];
+    for (int k = 0; k < LINE_POINTS; k++) {
+        ratio[k] = (line.first + k * line.step) / last;
+        sum->imaginary[k] += drift * ratio[k];
+    }
+    add_series(zetas, ratio, sum);
+}
+
+/* digamma(x) = digamma(x + 1) - 1 / x, with the fractions over one denominator. */
+INLINE double digamma(double x)
+{
+    double top = 0, bottom = 1;
+    for (int step = 0; step < STIRLING_FROM; step++) {
+        top = top * x + bottom;
+        bottom *= x++;
+    }
+    return large_digamma(x) - top / bottom;
+}
+
+double KERNEL(sum_digamma)(const LogGammaTerm *terms, size_t count, double tilt)
+{
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total +=
+            terms[i].count * terms[i].weight * digamma(terms[i].shape + terms[i].weight * tilt);
+    return total;
 }

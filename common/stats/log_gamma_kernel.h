@@ -5,15 +5,30 @@
 
 #include "base/kernel.h"
 
+#include <stddef.h>
+
 enum { LINE_POINTS = 16 };
 
 typedef struct {
     double real[LINE_POINTS], imaginary[LINE_POINTS];
 } LinePoints;
 
-/* Adds count x (ln Gamma(shape + iy) - ln Gamma(shape)) at y = first + k step, for each point k.
- * `shape` is positive. Phases are right modulo 2 pi, so `count` must be a whole number. */
-KERNEL_DECLARE(void, add_log_gamma,
-               (double shape, double count, double first, double step, LinePoints *sum));
+typedef struct {
+    double shape, weight;
+    double count; /* independent copies: a whole number */
+} LogGammaTerm;
+
+/* The points z = tilt + it, at t = first + k step for each point k. Both are positive. */
+typedef struct {
+    double tilt, first, step;
+} Line;
+
+/* The sum of count x (ln Gamma(shape + weight z) - ln Gamma(shape + weight tilt)) over the terms.
+ * Each shape + weight tilt is positive. Phases are right modulo 2 pi. */
+KERNEL_DECLARE(void, sum_log_gamma,
+               (const LogGammaTerm *terms, size_t count, Line line, LinePoints *sum));
+
+/* Its derivative at z = tilt: the sum of count x weight x digamma(shape + weight tilt). */
+KERNEL_DECLARE(double, sum_digamma, (const LogGammaTerm *terms, size_t count, double tilt));
 
 #endif

@@ -3,10 +3,7 @@
  * distribution overlaps copies of itself 2 pi / step apart. */
 #include "stats/log_gamma_sum.h"
 
-#include "stats/log_gamma_kernel.h"
 #include "stats/solve.h"
-
-#include <gsl/gsl_sf_psi.h>
 
 static const double NEGLIGIBLE = 18;     /* e^-18 is 1.5e-8 */
 static const double PERIOD_SPREADS = 10; /* room for the bulk, before the exponential tails */
@@ -15,12 +12,7 @@ static const double FAR_TAIL = 0.005;    /* a smaller mass is taken along its sa
 /* K': the mean after tilting by e^(tilt y). */
 static double tilted_mean(const LogGammaSum *sum, double tilt)
 {
-    double total = sum->offset;
-    for (size_t i = 0; i < sum->terms.len; i++) {
-        const LogGammaTerm *term = &sum->terms.at[i];
-        total += term->count * term->weight * gsl_sf_psi(term->shape + term->weight * tilt);
-    }
-    return total;
+    return sum->offset + KERNEL_CALL(sum_digamma)(sum->terms.at, sum->terms.len, tilt);
 }
 
 /* The root of K''. It only sets steps, so a rough trigamma function serves. */
@@ -67,13 +59,9 @@ static Distribution sample_line(const LogGammaSum *sum, double tilt, double cent
     line.step = 2 * M_PI / (PERIOD_SPREADS * line.spread + NEGLIGIBLE / decay);
     for (;;) {
         double first = ((double)line.samples.len + 0.5) * line.step;
-        LinePoints points = {{0}};
-        for (size_t i = 0; i < sum->terms.len; i++) {
-            const LogGammaTerm *term = &sum->terms.at[i];
-            KERNEL_CALL(add_log_gamma)
-            (term->shape + term->weight * tilt, term->count, term->weight * first,
-             term->weight * line.step, &points);
-        }
+        LinePoints points;
+        KERNEL_CALL(sum_log_gamma)
+        (sum->terms.at, sum->terms.len, (Line){tilt, first, line.step}, &points);
         for (int k = 0; k < LINE_POINTS; k++) {
             if (!(points.real[k] > -NEGLIGIBLE))
                 return line;

@@ -5,13 +5,9 @@
 #define IGSIEVE_STATS_LOG_GAMMA_SUM_H
 
 #include "base/mem.h"
+#include "stats/log_gamma_kernel.h"
 
 #include <complex.h>
-
-typedef struct {
-    double shape, weight;
-    double count; /* independent copies: a whole number */
-} LogGammaTerm;
 
 /* Empty when zeroed. It needs weights of both signs. */
 typedef struct {

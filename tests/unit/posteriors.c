@@ -14,15 +14,28 @@ TEST(log_gamma_matches_gsl)
     gsl_rng *generator = random_new(1);
     for (int round = 0; round < 1000; round++) {
         double shape = exp(gsl_ran_flat(generator, -8, 7));
-        double step = exp(gsl_ran_flat(generator, -8, 2)) * (round % 4 < 2 ? 1 : -1);
-        LinePoints sum = {{0}};
-        (round % 2 ? KERNEL_CALL(add_log_gamma) : add_log_gamma_portable)(shape, 3, step / 2, step,
-                                                                          &sum);
+        double step = exp(gsl_ran_flat(generator, -8, 2)), weight = round % 4 < 2 ? 1 : -1;
+        double tilt = weight * gsl_ran_flat(generator, -0.9, 2) * shape;
+        const LogGammaTerm terms[] = {{shape, weight, round % 3 ? 1 : 4},
+                                      {2 * shape, weight / 8, 2}};
+        LinePoints sum;
+        (round % 2 ? KERNEL_CALL(sum_log_gamma)
+                   : sum_log_gamma_portable)(terms, 2, (Line){tilt, step / 2, step}, &sum);
+        double slope = KERNEL_CALL(sum_digamma)(terms, 2, tilt);
+        for (const LogGammaTerm *term = terms; term < terms + 2; term++) {
+            double tilted = term->shape + term->weight * tilt;
+            slope -= term->count * term->weight * gsl_sf_psi(tilted);
+            for (int k = 0; k < LINE_POINTS; k++) {
+                gsl_sf_result size, phase;
+                gsl_sf_lngamma_complex_e(tilted, term->weight * (k + 0.5) * step, &size, &phase);
+                sum.real[k] -= term->count * (size.val - gsl_sf_lngamma(tilted));
+                sum.imaginary[k] -= term->count * phase.val;
+            }
+        }
+        assert_near(slope, 0, 1e-9);
         for (int k = 0; k < LINE_POINTS; k++) {
-            gsl_sf_result size, phase;
-            gsl_sf_lngamma_complex_e(shape, (k + 0.5) * step, &size, &phase);
-            assert_near(sum.real[k], 3 * (size.val - gsl_sf_lngamma(shape)), 1e-9);
-            assert_near(remainder(sum.imaginary[k] - 3 * phase.val, 2 * M_PI), 0, 1e-9);
+            assert_near(sum.real[k], 0, 1e-9);
+            assert_near(remainder(sum.imaginary[k], 2 * M_PI), 0, 1e-9);
         }
     }
     gsl_rng_free(generator);
@@ -103,7 +116,7 @@ TEST(binned_moments_give_the_plain_sums)
 {
     enum { SEQUENCES = 500 };
     gsl_rng *generator = random_new(4);
-    Trial trials[SEQUENCES];
+    Trial trials[SEQUENCES] = {{0}};
     Subject subject = {0};
     for (Trial *trial = trials; trial < trials + SEQUENCES; trial++) {
         trial->n = 1 + (int64_t)gsl_rng_uniform_int(generator, 40);
