@@ -3,15 +3,16 @@
 #include "io/projection.h"
 #include "io/rows.h"
 #include "selection/columns.h"
-#include "selection/counter.h"
+#include "selection/count_columns.h"
 #include "selection/rebuild.h"
 
 static CountSettings settings;
+static const char *definition;
 static TextList germline_paths;
 
 static const Option OPTIONS[] = {
     {"regions", 'r', "REGIONS", "IMGT_V",
-     "a scheme's name, a list such as a=1-78,b=79-114, or a table", .text = &settings.regions},
+     "a scheme's name, a list such as a=1-78,b=79-114, or a table", .text = &definition},
     {"model", 'm', "MODEL", .help = LOCUS_MODEL_HELP, .text = &settings.model},
     {"classes", 0, "CLASSES",
      .help = "charge, hydropathy, polarity, volume or a table: changes within a class are silent",
@@ -35,7 +36,6 @@ typedef struct {
     Counter *counter;
     Germline *set; /* NULL if the table has its own germlines */
     Projection *projection;
-    size_t n_added;
     int read, masked_germline, germline;
     LocusColumns locus;
     JunctionColumns junction;
@@ -69,23 +69,6 @@ static const char *count_row(const Job *job, Worker *worker, const Row *row)
     return count_mutations(job->counter, &worker->counting, pair);
 }
 
-static void write_counts(const Counter *counter, const Counting *counting, Buf *out)
-{
-    const RegionCounts *counts = counting->counts;
-    for (size_t region = 0; region < counter->n_regions; region++)
-        for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
-            cell_integer(out, counts[region].observed[effect]);
-    for (size_t region = 0; region < counter->n_regions; region++)
-        for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
-            cell_real(out, counting->expected[region].of[effect]);
-    for (size_t region = 0; settings.positions && region < counter->n_regions; region++)
-        for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
-            cell_real(out, (double)counts[region].observed[effect] / counts[region].positions);
-    for (size_t region = 0; region < counter->n_regions; region++)
-        for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
-            cell_digits(out, counting->saturation[region].of[effect], SATURATION_DIGITS);
-}
-
 static void each_row(const void *context, void *own, const Row *row, Buf *out)
 {
     const Job *job = context;
@@ -95,11 +78,11 @@ static void each_row(const void *context, void *own, const Row *row, Buf *out)
     const char *problem = count_row(job, worker, row);
     if (problem) {
         tally(problem);
-        cells_empty(out, job->n_added);
+        cells_empty(out, count_columns_width(job->counter));
         outcome->unknown_calls += problem == UNKNOWN_V_CALL;
         outcome->first_problem = outcome->first_problem ? outcome->first_problem : problem;
     } else {
-        write_counts(job->counter, &worker->counting, out);
+        count_columns_write(job->counter, &worker->counting, out);
         outcome->counted++;
     }
     projection_end(job->projection, row, out, mark);
@@ -147,35 +130,18 @@ static void find_columns(Job *job, Table *table)
     }
 }
 
-/* The names last as long as the arena. */
-static const char **name_columns(Job *job, Arena *arena)
-{
-    const char *const kinds[] = {"count", "expected", settings.positions ? "freq" : "saturation",
-                                 "saturation"};
-    size_t n_kinds = settings.positions ? 4 : 3, n_regions = job->counter->n_regions;
-    job->n_added = n_kinds * n_regions * COUNTED_EFFECTS;
-    const char **names = arena_alloc(arena, job->n_added + 1, sizeof *names);
-    Buf name = {0};
-    for (size_t i = 0; i < job->n_added; i++) {
-        name.len = 0;
-        buf_printf(&name, "mu_%s_%s_%c", kinds[i / COUNTED_EFFECTS / n_regions],
-                   job->counter->names[i / COUNTED_EFFECTS % n_regions].at,
-                   "rs"[i % COUNTED_EFFECTS]);
-        names[i] = str_keep(arena, buf_view(&name)).at;
-    }
-    names[job->n_added] = NULL;
-    buf_free(&name);
-    return names;
-}
-
 int main(int argc, char **argv)
 {
     TextList files = options_parse(&PROGRAM, argc, argv);
-    Job job = {counter_new(settings)};
+    const char *problem = NULL;
+    Regions *regions = regions_open(definition, &problem);
+    if (!regions)
+        fail_usage("--regions %s: %s", definition, problem);
+    Job job = {counter_new(regions, settings)};
     Table *table = table_open(files);
     find_columns(&job, table);
     Arena names = {0};
-    job.projection = projection_new(table, name_columns(&job, &names), NULL);
+    job.projection = projection_new(table, count_columns_names(job.counter, &names), NULL);
 
     Output *output = output_open();
     projection_header(job.projection, output_text(output));

@@ -1,5 +1,5 @@
 #include "io/groups.h"
-#include "io/output.h"
+#include "io/writers.h"
 #include "selection/columns.h"
 #include "selection/pairs.h"
 #include "selection/state.h"
@@ -80,30 +80,42 @@ static void gather(Table *table, const GroupColumns *strata, Gathering *gatherin
     gathering_finish(gathering);
 }
 
+typedef struct {
+    const PairTests *tests;
+    double *pvalues, *fdr;
+} Results;
+
+static void write_rows(void *context, size_t first, size_t end, Buf *out)
+{
+    const Results *results = context;
+    const Group *groups = results->tests->gathering.groups.at;
+    for (size_t i = first; i < end; i++) {
+        const Pair *pair = &results->tests->pairs.at[i];
+        buf_str(out, groups[pair->first].key);
+        cell_str(out, name_in_stratum(&groups[pair->second]));
+        cell_real(out, pair->result.difference);
+        cell_real(out, results->pvalues[i]);
+        cell_digits(out, pair->result.log_pvalue / M_LN10, LOGARITHM_DIGITS);
+        cell_real(out, results->fdr[i]);
+        end_row(out);
+    }
+}
+
 static void write_pairs(const PairTests *tests, Output *output)
 {
+    enum { PAIRS_PER_BATCH = 4096 };
     size_t count = tests->pairs.len;
-    double *pvalues = xcalloc(count, sizeof *pvalues), *fdr = xcalloc(count, sizeof *fdr);
+    Results results = {tests, xcalloc(count, sizeof(double)), xcalloc(count, sizeof(double))};
     for (size_t i = 0; i < count; i++)
-        pvalues[i] = exp(tests->pairs.at[i].result.log_pvalue);
-    adjust_fdr(pvalues, count, fdr);
-    Buf *out = output_text(output);
-    cells_named(out, (const char *const[]){"region", "group1", "group2", "difference", "pvalue",
-                                           "log10_p", "fdr", NULL});
-    end_row(out);
-    for (size_t i = 0; i < count; i++) {
-        const Pair *pair = &tests->pairs.at[i];
-        buf_str(out, tests->gathering.groups.at[pair->first].key);
-        cell_str(out, name_in_stratum(&tests->gathering.groups.at[pair->second]));
-        cell_real(out, pair->result.difference);
-        cell_real(out, pvalues[i]);
-        cell_digits(out, pair->result.log_pvalue / M_LN10, LOGARITHM_DIGITS);
-        cell_real(out, fdr[i]);
-        end_row(out);
-        output_drain(output);
-    }
-    free(fdr);
-    free(pvalues);
+        results.pvalues[i] = exp(tests->pairs.at[i].result.log_pvalue);
+    adjust_fdr(results.pvalues, count, results.fdr);
+    cells_named(output_text(output),
+                (const char *const[]){"region", "group1", "group2", "difference", "pvalue",
+                                      "log10_p", "fdr", NULL});
+    end_row(output_text(output));
+    write_items(output, count, PAIRS_PER_BATCH, write_rows, &results);
+    free(results.fdr);
+    free(results.pvalues);
 }
 
 int main(int argc, char **argv)

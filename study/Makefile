@@ -182,7 +182,7 @@ $(call of_subjects,usage.tsv): $$(@D)/consensus.tsv.gz $(work)/d_alleles.tsv \
 
 $(call of_subjects,mutations.tsv): $$(@D)/consensus.tsv.gz $(set)/MUTCOUNT $(set)/SELPDF
 	airrcat $T $< | keep_loci 'IG[HKL]' | mutcount $T $(MUTCOUNT) | selpdf $T $(SELPDF) |
-	    airrcat -c $(CLONE),clone_size,region,x,n,p,baseline_sigma,saturation_offset |
+	    airrcat -c $(CLONE),clone_size,region,x,n,p,baseline_sigma,saturation_offset,saturation_error |
 	    count_rows selection
 
 $(call of_subjects,selection.tsv): $$(@D)/mutations.tsv

@@ -57,6 +57,18 @@ counts() {
     same "$(pair "${read:0:78}" | mutcount | columns mu_expected_cdr_r,mu_expected_cdr_s)" $'0\t0'
 }
 
+@test "a read with holes expects what a germline with the same holes does" {
+    for holes in '1=NNNNN' '26=N 31=N' '77=NN 90=N 103=N' '114=N 116=N 120=N' '310=N' '28=NNN 196=NNNNNNN'; do
+        # shellcheck disable=SC2086 # a word for each hole
+        read=$(changed $holes)
+        for regions in IMGT_V IMGT_VDJ_BY_REGIONS a=2-79,b=80-118,a=119-300; do
+            paste <(pair "$read" | mutcount -r $regions) <(pair "$read" "$read" | mutcount -r $regions | sed '1s/[^\t]*/own_&/g') |
+                by_name '{ for (name in at_) if (name ~ /^mu_expected/) { seen++; off += abs(v(name) - v("own_" name)) } }
+                    END { exit !(seen >= 4 && off < 1e-6) }'
+        done
+    done
+}
+
 @test "every scheme divides the same mutations and the same expectation" {
     zcat "$READS" | awk 'NR % 10 == 1' >some.tsv
     total='{ count = share = 0

@@ -95,8 +95,21 @@ coverage() {
     tsv 'x n p saturation_offset' '1 2 0.5 7' | refuses 1 'line 2: saturation_offset' pdfconv
 }
 
+@test "the offset's error is shared, so neither sequences nor subjects average it away" {
+    awk 'BEGIN { print "subject\tg\tx\tn\tp\tsaturation_error"
+        for (i = 0; i < 4000; i++) print i % 1000 "\t" i % 2 "\t" 5000 + i % 2 * 100 "\t10000\t0.5\t" (i < 2000 ? 0.05 : 0.15) }' >rows.tsv
+    for subjects in none subject; do
+        pdfconv -q -b g --subjects $subjects rows.tsv >groups.tsv
+        holds "abs($(by_name 'NR == 2 { print v("pooled_ci_upper") }' groups.tsv) - 0.196) < 0.001"
+        pdfconv -q -b g groups.tsv | cmp - groups.tsv
+        # The difference is logit(0.51) = 0.04, against 0.1 sqrt(2).
+        holds "abs($(pdftest -q -b g groups.tsv | columns pvalue) - 0.777) < 0.001"
+    done
+    tsv 'x n p saturation_error' '1 2 0.5 -1' | refuses 1 'line 2: saturation_error' pdfconv
+}
+
 @test "subjects can weigh equally, and are the pooled estimate's replicates" {
-    rows | awk 'NR % 2' | sed '1s/c_call/subject/; s/IGHA/a|b %2F\/c/' >rows.tsv
+    rows | awk 'NR % 2' | sed '1s/c_call/subject/; 1s/saturation_error/other_error/; s/IGHA/a|b %2F\/c/' >rows.tsv
     pdfconv -q --independent -b subject rows.tsv >each.tsv
     pdfconv -q --independent --equal rows.tsv >equal.tsv
     pdfconv -q --equal each.tsv | cmp - equal.tsv
@@ -128,8 +141,11 @@ coverage() {
     state='v1|/0:0/1:2:3/0:6291456:0:0:0:6291456:0:0:0:12582912:0:0:0|end'
     tsv 'x n p' '1 2 0.5' '1 2 0.5' '1 2 0.5' | pdfconv -q >direct.tsv
     tsv posterior "$state" | pdfconv | cmp - direct.tsv
-    tsv posterior "${state/v1/v2}" | refuses 1 newer pdfconv
-    for damaged in "${state%|end}" "${state:0:30}" "${state/1:2:3/1:2:4}" "${state/1:2:3/3:2:3}" 0.5; do
+    tsv 'x n p' '1 2 0.5' '1 2 0.5' '1 2 0.5' >rows.tsv
+    tsv posterior "$state" | pdfconv - direct.tsv | cmp - <(pdfconv -q rows.tsv rows.tsv)
+    tsv posterior "${state/v1/v3}" | refuses 1 newer pdfconv
+    for damaged in "${state%|end}" "${state:0:30}" "${state/1:2:3/1:2:4}" "${state/1:2:3/3:2:3}" 0.5 \
+        "${state/v1/v2}" "${state/v1|\/0:0/v2|/0:0:-1}" "${state/v1|\/0:0/v2|/0:0:6291457}"; do
         tsv posterior "$damaged" | refuses 1 damaged pdfconv
     done
 }

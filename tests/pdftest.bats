@@ -68,3 +68,11 @@ mice() {
         mutcount | selpdf -q | pdfconv -q -b pair,side | pdftest -b side --within pair >tests.tsv
     holds "abs($(by_name '{ found += v("pvalue") < 0.05 } END { print found / (NR - 1) }' tests.tsv) - 0.05) < 0.025"
 }
+
+@test "too many pairs are refused in a way that a study goes past, and a control lifts the limit" {
+    seq 6400 | sed '1i g\tx\tn\tp
+        s/$/\t9\t20\t0.5/' | pdfconv -q -b g >groups.tsv
+    IGSIEVE_TOO_FEW=reason refuses 1 --control pdftest -b g groups.tsv
+    grep -q 'pairs of groups' reason
+    same "$(pdftest -b g --control 1 groups.tsv | wc -l)" 6400
+}

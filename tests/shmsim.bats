@@ -2,11 +2,11 @@ load helpers
 
 @test "the paper's validation: estimates follow the truth, and intervals tighten" {
     MAKEFLAGS='' make -s -f "$SOURCE/examples/validation/Makefile" SEQUENCES=480 >/dev/null
-    for estimate in baseline_sigma pooled_sigma; do
-        same "$(by_name '{ truth = v("region") == "cdr" ? v("true_cdr") : -1; sigma = v("'$estimate'")
-            near += abs(sigma - truth) < 0.15 + 0.2 * abs(truth)
-            conservative += abs(truth) == 2 && abs(sigma) < 2 } END { print near, conservative }' recovery.tsv)" $'10\t2'
-    done
+    same "$(by_name '{ truth = v("region") == "cdr" ? v("true_cdr") : -1; sigma = v("baseline_sigma")
+        near += abs(sigma - truth) < 0.15 + 0.2 * abs(truth)
+        conservative += abs(truth) == 2 && abs(sigma) < 2
+        centred += abs(v("pooled_sigma") - truth) < v("pooled_ci_upper") - v("pooled_ci_lower") }
+        END { print near, conservative, centred }' recovery.tsv)" $'10\t2\t10'
     same "$(by_name 'NR > 2 && v("baseline_width") < 0.8 * baseline && v("pooled_width") < pooled { tighter++ }
         { baseline = v("baseline_width"); pooled = v("pooled_width") } END { print tighter }' widths.tsv)" 4
 }
@@ -27,6 +27,24 @@ load helpers
     sed 1s/saturation_offset/other/ rows.tsv | pdfconv -q -b v_call >plain.tsv
     same "$(by_name "$count" plain.tsv)" 4
     same "$(pdfconv -q -b v_call rows.tsv | columns baseline_sigma)" "$(columns baseline_sigma plain.tsv)"
+}
+
+@test "saturation does not pull selection towards 0" {
+    # Uncorrected, they are 0.13 to 0.2 short in the CDR.
+    shmsim -a IGHV3-23 -a IGHV1-69 -a IGLV2-14 -n 15 -c 6000 --cdr 1 --fwr -1 | mutcount >counts.tsv
+    for test in focused local; do
+        same "$(selpdf -q --test $test counts.tsv | pdfconv -q -b v_call |
+            by_name '{ near += abs(v("pooled_sigma") - (v("region") == "cdr" ? 1 : -1)) < v("pooled_ci_upper") - v("pooled_ci_lower") }
+                END { print near }')" 6
+    done
+}
+
+@test "heavily mutated neutral sequences show no selection, however many they are" {
+    shmsim -a IGHV3-23 -a IGHV4-34 -a IGKV4-1 -n 60 -c 1500 | mutcount | selpdf | pdfconv -q -b v_call >once.tsv
+    # shellcheck disable=SC2046 # a word for each copy
+    pdfconv -b v_call $(printf 'once.tsv %.0s' {1..100}) >large.tsv
+    same "$(by_name '{ held += v("pooled_pvalue") > 0.05 && v("pooled_ci_upper") - v("pooled_ci_lower") < 0.3 }
+        END { print held }' large.tsv)" 6
 }
 
 @test "a seed gives the same copies with any threads, and no stop appears" {

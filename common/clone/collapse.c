@@ -115,7 +115,8 @@ static size_t choose_representative(Member *members, size_t count)
 void collapse_prepare(CollapseSettings *settings)
 {
     if (settings->rule.method >= MOST_MUTATED)
-        settings->counter = counter_new((CountSettings){.regions = "IMGT_V", .positions = true});
+        settings->counter =
+            counter_new(regions_of_scheme("IMGT_V"), (CountSettings){.positions = true});
 }
 
 static double mutation_frequency(const Member *member, const Counter *counter, Counting *counting)

@@ -10,6 +10,7 @@
     "baseline_sigma", "baseline_ci_lower", "baseline_ci_upper", "baseline_ci_pvalue"
 #define POOLED_COLUMNS "pooled_sigma", "pooled_ci_lower", "pooled_ci_upper", "pooled_pvalue"
 #define OFFSET_COLUMN "saturation_offset"
+#define ERROR_COLUMN "saturation_error"
 #define STATE_COLUMN "posterior"
 /* All that pdfconv writes after a group's own columns. */
 #define GROUP_RESULT_COLUMNS                                                                       \

@@ -2,6 +2,7 @@
 
 #include "base/threads.h"
 #include "io/cells.h"
+#include "io/writers.h"
 #include "seq/codons.h"
 #include "stats/random.h"
 
@@ -21,8 +22,6 @@ typedef struct {
     gsl_rng *generator;
     VEC(Share) shares;
     Arena kept;
-    Buf text, scratch;
-    Str packed;
     bool started;
     uint32_t codon_counts[MAX_COLUMNS / 3][NO_CODON + 1];
 } Worker;
@@ -50,8 +49,6 @@ static void run_free(Run *run)
         gsl_rng_free(worker->generator);
         vec_free(&worker->shares);
         arena_free(&worker->kept);
-        buf_free(&worker->text);
-        buf_free(&worker->scratch);
     }
     free(run->workers);
 }
@@ -90,6 +87,7 @@ static bool fetch_shares(void *context, size_t number)
             *texts[i] = str_keep(&worker->kept, *texts[i]);
         vec_push(&worker->shares, share);
     }
+    progress("sequences", run->left.first_stream + (uint64_t)run->left.start, 0);
     return worker->shares.len > 0;
 }
 
@@ -125,29 +123,18 @@ static void write_share(const CopyPlan *plan, Worker *worker, const Share *share
     }
 }
 
-static void make_shares(void *context, size_t number)
+static void write_shares(void *context, size_t number, Buf *out)
 {
     const Run *run = context;
     Worker *worker = &run->workers[number];
-    worker->text.len = 0;
     for (size_t i = 0; i < worker->shares.len; i++)
-        write_share(run->plan, worker, &worker->shares.at[i], &worker->text);
-    worker->packed = output_pack(run->output, buf_view(&worker->text), &worker->scratch);
-}
-
-static void commit_shares(void *context, size_t number)
-{
-    const Run *run = context;
-    const Worker *worker = &run->workers[number];
-    output_write_packed(run->output, worker->packed);
-    progress("sequences", worker->shares.at->first_stream + (uint64_t)worker->shares.at->end, 0);
+        write_share(run->plan, worker, &worker->shares.at[i], out);
 }
 
 void write_copies(const CopyPlan *plan, Output *output)
 {
-    static const Stage STAGES[] = {{make_shares, false}, {commit_shares, true}};
     Run run = run_new(plan, output);
-    pipeline_run(fetch_shares, STAGES, COUNT_OF(STAGES), &run);
+    write_batches(output, fetch_shares, write_shares, &run);
     run_free(&run);
 }
 

@@ -2,14 +2,14 @@
 
 #include "seq/imgt.h"
 
-enum { MAX_KEPT_BYTES = 1 << 20 }; /* the kept expectations stay in the processor's cache */
+enum { MAX_KEPT_SHARES = 1 << 12 }; /* regions' worth: they stay in the processor's cache */
 
-Counter *counter_new(CountSettings settings)
+Counter *counter_new(Regions *regions, CountSettings settings)
 {
     static const Str STRAND_NAMES[] = {{"c", 1}, {"g", 1}};
     Counter *counter = xcalloc(1, sizeof *counter);
     counter->settings = settings;
-    counter->regions = regions_open(settings.regions);
+    counter->regions = regions;
     counter->names = settings.strand_bias ? STRAND_NAMES : counter->regions->names.keys.at;
     counter->n_regions =
         settings.strand_bias ? COUNT_OF(STRAND_NAMES) : counter->regions->names.keys.len;
@@ -35,10 +35,10 @@ void counting_free(Counting *counting)
     for (int chain = 0; chain < CHAINS; chain++)
         expectation_scratch_free(&counting->scratch[chain]);
     buf_free(&counting->uninserted);
-    buf_free(&counting->key);
     buf_free(&counting->padded);
-    dict_free(&counting->keys);
-    vec_free(&counting->kept);
+    dict_free(&counting->coverages);
+    vec_free(&counting->by_coverage);
+    arena_free(&counting->kept);
 }
 
 /* One read's columns. */
@@ -86,25 +86,31 @@ static size_t junction_columns(Aligned pair)
     return pair.junction_length - inserted;
 }
 
+static inline void count_change(const Layout *layout, size_t column, RegionCounts *counts)
+{
+    const Effects *effects = &layout->counter->effects;
+    unsigned place = (unsigned)column % 3;
+    const char *letters = layout->germline + column - place, letter = layout->read[column];
+    unsigned codon = codon_number(letters), base = base_code(letter), effect = EFFECT_NONE;
+    if (codon != NO_CODON && base != BASE_OTHER)
+        effect = effects->of[codon][codon_with(codon, place, base)];
+    else
+        effect = effect_of_letter(effects, letters, place, letter);
+    if (effect < COUNTED_EFFECTS)
+        counts[region_of(layout, column)].observed[effect]++;
+}
+
 /* Each changed base is judged alone, in the germline's codon. */
 static void observe(const Layout *layout, Counting *counting)
 {
-    const Effects *effects = &layout->counter->effects;
     memset(counting->counts, 0, (layout->counter->n_regions + 1) * sizeof *counting->counts);
     for (size_t block = 0; block < blocks_for(layout->shared); block++) {
-        for (uint64_t bits = counting->blocks[block].differ; bits; bits &= bits - 1) {
+        const ColumnBlock *columns = &counting->blocks[block];
+        for (uint64_t bits = columns->differ & ~columns->blank; bits; bits &= bits - 1) {
             size_t column = block * BLOCK_COLUMNS + (size_t)__builtin_ctzll(bits);
             if (column >= layout->shared)
                 break;
-            unsigned place = (unsigned)column % 3, effect = EFFECT_NONE;
-            const char *letters = layout->germline + column - place, letter = layout->read[column];
-            unsigned codon = codon_number(letters), base = base_code(letter);
-            if (codon != NO_CODON && base != BASE_OTHER)
-                effect = effects->of[codon][codon_with(codon, place, base)];
-            else if (letter != '.' && letter != 'N' && letters[place] != 'N')
-                effect = effect_of_letter(effects, letters, place, letter);
-            if (effect < COUNTED_EFFECTS)
-                counting->counts[region_of(layout, column)].observed[effect]++;
+            count_change(layout, column, counting->counts);
         }
     }
 }
@@ -129,90 +135,76 @@ static void count_positions(const Layout *layout, Counting *counting)
     }
 }
 
-/* Puts N in place of the germline wherever the read has no base to show a mutation. */
-static void hide_unread(const Layout *layout, const ColumnBlock *blocks, char *seen)
+/* Marks the columns where the read has no base to show a mutation. */
+static void mark_unread(const Layout *layout, const ColumnBlock *blocks, uint64_t *unread)
 {
-    memcpy(seen, layout->germline, layout->shared);
-    for (size_t block = 0; block < blocks_for(layout->shared); block++)
-        for (uint64_t bits = blocks[block].differ & ~blocks[block].read_base; bits;
-             bits &= bits - 1)
-            seen[block * BLOCK_COLUMNS + (size_t)__builtin_ctzll(bits)] = 'N';
-    memset(seen + layout->shared, 'N', layout->width - layout->shared);
-}
-
-static inline Weights plus(Weights a, Weights b)
-{
-    return (Weights){{a.of[0] + b.of[0], a.of[1] + b.of[1]}};
-}
-
-static inline Weights times(Weights a, Weights b)
-{
-    return (Weights){{a.of[0] * b.of[0], a.of[1] * b.of[1]}};
-}
-
-/* Fills n_regions + 1 sums of the weights, and as many of weight x decay. */
-static void sum_regions(const Layout *layout, const Weights *weights, const Weights *decays,
-                        Weights *sums, Weights *losses)
-{
-    memset(sums, 0, (layout->counter->n_regions + 1) * sizeof *sums);
-    memset(losses, 0, (layout->counter->n_regions + 1) * sizeof *losses);
-    for (size_t column = 0; column < layout->width;) {
-        size_t region = region_of(layout, column), end = stretch_end(layout, column);
-        Weights sum = sums[region], loss = losses[region];
-        for (; column < end; column++) {
-            sum = plus(sum, weights[column]);
-            loss = plus(loss, times(weights[column], decays[column]));
-        }
-        sums[region] = sum;
-        losses[region] = loss;
+    for (size_t block = 0; block < blocks_for(layout->width); block++) {
+        size_t start = block * BLOCK_COLUMNS;
+        unread[block] =
+            start < layout->shared ? blocks[block].differ & ~blocks[block].read_base : 0;
+        if (layout->shared < start + BLOCK_COLUMNS)
+            unread[block] |= ~UINT64_C(0) << (layout->shared - MIN(start, layout->shared));
     }
 }
 
-/* Turns weights into shares, which are NaN if nothing could have mutated, and losses into the
- * saturation that one mutation brings. */
-static void share_out(size_t n_regions, Weights *shares, Weights *losses)
+static void list_stretches(const Layout *layout, Stretch *stretches)
 {
+    for (size_t column = 0; column < layout->width; column = stretches++->end)
+        *stretches =
+            (Stretch){(uint16_t)stretch_end(layout, column), (uint16_t)region_of(layout, column)};
+}
+
+/* The shares are NaN if nothing could have mutated. */
+static Shares share_out(const Expected *sums, size_t n_regions, Arena *arena)
+{
+    Weights *room = arena_alloc(arena, 2 * n_regions, sizeof *room);
+    Shares shares = {room, room + n_regions};
     double total = 0;
     for (size_t region = 0; region < n_regions; region++)
-        total += shares[region].of[0] + shares[region].of[1];
+        total += sums[region].weight.of[0] + sums[region].weight.of[1];
     for (size_t region = 0; region < n_regions; region++) {
         for (int effect = 0; effect < COUNTED_EFFECTS; effect++) {
-            double weight = shares[region].of[effect];
-            shares[region].of[effect] = weight / total;
-            losses[region].of[effect] = weight > 0 ? losses[region].of[effect] / weight / total : 0;
+            double weight = sums[region].weight.of[effect];
+            shares.expected[region].of[effect] = weight / total;
+            shares.saturation[region].of[effect] =
+                weight > 0 ? sums[region].loss.of[effect] / (weight * total) : 0;
         }
     }
+    return shares;
 }
 
 /* Most reads share their germline and their coverage with an earlier one, so answers are kept. */
-static void expect(const Layout *layout, Counting *counting, Chain chain)
+static Shares *expect(const Layout *layout, Counting *counting, Chain chain)
 {
-    const Expectation *expectation = &layout->counter->expectations[chain];
-    size_t n_sums = layout->counter->n_regions + 1, stride = 2 * n_sums;
-    if (counting->keys.keys.len * (layout->width + stride * sizeof(Weights)) > MAX_KEPT_BYTES)
-        dict_clear(&counting->keys);
-
-    Buf *key = &counting->key;
-    key->len = 0;
-    hide_unread(layout, counting->blocks, buf_room(key, layout->width));
-    key->len = layout->width;
-    const uint16_t rest[] = {(uint16_t)chain, (uint16_t)layout->cdr3_end};
-    buf_str(key, (Str){(const char *)rest, sizeof rest});
-    Str germline = {layout->germline, layout->width};
-    buf_str(key, germline);
-
-    size_t known = counting->keys.keys.len, number = dict_add(&counting->keys, buf_view(key));
-    vec_reserve(&counting->kept, (number + 1) * stride);
-    Weights *shares = counting->kept.at + number * stride, *losses = shares + n_sums;
-    if (number == known) {
-        Str seen = {key->at, layout->width};
-        const Weights *decays = expect_columns(expectation, &counting->scratch[chain], germline,
-                                               seen, counting->by_column);
-        sum_regions(layout, counting->by_column, decays, shares, losses);
-        share_out(layout->counter->n_regions, shares, losses);
+    size_t n_regions = layout->counter->n_regions;
+    if (counting->by_coverage.len > MAX_KEPT_SHARES / MIN(n_regions, 16)) {
+        dict_clear(&counting->coverages);
+        arena_reset(&counting->kept);
+        counting->by_coverage.len = 0;
     }
-    counting->expected = shares;
-    counting->saturation = losses;
+    const Expectation *expectation = &layout->counter->expectations[chain];
+    const Profile *profile =
+        profile_of(expectation, &counting->scratch[chain], (Str){layout->germline, layout->width});
+    struct {
+        uint64_t germline;
+        uint32_t chain, cdr3_end;
+        uint64_t unread[MAX_BLOCKS];
+    } key;
+    key.germline = profile->serial;
+    key.chain = chain;
+    key.cdr3_end = (uint32_t)layout->cdr3_end;
+    mark_unread(layout, counting->blocks, key.unread);
+    const char *start = (const char *)&key;
+    const char *end = (const char *)(key.unread + blocks_for(layout->width));
+
+    uint32_t number = dict_add(&counting->coverages, (Str){start, (size_t)(end - start)});
+    if (number == counting->by_coverage.len) {
+        list_stretches(layout, counting->stretches);
+        memset(counting->sums, 0, (n_regions + 1) * sizeof *counting->sums);
+        expect_regions(expectation, profile, key.unread, counting->stretches, counting->sums);
+        vec_push(&counting->by_coverage, share_out(counting->sums, n_regions, &counting->kept));
+    }
+    return &counting->by_coverage.at[number];
 }
 
 static const char *lay_out(Layout *layout, Counting *counting, Aligned pair)
@@ -254,8 +246,8 @@ const char *count_mutations(const Counter *counter, Counting *counting, Aligned 
     if (fault != GAPPED_OK || problem)
         return fault != GAPPED_OK ? gapped_fault_text(fault) : problem;
 
-    expect(&layout, counting, pair.chain);
-    if (isnan(counting->expected->of[0]))
+    counting->shares = expect(&layout, counting, pair.chain);
+    if (isnan(counting->shares->expected->of[0]))
         return "the read covers no whole codon of the regions";
     observe(&layout, counting);
     if (counter->settings.positions)

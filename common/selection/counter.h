@@ -6,9 +6,10 @@
 #include "selection/expected.h"
 #include "seq/gapped.h"
 
+enum { MAX_BLOCKS = MAX_COLUMNS / BLOCK_COLUMNS + 1 };
+
 typedef struct {
-    const char *regions, *classes,
-        *model; /* as regions_open(), effects_init(), chain_models_open() */
+    const char *classes, *model; /* as for effects_init() and chain_models_open() */
     /* The regions become "c" and "g": the columns of any region with that germline base. The model
      * is averaged with its reverse complement. */
     bool strand_bias;
@@ -26,7 +27,7 @@ typedef struct {
     Expectation expectations[CHAINS];
 } Counter;
 
-Counter *counter_new(CountSettings settings);
+Counter *counter_new(Regions *regions, CountSettings settings); /* it takes over `regions` */
 void counter_free(Counter *counter);
 
 typedef struct {
@@ -34,17 +35,25 @@ typedef struct {
     uint32_t positions; /* where neither sequence has N or a gap */
 } RegionCounts;
 
+/* What is expected of all reads with one germline and one coverage, by region. */
+typedef struct {
+    Weights *expected;                  /* they sum to 1 */
+    Weights *saturation;                /* the share of each rate that one mutation takes away */
+    Str expected_text, saturation_text; /* empty until count_columns_write() keeps its cells here */
+} Shares;
+
 /* One thread's space, and the last read's results. Empty when zeroed. */
 typedef struct {
     RegionCounts counts[MAX_REGIONS + 1];
-    const Weights *expected;   /* by region; they sum to 1 */
-    const Weights *saturation; /* by region: the share of each rate that one mutation takes away */
+    Shares *shares;
+    Arena kept; /* what it holds lasts as long as `shares` */
     /* The rest is the counter's. */
-    ColumnBlock blocks[MAX_COLUMNS / BLOCK_COLUMNS + 1];
-    Weights by_column[MAX_COLUMNS];
-    Buf uninserted, key, padded;
-    Dict keys;
-    VEC(Weights) kept;
+    ColumnBlock blocks[MAX_BLOCKS];
+    Stretch stretches[MAX_COLUMNS];
+    Expected sums[MAX_REGIONS + 1];
+    Buf uninserted, padded;
+    Dict coverages;
+    VEC(Shares) by_coverage;
     ExpectationScratch scratch[CHAINS];
 } Counting;
 

@@ -65,6 +65,7 @@ void evidence_add(Evidence *evidence, Trial trial)
     int64_t bin = 0;
     evidence->remainder_sum += llrint(place_logit(logit, &bin) * REMAINDER_UNIT);
     evidence->bin_sum += bin;
+    evidence->error_sum += trial.n * llrint(trial.error * MOMENT_UNIT);
     double u = place_logit(logit + trial.offset, &bin), power = MOMENT_UNIT;
     LogitBin *sums = find_bin(evidence, bin);
     for (int k = 0; k < BIN_POWERS; k++) {
@@ -82,6 +83,7 @@ void evidence_merge(Evidence *evidence, const Evidence *more)
         add_class(evidence, more->classes.at[i]);
     evidence->bin_sum += more->bin_sum;
     evidence->remainder_sum += more->remainder_sum;
+    evidence->error_sum += more->error_sum;
     for (size_t i = 0; i < more->bins.len; i++) {
         LogitBin *sums = find_bin(evidence, more->bins.at[i].bin);
         for (int weight = 0; weight < BIN_WEIGHTS; weight++)

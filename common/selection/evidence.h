@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
     int64_t sequences, squared_mutations;
     int64_t bin_sum, remainder_sum; /* of bin, and of u times REMAINDER_UNIT */
+    int64_t error_sum;              /* of n x the trial's error, times MOMENT_UNIT */
     VEC(CountClass) classes;        /* by n, then x */
     VEC(LogitBin) bins;             /* in order */
 } Evidence;

@@ -14,6 +14,16 @@ static Weights weigh_changes(const Effects *effects, const Changes *changes, uns
     return weights;
 }
 
+/* A productive sequence never gains a stop. */
+static Changes without_stops(const Effects *effects, Changes changes, unsigned codon,
+                             unsigned place)
+{
+    for (unsigned base = 0; codon != NO_CODON && base < 4; base++)
+        if (effects->of[codon][codon_with(codon, place, base)] == EFFECT_STOP)
+            changes.to[base] = 0;
+    return changes;
+}
+
 Expectation expectation_new(const ShmModel *model, const Effects *effects, bool symmetric)
 {
     Expectation expectation = {model, effects, symmetric};
@@ -26,11 +36,15 @@ Expectation expectation_new(const ShmModel *model, const Effects *effects, bool 
         for (unsigned i = 5, rest = code; i-- > 0; rest /= 5)
             letters[i] = BASE_LETTERS[rest % 5];
         ShmSite site = shm_site_of_kmer((Str){letters, 5}, 0);
-        Changes *changes = &expectation.changes[code];
-        site_changes(model, scratch, &site, 1, symmetric, changes);
-        for (unsigned place = 0; expectation.by_fivemer && place < 3; place++)
-            expectation.by_fivemer[code][place] =
-                weigh_changes(effects, changes, codon_number(letters + 2 - place), place);
+        Changes changes;
+        site_changes(model, scratch, &site, 1, symmetric, &changes);
+        for (unsigned place = 0; place < 3; place++) {
+            unsigned codon = codon_number(letters + 2 - place);
+            expectation.changes[code][place] = without_stops(effects, changes, codon, place);
+            if (expectation.by_fivemer)
+                expectation.by_fivemer[code][place] =
+                    weigh_changes(effects, &changes, codon, place);
+        }
     }
     shm_scratch_free(scratch);
     return expectation;
@@ -46,9 +60,9 @@ void expectation_scratch_free(ExpectationScratch *scratch)
 {
     shm_scratch_free(scratch->model);
     dict_free(&scratch->germlines);
-    vec_free(&scratch->weights);
+    vec_free(&scratch->profiles);
     arena_free(&scratch->kept);
-    free(scratch->decays);
+    decay_cache_free(&scratch->decays);
 }
 
 /* Contexts run across whole codons of dots; any other dot is an unknown base. A codon's last two
@@ -96,45 +110,165 @@ static void predict_germline(const Expectation *expectation, ShmScratch *scratch
     free(sites);
 }
 
-/* The weights of a germline's columns, and then their decays. Both are slow, so they are kept. */
-static const Weights *germline_weights(const Expectation *expectation, ExpectationScratch *scratch,
-                                       Str germline)
+static Expected expected_of(Weights weights, Weights decays)
 {
-    if (!scratch->model) {
-        scratch->model = shm_scratch_new(expectation->model);
-        scratch->decays = xcalloc(1, sizeof *scratch->decays);
+    return (Expected){weights, {{weights.of[0] * decays.of[0], weights.of[1] * decays.of[1]}}};
+}
+
+static inline Expected add_times(Expected sum, double factor, Expected more)
+{
+    for (int effect = 0; effect < COUNTED_EFFECTS; effect++) {
+        sum.weight.of[effect] += factor * more.weight.of[effect];
+        sum.loss.of[effect] += factor * more.loss.of[effect];
     }
+    return sum;
+}
+
+static void fill_profile(const Expectation *expectation, ExpectationScratch *scratch,
+                         Profile *profile)
+{
+    Str germline = profile->germline;
+    Weights weights[MAX_COLUMNS], decays[MAX_COLUMNS];
+    if (expectation->by_fivemer) {
+        expect_by_fivemer(expectation, germline, weights);
+    } else {
+        scratch->model = scratch->model ? scratch->model : shm_scratch_new(expectation->model);
+        predict_germline(expectation, scratch->model, germline, weights);
+    }
+    saturation_decays((Saturation){expectation->changes, expectation->effects}, &scratch->decays,
+                      germline, weights, decays);
+    Expected sum = profile->before[0] = (Expected){0};
+    for (size_t column = 0; column < germline.len; column++)
+        sum = profile->before[column + 1] =
+            add_times(sum, 1, expected_of(weights[column], decays[column]));
+}
+
+const Profile *profile_of(const Expectation *expectation, ExpectationScratch *scratch, Str germline)
+{
     if (scratch->kept_bytes > MAX_KEPT_BYTES) {
         dict_clear(&scratch->germlines);
         arena_reset(&scratch->kept);
-        scratch->weights.len = scratch->kept_bytes = 0;
+        scratch->profiles.len = scratch->kept_bytes = 0;
     }
     uint32_t number = dict_add(&scratch->germlines, germline);
-    if (number == scratch->weights.len) {
-        Weights *weights = arena_alloc(&scratch->kept, 2 * germline.len, sizeof *weights);
-        vec_push(&scratch->weights, weights);
-        scratch->kept_bytes += 2 * germline.len * sizeof *weights;
-        if (expectation->by_fivemer)
-            expect_by_fivemer(expectation, germline, weights);
-        else
-            predict_germline(expectation, scratch->model, germline, weights);
-        saturation_decays((Saturation){expectation->changes, expectation->effects}, scratch->decays,
-                          germline, weights, weights + germline.len);
+    if (number == scratch->profiles.len) {
+        Profile profile = {scratch->made++, scratch->germlines.keys.at[number],
+                           arena_alloc(&scratch->kept, germline.len + 1, sizeof(Expected))};
+        scratch->kept_bytes += germline.len * sizeof(Expected);
+        fill_profile(expectation, scratch, &profile);
+        vec_push(&scratch->profiles, profile);
     }
-    return scratch->weights.at[number];
+    return &scratch->profiles.at[number];
 }
 
-const Weights *expect_columns(const Expectation *expectation, ExpectationScratch *scratch,
-                              Str germline, Str seen, Weights *weights)
+/* One read's columns, which are summed from left to right. */
+typedef struct {
+    const Expectation *expectation;
+    const Profile *profile;
+    const uint64_t *unread;
+    const Stretch *stretch;
+    Expected *sums;
+} Walk;
+
+static bool is_unread(const Walk *walk, size_t column)
 {
-    const Weights *whole = germline_weights(expectation, scratch, germline);
-    if (expectation->by_fivemer) {
-        expect_by_fivemer(expectation, seen, weights);
-    } else {
-        memcpy(weights, whole, seen.len * sizeof *weights);
-        for (size_t column = 0; column < seen.len; column += 3)
-            if (codon_number(seen.at + column) == NO_CODON)
-                memset(weights + column, 0, 3 * sizeof *weights);
+    return walk->unread[column / 64] >> column % 64 & 1;
+}
+
+/* The first column from `column` on that is unread, or else read; or the end. */
+static size_t next_column(const Walk *walk, size_t column, bool unread)
+{
+    size_t end = walk->profile->germline.len;
+    for (; column < end; column += 64 - column % 64) {
+        uint64_t bits = walk->unread[column / 64];
+        bits = (unread ? bits : ~bits) >> column % 64;
+        if (bits)
+            return MIN(column + (size_t)__builtin_ctzll(bits), end);
     }
-    return whole + germline.len;
+    return end;
+}
+
+static Expected *sum_at(Walk *walk, size_t column)
+{
+    while (walk->stretch->end <= column)
+        walk->stretch++;
+    return &walk->sums[walk->stretch->region];
+}
+
+static Expected between(const Profile *profile, size_t start, size_t end)
+{
+    return add_times(profile->before[end], -1, profile->before[start]);
+}
+
+static void add_columns(Walk *walk, size_t start, size_t end)
+{
+    while (start < end) {
+        Expected *sum = sum_at(walk, start);
+        size_t stop = MIN(end, (size_t)walk->stretch->end);
+        *sum = add_times(*sum, 1, between(walk->profile, start, stop));
+        start = stop;
+    }
+}
+
+/* The nearest codon that is not dots, going by `step` from `column`, with N for what is unread. */
+static void copy_seen_codon(const Walk *walk, size_t column, int step, char *letters)
+{
+    Str germline = walk->profile->germline;
+    for (; column < germline.len; column += (size_t)step) {
+        for (size_t place = 0; place < 3; place++)
+            letters[place] =
+                (char)(is_unread(walk, column + place) ? 'N' : germline.at[column + place]);
+        if (!is_dotted_codon(letters))
+            return;
+    }
+    memset(letters, 'N', 3);
+}
+
+/* A codon whose 5-mers may reach unread columns. It keeps the germline's decays. */
+static void add_edge_codon(Walk *walk, size_t column)
+{
+    char letters[9];
+    Weights weights[9];
+    copy_seen_codon(walk, column - 3, -3, letters);
+    memcpy(letters + 3, walk->profile->germline.at + column, 3);
+    copy_seen_codon(walk, column + 3, 3, letters + 6);
+    expect_by_fivemer(walk->expectation, (Str){letters, sizeof letters}, weights);
+    for (size_t place = 0; place < 3; place++, column++) {
+        Expected whole = between(walk->profile, column, column + 1), *sum = sum_at(walk, column);
+        Weights decays;
+        for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
+            decays.of[effect] =
+                whole.weight.of[effect] > 0 ? whole.loss.of[effect] / whole.weight.of[effect] : 0;
+        *sum = add_times(*sum, 1, expected_of(weights[3 + place], decays));
+    }
+}
+
+/* Whole codons that are read, between unread ones or the ends. */
+static void add_run(Walk *walk, size_t start, size_t end)
+{
+    Str germline = walk->profile->germline;
+    bool cut_start = walk->expectation->by_fivemer && start > 0;
+    bool cut_end = walk->expectation->by_fivemer && end < germline.len;
+    while (start < end && is_dotted_codon(germline.at + start))
+        start += 3;
+    while (start < end && is_dotted_codon(germline.at + end - 3))
+        end -= 3;
+    if (cut_start && start < end) {
+        add_edge_codon(walk, start);
+        start += 3;
+    }
+    add_columns(walk, start, cut_end && start < end ? end - 3 : end);
+    if (cut_end && start < end)
+        add_edge_codon(walk, end - 3);
+}
+
+void expect_regions(const Expectation *expectation, const Profile *profile, const uint64_t *unread,
+                    const Stretch *stretches, Expected *sums)
+{
+    Walk walk = {expectation, profile, unread, stretches, sums};
+    for (size_t start = 0; start < profile->germline.len;) {
+        size_t stop = next_column(&walk, start, true);
+        add_run(&walk, start, stop / 3 * 3);
+        start = (next_column(&walk, stop, false) + 2) / 3 * 3;
+    }
 }

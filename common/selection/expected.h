@@ -11,30 +11,50 @@ typedef struct {
     bool symmetric;
     /* For a 5-mer model, by the 5-mer and its centre's place in the codon, which it contains. */
     Weights (*by_fivemer)[3];
-    Changes *changes; /* by 5-mer, for saturation; a wider model gives them with unknown flanks */
+    Changes (*changes)[3]; /* likewise, for saturation.h; a wider model has unknown flanks here */
 } Expectation;
 
 /* The model and the effects must outlive it. */
 Expectation expectation_new(const ShmModel *model, const Effects *effects, bool symmetric);
 void expectation_free(Expectation *expectation);
 
+typedef struct {
+    Weights weight, loss; /* loss is weight x decay; see saturation.h */
+} Expected;
+
+/* All that is expected of one germline. */
+typedef struct {
+    uint64_t serial; /* no other germline of its scratch ever has it */
+    Str germline;
+    Expected *before; /* the sum over the columns before each one, and then over all */
+} Profile;
+
 /* One thread's space for one expectation. Empty when zeroed. */
 typedef struct {
     ShmScratch *model;
     Dict germlines;
-    VEC(Weights *) weights; /* by germline */
+    VEC(Profile) profiles;
     Arena kept;
     size_t kept_bytes;
-    DecayCache *decays;
+    uint64_t made;
+    DecayCache decays;
 } ExpectationScratch;
 
 void expectation_scratch_free(ExpectationScratch *scratch);
 
-/* Fills a weight for each column. `seen` is `germline` with N wherever the read is silent; both
- * are whole codons. A codon that is not all seen weighs nothing. For a 5-mer model what is unseen
- * is also unknown as context, as in SHazaM; a wider model reads the germline there. Returns each
- * column's decays (see saturation.h), which last until the next call. */
-const Weights *expect_columns(const Expectation *expectation, ExpectationScratch *scratch,
-                              Str germline, Str seen, Weights *weights);
+/* `germline` is whole codons, and at most MAX_COLUMNS. The result lasts until the next call. */
+const Profile *profile_of(const Expectation *expectation, ExpectationScratch *scratch,
+                          Str germline);
+
+/* It starts where the one before it ends. */
+typedef struct {
+    uint16_t end, region;
+} Stretch;
+
+/* Adds what is expected of one read to each region's sum. `unread` has a bit for each column where
+ * the read could show no mutation, and such a codon weighs nothing. For a 5-mer model the column is
+ * also unknown as context, as in SHazaM; a wider model reads the germline there. */
+void expect_regions(const Expectation *expectation, const Profile *profile, const uint64_t *unread,
+                    const Stretch *stretches, Expected *sums);
 
 #endif

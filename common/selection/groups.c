@@ -49,6 +49,14 @@ void gathering_free(Gathering *gathering)
     buf_free(&gathering->key);
 }
 
+size_t gathering_most_subjects(const Gathering *gathering)
+{
+    size_t most = 0;
+    for (size_t i = 0; i < gathering->groups.len; i++)
+        most = MAX(most, gathering->groups.at[i].n_subjects);
+    return most;
+}
+
 int64_t group_sequences(const Group *group)
 {
     int64_t sequences = 0;

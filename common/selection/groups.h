@@ -32,6 +32,7 @@ uint32_t gathering_subject(Gathering *gathering, Str group, Str name);
 void gathering_finish(Gathering *gathering); /* nothing may be added afterwards */
 void gathering_free(Gathering *gathering);
 
+size_t gathering_most_subjects(const Gathering *gathering); /* in any one group */
 int64_t group_sequences(const Group *group);
 
 #endif

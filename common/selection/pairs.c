@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MAX_PAIRS = 20000000 };
+enum { MAX_PAIRS = 20000000, PAIRS_PER_BATCH = 64 };
 
 static Str stratum_of(const Group *group)
 {
@@ -18,26 +18,58 @@ Str name_in_stratum(const Group *group)
     return str_slice(group->key, stratum_of(group).len, group->key.len - 1);
 }
 
+/* The end of the stratum whose first group is `start`. */
+static uint32_t stratum_end(const Gathering *gathering, uint32_t start)
+{
+    const Group *groups = gathering->groups.at;
+    uint32_t end = start + 1;
+    while (end < gathering->groups.len &&
+           str_equal(stratum_of(&groups[end]), stratum_of(&groups[start])))
+        end++;
+    return end;
+}
+
+/* The input is sound, so a study goes on without these tests, as it does with too few groups. */
+static void check_size(const Gathering *gathering)
+{
+    uint64_t pairs = 0;
+    for (uint32_t start = 0, end = 0; start < gathering->groups.len; start = end) {
+        end = stratum_end(gathering, start);
+        pairs += (uint64_t)(end - start) * (end - start - 1) / 2;
+    }
+    if (pairs > MAX_PAIRS)
+        fail_too_few("over %d pairs of groups; compare fewer, or use --control or --within",
+                     MAX_PAIRS);
+}
+
+static void pair_with_control(PairTests *tests, uint32_t start, uint32_t end)
+{
+    uint32_t control = start;
+    while (control < end &&
+           !str_is(name_in_stratum(&tests->gathering.groups.at[control]), tests->rules.control))
+        control++;
+    for (uint32_t first = start; control < end && first < end; first++)
+        if (first != control)
+            vec_push(&tests->pairs, (Pair){first, control});
+}
+
+static void pair_all(PairTests *tests, uint32_t start, uint32_t end)
+{
+    for (uint32_t first = start; first < end; first++)
+        for (uint32_t second = first + 1; second < end; second++)
+            vec_push(&tests->pairs, (Pair){first, second});
+}
+
 void pairs_list(PairTests *tests, const char *by)
 {
     const char *control = tests->rules.control;
-    const Group *groups = tests->gathering.groups.at;
     size_t count = tests->gathering.groups.len, unpaired = 0;
+    if (!control)
+        check_size(&tests->gathering);
     for (uint32_t start = 0, end = 0; start < count; start = end) {
-        while (end < count && str_equal(stratum_of(&groups[end]), stratum_of(&groups[start])))
-            end++;
+        end = stratum_end(&tests->gathering, start);
         size_t before = tests->pairs.len;
-        for (uint32_t second = start; control && second < end; second++)
-            for (uint32_t first = start;
-                 first < end && str_is(name_in_stratum(&groups[second]), control); first++)
-                if (first != second)
-                    vec_push(&tests->pairs, (Pair){first, second});
-        if (!control &&
-            tests->pairs.len + (size_t)(end - start) * (end - start - 1) / 2 > MAX_PAIRS)
-            fail("over %d pairs of groups; use --control or --within", MAX_PAIRS);
-        for (uint32_t first = start; !control && first < end; first++)
-            for (uint32_t second = first + 1; second < end; second++)
-                vec_push(&tests->pairs, (Pair){first, second});
+        (control ? pair_with_control : pair_all)(tests, start, end);
         unpaired += tests->pairs.len == before ? end - start : 0;
     }
     if (count && tests->pairs.len == 0 && control)
@@ -49,11 +81,8 @@ void pairs_list(PairTests *tests, const char *by)
                control ? "control" : "other group", unpaired);
 }
 
-static void compare_pair(void *context, size_t item, size_t worker)
+static void compare_pair(const PairTests *tests, Pair *pair)
 {
-    (void)worker;
-    PairTests *tests = context;
-    Pair *pair = &tests->pairs.at[item];
     const Group *first = &tests->gathering.groups.at[pair->first];
     const Group *second = &tests->gathering.groups.at[pair->second];
     if (first->n_subjects == 0 || second->n_subjects == 0) {
@@ -68,15 +97,29 @@ static void compare_pair(void *context, size_t item, size_t worker)
     pair->result.log_pvalue -= tests->rules.one_sided ? M_LN2 : 0;
 }
 
+static void compare_batch(void *context, size_t batch, size_t worker)
+{
+    (void)worker;
+    const PairTests *tests = context;
+    size_t end = MIN((batch + 1) * PAIRS_PER_BATCH, tests->pairs.len);
+    for (size_t i = batch * PAIRS_PER_BATCH; i < end; i++)
+        compare_pair(tests, &tests->pairs.at[i]);
+}
+
+static void estimate_group(void *context, size_t group, size_t worker)
+{
+    (void)worker;
+    const PairTests *tests = context;
+    tests->estimates[group] = pooled_subjects(&tests->gathering.groups.at[group]);
+}
+
 void pairs_compare(PairTests *tests)
 {
-    size_t count = tests->gathering.groups.len, most_subjects = 0;
+    size_t count = tests->gathering.groups.len;
+    size_t most_subjects = gathering_most_subjects(&tests->gathering);
     tests->estimates = xcalloc(count, sizeof *tests->estimates);
-    for (size_t i = 0; i < count; i++) {
-        tests->estimates[i] = pooled_subjects(&tests->gathering.groups.at[i]);
-        most_subjects = MAX(most_subjects, tests->gathering.groups.at[i].n_subjects);
-    }
-    parallel_for(tests->pairs.len, compare_pair, tests);
+    parallel_for(count, estimate_group, tests);
+    parallel_for(count_blocks(tests->pairs.len, PAIRS_PER_BATCH), compare_batch, tests);
     for (size_t i = 0; i < count; i++)
         free(tests->estimates[i]);
     free(tests->estimates);

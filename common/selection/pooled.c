@@ -87,22 +87,31 @@ static Estimate fit_subject(const Evidence *evidence, Fit *fit)
 
     Sums sums = sums_at(evidence, sigma);
     double information = sums.of[WEIGHT_N][1];
+    double shared_error = (double)evidence->error_sum / (MOMENT_UNIT * mutations);
     if (one_sided)
-        return (Estimate){sigma, 1 / information, INFINITY};
+        return (Estimate){sigma, 1 / information, INFINITY, shared_error};
     /* pi^2 = pi - pi' and (pi')^2 = (pi' - pi''') / 6. */
     const double *squared = sums.of[WEIGHT_NN];
     double residuals = fmax(squares - 2 * sums.of[WEIGHT_XN][0] + squared[0] - squared[1], 0);
     double effective = 6 * information * information / (squared[1] - squared[3]);
     effective = fmin(fmax(effective, 1), (double)evidence->sequences);
     fit->dispersion = residuals / information + 1 / effective;
-    return (Estimate){sigma, fit->dispersion / information,
-                      effective * effective / (effective - 1)};
+    return (Estimate){sigma, fit->dispersion / information, effective * effective / (effective - 1),
+                      shared_error};
+}
+
+static Estimate with_shared_error(Estimate estimate)
+{
+    estimate.variance += estimate.shared_error * estimate.shared_error;
+    estimate.shared_error = 0;
+    return estimate;
 }
 
 static Pooled summarise_subject(const Evidence *evidence)
 {
     Fit fit;
-    Estimate estimate = fit_subject(evidence, &fit);
+    Estimate sampled = fit_subject(evidence, &fit), estimate = with_shared_error(sampled);
+    fit.dispersion *= estimate.variance / sampled.variance;
     double sigma = estimate.sigma, score = standard_excess(&fit, 0).value / sqrt(fit.dispersion);
     double critical = student_critical(OUTSIDE_INTERVAL, estimate.freedom);
     double reach = fmin(critical * sqrt(estimate.variance), 1);
@@ -122,13 +131,16 @@ Estimate *pooled_subjects(const Group *group)
     return estimates;
 }
 
-/* a + weight b for independent estimates, with Satterthwaite's degrees of freedom. */
+/* a + weight b for independent estimates, with Satterthwaite's degrees of freedom. Shared errors
+ * add up in a mean. In a difference they are taken as unrelated, as they are for other genes. */
 static Estimate combine(Estimate a, double weight, Estimate b)
 {
     double added = weight * weight * b.variance, variance = a.variance + added;
     double noise = a.variance * a.variance / a.freedom + added * added / b.freedom;
+    double shared = weight > 0 ? a.shared_error + weight * b.shared_error
+                               : hypot(a.shared_error, weight * b.shared_error);
     return (Estimate){a.sigma + weight * b.sigma, variance,
-                      noise > 0 ? variance * variance / noise : INFINITY};
+                      noise > 0 ? variance * variance / noise : INFINITY, shared};
 }
 
 /* The subjects' mean has two variances: from how they differ, and from their own sequences. Few
@@ -147,11 +159,13 @@ static Mean mean_of(const Estimate *subjects, size_t count)
         return (Mean){within, within};
     for (size_t i = 0; i < count; i++)
         squares += (subjects[i].sigma - within.sigma) * (subjects[i].sigma - within.sigma);
-    return (Mean){{within.sigma, squares / (size * (size - 1)), size - 1}, within};
+    return (Mean){{within.sigma, squares / (size * (size - 1)), size - 1, within.shared_error},
+                  within};
 }
 
-static double log_pvalue_of(Estimate estimate)
+static double log_pvalue_of(Estimate sampled)
 {
+    Estimate estimate = with_shared_error(sampled);
     if (estimate.variance == 0)
         return -INFINITY;
     return student_log_pvalue(estimate.sigma / sqrt(estimate.variance), estimate.freedom);
@@ -174,7 +188,8 @@ Pooled pooled_summary(const Group *group)
     Estimate *subjects = pooled_subjects(group);
     Mean mean = mean_of(subjects, group->n_subjects);
     free(subjects);
-    Estimate wider = reach_of(mean.between) > reach_of(mean.within) ? mean.between : mean.within;
+    Estimate between = with_shared_error(mean.between), within = with_shared_error(mean.within);
+    Estimate wider = reach_of(between) > reach_of(within) ? between : within;
     double reach = reach_of(wider);
     return (Pooled){wider, wider.sigma - reach, wider.sigma + reach, log_pvalue_of_mean(mean)};
 }

@@ -9,10 +9,13 @@
 typedef struct {
     double sigma;
     double variance, freedom; /* of sigma, for Student's t */
+    /* The standard error of the allowance for saturation. More sequences or subjects do not shrink
+     * it, so it joins the variance only in a verdict. */
+    double shared_error;
 } Estimate;
 
 typedef struct {
-    Estimate estimate;
+    Estimate estimate; /* with the shared error in its variance */
     double lower, upper;
     double log_pvalue; /* two-sided, against sigma = 0 */
 } Pooled;

@@ -30,39 +30,6 @@ const char *trial_problem(Trial trial)
     return NULL;
 }
 
-static double tested(SelectionTest test, Mutations region)
-{
-    return region.replacement + (test == TEST_IMBALANCED ? region.silent : 0);
-}
-
-static double considered(SelectionTest test, Mutations region, Mutations all)
-{
-    if (test == TEST_IMBALANCED)
-        return all.replacement + all.silent;
-    return region.replacement + (test == TEST_LOCAL ? region.silent : all.silent);
-}
-
-Trial trial_of(SelectionTest test, Mutations observed, Mutations all_observed, Mutations expected,
-               Mutations all_expected)
-{
-    return (Trial){(int64_t)tested(test, observed),
-                   (int64_t)considered(test, observed, all_observed),
-                   tested(test, expected) / considered(test, expected, all_expected)};
-}
-
-/* The mutations before a typical one are half of the other n - 1, and of those that the test
- * ignores. The latter are inferred from n, since selection may have thinned them. */
-double trial_offset(SelectionTest test, Trial trial, Mutations expected, Mutations all_expected,
-                    Mutations losses, Mutations all_losses)
-{
-    double share = considered(test, expected, all_expected), own = tested(test, expected);
-    double own_loss = tested(test, losses);
-    double other_loss = considered(test, losses, all_losses) - own_loss;
-    double earlier = (double)(trial.n - 1) / (2 * share);
-    double offset = earlier * (other_loss / (share - own) - own_loss / own);
-    return MAX(-MAX_OFFSET, MIN(offset, MAX_OFFSET));
-}
-
 double prior_shape(int64_t n)
 {
     return PRIOR_SHAPE[MIN((size_t)n, COUNT_OF(PRIOR_SHAPE)) - 1];

@@ -16,28 +16,13 @@ enum { MAX_MUTATIONS = 10000, MAX_OFFSET = 1 };
 typedef struct {
     int64_t x, n;
     double p;
-    double offset; /* what saturation adds to logit(p); only the pooled estimate uses it */
+    /* For the pooled estimate alone: what saturation adds to logit(p), and how far that may be off,
+     * as a standard error that sequences share. Neither exceeds MAX_OFFSET in size. */
+    double offset, error;
 } Trial;
 
 /* NULL if the trial gives an estimate; else why not, for tally(). */
 const char *trial_problem(Trial trial);
-
-typedef enum { TEST_FOCUSED, TEST_LOCAL, TEST_IMBALANCED } SelectionTest;
-#define SELECTION_TESTS "focused|local|imbalanced"
-
-/* Observed counts, or expected shares. */
-typedef struct {
-    double replacement, silent;
-} Mutations;
-
-/* Each pair is a region's mutations and the sum over all regions. */
-Trial trial_of(SelectionTest test, Mutations observed, Mutations all_observed, Mutations expected,
-               Mutations all_expected);
-
-/* Expected shares times their saturation (see saturation.h) are `losses`. Returns the trial's
- * offset. It depends on n and never on x, and is 0 for a first mutation. */
-double trial_offset(SelectionTest test, Trial trial, Mutations expected, Mutations all_expected,
-                    Mutations losses, Mutations all_losses);
 
 double prior_shape(int64_t n); /* a(n), for n >= 1 */
 

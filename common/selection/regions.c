@@ -73,17 +73,18 @@ static void add_codons(Regions *regions)
     buf_free(&name);
 }
 
-static void add_list(Regions *regions, Str list)
+static const char *add_list(Regions *regions, Str list)
 {
     for (Str item, name, first; str_next(&list, ',', &item);) {
         int64_t start = 0, end = 0;
         if (!str_next(&item, '=', &name) || !str_next(&item, '-', &first) ||
             !parse_integer(str_trim(first), &start) || !parse_integer(str_trim(item), &end))
-            fail_usage("--regions takes a list such as cdr1=79-114,cdr2=166-195");
+            return "a list looks like cdr1=79-114,cdr2=166-195";
         const char *problem = add_stretch(regions, name, start, end);
         if (problem)
-            fail_usage("--regions: %s", problem);
+            return problem;
     }
+    return NULL;
 }
 
 static void add_table(Regions *regions, const char *path)
@@ -105,12 +106,12 @@ static void add_table(Regions *regions, const char *path)
     table_close(table);
 }
 
-static void add_definition(Regions *regions, const char *definition)
+static const char *add_definition(Regions *regions, const char *definition)
 {
     for (size_t i = 0; i < COUNT_OF(SCHEMES); i++) {
         if (str_equal_nocase(str_of(definition), str_of(SCHEMES[i].name))) {
             add_scheme(regions, str_of(SCHEMES[i].order), str_of(SCHEMES[i].parts));
-            return;
+            return NULL;
         }
     }
     if (str_equal_nocase(str_of(definition), STR("IMGT_V_BY_CODONS")))
@@ -118,17 +119,22 @@ static void add_definition(Regions *regions, const char *definition)
     else if (access(definition, F_OK) == 0)
         add_table(regions, definition);
     else if (strchr(definition, '='))
-        add_list(regions, str_of(definition));
+        return add_list(regions, str_of(definition));
     else
-        fail_usage("--regions: %s is no file, list or built-in name; see mutcount(1)", definition);
+        return "no file, list or built-in name; see mutcount(1)";
+    return NULL;
 }
 
-Regions *regions_open(const char *definition)
+Regions *regions_open(const char *definition, const char **problem)
 {
     Regions *regions = xcalloc(1, sizeof *regions);
     for (size_t column = 0; column < MAX_COLUMNS; column++)
         regions->of_column[column] = UNASSIGNED;
-    add_definition(regions, definition);
+    *problem = add_definition(regions, definition);
+    if (*problem) {
+        regions_free(regions);
+        return NULL;
+    }
     for (size_t column = 0; column < MAX_COLUMNS; column++)
         if (regions->of_column[column] == UNASSIGNED)
             regions->of_column[column] = (uint16_t)regions->names.keys.len;
@@ -138,6 +144,12 @@ Regions *regions_open(const char *definition)
             end = column;
     }
     return regions;
+}
+
+Regions *regions_of_scheme(const char *name)
+{
+    const char *problem = NULL;
+    return regions_open(name, &problem);
 }
 
 void regions_free(Regions *regions)

@@ -1,40 +1,36 @@
 #include "selection/repeats.h"
 
 #include "base/dict.h"
-#include "io/source.h"
+#include "io/spool.h"
 
-#include <errno.h>
-#include <unistd.h>
-
-enum { PARTS = 256, PAGE_BYTES = 16384, FIRST_KEYS = 1 << 15 };
-enum { PAGES_PER_PASS = 160 }; /* their keys take about ten times as much in a Dict */
+enum { PARTS = 256, PAGE_BYTES = 4608, FIRST_KEYS = 1 << 12 };
+enum { PAGES_PER_PASS = 512 }; /* their keys take about ten times as much in a Dict */
 
 /* Each key follows its length, as a uint16_t. */
 typedef struct {
-    uint64_t previous; /* 1-based number in the file of the part's page before, or 0 */
+    uint64_t previous; /* 1 + the offset of the part's page before, or 0 */
     uint64_t used;
     char bytes[PAGE_BYTES - 2 * sizeof(uint64_t)];
 } Page;
 
+_Static_assert(sizeof(Page){0}.bytes >= sizeof(uint16_t) + MAX_REPEAT_KEY, "a key fits a page");
+
 struct Repeats {
     Dict seen;
-    uint64_t keys, pages_written;
-    int fd;
+    uint64_t keys;
+    Spool spool;
     uint64_t pages_of[PARTS];
     Page open[PARTS];
 };
 
 Repeats *repeats_new(void)
 {
-    Repeats *repeats = xcalloc(1, sizeof *repeats);
-    repeats->fd = -1;
-    return repeats;
+    return xcalloc(1, sizeof(Repeats));
 }
 
 void repeats_free(Repeats *repeats)
 {
-    if (repeats->fd >= 0)
-        close(repeats->fd);
+    spool_free(&repeats->spool);
     dict_free(&repeats->seen);
     free(repeats);
 }
@@ -47,11 +43,8 @@ static bool seen_before(Dict *seen, Str key, uint64_t hash)
 
 static void write_page(Repeats *repeats, size_t part)
 {
-    if (repeats->fd < 0)
-        repeats->fd = open_temporary();
     Page *page = &repeats->open[part];
-    write_temporary(repeats->fd, (Str){(const char *)page, sizeof *page});
-    page->previous = ++repeats->pages_written;
+    page->previous = 1 + spool_add(&repeats->spool, (Str){(const char *)page, sizeof *page});
     page->used = 0;
     repeats->pages_of[part]++;
 }
@@ -88,9 +81,7 @@ static bool find_in_part(Repeats *repeats, size_t part, uint32_t pass, uint32_t 
         }
         if (page->previous == 0)
             return false;
-        off_t offset = (off_t)((page->previous - 1) * sizeof stored);
-        if (pread(repeats->fd, &stored, sizeof stored, offset) != (ssize_t)sizeof stored)
-            fail("cannot read back a temporary file: %s; check TMPDIR", strerror(errno));
+        spool_fetch(&repeats->spool, page->previous - 1, sizeof stored, (char *)&stored);
     }
 }
 

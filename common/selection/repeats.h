@@ -1,4 +1,4 @@
-/* Finds a key that was given twice, exactly, among any number of keys and in about 20 MB. Keys are
+/* Finds a key that was given twice, exactly, among any number of keys and in about 30 MB. Keys are
  * dealt by hash into parts that overflow to $TMPDIR, and each part is checked alone at the end. */
 #ifndef IGSIEVE_SELECTION_REPEATS_H
 #define IGSIEVE_SELECTION_REPEATS_H

@@ -18,30 +18,28 @@ static unsigned codon_at(const uint8_t *window, size_t site)
                                                          : NO_CODON;
 }
 
-/* A productive sequence never gains a stop. */
-static Changes changes_at(Saturation saturation, const uint8_t *window, size_t site)
+static size_t fivemer_at(const uint8_t *window, size_t site)
 {
-    unsigned fivemer = 0, codon = codon_at(window, site);
+    size_t fivemer = 0;
     for (size_t i = site - REACH; i <= site + REACH; i++)
         fivemer = 5 * fivemer + window[i];
-    Changes changes = saturation.by_fivemer[fivemer];
-    for (unsigned base = 0; codon != NO_CODON && base < 4; base++)
-        if (saturation.effects->of[codon][codon_with(codon, place_of(site), base)] == EFFECT_STOP)
-            changes.to[base] = 0;
-    return changes;
+    return fivemer;
 }
 
-/* As when counting, a base's effect is judged in the germline's codon. */
-static Weights gain_at(Saturation saturation, const uint8_t *window, size_t site, unsigned germline)
+/* What each base would add to a site's counts. As in counting, it is judged in the germline's
+ * codon. */
+typedef struct {
+    Weights of[4];
+} Worth;
+
+static inline Weights gain_of(const Changes *changes, const Worth *worth, unsigned present)
 {
-    const uint8_t *effects = saturation.effects->of[germline];
-    Changes changes = changes_at(saturation, window, site);
-    double gains[EFFECT_NONE + 1] = {0};
-    for (unsigned base = 0; base < 4; base++) {
-        gains[effects[codon_with(germline, place_of(site), base)]] += changes.to[base];
-        gains[effects[codon_with(germline, place_of(site), window[site])]] -= changes.to[base];
-    }
-    return (Weights){{gains[EFFECT_REPLACEMENT], gains[EFFECT_SILENT]}};
+    Weights gain = {{0}};
+    for (unsigned base = 0; base < 4; base++)
+        for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
+            gain.of[effect] +=
+                changes->to[base] * (worth->of[base].of[effect] - worth->of[present].of[effect]);
+    return gain;
 }
 
 static double total_of(Weights weights)
@@ -50,22 +48,28 @@ static double total_of(Weights weights)
 }
 
 /* In units of the site's own weight, so that it follows a wider model's hot and cold stretches. */
-static void find_decay(Saturation saturation, uint8_t *window, size_t site, float *decay)
+static void find_decay(Saturation saturation, const uint8_t *window, size_t site, float *decay)
 {
-    unsigned germline = codon_at(window, site);
-    Weights first = gain_at(saturation, window, site, germline), lost = {{0}};
-    for (size_t changed = site - REACH; changed <= site + REACH; changed++) {
-        Changes changes = changes_at(saturation, window, changed);
-        uint8_t original = window[changed];
-        for (uint8_t base = 0; base < 4; base++) {
-            if (changes.to[base] == 0)
-                continue;
-            window[changed] = base;
-            Weights second = gain_at(saturation, window, site, germline);
+    unsigned germline = codon_at(window, site), place = place_of(site);
+    Worth worth = {0};
+    for (unsigned base = 0; base < 4; base++) {
+        unsigned effect = saturation.effects->of[germline][codon_with(germline, place, base)];
+        if (effect < COUNTED_EFFECTS)
+            worth.of[base].of[effect] = 1;
+    }
+    size_t fivemer = fivemer_at(window, site), digit = 625;
+    Weights first = gain_of(&saturation.by_fivemer[fivemer][place], &worth, window[site]);
+    Weights lost = {{0}};
+    for (size_t changed = site - REACH; changed <= site + REACH; changed++, digit /= 5) {
+        const Changes *changes =
+            &saturation.by_fivemer[fivemer_at(window, changed)][place_of(changed)];
+        size_t others = fivemer - window[changed] * digit;
+        for (unsigned base = 0; base < 4; base++) {
+            Weights second = gain_of(&saturation.by_fivemer[others + base * digit][place], &worth,
+                                     changed == site ? base : window[site]);
             for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
-                lost.of[effect] += changes.to[base] * (first.of[effect] - second.of[effect]);
+                lost.of[effect] += changes->to[base] * (first.of[effect] - second.of[effect]);
         }
-        window[changed] = original;
     }
     for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
         if (first.of[effect] > 0)
@@ -73,16 +77,48 @@ static void find_decay(Saturation saturation, uint8_t *window, size_t site, floa
 }
 
 /* `context` is the window, its last base lowest, under a leading 1 that no empty slot has. */
+struct CodonDecay {
+    uint64_t context;
+    float of[3][COUNTED_EFFECTS];
+};
+
+void decay_cache_free(DecayCache *cache)
+{
+    free(cache->slots);
+}
+
+static struct CodonDecay *find_slot(const DecayCache *cache, uint64_t context)
+{
+    size_t at = context * 0x9e3779b97f4a7c15 >> (64 - __builtin_ctzll(cache->size));
+    while (cache->slots[at].context && cache->slots[at].context != context)
+        at = (at + 1) & (cache->size - 1);
+    return &cache->slots[at];
+}
+
+/* At its largest size it starts again. */
+static void make_room(DecayCache *cache)
+{
+    enum { FIRST_SLOTS = 1 << 12, MOST_SLOTS = 1 << 16, GROWTH = 4 };
+    DecayCache old = *cache;
+    *cache = (DecayCache){old.size ? MIN(GROWTH * old.size, MOST_SLOTS) : FIRST_SLOTS};
+    cache->slots = xcalloc_aligned(cache->size, sizeof *cache->slots);
+    for (size_t i = 0; old.size < MOST_SLOTS && i < old.size; i++) {
+        if (old.slots[i].context) {
+            *find_slot(cache, old.slots[i].context) = old.slots[i];
+            cache->used++;
+        }
+    }
+    free(old.slots);
+}
+
 static const struct CodonDecay *codon_decay(Saturation saturation, DecayCache *cache,
                                             uint64_t context)
 {
-    if (2 * cache->used > COUNT_OF(cache->slots))
-        memset(cache, 0, sizeof *cache);
-    size_t at = context * 0x9e3779b97f4a7c15 >> (64 - DECAY_SLOT_BITS);
-    for (; cache->slots[at].context; at = (at + 1) % COUNT_OF(cache->slots))
-        if (cache->slots[at].context == context)
-            return &cache->slots[at];
-    struct CodonDecay *slot = &cache->slots[at];
+    if (2 * cache->used >= cache->size)
+        make_room(cache);
+    struct CodonDecay *slot = find_slot(cache, context);
+    if (slot->context)
+        return slot;
     cache->used++;
     *slot = (struct CodonDecay){context};
     uint8_t window[WINDOW];

@@ -18,19 +18,18 @@
 #include "selection/targeting.h"
 
 typedef struct {
-    const Changes *by_fivemer; /* SHM_FIVEMER_CODES of them */
+    /* By 5-mer and its centre's place in the codon, without the changes that make a stop. */
+    Changes (*by_fivemer)[3];
     const Effects *effects;
 } Saturation;
 
 /* One thread's answers for the codons that it has met. Empty when zeroed. */
-enum { DECAY_SLOT_BITS = 16 };
 typedef struct {
-    size_t used;
-    struct CodonDecay {
-        uint64_t context;
-        float of[3][COUNTED_EFFECTS];
-    } slots[1 << DECAY_SLOT_BITS];
+    size_t size, used; /* the size is 0 or a power of two */
+    struct CodonDecay *slots;
 } DecayCache;
+
+void decay_cache_free(DecayCache *cache);
 
 /* Fills each column's decays, given its weights. `germline` is whole codons, and at most
  * MAX_COLUMNS. */

@@ -1,6 +1,6 @@
 #include "selection/shelf.h"
 
-enum { MAX_HELD_BYTES = 16 << 20, LEAST_ADDITIONS = 1024, SUBJECTS_PER_ADDITION = 8 };
+enum { MAX_HELD_BYTES = 16 << 20, LEAST_ADDITIONS = 8192, SUBJECTS_PER_ADDITION = 8 };
 
 /* Its classes and then its bins follow it. */
 typedef struct {
@@ -22,6 +22,7 @@ static void shelve(Shelf *shelf, Subject *subject, Buf *room)
     buf_str(room, (Str){(const char *)evidence->classes.at, bytes_of(piece.n_classes, 0)});
     buf_str(room, (Str){(const char *)evidence->bins.at, bytes_of(0, piece.n_bins)});
     subject->shelved = 1 + spool_add(&shelf->spool, buf_view(room));
+    shelf->used = true;
     vec_free(&evidence->classes);
     vec_free(&evidence->bins);
 }
@@ -66,6 +67,8 @@ static Evidence fetch_evidence(const Shelf *shelf, const Subject *subject)
 
 Group shelf_fetch(const Shelf *shelf, const Group *group)
 {
+    if (!shelf->used)
+        return *group;
     Subject *subjects = xcalloc(group->n_subjects, sizeof *subjects);
     for (size_t i = 0; i < group->n_subjects; i++) {
         const Subject *subject = &group->subjects[i];
@@ -74,8 +77,10 @@ Group shelf_fetch(const Shelf *shelf, const Group *group)
     return (Group){group->key, subjects, group->n_subjects};
 }
 
-void shelf_release(Group *group)
+void shelf_release(const Shelf *shelf, Group *group)
 {
+    if (!shelf->used)
+        return;
     for (size_t i = 0; i < group->n_subjects; i++)
         evidence_free(&group->subjects[i].evidence);
     free(group->subjects);

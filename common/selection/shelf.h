@@ -10,13 +10,14 @@
 typedef struct {
     Spool spool;
     size_t additions; /* since the evidence was last weighed */
+    bool used;
 } Shelf;
 
 /* Call it after each addition. It shelves all subjects' evidence once that has grown too large. */
 void shelf_tidy(Shelf *shelf, Gathering *gathering);
 
-/* A copy of the group with all its evidence, for shelf_release(). Threads may call it at once. */
+/* The group with all its evidence, for shelf_release(). Threads may call it at once. */
 Group shelf_fetch(const Shelf *shelf, const Group *group);
-void shelf_release(Group *group);
+void shelf_release(const Shelf *shelf, Group *group);
 
 #endif

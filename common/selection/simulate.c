@@ -5,7 +5,7 @@ Simulator *simulator_new(const char *model, double sigma_cdr, double sigma_fwr)
     Simulator *simulator = xcalloc(1, sizeof *simulator);
     simulator->models = chain_models_open(model);
     effects_init(&simulator->effects, NULL);
-    simulator->regions = regions_open("IMGT_VDJ");
+    simulator->regions = regions_of_scheme("IMGT_VDJ");
     simulator->factors[REGION_CDR] = exp(sigma_cdr);
     simulator->factors[REGION_FWR] = exp(sigma_fwr);
     return simulator;

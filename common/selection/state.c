@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 
-enum { STATE_VERSION = 1 };
+enum { STATE_VERSION = 2 };
 
 static const char DAMAGED[] = "the posterior is damaged or cut short; make it again with pdfconv";
 
@@ -24,6 +24,7 @@ static void write_subject(const Subject *subject, Buf *out)
     const Evidence *evidence = &subject->evidence;
     write_number(out, '/', evidence->bin_sum);
     write_number(out, ':', evidence->remainder_sum);
+    write_number(out, ':', evidence->error_sum);
     for (size_t i = 0; i < evidence->classes.len; i++) {
         write_number(out, i ? '+' : '/', evidence->classes.at[i].x);
         write_number(out, ':', evidence->classes.at[i].n);
@@ -124,18 +125,24 @@ static bool read_bins(Str text, Evidence *evidence, int64_t totals[BIN_WEIGHTS])
     return (totals[WEIGHT_N] | totals[WEIGHT_XN] | totals[WEIGHT_NN]) == 0;
 }
 
-static bool read_subject(Str text, Buf *name, Evidence *evidence)
+static bool read_sums(Str text, int64_t version, int64_t most_error, Evidence *evidence)
+{
+    return next_number(&text, evidence->sequences * MAX_BIN, &evidence->bin_sum) &&
+           next_number(&text, evidence->sequences * (int64_t)REMAINDER_UNIT,
+                       &evidence->remainder_sum) &&
+           (version == 1 || next_number(&text, most_error, &evidence->error_sum)) &&
+           evidence->error_sum >= 0 && text.len == 0;
+}
+
+static bool read_subject(Str text, int64_t version, Buf *name, Evidence *evidence)
 {
     Str escaped, sums, classes, bins;
     int64_t totals[BIN_WEIGHTS] = {0};
     return str_next(&text, '/', &escaped) && str_next(&text, '/', &sums) &&
            str_next(&text, '/', &classes) && str_next(&text, '/', &bins) && text.len == 0 &&
            read_name(escaped, name) && read_classes(classes, evidence, totals) &&
-           read_bins(bins, evidence, totals) &&
-           next_number(&sums, evidence->sequences * MAX_BIN, &evidence->bin_sum) &&
-           next_number(&sums, evidence->sequences * (int64_t)REMAINDER_UNIT,
-                       &evidence->remainder_sum) &&
-           sums.len == 0;
+           read_sums(sums, version, MAX_OFFSET * totals[WEIGHT_N], evidence) &&
+           read_bins(bins, evidence, totals);
 }
 
 const char *state_merge(Gathering *gathering, Str group, Str state, const Str *rename, Str unnamed)
@@ -151,7 +158,7 @@ const char *state_merge(Gathering *gathering, Str group, Str state, const Str *r
     while (str_next(&state, '|', &part) && state.len) {
         Buf own = {0};
         Evidence evidence = {0};
-        bool sound = read_subject(part, &own, &evidence);
+        bool sound = read_subject(part, version, &own, &evidence);
         if (sound) {
             Str name = rename ? *rename : own.len ? buf_view(&own) : unnamed;
             uint32_t subject = gathering_subject(gathering, group, name);

@@ -27,17 +27,14 @@ static void average_with_other_strand(const ShmModel *model, ShmScratch *scratch
 {
     ShmSite mirrored[BATCH];
     ShmRate rates[BATCH];
-    for (size_t i = 0; i < count; i++) {
-        mirrored[i] = sites[i];
-        for (size_t k = 0; k < SHM_CONTEXT; k++) {
-            uint8_t code = sites[i].bases[SHM_CONTEXT - 1 - k];
-            mirrored[i].bases[k] = code < BASE_OTHER ? BASE_T - code : code;
-        }
-    }
+    for (size_t i = 0; i < count; i++)
+        mirrored[i] = shm_site_turned(&sites[i]);
     shm_predict(model, scratch, mirrored, count, rates);
     for (size_t i = 0; i < count; i++)
         for (int base = 0; base < 4; base++)
-            changes[i].to[base] = (changes[i].to[base] + weight_of(&rates[i], BASE_T - base)) / 2;
+            changes[i].to[base] =
+                (changes[i].to[base] + weight_of(&rates[i], (int)code_complement((unsigned)base))) /
+                2;
 }
 
 void site_changes(const ShmModel *model, ShmScratch *scratch, const ShmSite *sites, size_t count,

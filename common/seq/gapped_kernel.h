@@ -13,6 +13,7 @@ enum { BLOCK_COLUMNS = 64 };
 typedef struct {
     uint64_t differ;
     uint64_t read_base, germline_base; /* A, C, G or T */
+    uint64_t blank;                    /* N or '.' in the read, or N in the germline */
     uint32_t compared, mismatches;     /* columns with a base in both; those of them that differ */
 } ColumnBlock;
 

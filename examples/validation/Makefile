@@ -6,8 +6,9 @@
 # recovery.tsv   each true CDR sigma beside the estimates from all its sequences
 # widths.tsv     the mean width of the 95% interval in groups of 1 to 16 sequences
 #
-# Estimates follow the truth and fall short of it at the extremes: a favoured site that mutates twice
-# is counted once, and a few mutations cannot show how rare the others are.
+# BASELINe's estimates follow the truth and fall short of it at the extremes: a favoured site that
+# mutates twice is counted once, and a few mutations cannot show how rare the others are. The pooled
+# estimates allow for both.
 
 ALLELE = IGHV3-23*01
 FWR_SIGMA = -1

@@ -35,6 +35,9 @@ TEST(masks_match_a_plain_comparison)
                              i < columns && pair[0][i] != pair[1][i]);
             assert_int_equal(block->read_base >> i % BLOCK_COLUMNS & 1, read);
             assert_int_equal(block->germline_base >> i % BLOCK_COLUMNS & 1, germline);
+            assert_int_equal(block->blank >> i % BLOCK_COLUMNS & 1,
+                             i < columns &&
+                                 (pair[0][i] == 'N' || pair[0][i] == '.' || pair[1][i] == 'N'));
             block->compared -= read && germline;
             block->mismatches -= read && germline && pair[0][i] != pair[1][i];
         }
