@@ -12,7 +12,7 @@
 /* Unrelated or shifted sequences differ at 75% of columns, the most mutated antibodies at 35%. */
 enum { MIN_COMPARED = 20, MAX_PERCENT = 40, MIN_STRETCH = 40, MAX_PERCENT_IN_STRETCH = 55 };
 
-enum { MAX_VECTORS = 6 }; /* of sums that stay in registers */
+enum { MAX_VECTORS = 4 }; /* of sums that stay in registers */
 
 #define ALWAYS_INLINE __attribute__((always_inline)) static inline
 
@@ -43,52 +43,79 @@ static inline void find_bases(const char *letters, unsigned limit, Fit *fit)
     fit->end = end;
 }
 
-/* The columns of a span at which two texts differ, as the words of a mask that are not 0. */
+/* A mismatch in the tail ends the span: the bases after it are more likely the junction's than the
+ * gene's. */
+static inline void cut_at_tail(const char *letters, const PanelAllele *allele, Fit *fit)
+{
+    for (unsigned at = allele->tail; at < fit->end; at += 32) {
+        uint32_t differ = ~equal_bits(simde_mm256_loadu_si256(letters + at),
+                                      simde_mm256_loadu_si256(allele->letters + at));
+        for (; differ; differ &= differ - 1) {
+            unsigned column = at + (unsigned)__builtin_ctz(differ);
+            if (column >= fit->end)
+                return;
+            if (code_of(letters[column]) != BASE_OTHER && allele->letters[column] != '.') {
+                fit->end = column + 1;
+                return;
+            }
+        }
+    }
+}
+
+/* The columns of the span at which a read differs from an allele. Bit i of a mask is column i. */
 typedef struct {
+    uint64_t at_gaps[V_WORDS], any_at_gaps;
+    /* At the allele's bases: the words that are not 0, and the first column of each. */
     uint64_t words[V_WORDS + 1];
-    unsigned offsets[V_WORDS + 1]; /* of each word's first column */
-    unsigned count, densest;       /* bits in all; the most in a word */
+    unsigned offsets[V_WORDS + 1];
+    unsigned count, densest; /* their bits in all, and the most in a word */
 } Differences;
 
-ALWAYS_INLINE void find_differences(const char *letters, const char *allele, const Fit *fit,
+ALWAYS_INLINE void find_differences(const char *letters, const PanelAllele *allele, const Fit *fit,
                                     Differences *found)
 {
-    /* The margins let fixed-size stores clear the words outside the span. */
-    uint64_t margined[3 * V_WORDS + 1], *mask = margined + V_WORDS;
-    for (size_t word = 0; word < V_WORDS; word++) {
-        const char *ours = letters + MIN(64 * word, fit->end), *theirs = allele + 64 * word;
+    /* By a word's distance from the one that holds a column: its bits before that column. */
+    static const uint64_t WHOLE_BEFORE[2 * V_WORDS + 1] = {~0ULL, ~0ULL, ~0ULL,
+                                                           ~0ULL, ~0ULL, ~0ULL};
+    const uint64_t *before_start = WHOLE_BEFORE + V_WORDS - fit->start / 64;
+    const uint64_t *before_end = WHOLE_BEFORE + V_WORDS - fit->end / 64;
+    uint64_t start_bits = (1ULL << fit->start % 64) - 1, end_bits = (1ULL << fit->end % 64) - 1;
+    uint64_t start_reached = ~0ULL, end_reached = ~0ULL, any_at_gaps = 0;
+    unsigned n_words = 0, count = 0, densest = 0;
+    for (unsigned word = 0; word < V_WORDS; word++) {
+        const char *ours = letters + MIN(64 * word, fit->end),
+                   *theirs = allele->letters + 64 * (size_t)word;
         uint64_t low = equal_bits(simde_mm256_loadu_si256(ours), simde_mm256_loadu_si256(theirs));
         uint64_t high =
             equal_bits(simde_mm256_loadu_si256(ours + 32), simde_mm256_loadu_si256(theirs + 32));
-        mask[word] = ~(low | high << 32);
-    }
-    unsigned first = fit->start / 64, last = (fit->end - 1) / 64;
-    mask[first] &= ~0ULL << fit->start % 64;
-    mask[last] &= ~0ULL >> (63 - (fit->end - 1) % 64);
-    memset(mask + first - V_WORDS, 0, V_WORDS * sizeof *mask);
-    memset(mask + last + 1, 0, V_WORDS * sizeof *mask);
-
-    unsigned n_words = 0, count = 0, densest = 0;
-    for (unsigned word = 0; word < V_WORDS; word++) {
-        unsigned bits = (unsigned)__builtin_popcountll(mask[word]);
-        found->words[n_words] = mask[word];
+        uint64_t span = (before_end[word] | (end_reached & end_bits)) &
+                        ~(before_start[word] | (start_reached & start_bits));
+        start_reached = before_start[word];
+        end_reached = before_end[word];
+        uint64_t differ = span & ~(low | high << 32);
+        any_at_gaps |= found->at_gaps[word] = differ & allele->gap_mask[word];
+        differ &= ~allele->gap_mask[word];
+        unsigned bits = (unsigned)__builtin_popcountll(differ);
+        found->words[n_words] = differ;
         found->offsets[n_words] = 64 * word;
         n_words += bits > 0;
         count += bits;
         densest = MAX(densest, bits);
     }
+    found->words[n_words] = 0;
+    found->any_at_gaps = any_at_gaps;
     found->count = count;
     found->densest = densest;
 }
 
-/* True of most reads, for which it spares a closer look. */
+/* True of most reads, for which it spares a closer look. `cut` columns follow the span. */
 static inline bool plainly_aligned(const Differences *found, const PanelAllele *allele,
-                                   const Fit *fit)
+                                   const Fit *fit, unsigned cut)
 {
     int least_compared = (int)(fit->end - fit->start) - allele->gaps - (int)found->count;
-    return 100 * found->densest <= MAX_PERCENT_IN_STRETCH * MIN_STRETCH &&
+    return 100 * (found->densest + cut) <= MAX_PERCENT_IN_STRETCH * MIN_STRETCH &&
            least_compared >= MIN_COMPARED &&
-           100 * (int)found->count <= MAX_PERCENT * least_compared;
+           100 * (int)(found->count + cut) <= MAX_PERCENT * least_compared;
 }
 
 static bool aligned(const char *letters, const PanelAllele *allele, size_t end)
@@ -106,68 +133,60 @@ static bool aligned(const char *letters, const PanelAllele *allele, size_t end)
     return compared >= MIN_COMPARED && 100 * mismatches <= MAX_PERCENT * compared;
 }
 
-/* The columns at which the members' distances to the read are not their distances to its home. */
-typedef struct {
-    Correction at[V_COLUMNS + 1];
-    unsigned count, mismatches; /* the latter are the home's distance */
-    const char *home_letters;
-    const uint8_t *home_distances;
-} Corrections;
-
-/* Lists the changes, and appends the corrections. A mismatch from column `tail` on ends the span:
- * the bases after it are more likely the junction's than the gene's. A gap that the read shares
- * with the allele needs no correction, and so tells against a longer CDR. */
-ALWAYS_INLINE void walk(Differences *found, const char *letters, const PanelAllele *allele,
-                        unsigned tail, const uint16_t *varied_before, Fit *fit,
-                        Corrections *corrections)
+/* Returns the mismatches. */
+ALWAYS_INLINE unsigned encode_changes(const Differences *found, const char *letters, unsigned tail,
+                                      Fit *fit)
 {
-    const char *theirs = allele->letters;
-    size_t n_changes = 0, n_corrections = corrections->count;
-    unsigned mismatches = 0, mutations = 0, own_tail = allele->tail;
-    for (size_t left = found->count, word = 0; left > 0; left--) {
-        uint64_t bits = found->words[word];
+    unsigned mismatches = 0, mutations = 0, count = found->count;
+    uint64_t bits = found->words[0];
+    for (size_t i = 0, word = 0; i < count; i++) {
         unsigned column = found->offsets[word] + (unsigned)__builtin_ctzll(bits);
-        found->words[word] = bits &= bits - 1;
-        word += bits == 0;
-
+        bits &= bits - 1;
+        uint64_t spent = -(uint64_t)(bits == 0);
+        bits |= found->words[word + 1] & spent;
+        word -= spent;
         unsigned code = code_of(letters[column]);
-        unsigned read_base = code != BASE_OTHER, germline_base = theirs[column] != '.';
-        unsigned mismatch = read_base & germline_base;
-        fit->changes[n_changes] = change_of(column, code);
-        n_changes += germline_base;
-        corrections->at[n_corrections] =
-            (Correction){(uint16_t)column, (char)(letters[column] & -mismatch)};
-        n_corrections += (read_base | germline_base) &
-                         (unsigned)(varied_before[column + 1] - varied_before[column]);
-        mismatches += mismatch;
-        mutations += mismatch & (column < own_tail);
-        if ((column & -mismatch) >= tail) {
-            fit->end = column + 1;
-            break;
-        }
+        fit->changes[i] = change_of(column, code);
+        mismatches += code != BASE_OTHER;
+        mutations += (code != BASE_OTHER) & (column < tail);
     }
-    fit->n_changes = (unsigned)n_changes;
+    fit->n_changes = count;
     fit->mutations = mutations;
-    corrections->count = (unsigned)n_corrections;
-    corrections->mismatches = mismatches;
+    return mismatches;
 }
 
 void KERNEL(list_changes)(const char *letters, const PanelAllele *parent, Fit *fit)
 {
     Differences found;
-    Corrections unused;
-    unused.count = 0;
-    find_differences(letters, parent->letters, fit, &found);
-    static const uint16_t NONE_VARIED[V_COLUMNS + 1];
-    walk(&found, letters, parent, V_COLUMNS, NONE_VARIED, fit, &unused);
+    find_differences(letters, parent, fit, &found);
+    encode_changes(&found, letters, parent->tail, fit);
 }
 
-static inline void add_unread(Corrections *corrections, const Clan *clan, unsigned from,
-                              unsigned to)
+/* The columns at which the members' distances to the read are not their distances to its home: its
+ * changes, and after them the other columns that count as unread. */
+typedef struct {
+    Change *at;
+    unsigned count, mismatches; /* the latter are the home's distance */
+    const char *home_letters;
+    const uint8_t *home_distances;
+} Corrections;
+
+static inline void add_outside(Corrections *corrections, const Clan *clan, unsigned from,
+                               unsigned to)
 {
-    size_t first = clan->varied_before[from], count = clan->varied_before[to] - first;
-    memcpy(corrections->at + corrections->count, clan->varied + first, count * sizeof(Correction));
-    corrections->count += (unsigned)count;
+    for (size_t i = clan->varied_before[from]; i < clan->varied_before[to]; i++)
+        corrections->at[corrections->count++] = change_of(clan->varied[i], BASE_OTHER);
+}
+
+/* A gap that the read shares with its home is read: it tells against a longer CDR. */
+static void add_inserted(Corrections *corrections, const Differences *found, const char *letters)
+{
+    for (unsigned word = 0; word < V_WORDS; word++)
+        for (uint64_t bits = found->at_gaps[word]; bits; bits &= bits - 1) {
+            unsigned column = 64 * word + (unsigned)__builtin_ctzll(bits);
+            if (code_of(letters[column]) != BASE_OTHER)
+                corrections->at[corrections->count++] = change_of(column, BASE_OTHER);
+        }
 }
 
 /* Writes the distances of so many vectors of members, from member `first`. Returns how many are no
@@ -183,10 +202,11 @@ ALWAYS_INLINE int measure(const Clan *clan, const Corrections *corrections, size
         sums[i] = simde_mm256_add_epi8(
             start, simde_mm256_loadu_si256(corrections->home_distances + first + i * CLAN_LANES));
     for (unsigned each = 0; each < corrections->count; each++) {
-        size_t column = corrections->at[each].column;
-        simde__m256i as_read = simde_mm256_set1_epi8((int8_t)corrections->at[each].letter);
+        size_t column = change_column(corrections->at[each]);
+        simde__m256i as_read =
+            simde_mm256_set1_epi8((int8_t) "ACGT"[change_base(corrections->at[each])]);
         simde__m256i as_home = simde_mm256_set1_epi8((int8_t)corrections->home_letters[column]);
-        const char *row = clan->letters + column * clan->stride + first;
+        const char *row = clan->letters + (size_t)clan->row_of[column] * clan->stride + first;
         for (size_t i = 0; i < vectors; i++) {
             simde__m256i members = simde_mm256_loadu_si256(row + i * CLAN_LANES);
             sums[i] = simde_mm256_sub_epi8(sums[i], simde_mm256_cmpeq_epi8(members, as_home));
@@ -217,10 +237,6 @@ static inline int measure_clan(const Clan *clan, const Corrections *corrections,
         return as_near + measure(clan, corrections, first, 2, distances);
     case 3:
         return as_near + measure(clan, corrections, first, 3, distances);
-    case 4:
-        return as_near + measure(clan, corrections, first, 4, distances);
-    case 5:
-        return as_near + measure(clan, corrections, first, 5, distances);
     default:
         return as_near;
     }
@@ -260,20 +276,22 @@ bool KERNEL(fit_letters)(Str letters, const Panel *panel, uint32_t home, Fit *fi
     find_bases(letters.at, (unsigned)MIN(letters.len, allele->end), fit);
     if (fit->start >= fit->end)
         return false;
+    unsigned last_base = fit->end;
+    cut_at_tail(letters.at, allele, fit);
     Differences found;
-    find_differences(letters.at, allele->letters, fit, &found);
-    if (!plainly_aligned(&found, allele, fit) && !aligned(letters.at, allele, fit->end))
+    find_differences(letters.at, allele, fit, &found);
+    if (!plainly_aligned(&found, allele, fit, last_base - fit->end) &&
+        !aligned(letters.at, allele, last_base))
         return false;
 
     const Clan *clan = &panel->clans.at[allele->clan];
-    Corrections corrections;
-    corrections.count = 0;
-    corrections.home_letters = allele->letters;
-    corrections.home_distances = clan->distances + (size_t)allele->place * clan->stride;
-    walk(&found, letters.at, allele, allele->tail, clan->varied_before, fit, &corrections);
-    if (fit->start)
-        add_unread(&corrections, clan, 0, fit->start);
-    add_unread(&corrections, clan, fit->end, V_COLUMNS);
+    Corrections corrections = {
+        fit->changes, found.count, encode_changes(&found, letters.at, allele->tail, fit),
+        allele->letters, clan->distances + (size_t)allele->place * clan->stride};
+    if (found.any_at_gaps)
+        add_inserted(&corrections, &found, letters.at);
+    add_outside(&corrections, clan, 0, fit->start);
+    add_outside(&corrections, clan, fit->end, V_COLUMNS);
 
     fit->parent = fit->nearest[0] = home;
     fit->n_nearest = 1;

@@ -107,8 +107,7 @@ void holders_company(Holders *holders, Substitution seed, Substitution partner, 
                {2, 0},
                {FLT_MAX, (float)majority}};
     uint16_t places[SUBSTITUTIONS];
-    size_t padded =
-        (holders->n_substitutions + TALLIES_AT_ONCE - 1) / TALLIES_AT_ONCE * TALLIES_AT_ONCE;
+    size_t padded = count_blocks(holders->n_substitutions, TALLIES_AT_ONCE) * TALLIES_AT_ONCE;
     size_t count =
         KERNEL_CALL(tallies_over)(holders->tallies, holders->overall, padded, &bar, places);
     size_t kept = 0;

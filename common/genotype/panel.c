@@ -41,7 +41,7 @@ static void record_letters(Panel *panel, PanelAllele *allele)
         if (is_gap(text.at[i]))
             allele->letters[i] = '.';
         else if (base_code(text.at[i]) != BASE_OTHER)
-            allele->letters[i] = text.at[i];
+            allele->letters[i] = BASE_LETTERS[base_code(text.at[i])];
         allele->recorded += allele->letters[i] != 0;
     }
     allele->end = (uint16_t)end;
@@ -137,6 +137,15 @@ static char *filled_letters(Panel *panel, const PanelAllele *allele)
     return letters;
 }
 
+static void find_gaps(PanelAllele *allele)
+{
+    for (size_t column = 0; column < V_COLUMNS; column++)
+        if (allele->letters[column] == '.') {
+            allele->gap_mask[column / 64] |= 1ULL << column % 64;
+            allele->gaps += column < allele->end;
+        }
+}
+
 static void fill_letters(Panel *panel)
 {
     char **filled = xcalloc(panel->alleles.len, sizeof *filled);
@@ -146,8 +155,8 @@ static void fill_letters(Panel *panel)
     for (size_t i = 0; i < panel->alleles.len; i++) {
         PanelAllele *allele = &panel->alleles.at[i];
         allele->letters = filled[i];
-        for (size_t column = 0; filled[i] && column < allele->end; column++)
-            allele->gaps += filled[i][column] == '.';
+        if (filled[i])
+            find_gaps(allele);
     }
     free(filled);
 }
@@ -172,8 +181,14 @@ static void choose_stand_ins(Panel *panel)
     dict_free(&distinct);
 }
 
-static void list_varied(Panel *panel, const bool *varied, Clan *clan)
+static void list_varied(Panel *panel, Clan *clan)
 {
+    const PanelAllele *alleles = panel->alleles.at;
+    const char *first = alleles[clan->members[0]].letters;
+    uint8_t varied[V_COLUMNS] = {0};
+    for (size_t i = 1; i < clan->size; i++)
+        for (size_t column = 0; column < V_COLUMNS; column++)
+            varied[column] |= alleles[clan->members[i]].letters[column] != first[column];
     uint16_t *before = arena_alloc(&panel->arena, V_COLUMNS + 1, sizeof *before);
     before[0] = 0;
     for (size_t column = 0; column < V_COLUMNS; column++)
@@ -182,35 +197,47 @@ static void list_varied(Panel *panel, const bool *varied, Clan *clan)
     clan->varied = arena_alloc(&panel->arena, before[V_COLUMNS], sizeof *clan->varied);
     for (unsigned column = 0; column < V_COLUMNS; column++)
         if (varied[column])
-            clan->varied[before[column]] = (Correction){(uint16_t)column};
+            clan->varied[before[column]] = (uint16_t)column;
+}
+
+/* The columns that do not vary share a row for each letter, which keeps a clan in the cache. */
+static void lay_out_letters(Panel *panel, Clan *clan)
+{
+    const PanelAllele *alleles = panel->alleles.at;
+    const char *first = alleles[clan->members[0]].letters;
+    size_t n_varied = clan->varied_before[V_COLUMNS];
+    clan->row_of = arena_alloc(&panel->arena, V_COLUMNS, sizeof *clan->row_of);
+    clan->letters = arena_alloc(&panel->arena, (n_varied + BASE_OTHER + 1) * clan->stride, 1);
+    for (size_t column = 0; column < V_COLUMNS; column++)
+        clan->row_of[column] = (uint16_t)(n_varied + base_code(first[column]));
+    for (size_t code = 0; code <= BASE_OTHER; code++)
+        memset(clan->letters + (n_varied + code) * clan->stride, "ACGT."[code], clan -> stride);
+    for (size_t row = 0; row < n_varied; row++) {
+        size_t column = clan->varied[row];
+        clan->row_of[column] = (uint16_t)row;
+        char *letters = memset(clan->letters + row * clan->stride, first[column], clan->stride);
+        for (size_t i = 0; i < clan->size; i++)
+            letters[i] = alleles[clan->members[i]].letters[column];
+    }
 }
 
 static Clan lay_out_clan(Panel *panel, const Numbers *members)
 {
     uint32_t size = (uint32_t)members->len;
-    Clan clan = {.size = size, .stride = (size + CLAN_LANES - 1) / CLAN_LANES * CLAN_LANES};
+    Clan clan = {.size = size, .stride = (uint32_t)count_blocks(size, CLAN_LANES) * CLAN_LANES};
     clan.members = arena_alloc(&panel->arena, size, sizeof *clan.members);
-    clan.letters = arena_alloc(&panel->arena, (size_t)V_COLUMNS * clan.stride, 1);
+    memcpy(clan.members, members->at, size * sizeof *clan.members);
+    list_varied(panel, &clan);
+    lay_out_letters(panel, &clan);
     clan.distances = arena_alloc(&panel->arena, (size_t)size * clan.stride, 1);
     const PanelAllele *alleles = panel->alleles.at;
-    bool varied[V_COLUMNS] = {0};
-    const char *first = alleles[members->at[0]].letters;
-    for (size_t column = 0; column < V_COLUMNS; column++)
-        memset(clan.letters + column * clan.stride, first[column], clan.stride);
     for (size_t i = 0; i < size; i++) {
-        const PanelAllele *member = &alleles[clan.members[i] = members->at[i]];
-        for (size_t column = 0; column < V_COLUMNS; column++)
-            if (member->letters[column] != first[column]) {
-                clan.letters[column * clan.stride + i] = member->letters[column];
-                varied[column] = true;
-            }
         uint8_t *row = clan.distances + i * clan.stride;
         for (size_t j = 0; j <= i; j++)
             row[j] = clan.distances[j * clan.stride + i] =
-                (uint8_t)apart(member, &alleles[members->at[j]]);
+                (uint8_t)apart(&alleles[members->at[i]], &alleles[members->at[j]]);
         memset(row + size, row[0] + 1, clan.stride - size);
     }
-    list_varied(panel, varied, &clan);
     return clan;
 }
 

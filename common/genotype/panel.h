@@ -10,20 +10,15 @@
 
 enum { MAX_PANEL_ALLELES = 20000, CLAN_LANES = 32 };
 
-/* A column, with a read's letter there or NUL where it is unread. */
-typedef struct {
-    uint16_t column;
-    char letter;
-} Correction;
-
 /* V alleles that short steps connect. Rows are padded to `stride` with the letters of member 0,
  * at one more than its distance, so that the padding is never nearest. */
 typedef struct {
     uint32_t *members;
     uint32_t size, stride;   /* the stride is a multiple of CLAN_LANES */
-    char *letters;           /* [column][member] */
+    char *letters;           /* [row][member] */
+    uint16_t *row_of;        /* by column */
     uint8_t *distances;      /* [member][member] */
-    Correction *varied;      /* the columns at which the members are not all alike, as unread */
+    uint16_t *varied;        /* the columns at which the members are not all alike */
     uint16_t *varied_before; /* by column, up to V_COLUMNS: how many of them come before it */
 } Clan;
 
@@ -38,11 +33,12 @@ typedef struct {
      * fit every read at least as well as the whole allele does. */
     char *letters;     /* V_COLUMNS of them, with READ_SLACK */
     uint32_t stand_in; /* the most complete allele with the same letters, which takes its reads */
-    uint32_t clan, place; /* of the stand-in, among the clans and among its clan's members */
-    uint32_t kin;         /* shared by alleles that one clone's reads may be called as */
-    uint16_t recorded;    /* columns that the record itself gives */
-    uint16_t gaps;        /* among its letters before `end` */
-    uint16_t tail, end;   /* [tail, end) is the gene's 3' end, which recombination may trim */
+    uint32_t clan, place;       /* of the stand-in, among the clans and among its clan's members */
+    uint32_t kin;               /* shared by alleles that one clone's reads may be called as */
+    uint16_t recorded;          /* columns that the record itself gives */
+    uint64_t gap_mask[V_WORDS]; /* bit i: it has a gap at column i */
+    uint16_t gaps;              /* among its letters before `end` */
+    uint16_t tail, end;         /* [tail, end) is the gene's 3' end, which recombination may trim */
 } PanelAllele;
 
 typedef struct {

@@ -21,8 +21,7 @@ static void run_block(void *context, size_t block, size_t worker)
 
 void reads_in_blocks(ReadList reads, void (*body)(void *, ReadList), void *context)
 {
-    parallel_for((reads.len + BLOCK_READS - 1) / BLOCK_READS, run_block,
-                 &(Blocks){reads, body, context});
+    parallel_for(count_blocks(reads.len, BLOCK_READS), run_block, &(Blocks){reads, body, context});
 }
 
 typedef struct {
