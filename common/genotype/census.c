@@ -36,13 +36,26 @@ static inline Class *class_for(Census *census, Intake *intake, const AlleleSet *
     return &census->classes.at[intake->class_of[set->number] - 1];
 }
 
-static inline void count_read(Class *class, const Read *read, size_t segment, unsigned bin)
+static inline void add_span(Class *class, Span span, Arena *arena)
+{
+    if (!class->spans || class->spans->len == BLOCK_SPANS) {
+        SpanBlock *block = arena_alloc(arena, 1, sizeof *block);
+        block->older = class->spans;
+        block->len = 0;
+        class->spans = block;
+    }
+    class->spans->at[class->spans->len++] = span;
+}
+
+static inline void count_read(Class *class, const Read *read, size_t segment, unsigned bin,
+                              Arena *arena)
 {
     class->reads[bin]++;
     class->clones[bin] += read->weight;
     if (segment == SEGMENT_V)
-        vec_push(&class->spans,
-                 (Span){read->start, read->nearest ? read->end : V_COLUMNS, bin, read->weight});
+        add_span(class,
+                 (Span){read->start, read->nearest ? read->end : V_COLUMNS, bin, read->weight},
+                 arena);
     if (segment == SEGMENT_D) {
         class->n_junctions += read->representative & (read->junction_length > 0);
         if (class->junctions.len < MIN(class->n_junctions, MAX_JUNCTIONS))
@@ -163,7 +176,7 @@ void censuses_take(const Catalogue *catalogue, ReadList reads, Locus locus,
                 censuses[segment].filtered = true;
             else if (set && set->locus == locus)
                 count_read(class_for(&censuses[segment], &intakes[segment], set), read, segment,
-                           bin);
+                           bin, &censuses[segment].arena);
         }
     }
     for (size_t segment = 0; segment < N_SEGMENTS; segment++)
@@ -173,10 +186,8 @@ void censuses_take(const Catalogue *catalogue, ReadList reads, Locus locus,
 
 void census_free(Census *census)
 {
-    for (size_t i = 0; i < census->classes.len; i++) {
-        vec_free(&census->classes.at[i].spans);
+    for (size_t i = 0; i < census->classes.len; i++)
         vec_free(&census->classes.at[i].junctions);
-    }
     vec_free(&census->classes);
     vec_free(&census->candidates);
     free(census->called);

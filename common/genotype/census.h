@@ -11,6 +11,14 @@ typedef struct {
     float weight;
 } Span;
 
+enum { BLOCK_SPANS = 30 };
+
+typedef struct SpanBlock {
+    struct SpanBlock *older;
+    size_t len;
+    Span at[BLOCK_SPANS];
+} SpanBlock;
+
 enum { MAX_JUNCTIONS = 1000 }; /* that are looked at, for one D allele */
 
 typedef struct {
@@ -18,7 +26,7 @@ typedef struct {
     uint32_t size;
     double reads[LOAD_BINS], clones[LOAD_BINS];
     double all_reads, all_clones;
-    VEC(Span) spans;             /* one for each read, for V */
+    SpanBlock *spans;            /* one for each read, for V */
     size_t n_junctions;          /* clones that have one, for D */
     VEC(const Read *) junctions; /* a read of each, up to MAX_JUNCTIONS */
 } Class;

@@ -64,9 +64,10 @@ static void coverage_add(Coverage *coverage, const Class *class, double scale)
             coverage->clones[0][coverage->n_sites][bin] += scale * class->clones[bin];
         return;
     }
-    for (const Span *span = class->spans.at; span < class->spans.at + class->spans.len; span++)
-        coverage->clones[coverage->sites_before[span->start]][coverage->sites_before[span->end]]
-                        [span->bin] += scale * span->weight;
+    for (const SpanBlock *block = class->spans; block; block = block->older)
+        for (const Span *span = block->at; span < block->at + block->len; span++)
+            coverage->clones[coverage->sites_before[span->start]][coverage->sites_before[span->end]]
+                            [span->bin] += scale * span->weight;
 }
 
 static void add_classes(Trial *trial, uint32_t number, const Candidate *source, bool only_free,

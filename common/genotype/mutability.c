@@ -200,7 +200,7 @@ Mutability *mutability_fit(const Panel *panel, Profiles profiles)
 {
     Mutability *fit = xcalloc(1, sizeof *fit + (profiles.len ? N_KEYS : 0) * sizeof(Tally));
     fit->trained = profiles.len > 0;
-    Training training = {panel, profiles, xmalloc(profiles.len, sizeof(Cells))};
+    Training training = {panel, profiles, xmalloc_aligned(profiles.len, sizeof(Cells))};
     parallel_for(profiles.len, list_cells, &training);
     fit_factors(fit, training.cells, profiles.len);
     fit_spread(fit, training.cells, profiles.len);

@@ -137,7 +137,7 @@ Profiles profiles_count(const Panel *panel, ReadList reads, Locus locus, double 
     fit_rates(&count, chosen, bin_rates);
 
     size_t least = MIN_TRAINING_CLONES + chosen.len / CLONES_PER_TRAINING_CLONE;
-    count.profiles.at = xmalloc(MIN(chosen.len / least, n_alleles), sizeof(Profile));
+    count.profiles.at = xmalloc_aligned(MIN(chosen.len / least, n_alleles), sizeof(Profile));
     for (uint32_t i = 0; i < n_alleles; i++)
         if (read_part(count.by_parent, i).len >= least)
             count.profiles.at[count.profiles.len++].allele = i;

@@ -44,9 +44,10 @@ static void place_block(void *context, ReadList block)
 ReadParts reads_partition(ReadList reads, size_t n_parts,
                           uint32_t (*part_of)(const void *, const Read *), const void *context)
 {
-    Sorting sorting = {reads.at, part_of, context, xmalloc(reads.len, sizeof(uint32_t))};
+    Sorting sorting = {reads.at, part_of, context, xmalloc_aligned(reads.len, sizeof(uint32_t))};
     reads_in_blocks(reads, place_block, &sorting);
-    ReadParts parts = {xmalloc(reads.len, sizeof *reads.at), xcalloc(n_parts + 1, sizeof(size_t))};
+    ReadParts parts = {xmalloc_aligned(reads.len, sizeof *reads.at),
+                       xcalloc(n_parts + 1, sizeof(size_t))};
     size_t *next = parts.starts, filled = 0;
     for (size_t i = 0; i < reads.len; i++)
         next[sorting.places[i]]++;
