@@ -218,3 +218,30 @@ calls() {
     refuses 2 'contradicts' genocall --reads all --unmutated-to 300 /dev/null
     refuses 2 'letters of VDJ' genocall -s C /dev/null
 }
+
+@test "a rare allele shows by reads with all its bases, among many that are merely nearer to it" {
+    common=$(germline_of 'IGKV3D-11*02') rare=$(germline_of 'IGKV3-11*01')
+    vdjsim -q -n 20000 -l IGK --seed 5 --mutation 0.05 --errors 0.001 --novel 3 --usage-range 100 \
+        --clone-size 2 --genotype truth.tsv >rep.tsv
+    same "$(carried truth.tsv | grep -cxF -e "$common" -e "$rare")" 2
+    genocall -q -s V rep.tsv >genotype.tsv
+    same "$(cells 'IGKV3-11*01' in_genotype genotype.tsv)" T
+}
+
+@test "with a V set alone, D and J have no sequence, and the table still keeps their genes" {
+    germset -q --built-in -l IGH -s V >v.tsv
+    head -n 3000 "$BATS_FILE_TMPDIR/mutated.tsv" >by_allele.tsv
+    vdjalign -q -g v.tsv by_allele.tsv >by_gene.tsv
+    for reads in by_allele.tsv by_gene.tsv; do
+        genocall -q -g v.tsv $reads >genotype.tsv
+        same "$(by_name 'v("segment") != "V" { print v("sequence") }' genotype.tsv | sort -u)" ''
+        # One row with a sequence, as a set with nameless alleles gives, does not displace the rest.
+        awk -F '\t' -v OFS='\t' '$4 == "IGHD1-1" { $NF = "GGTACTACTGGAACGAC" } 1' genotype.tsv >mixed.tsv
+        for table in genotype.tsv mixed.tsv; do
+            vdjalign -g $table by_allele.tsv 2>notices.txt >again.tsv
+            same "$(grep -c 'left out' notices.txt)" 0
+            holds "$(paste <(columns d_call,j_call by_gene.tsv) <(columns d_call,j_call again.tsv) |
+                awk -F '\t' '{ agreed += $1 == $3 && $2 == $4 } END { print agreed / NR }') > 0.9"
+        done
+    done
+}

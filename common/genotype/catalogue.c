@@ -46,12 +46,24 @@ static void join_namesakes(Label *labels, uint32_t first, uint32_t last)
                 labels[i].unit = j;
 }
 
-/* vdjalign calls an allele by its gene alone where the built-in set has no name for it. */
+/* Where the built-in set fills a segment, all its calls name the gene alone. */
+static bool fills_segment(const Panel *panel, const Allele *allele)
+{
+    for (size_t i = 0; i < panel->n_known; i++) {
+        const Allele *other = panel->alleles.at[i].known;
+        if (other->locus == allele->locus && other->segment == allele->segment &&
+            str_equal(other->call, other->name))
+            return false;
+    }
+    return true;
+}
+
+/* Otherwise a gene's bare name is the call of an allele for which the built-in set has no name. */
 static Str sequence_called(const Panel *panel, Str name)
 {
-    for (size_t i = 0; i < panel->n_known; i++)
-        if (str_equal(panel->alleles.at[i].known->call, name))
-            return panel->alleles.at[i].sequence;
+    for (const PanelAllele *at = panel->alleles.at; at < panel->alleles.at + panel->n_known; at++)
+        if (str_equal(at->known->call, name))
+            return fills_segment(panel, at->known) ? STR("") : at->sequence;
     return STR("");
 }
 

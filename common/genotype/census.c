@@ -47,15 +47,17 @@ static inline void add_span(Class *class, Span span, Arena *arena)
     class->spans->at[class->spans->len++] = span;
 }
 
-static inline void count_read(Class *class, const Read *read, size_t segment, unsigned bin,
-                              Arena *arena)
+static inline void count_read(Census *census, Class *class, size_t place, size_t segment,
+                              unsigned bin)
 {
+    const Read *read = census->reads.at[place];
     class->reads[bin]++;
     class->clones[bin] += read->weight;
     if (segment == SEGMENT_V)
         add_span(class,
-                 (Span){read->start, read->nearest ? read->end : V_COLUMNS, bin, read->weight},
-                 arena);
+                 (Span){read->start, read->nearest ? read->end : V_COLUMNS, bin, read->weight,
+                        (uint32_t)place},
+                 &census->arena);
     if (segment == SEGMENT_D) {
         class->n_junctions += read->representative & (read->junction_length > 0);
         if (class->junctions.len < MIN(class->n_junctions, MAX_JUNCTIONS))
@@ -158,7 +160,7 @@ void censuses_take(const Catalogue *catalogue, ReadList reads, Locus locus,
 {
     Intake intakes[N_SEGMENTS];
     for (size_t segment = 0; segment < N_SEGMENTS; segment++) {
-        censuses[segment] = (Census){catalogue, segment};
+        censuses[segment] = (Census){catalogue, segment, reads};
         intakes[segment] = wanted[segment] ? intake_new(&censuses[segment]) : (Intake){0};
     }
     for (size_t i = 0; i < reads.len; i++) {
@@ -175,8 +177,8 @@ void censuses_take(const Catalogue *catalogue, ReadList reads, Locus locus,
             if (read->excluded)
                 censuses[segment].filtered = true;
             else if (set && set->locus == locus)
-                count_read(class_for(&censuses[segment], &intakes[segment], set), read, segment,
-                           bin, &censuses[segment].arena);
+                count_read(&censuses[segment],
+                           class_for(&censuses[segment], &intakes[segment], set), i, segment, bin);
         }
     }
     for (size_t segment = 0; segment < N_SEGMENTS; segment++)

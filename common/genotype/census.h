@@ -9,9 +9,10 @@
 typedef struct {
     uint32_t start : 12, end : 12, bin : 8;
     float weight;
+    uint32_t read; /* its place in the census's reads */
 } Span;
 
-enum { BLOCK_SPANS = 30 };
+enum { BLOCK_SPANS = 20 };
 
 typedef struct SpanBlock {
     struct SpanBlock *older;
@@ -61,6 +62,7 @@ typedef struct {
 typedef struct {
     const Catalogue *catalogue;
     size_t segment;
+    ReadList reads;
     VEC(Class) classes;
     VEC(Candidate) candidates; /* in their names' order */
     bool *called;              /* by allele number: some call names it */

@@ -1,5 +1,6 @@
 #include "genotype/contest.h"
 
+#include "genotype/fit.h"
 #include "genotype/remnants.h"
 
 #include <gsl/gsl_randist.h>
@@ -83,6 +84,17 @@ static void add_classes(Trial *trial, uint32_t number, const Candidate *source, 
     }
 }
 
+/* Leaves the odds of having the target's base at every site before the tail, if there are two. */
+static bool keep_whole_matches(Difference *difference, const PanelAllele *source)
+{
+    if (difference->count < 2 || difference->count > MAX_SITES ||
+        difference->sites[1].column >= source->tail)
+        return false;
+    difference->count -= difference->sites[difference->count - 1].column >= source->tail;
+    difference->whole = true;
+    return true;
+}
+
 /* Adds a sister's reads, and the errors that they predict. Returns their clones. */
 static double add_sister(Trial *trial, uint32_t number, uint32_t sister, bool is_nearest,
                          Contest *contest)
@@ -98,6 +110,9 @@ static double add_sister(Trial *trial, uint32_t number, uint32_t sister, bool is
     if (difference.count == 1 && !census_letters(census, number)->known)
         difference.sites[0].mutability[0] =
             MAX(difference.sites[0].mutability[0], MIN_NOVEL_MUTABILITY);
+    if (trial->strict && by_letters &&
+        keep_whole_matches(&difference, census_letters(census, sister)))
+        vec_push(&trial->matched_against, sister);
     Coverage coverage;
     coverage_start(&coverage, &difference);
     add_classes(trial, number, source, false, &coverage);
@@ -135,6 +150,40 @@ static double add_sister(Trial *trial, uint32_t number, uint32_t sister, bool is
             total += sum;
         }
     return total;
+}
+
+/* Has the read the allele's base wherever it covers a difference from the sister, before the tail?
+ */
+static bool matches_wholly(const Read *read, const char *letters, const PanelAllele *allele,
+                           const PanelAllele *sister)
+{
+    uint8_t covered = 0, missed = 0;
+    for (size_t column = read->start; column < MIN(read->end, sister->tail); column++) {
+        uint8_t site = allele->letters[column] != sister->letters[column];
+        covered |= site;
+        missed |= site & (letters[column] != allele->letters[column]);
+    }
+    return covered && !missed;
+}
+
+static void discount_partial(const Trial *trial, uint32_t number, const Class *class,
+                             Contest *contest)
+{
+    const Census *census = trial->census;
+    for (const SpanBlock *block = class->spans; block; block = block->older)
+        for (const Span *span = block->at; span < block->at + block->len; span++) {
+            const Read *read = census->reads.at[span->read];
+            if (!read->nearest)
+                continue;
+            char letters[V_COLUMNS];
+            read_letters(read, census->catalogue->panel, letters);
+            bool whole = true;
+            for (size_t i = 0; i < trial->matched_against.len; i++)
+                whole &= matches_wholly(read, letters, census_letters(census, number),
+                                        census_letters(census, trial->matched_against.at[i]));
+            if (!whole)
+                contest->own[span->bin] = MAX(contest->own[span->bin] - span->weight, 0);
+        }
 }
 
 /* The clones that PCR would give by joining one accepted allele's start to another's end. */
@@ -194,12 +243,9 @@ static double may_bridge(unsigned sites, double rate)
     return gsl_ran_binomial_pdf(sites / 2 + 1, MIN(rate, 0.5), sites);
 }
 
-void contest_hold(Trial *trial, uint32_t number, Contest *contest)
+static double against_sisters(Trial *trial, uint32_t number, unsigned nearest, Contest *contest)
 {
-    Candidate *candidate = &trial->census->candidates.at[number];
-    unsigned nearest = find_sister(trial, number);
-    if (nearest == FAR_APART)
-        return;
+    const Candidate *candidate = &trial->census->candidates.at[number];
     double rate = 0;
     for (size_t bin = 0; bin < LOAD_BINS; bin++)
         rate += trial->model->rate[bin] * contest->own[bin] / candidate->clones;
@@ -221,7 +267,28 @@ void contest_hold(Trial *trial, uint32_t number, Contest *contest)
         if (!census_letters(trial->census, number)->known)
             contest->spread = MAX(contest->spread, MIN_NOVEL_SPREAD);
     }
-    candidate->log10_odds = contest_log10_odds(contest);
+    for (size_t i = 0; trial->matched_against.len && i < trial->own.len; i++)
+        discount_partial(trial, number, trial->own.at[i], contest);
+    return contest_log10_odds(contest);
+}
+
+void contest_hold(Trial *trial, uint32_t number, Contest *contest, double needed)
+{
+    Candidate *candidate = &trial->census->candidates.at[number];
+    unsigned nearest = find_sister(trial, number);
+    if (nearest == FAR_APART)
+        return;
+    candidate->log10_odds = against_sisters(trial, number, nearest, contest);
+    if (candidate->log10_odds >= needed || nearest < 2 || !tested_by_letters(trial, number) ||
+        !census_letters(trial->census, number)->known)
+        return;
+    /* A few reads with all of a rare allele's bases may be lost among many that mutation or
+     * trimming has brought just nearer to it. Looking twice costs half the odds. */
+    trial->strict = true;
+    contest_open(trial, number, NO_CANDIDATE, contest);
+    double second = against_sisters(trial, number, nearest, contest) - log10(2);
+    candidate->log10_odds = MAX(candidate->log10_odds, second);
+    trial->strict = false;
 }
 
 double contest_open(Trial *trial, uint32_t number, uint32_t rival, Contest *contest)
@@ -229,7 +296,7 @@ double contest_open(Trial *trial, uint32_t number, uint32_t rival, Contest *cont
     const Candidate *candidate = &trial->census->candidates.at[number];
     *contest = (Contest){.nearest_share = 1};
     trial->contests++;
-    trial->own.len = 0;
+    trial->own.len = trial->matched_against.len = 0;
     double clones = 0;
     for (size_t i = 0; i < candidate->n_classes; i++) {
         const Class *class = &trial->census->classes.at[candidate->classes[i]];

@@ -27,7 +27,9 @@ typedef struct {
     uint32_t *counted; /* by class: the last contest in which it counted for a sister */
     double *support;   /* by candidate, as in Ranked */
     uint32_t contests;
-    VEC(const Class *) own; /* the classes that count for the candidate in this contest */
+    VEC(const Class *) own;        /* the classes that count for the candidate in this contest */
+    bool strict;                   /* a read counts only if it has all of the candidate's bases */
+    VEC(uint32_t) matched_against; /* the sisters for which that is asked */
     VEC(Ranked) accepted;
 } Trial;
 
@@ -39,8 +41,9 @@ unsigned find_sister(const Trial *trial, uint32_t number);
 /* Starts a contest with the candidate's classes that lack `rival`, or with NO_CANDIDATE those that
  * lack any accepted allele. Returns their clones. */
 double contest_open(Trial *trial, uint32_t number, uint32_t rival, Contest *contest);
-/* Against all its accepted sisters. Sets the candidate's sister and log10_odds, if it has one. */
-void contest_hold(Trial *trial, uint32_t number, Contest *contest);
+/* Against all its accepted sisters. Sets the candidate's sister and log10_odds, if it has one.
+ * `needed` is the log10_odds that would accept it. */
+void contest_hold(Trial *trial, uint32_t number, Contest *contest, double needed);
 /* log10 of the Bayes factor against one rival. */
 double contest_against(Trial *trial, uint32_t number, uint32_t rival, Contest *contest);
 

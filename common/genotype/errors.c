@@ -126,6 +126,7 @@ const Site *site_of(Sites *sites, Change change)
 void difference_by(Sites *sites, const Change *changes, size_t count, Difference *difference)
 {
     difference->count = 0;
+    difference->whole = false;
     for (const Change *at = changes; at < changes + count; at++) {
         if (difference->count++ == MAX_SITES)
             break;
@@ -177,7 +178,8 @@ void confusion_odds(const ErrorModel *model, const Difference *difference, unsig
             further += ways[score][bin];
             nearer += ways[2 * count - score][bin];
         }
-        odds[bin] = count ? nearer / further : 0;
+        odds[bin] =
+            count ? (difference->whole ? ways[2 * (size_t)count][bin] : nearer) / further : 0;
     }
 }
 
@@ -187,6 +189,6 @@ double confusion_spread(const Difference *difference)
     for (size_t i = 0; i < MIN(difference->count, (unsigned)MAX_SITES); i++)
         spread = MAX(spread, difference->sites[i].spread);
     /* A majority of the sites must change, and neighbouring mutations come together. */
-    unsigned needed = MIN(difference->count / 2 + 1, 3U);
+    unsigned needed = MIN(difference->whole ? difference->count : difference->count / 2 + 1, 3U);
     return spread * (0.5 + 0.5 * needed);
 }

@@ -58,6 +58,7 @@ enum { MAX_SITES = 12 };
 typedef struct {
     unsigned count; /* over MAX_SITES: too many for errors to bridge, and `sites` is unfinished */
     Site sites[MAX_SITES];
+    bool whole; /* a read must have every one of the target's bases, and not just be nearer to it */
 } Difference;
 
 /* From a source to the allele that has these changes from it, or these V_COLUMNS letters. */

@@ -38,9 +38,10 @@ static void try_candidate(Trial *trial, Ranked ranked)
         candidate->evidence = EVIDENCE_FEW_CLONES;
         return;
     }
-    contest_hold(trial, ranked.candidate, &contest);
     const PanelAllele *allele = census_letters(census, ranked.candidate);
-    if (candidate->log10_odds < (allele && !allele->known ? NOVEL_LOG10_ODDS : KNOWN_LOG10_ODDS)) {
+    double needed = allele && !allele->known ? NOVEL_LOG10_ODDS : KNOWN_LOG10_ODDS;
+    contest_hold(trial, ranked.candidate, &contest, needed);
+    if (candidate->log10_odds < needed) {
         bool refuted = candidate->log10_odds < REFUTED_LOG10_ODDS;
         candidate->evidence = refuted ? EVIDENCE_SISTER_ERRORS : EVIDENCE_AMBIGUOUS;
         return;
@@ -140,4 +141,5 @@ void evidence_weigh(Census *census, const ErrorModel *model, bool by_letters)
     free(trial.support);
     vec_free(&trial.accepted);
     vec_free(&trial.own);
+    vec_free(&trial.matched_against);
 }

@@ -106,24 +106,25 @@ static bool has_verdict(const Genotype *genotype)
 /* Genes that have an undecided allele and no carried one. */
 static void report_open_genes(const Genotype *genotype)
 {
+    Dict genes = {0};
+    unsigned *seen = xcalloc(genotype->verdicts.len, sizeof *seen);
+    for (size_t i = 0; i < genotype->verdicts.len; i++) {
+        const Verdict *verdict = &genotype->verdicts.at[i];
+        seen[dict_add(&genes, allele_gene(verdict->name))] |= 1U << verdict->carried;
+    }
     Buf names = {0};
     size_t open = 0;
-    const Verdict *verdicts = genotype->verdicts.at;
-    for (size_t first = 0, last = 0; first < genotype->verdicts.len; first = last) {
-        Str gene = allele_gene(verdicts[first].name);
-        unsigned seen = 0;
-        for (; last < genotype->verdicts.len && str_equal(allele_gene(verdicts[last].name), gene);
-             last++)
-            seen |= 1U << verdicts[last].carried;
-        if (seen & 1U << CARRIED_UNKNOWN && !(seen & 1U << CARRIED_YES) &&
+    for (size_t i = 0; i < genes.keys.len; i++)
+        if (seen[i] & 1U << CARRIED_UNKNOWN && !(seen[i] & 1U << CARRIED_YES) &&
             open++ < MAX_NAMES_LISTED)
-            buf_printf(&names, " " STR_FORMAT, STR_ARGS(gene));
-    }
+            buf_printf(&names, " " STR_FORMAT, STR_ARGS(genes.keys.at[i]));
     if (open)
         notice("the data cannot tell the alleles of %zu gene%s, left empty in in_genotype:%s%s",
                open, open == 1 ? "" : "s", buf_cstring(&names),
                open > MAX_NAMES_LISTED ? " ..." : "");
     buf_free(&names);
+    free(seen);
+    dict_free(&genes);
 }
 
 static void report_shortfalls(const Genotype *genotypes, size_t count, const GenotypeRules *rules)

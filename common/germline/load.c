@@ -16,6 +16,8 @@ typedef struct {
 /* What the files say of one segment of one locus. */
 typedef struct {
     bool given;      /* by a file that is more than novel alleles */
+    bool complete;   /* one of those files is no genotype */
+    bool lacking;    /* a genotype keeps a D or J allele of which it has no sequence */
     bool wanted;     /* from the built-in set */
     size_t genotype; /* 1-based: the last genotype table that covers it, or 0 */
 } Cover;
@@ -120,10 +122,13 @@ static void add_verdicts(Loader *loader, const RecordFile *file)
         repeated |= dict_add(&seen, record->name) < before;
         Entry *entry = entry_for(loader, record->name);
         entry->carried |= !record->rejected;
-        if (entry->file)
+        if (entry->file) {
             cover_of(loader, entry->allele.locus, entry->allele.segment)->genotype = loader->files;
-        else if (record->segment)
-            cover_of(loader, record->locus, record->segment)->genotype = loader->files;
+        } else if (record->segment) {
+            Cover *cover = cover_of(loader, record->locus, record->segment);
+            cover->genotype = loader->files;
+            cover->lacking |= !record->rejected && record->segment != 'V';
+        }
     }
     if (repeated)
         notice("%s holds several genotypes, so every allele in any of them is used; "
@@ -150,8 +155,11 @@ static void add_file(Loader *loader, const char *name, Str bytes)
         usable++;
         Entry *entry = entry_for(loader, record->name);
         keep_other_names(loader, entry, record);
-        if (!refers && !added)
-            cover_of(loader, entry->allele.locus, entry->allele.segment)->given = true;
+        if (!refers && !added) {
+            Cover *cover = cover_of(loader, entry->allele.locus, entry->allele.segment);
+            cover->given = true;
+            cover->complete |= !file.genotype;
+        }
     }
     if (file.records.len && !usable)
         fail_at(name, 0, "none of its %zu records is a usable allele; is it a germline set?",
@@ -208,6 +216,7 @@ static void settle_loci(Loader *loader)
         const Cover *unplaced = cover_of(loader, LOCUS_ANY, allele->segment);
         allele->locus = home;
         cover->given |= unplaced->given;
+        cover->complete |= unplaced->complete;
         cover->genotype = MAX(cover->genotype, unplaced->genotype);
     }
 }
@@ -222,8 +231,9 @@ static bool choose_built_in(Loader *loader, const char *needed, bool *any)
     for (Locus locus = 0; locus < N_LOCI; locus++) {
         for (const char *segment = needed; *segment; segment++) {
             Cover *cover = cover_of(loader, locus, *segment);
-            cover->wanted = !cover->given && (whole || locus_given(loader, locus)) &&
-                            *segment != 'C' && (*segment != 'D' || locus_has_d(locus));
+            bool missing = !cover->given || (cover->lacking && !cover->complete);
+            cover->wanted = missing && (whole || locus_given(loader, locus)) && *segment != 'C' &&
+                            (*segment != 'D' || locus_has_d(locus));
             *any |= cover->wanted;
         }
     }
@@ -244,6 +254,14 @@ static void report_filled(size_t filled[N_LOCI][N_SEGMENTS])
     buf_free(&list);
 }
 
+/* A genotype table without sequences may name an allele by an alias, or only name its gene. */
+static bool carried_as(const Loader *loader, Str name)
+{
+    uint32_t number = dict_find(&loader->names, name);
+    return number != DICT_ABSENT && loader->entries.at[number].carried &&
+           loader->entries.at[number].allele.bases.len == 0;
+}
+
 static void add_built_in(Loader *loader, const char *needed)
 {
     bool any = false, whole = choose_built_in(loader, needed, &any);
@@ -254,7 +272,8 @@ static void add_built_in(Loader *loader, const char *needed)
     note_origin(loader, file);
     for (size_t i = 0; i < file->records.len; i++) {
         const Record *record = &file->records.at[i];
-        if (!cover_of(loader, record->locus, record->segment)->wanted)
+        const Cover *cover = cover_of(loader, record->locus, record->segment);
+        if (!cover->wanted)
             continue;
         Entry *entry = entry_for(loader, record->name);
         if (entry->file)
@@ -264,7 +283,8 @@ static void add_built_in(Loader *loader, const char *needed)
         keep_other_names(loader, entry, record);
         if (!whole) {
             entry->allele.call = str_keep(&loader->set->text, allele_gene(record->name));
-            filled[record->locus][segment_number(record->segment)]++;
+            filled[record->locus][segment_number(record->segment)] +=
+                !cover->given || entry->carried || carried_as(loader, entry->allele.call);
         }
     }
     report_filled(filled);
@@ -293,16 +313,12 @@ static void complete_names(Entry *entry, Arena *arena)
         add_alias(allele, aliases, alias, arena);
 }
 
-/* A genotype table without sequences may name an allele by an alias. */
-static bool carried_under_alias(const Loader *loader, const Allele *allele)
+static bool carried_otherwise(const Loader *loader, const Allele *allele)
 {
-    for (size_t i = 0; i < allele->n_aliases; i++) {
-        uint32_t number = dict_find(&loader->names, allele->aliases[i]);
-        if (number != DICT_ABSENT && loader->entries.at[number].carried &&
-            loader->entries.at[number].allele.bases.len == 0)
+    for (size_t i = 0; i < allele->n_aliases; i++)
+        if (carried_as(loader, allele->aliases[i]))
             return true;
-    }
-    return false;
+    return allele->segment != 'V' && carried_as(loader, allele->gene);
 }
 
 static Germline *finish(Loader *loader, const char *needed)
@@ -318,14 +334,15 @@ static Germline *finish(Loader *loader, const char *needed)
         size_t genotype = cover_of(loader, entry->allele.locus, entry->allele.segment)->genotype;
         entry->allele.in_genotype = genotype != 0;
         if (!genotype || entry->carried || (entry->added && entry->file > genotype) ||
-            carried_under_alias(loader, &entry->allele))
+            carried_otherwise(loader, &entry->allele))
             vec_push(&set->alleles, entry->allele);
     }
     buf_cstring(&set->origin);
     germline_index(set);
     for (size_t i = 0; i < loader->entries.len; i++) {
         Str name = loader->names.keys.at[i];
-        if (loader->entries.at[i].carried && !germline_find(set, name) &&
+        bool as_gene = allele_segment(name) != 'V' && germline_find_gene(set, name);
+        if (loader->entries.at[i].carried && !germline_find(set, name) && !as_gene &&
             (!*needed || strchr(needed, allele_segment(name))))
             notice("left out " STR_FORMAT ": it is in the genotype, but no file gives its sequence",
                    STR_ARGS(name));
