@@ -54,18 +54,6 @@ static void check_depth(const Novelties *found, size_t count)
                count, MIN_NOVEL_READS);
 }
 
-static void report_primer(const Novelties *found, size_t count)
-{
-    size_t end = 0;
-    for (size_t i = 0; i < count; i++)
-        end = MAX(end, found[i].primer_end);
-    if (end)
-        notice(
-            "several genes differ only where the reads start, as under a primer, so those columns "
-            "were ignored; give genocall --from %zu",
-            end + 1);
-}
-
 int main(int argc, char **argv)
 {
     TextList files = options_parse(&PROGRAM, argc, argv);
@@ -77,7 +65,6 @@ int main(int argc, char **argv)
     size_t count = repertoire->groups.len;
     Novelties *found = novel_find(repertoire, (unsigned)min_clones);
     check_depth(found, count);
-    report_primer(found, count);
 
     Output *output = output_open();
     Buf *out = output_text(output);

@@ -228,6 +228,17 @@ calls() {
     same "$(cells 'IGKV3-11*01' in_genotype genotype.tsv)" T
 }
 
+@test "alleles that differ only under a primer are left undecided, not miscalled" {
+    by_name 'NR == 2 { print "v_call", "j_call", "junction", "sequence_alignment" }
+        { print v("v_call"), v("j_call"), v("junction"),
+            "CAGGTGCAGCTGGTGGAGTCTGG" substr(v("sequence_alignment"), 24) }' "$BATS_FILE_TMPDIR/mutated.tsv" >primed.tsv
+    genocall -s V primed.tsv >genotype.tsv 2>notices
+    grep -q 'as with --from 28' notices
+    same "$(carried genotype.tsv | comm -23 - <(carried "$BATS_FILE_TMPDIR/truth.tsv"))" ''
+    same "$(carried genotype.tsv)" "$(genocall -q -s V --from 28 primed.tsv | carried -)"
+    same "$(vdjsim -q -n 8000 --mutation 0.25 | genocall -s V 2>&1 | grep -c primer)" 0
+}
+
 @test "with a V set alone, D and J have no sequence, and the table still keeps their genes" {
     germset -q --built-in -l IGH -s V >v.tsv
     head -n 3000 "$BATS_FILE_TMPDIR/mutated.tsv" >by_allele.tsv

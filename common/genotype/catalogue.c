@@ -46,27 +46,6 @@ static void join_namesakes(Label *labels, uint32_t first, uint32_t last)
                 labels[i].unit = j;
 }
 
-/* Where the built-in set fills a segment, all its calls name the gene alone. */
-static bool fills_segment(const Panel *panel, const Allele *allele)
-{
-    for (size_t i = 0; i < panel->n_known; i++) {
-        const Allele *other = panel->alleles.at[i].known;
-        if (other->locus == allele->locus && other->segment == allele->segment &&
-            str_equal(other->call, other->name))
-            return false;
-    }
-    return true;
-}
-
-/* Otherwise a gene's bare name is the call of an allele for which the built-in set has no name. */
-static Str sequence_called(const Panel *panel, Str name)
-{
-    for (const PanelAllele *at = panel->alleles.at; at < panel->alleles.at + panel->n_known; at++)
-        if (str_equal(at->known->call, name))
-            return fills_segment(panel, at->known) ? STR("") : at->sequence;
-    return STR("");
-}
-
 /* Alleles that share an ASC name become one unit under it. */
 static void use_asc_names(const Panel *panel, Label *labels)
 {
@@ -105,7 +84,8 @@ Catalogue catalogue_of_panel(const Panel *panel, size_t n_sets)
     Label *labels = xmalloc(panel->alleles.len, sizeof *labels);
     for (uint32_t i = 0; i < panel->alleles.len; i++) {
         const PanelAllele *allele = &panel->alleles.at[i];
-        labels[i] = (Label){allele->name, i, NO_ALLELE, allele->sequence};
+        labels[i] = (Label){allele->name, i, NO_ALLELE,
+                            allele->known && allele->known->filler ? STR("") : allele->sequence};
         if (allele->known && allele->known->segment != 'V')
             labels[i].bases = allele->sequence;
     }
@@ -125,8 +105,7 @@ Catalogue catalogue_new(const Panel *panel, const CalledNames *names, size_t n_s
         use_asc_names(panel, labels);
     for (uint32_t i = panel->n_known; i < count; i++) {
         Str name = names->unknown.keys.at[i - panel->n_known];
-        labels[i] = (Label){name, i, NO_ALLELE, sequence_called(panel, name),
-                            bases_to_judge_by(panel, name)};
+        labels[i] = (Label){name, i, NO_ALLELE, STR(""), bases_to_judge_by(panel, name)};
     }
     if (!as_tigger)
         join_namesakes(labels, panel->n_known, count);

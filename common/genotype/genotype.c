@@ -1,6 +1,7 @@
 #include "genotype/genotype.h"
 
 #include "base/threads.h"
+#include "genotype/artefacts.h"
 #include "genotype/evidence.h"
 #include "genotype/fit.h"
 #include "genotype/shares.h"
@@ -21,6 +22,7 @@ typedef struct {
 /* One group's reads of one locus. */
 typedef struct {
     const Study *study;
+    Catalogue catalogue;
     ReadList reads;
     Locus locus;
     bool wanted[N_SEGMENTS];
@@ -38,7 +40,7 @@ static void survey(void *context, size_t item, size_t worker)
 {
     (void)worker;
     Sample *sample = context;
-    const Catalogue *catalogue = &sample->study->catalogue;
+    const Catalogue *catalogue = &sample->catalogue;
     if (item > 0)
         censuses_take(catalogue, sample->reads, sample->locus, sample->wanted, sample->censuses);
     else if (weighs_evidence(sample->study->judging.rules))
@@ -62,21 +64,52 @@ static void weigh_census(void *context, size_t item, size_t worker)
     }
 }
 
-static void call_locus(const Study *study, const Group *group, Locus locus, Genotype *genotype)
+static void forget_survey(Sample *sample)
 {
-    Sample sample = {study, group->reads, locus};
+    for (size_t i = 0; i < N_SEGMENTS; i++)
+        census_free(&sample->censuses[i]);
+    error_model_free(&sample->model);
+}
+
+static uint32_t if_fitted(const void *locus, const Read *read)
+{
+    return fitted_in(read, *(const Locus *)locus) ? 0 : NO_PART;
+}
+
+/* Under a primer the reads would pass for whichever allele has its bases. */
+static void survey_past_primer(Sample *sample, size_t end, Store *store)
+{
+    const Panel *panel = sample->catalogue.panel;
+    forget_survey(sample);
+    ReadParts fitted = reads_partition(sample->reads, 1, if_fitted, &sample->locus);
+    ReadList reads = read_part(fitted, 0);
+    reads_refit(&reads, panel, panel, end, store);
+    reads_adopt_commonest(reads, panel, store);
+    read_parts_free(&fitted);
+    sample->catalogue.n_sets = store_sets(store);
+    parallel_for(2, survey, sample);
+}
+
+static void call_locus(const Study *study, const Group *group, Locus locus, Store *store,
+                       Genotype *genotype)
+{
+    Sample sample = {study, study->catalogue, group->reads, locus};
     bool any = false;
     for (size_t i = 0; i < N_SEGMENTS; i++)
         any |= sample.wanted[i] = study->judging.rules->segments[i] && group->loci[i] >> locus & 1;
     if (!any)
         return;
     parallel_for(2, survey, &sample);
+    size_t primer_end = weighs_evidence(study->judging.rules) && sample.wanted[SEGMENT_V]
+                            ? find_primer(study->catalogue.panel, sample.model.profiles)
+                            : 0;
+    if (primer_end)
+        survey_past_primer(&sample, primer_end, store);
+    genotype->primer_end = MAX(genotype->primer_end, primer_end);
     parallel_for(N_SEGMENTS, weigh_census, &sample);
-    for (size_t i = 0; i < N_SEGMENTS; i++) {
+    for (size_t i = 0; i < N_SEGMENTS; i++)
         verdicts_add(&study->judging, &sample.censuses[i], locus, genotype);
-        census_free(&sample.censuses[i]);
-    }
-    error_model_free(&sample.model);
+    forget_survey(&sample);
 }
 
 static void call_group(void *context, size_t item, size_t worker)
@@ -85,12 +118,12 @@ static void call_group(void *context, size_t item, size_t worker)
     const Study *study = context;
     const Group *group = &study->repertoire->groups.at[item];
     study->genotypes[item].key = group->key;
-    Store changes = NEW_STORE(0);
+    Store store = NEW_STORE((uint32_t)study->catalogue.n_sets);
     if (weighs_evidence(study->judging.rules))
-        reads_adopt_commonest(group->reads, study->catalogue.panel, &changes);
+        reads_adopt_commonest(group->reads, study->catalogue.panel, &store);
     for (Locus locus = 0; locus <= LOCUS_ANY; locus++)
-        call_locus(study, group, locus, &study->genotypes[item]);
-    store_free(&changes);
+        call_locus(study, group, locus, &store, &study->genotypes[item]);
+    store_free(&store);
 }
 
 static bool has_verdict(const Genotype *genotype)
@@ -129,9 +162,10 @@ static void report_open_genes(const Genotype *genotype)
 
 static void report_shortfalls(const Genotype *genotypes, size_t count, const GenotypeRules *rules)
 {
-    size_t without = 0;
+    size_t without = 0, primer_end = 0;
     double deepest = 0;
     for (size_t i = 0; i < count; i++) {
+        primer_end = MAX(primer_end, genotypes[i].primer_end);
         without += !has_verdict(&genotypes[i]);
         for (size_t j = 0; j < genotypes[i].verdicts.len; j++)
             deepest = MAX(deepest, genotypes[i].verdicts.at[j].depth);
@@ -143,6 +177,7 @@ static void report_shortfalls(const Genotype *genotypes, size_t count, const Gen
     if (count && without == count)
         fail_too_few(
             "too few clones for a genotype: no allele is seen in two; give a more diverse sample");
+    report_primer(primer_end);
     if (without)
         notice("%zu of %zu groups have too few reads or clones for a genotype; their in_genotype "
                "is empty",

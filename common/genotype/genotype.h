@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     Str key;               /* of its group */
     VEC(Verdict) verdicts; /* by locus, segment and name */
+    size_t primer_end;     /* columns that were ignored because they look like a primer's, or 0 */
     Arena text;
 } Genotype;
 

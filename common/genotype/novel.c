@@ -1,18 +1,13 @@
 #include "genotype/novel.h"
 
 #include "base/threads.h"
+#include "genotype/artefacts.h"
 #include "genotype/fit.h"
 #include "genotype/screen.h"
 
 #include <stdatomic.h>
 
-enum {
-    MAX_ROUNDS = 4,
-    MAX_MUTATIONS = 45,
-    MAX_SUGGESTIONS = 2000,
-    /* Alleles that differ only at the reads' start, for a primer to be the likelier cause. */
-    PRIMER_ALLELES = 3
-};
+enum { MAX_ROUNDS = 4, MAX_MUTATIONS = 45, MAX_SUGGESTIONS = 2000 };
 
 /* One group's reads of one locus. */
 typedef struct {
@@ -92,7 +87,6 @@ static void inquire(Inquiry *inquiry, Novelties *found)
     }
 }
 
-/* A primer writes its own bases over the start of many genes' reads. */
 static void inquire_past_primer(Inquiry *inquiry, Novelties *found)
 {
     size_t earlier = found->alleles.len;
@@ -208,6 +202,10 @@ Novelties *novel_find(const Repertoire *repertoire, unsigned min_clones)
 {
     Job job = {repertoire, min_clones, xcalloc(repertoire->groups.len, sizeof *job.results)};
     parallel_for(repertoire->groups.len, search_group, &job);
+    size_t primer_end = 0;
+    for (size_t i = 0; i < repertoire->groups.len; i++)
+        primer_end = MAX(primer_end, job.results[i].primer_end);
+    report_primer(primer_end);
     return job.results;
 }
 

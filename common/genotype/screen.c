@@ -13,8 +13,7 @@ enum {
     SUBSTITUTIONS_PER_CLONE = 4,
     /* Misread junctions split pieces off a large clone, which then look like clones. */
     READS_PER_SPLINTER = 200,
-    MAX_SPLINTERS = 8,
-    PRIMER_COLUMNS = 27
+    MAX_SPLINTERS = 8
 };
 
 /* Of the reads that fit a suggestion and no other accepted allele. */

@@ -61,6 +61,7 @@ typedef struct {
     char segment; /* 'V', 'D', 'J' or 'C' */
     Functionality functionality;
     bool built_in;
+    bool filler;      /* built in, and standing in for a segment that the files lack */
     bool in_genotype; /* a genotype table covers its segment, and so vouches for it */
     bool incomplete;  /* a V that lacks its first bases, or ends before its gene's usual end */
 

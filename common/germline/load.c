@@ -282,6 +282,7 @@ static void add_built_in(Loader *loader, const char *needed)
         curate(&loader->curator, record, &loader->set->text, &entry->allele);
         keep_other_names(loader, entry, record);
         if (!whole) {
+            entry->allele.filler = true;
             entry->allele.call = str_keep(&loader->set->text, allele_gene(record->name));
             filled[record->locus][segment_number(record->segment)] +=
                 !cover->given || entry->carried || carried_as(loader, entry->allele.call);
