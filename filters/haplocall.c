@@ -2,12 +2,11 @@
 #include "io/cells.h"
 #include "io/columns.h"
 #include "io/output.h"
-#include "io/row_counts.h"
 
 static Phasing phasing;
 static const char *by;
 static TextList germline_paths;
-static bool every_read;
+static WitnessColumns columns;
 
 static const Option OPTIONS[] = {
     {"anchor", 'a', "GENE", .text = &phasing.anchor_gene,
@@ -20,7 +19,7 @@ static const Option OPTIONS[] = {
      .real = &phasing.settings.error},
     {"confidence", 0, "K", "3", "the log10 likelihood ratio that a deletion needs", 0.1, 1000,
      .real = &phasing.settings.confidence},
-    {"every-read", .flag = &every_read, .help = "count every row, not each junction once"},
+    {"every-read", .flag = &columns.every_read, .help = "count every row, not each clone once"},
     {0},
 };
 
@@ -30,33 +29,6 @@ static const Program PROGRAM = {"haplocall", "[FILE...]",
 
 static const char *const COLUMNS[] = {"gene",  "anchor_allele", "alleles",   "state", "counts",
                                       "reads", "confidence",    "ambiguous", NULL};
-
-static int v_call, d_call, j_call, junction;
-static DMarkers *markers;
-
-static int64_t write_calls(const void *context, const Row *row, Buf *out)
-{
-    (void)context;
-    cell_str(out, row_text(row, v_call));
-    cell_str(out, row_text(row, d_call));
-    cell_str(out, row_text(row, j_call));
-    cell_integer(
-        out, (int64_t)d_markers_rule_out(markers, row_text(row, d_call), row_text(row, junction)));
-    return 1;
-}
-
-static Calls parse_calls(const RowCount *count)
-{
-    Calls calls = {.reads = count->rows};
-    Str rest = count->cells, number;
-    int64_t ruled_out = 0;
-    str_next(&rest, '\t', &calls.v);
-    str_next(&rest, '\t', &calls.d);
-    str_next(&rest, '\t', &calls.j);
-    if (str_next(&rest, '\t', &number) && parse_integer(number, &ruled_out))
-        calls.ruled_out = (uint64_t)ruled_out;
-    return calls;
-}
 
 static void write_haplotype(Str group, const Anchor *anchor, const Haplotype *haplotype, Buf *out)
 {
@@ -75,20 +47,17 @@ static void write_haplotype(Str group, const Anchor *anchor, const Haplotype *ha
     }
 }
 
-static void phase_groups(const RowCount *counts, size_t len, Output *output)
+static void phase_groups(const Calls *calls, size_t len, Output *output)
 {
-    Calls *calls = xcalloc(len, sizeof *calls);
-    phasing.markers = markers;
     phasing.write = write_haplotype;
     for (size_t first = 0, end = 0; first < len; first = end) {
-        for (; end < len && str_equal(counts[end].group, counts[first].group); end++)
-            calls[end - first] = parse_calls(&counts[end]);
-        phasing_add(&phasing, counts[first].group, (CallsList){calls, end - first},
+        while (end < len && str_equal(calls[end].group, calls[first].group))
+            end++;
+        phasing_add(&phasing, calls[first].group, (CallsList){calls + first, end - first},
                     output_text(output));
         if (phasing.phased)
             output_drain(output);
     }
-    free(calls);
     phasing_finish(&phasing);
 }
 
@@ -96,24 +65,26 @@ int main(int argc, char **argv)
 {
     Table *table = table_open(options_parse(&PROGRAM, argc, argv));
     GroupColumns groups = groups_find(table, by);
-    v_call = table_require(table, "v_call_genotyped|v_call", ANNOTATE_FIRST);
-    d_call = table_find(table, "d_call");
-    j_call = d_call == NO_COLUMN ? table_require(table, "j_call", ANNOTATE_FIRST)
-                                 : table_find(table, "j_call");
-    junction = table_find_first(table, "junction|cdr3");
+    columns.groups = &groups;
+    columns.v_call = table_require(table, "v_call_genotyped|v_call", ANNOTATE_FIRST);
+    columns.d_call = table_find(table, "d_call");
+    columns.j_call = columns.d_call == NO_COLUMN ? table_require(table, "j_call", ANNOTATE_FIRST)
+                                                 : table_find(table, "j_call");
+    columns.junction = table_find_first(table, "junction|cdr3");
+    columns.clone_id = table_find(table, "clone_id");
     Germline *germline = germline_load(germline_paths, "D");
-    markers = junction != NO_COLUMN ? d_markers_new(germline) : NULL;
+    DMarkers *markers = columns.junction != NO_COLUMN ? d_markers_new(germline) : NULL;
+    phasing.markers = columns.markers = markers;
 
-    RowCounting counting = {&groups, write_calls, .distinct = every_read ? NO_COLUMN : junction};
-    RowCounts counts = row_counts_read(table, &counting);
+    Witnesses witnesses = witnesses_read(table, &columns);
     Output *output = output_open();
     groups_header(&groups, table, output_text(output));
     cells_named(output_text(output), COLUMNS);
     end_row(output_text(output));
-    phase_groups(counts.counts.at, counts.counts.len, output);
+    phase_groups(witnesses.calls.at, witnesses.calls.len, output);
     output_close(output);
 
-    row_counts_free(&counts);
+    witnesses_free(&witnesses);
     if (markers)
         d_markers_free(markers);
     germline_free(germline);

@@ -1,12 +1,12 @@
 load helpers
 
-# Each argument is 'ROWS V D J [JUNCTION]'. Junctions are made distinct by a tail, unless they end in !.
+# Each argument is 'ROWS V D J [JUNCTION]'. Junctions are made unrelated by a tail, unless they end in !.
 reads() {
     tsv 'v_call d_call j_call junction'
     printf '%s\n' "$@" | awk -v OFS='\t' '{
         for (i = 0; i < $1; i++) {
-            tail = ""
-            for (n = ++row; n > 0; n = int(n / 2)) tail = tail (n % 2 ? "AA" : "CA")
+            tail = "CC"
+            for (n = 0; n < 120; n++) tail = tail (rand() < 0.5 ? "A" : "C")
             print $2, ($3 == "~" ? "" : $3), $4, ($5 ~ /!/ ? substr($5, 1, length($5) - 1) : $5 tail)
         }
     }'
@@ -67,6 +67,24 @@ subject() {
     same "$(phased IGHV3-7)" 'IGHV3-7*01 unknown'
     haplocall --every-read in.tsv >out.tsv
     same "$(phased IGHV3-7)" 'IGHV3-7*01 deleted'
+}
+
+@test "a clone's mutated junctions are one witness, so they make no deletion" {
+    vdjsim -q -n 30000 --mutation 0.05 --clone-size 6 --heterozygous IGHJ6 --genotype truth.tsv |
+        airrcat -c v_call,d_call,j_call,junction >in.tsv
+    true_haplotypes IGHJ6 | awk -F '\t' '$3 != "" { print $1 "\t" $2 }' | sort >carried.txt
+    false_deletions() {
+        haplocall -a IGHJ6 "$@" in.tsv | by_name 'v("state") == "deleted" { print v("gene"), v("anchor_allele") }' |
+            sort | comm -12 - carried.txt | wc -l
+    }
+    same "$(false_deletions)" 0
+    holds "$(false_deletions --every-read) > 3"
+}
+
+@test "rows with one clone_id are one witness, in a light chain too" {
+    { reads '60 IGKV1-5*01 ~ IGKJ2*01' '60 IGKV1-5*03 ~ IGKJ2*02' | airrcat --set clone_id= &&
+        reads '30 IGKV3-20*01 ~ IGKJ2*01' | airrcat --no-header --set clone_id=7; } | haplocall >out.tsv
+    same "$(phased IGKV3-20)" 'IGKV3-20*01 unknown'
 }
 
 @test "an anchor that cannot serve gets its reason" {

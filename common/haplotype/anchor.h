@@ -2,31 +2,7 @@
 #ifndef IGSIEVE_HAPLOTYPE_ANCHOR_H
 #define IGSIEVE_HAPLOTYPE_ANCHOR_H
 
-#include "base/buf.h"
-#include "base/dict.h"
-#include "germline/germline.h"
-
-/* Words of each D allele that cover a base by which it differs from a sister allele. */
-typedef struct DMarkers DMarkers;
-
-DMarkers *d_markers_new(const Germline *germline); /* which must outlive them */
-void d_markers_free(DMarkers *markers);
-/* The sisters of the first allele called that the junction rules out, as a set of bits; with
- * D_GENE_IN_DOUBT if the junction holds no word of that allele which other genes lack. */
-#define D_GENE_IN_DOUBT UINT64_C(1)
-uint64_t d_markers_rule_out(const DMarkers *markers, Str d_call, Str junction);
-
-/* A subject's reads with these calls. */
-typedef struct {
-    Str v, d, j;
-    uint64_t ruled_out; /* from d_markers_rule_out() */
-    int64_t reads;
-} Calls;
-
-typedef struct {
-    const Calls *at;
-    size_t len;
-} CallsList;
+#include "haplotype/witnesses.h"
 
 typedef enum {
     ANCHOR_SERVES,
