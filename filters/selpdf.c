@@ -25,7 +25,7 @@ static const char *const SUMMARY_COLUMNS[] = {"region",         "x",           "
                                               BASELINE_COLUMNS, OFFSET_COLUMN, ERROR_COLUMN, NULL};
 static const char *const GRID_COLUMNS[] = {"region", "sigma", "density", NULL};
 
-enum { ERROR_STEPS = 10000, GRID_CHUNK_BYTES = 2048 };
+enum { GRID_CHUNK_BYTES = 2048 };
 
 typedef struct {
     CountColumns regions;
@@ -47,14 +47,25 @@ static const char *read_row(const Job *job, const Row *row, SequenceMutations *s
     return count_columns_read(&job->regions, row, sequence) ? NULL : "no mutation counts";
 }
 
+/* Four decimal places, which never need an exponent. */
+static double to_places(double value)
+{
+    return rint(value * 1e4) * 1e-4;
+}
+
 static void write_summary(PosteriorCache *cache, Trial trial, Buf *out)
 {
     cell_integer(out, trial.x);
     cell_integer(out, trial.n);
-    cell_real(out, trial.p);
-    cells_summary(out, posterior_summary(cache, trial));
-    cell_digits(out, trial.offset, SATURATION_DIGITS);
-    cell_real(out, rint(trial.error * ERROR_STEPS) / ERROR_STEPS);
+    Summary summary = posterior_summary(cache, trial);
+    const Real reals[] = {{trial.p, CELL_DIGITS},
+                          {summary.sigma, CELL_DIGITS},
+                          {summary.lower, CELL_DIGITS},
+                          {summary.upper, CELL_DIGITS},
+                          {summary.pvalue, CELL_DIGITS},
+                          {to_places(trial.offset), SATURATION_DIGITS},
+                          {to_places(trial.error), SATURATION_DIGITS}};
+    buf_reals(out, reals, COUNT_OF(reals), '\t');
 }
 
 static void write_grid(const Job *job, const Row *row, Str region, Trial trial, Buf *out)

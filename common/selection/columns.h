@@ -16,15 +16,7 @@
 #define GROUP_RESULT_COLUMNS                                                                       \
     "region", "sequences", "subjects", BASELINE_COLUMNS, "log10_p", POOLED_COLUMNS, STATE_COLUMN
 
-enum { SUMMARY_CELLS = 4, LOGARITHM_DIGITS = 10, SATURATION_DIGITS = 3 };
-
-static inline void cells_summary(Buf *out, Summary summary)
-{
-    cell_real(out, summary.sigma);
-    cell_real(out, summary.lower);
-    cell_real(out, summary.upper);
-    cell_real(out, summary.pvalue);
-}
+enum { LOGARITHM_DIGITS = 10, SATURATION_DIGITS = 3 };
 
 /* Is it a column of bases, residues or qualities longer than a junction's? */
 bool is_sequence_text(Str name);

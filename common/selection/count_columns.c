@@ -34,35 +34,40 @@ const char **count_columns_names(const Counter *counter, Arena *arena)
     return names;
 }
 
-/* Writes the cells and keeps a copy in `text`, or writes that copy. */
-static void write_shares(const Weights *shares, size_t n_regions, int digits, Str *text,
-                         Arena *arena, Buf *out)
+/* Writes the cells of the expected shares and of their saturation into the counting's arena. */
+static void keep_text(size_t n_regions, Counting *counting, Buf *room)
 {
-    if (text->len) {
-        buf_str(out, *text);
-        return;
+    Shares *shares = counting->shares;
+    size_t count = n_regions * COUNTED_EFFECTS, start = room->len;
+    Real reals[2 * MAX_REGIONS * COUNTED_EFFECTS];
+    for (size_t i = 0; i < count; i++) {
+        size_t region = i / COUNTED_EFFECTS, effect = i % COUNTED_EFFECTS;
+        reals[i] = (Real){shares->expected[region].of[effect], CELL_DIGITS};
+        reals[count + i] = (Real){shares->saturation[region].of[effect], SATURATION_DIGITS};
     }
-    size_t start = out->len;
-    for (size_t region = 0; region < n_regions; region++)
-        for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
-            cell_digits(out, shares[region].of[effect], digits);
-    *text = str_keep(arena, str_slice(buf_view(out), start, out->len));
+    buf_reals(room, reals, count, '\t');
+    size_t split = room->len - start;
+    buf_reals(room, reals + count, count, '\t');
+    Str text = str_keep(&counting->kept, str_slice(buf_view(room), start, room->len));
+    shares->expected_text = str_slice(text, 0, split);
+    shares->saturation_text = str_slice(text, split, text.len);
+    room->len = start;
 }
 
 void count_columns_write(const Counter *counter, Counting *counting, Buf *out)
 {
     const RegionCounts *counts = counting->counts;
-    Shares *shares = counting->shares;
+    const Shares *shares = counting->shares;
     for (size_t region = 0; region < counter->n_regions; region++)
         for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
             cell_integer(out, counts[region].observed[effect]);
-    write_shares(shares->expected, counter->n_regions, CELL_DIGITS, &shares->expected_text,
-                 &counting->kept, out);
+    if (shares->expected_text.len == 0)
+        keep_text(counter->n_regions, counting, out);
+    buf_str(out, shares->expected_text);
     for (size_t region = 0; counter->settings.positions && region < counter->n_regions; region++)
         for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
             cell_real(out, (double)counts[region].observed[effect] / counts[region].positions);
-    write_shares(shares->saturation, counter->n_regions, SATURATION_DIGITS,
-                 &shares->saturation_text, &counting->kept, out);
+    buf_str(out, shares->saturation_text);
 }
 
 bool count_columns_add(CountColumns *columns, Table *table, Str name)

@@ -5,8 +5,18 @@
 #include "selection/pooled.h"
 #include "selection/state.h"
 
+enum { SUMMARY_CELLS = 4 };
+
 static const char NO_SEQUENCES[] = "no sequence of the group has an estimate";
 static const double INTERVALS_DRAWN = 2.2; /* half-intervals on each side: 4.3 standard errors */
+
+static void cells_summary(Buf *out, Summary summary)
+{
+    cell_real(out, summary.sigma);
+    cell_real(out, summary.lower);
+    cell_real(out, summary.upper);
+    cell_real(out, summary.pvalue);
+}
 
 void report_summary(const Group *group, bool equal, Buf *out)
 {

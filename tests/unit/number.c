@@ -14,6 +14,8 @@ TEST(reals_are_written_as_printf_does_and_read_as_strtod_does)
         double value = (gsl_rng_uniform(generator) - 0.5) * pow(10, i % 61 - 30);
         if (i % 7 == 0)
             value = pow(10, i % 41 - 20) * (i % 2 ? 1 : 0.99999999);
+        if (i % 11 == 0 && i % 4000 != 2000 && i % 17 < 12)
+            value = (i % 4000 - 2000) * pow(10, i % 13 - 7) * (1 + 1e-13);
         int digits = 1 + i % 17;
         char expected[64];
         snprintf(expected, sizeof expected, "%.*g", digits, value);
@@ -24,6 +26,32 @@ TEST(reals_are_written_as_printf_does_and_read_as_strtod_does)
         assert_true(value == strtod(expected, NULL));
     }
     buf_free(&text);
+    gsl_rng_free(generator);
+}
+
+TEST(a_batch_is_written_as_its_numbers_are_alone)
+{
+    gsl_rng *generator = random_new(3);
+    Buf batch = {0}, alone = {0};
+    for (int round = 0; round < 20000; round++) {
+        Real reals[20];
+        size_t count = (size_t)round % COUNT_OF(reals);
+        batch.len = alone.len = 0;
+        for (size_t i = 0; i < count; i++) {
+            const double kinds[] = {gsl_rng_uniform(generator) - 0.5, round % 200 - 100, 0.99999999,
+                                    NAN, 1e-300};
+            double value = kinds[gsl_rng_uniform_int(generator, COUNT_OF(kinds))];
+            reals[i] = (Real){value * pow(10, (int)gsl_rng_uniform_int(generator, 16) - 7),
+                              1 + (int)gsl_rng_uniform_int(generator, 9)};
+            if (!isnan(value))
+                buf_real(&alone, reals[i].value, reals[i].digits);
+            buf_char(&alone, '\t');
+        }
+        buf_reals(&batch, reals, count, '\t');
+        assert_string_equal(buf_cstring(&batch), buf_cstring(&alone));
+    }
+    buf_free(&batch);
+    buf_free(&alone);
     gsl_rng_free(generator);
 }
 
@@ -39,6 +67,22 @@ TEST(integers_are_written_as_printf_does)
         assert_string_equal(buf_cstring(&text), expected);
     }
     buf_free(&text);
+}
+
+TEST(any_short_text_parses_as_strtod_has_it)
+{
+    gsl_rng *generator = random_new(2);
+    for (int i = 0; i < 200000; i++) {
+        char text[16] = {0}, *end = NULL;
+        size_t length = 1 + gsl_rng_uniform_int(generator, 14);
+        for (size_t k = 0; k < length; k++)
+            text[k] = "0123456789001234567899..-:/e\xfa"[gsl_rng_uniform_int(generator, 29)];
+        double value = 0, expected = strtod(text, &end);
+        bool parsed = parse_real((Str){text, length}, &value);
+        assert_int_equal(parsed, !*end && isfinite(expected));
+        assert_true(!parsed || value == expected);
+    }
+    gsl_rng_free(generator);
 }
 
 TEST(only_whole_finite_decimal_numbers_parse)
@@ -59,6 +103,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reals_are_written_as_printf_does_and_read_as_strtod_does),
         cmocka_unit_test(integers_are_written_as_printf_does),
+        cmocka_unit_test(any_short_text_parses_as_strtod_has_it),
+        cmocka_unit_test(a_batch_is_written_as_its_numbers_are_alone),
         cmocka_unit_test(only_whole_finite_decimal_numbers_parse)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
