@@ -77,6 +77,15 @@ void evidence_add(Evidence *evidence, Trial trial)
     }
 }
 
+void evidence_prefetch(const Evidence *evidence)
+{
+    enum { LINE_CLASSES = 64 / sizeof(CountClass), MOST_LINES = 8 };
+    for (size_t i = 0; i < MIN(evidence->classes.len, MOST_LINES * LINE_CLASSES); i += LINE_CLASSES)
+        __builtin_prefetch(evidence->classes.at + i);
+    for (size_t i = 0; i < MIN(evidence->bins.len, MOST_LINES); i++)
+        __builtin_prefetch(evidence->bins.at + i);
+}
+
 void evidence_merge(Evidence *evidence, const Evidence *more)
 {
     for (size_t i = 0; i < more->classes.len; i++)

@@ -39,6 +39,7 @@ typedef struct {
 } Evidence;
 
 void evidence_add(Evidence *evidence, Trial trial); /* one that has no trial_problem() */
+void evidence_prefetch(const Evidence *evidence);   /* some rows before evidence_add() */
 void evidence_merge(Evidence *evidence, const Evidence *more);
 void evidence_free(Evidence *evidence);
 

@@ -210,36 +210,40 @@ static void add_columns(Walk *walk, size_t start, size_t end)
     }
 }
 
-/* The nearest codon that is not dots, going by `step` from `column`, with N for what is unread. */
-static void copy_seen_codon(const Walk *walk, size_t column, int step, char *letters)
+/* The nearest codon that is not dots, going by `step` from `column`, as three digits of base 5. */
+static inline size_t seen_codon(const Walk *walk, size_t column, int step)
 {
     Str germline = walk->profile->germline;
     for (; column < germline.len; column += (size_t)step) {
-        for (size_t place = 0; place < 3; place++)
-            letters[place] =
-                (char)(is_unread(walk, column + place) ? 'N' : germline.at[column + place]);
-        if (!is_dotted_codon(letters))
-            return;
+        size_t code = 0;
+        bool skipped = is_dotted_codon(germline.at + column);
+        for (size_t at = column; at < column + 3; at++) {
+            bool unread = is_unread(walk, at);
+            code = 5 * code + MAX(base_code(germline.at[at]), (unsigned)unread * BASE_OTHER);
+            skipped &= !unread;
+        }
+        if (!skipped)
+            return code;
     }
-    memset(letters, 'N', 3);
+    return (size_t)BASE_OTHER * (25 + 5 + 1);
 }
 
 /* A codon whose 5-mers may reach unread columns. It keeps the germline's decays. */
 static void add_edge_codon(Walk *walk, size_t column)
 {
-    char letters[9];
-    Weights weights[9];
-    copy_seen_codon(walk, column - 3, -3, letters);
-    memcpy(letters + 3, walk->profile->germline.at + column, 3);
-    copy_seen_codon(walk, column + 3, 3, letters + 6);
-    expect_by_fivemer(walk->expectation, (Str){letters, sizeof letters}, weights);
+    size_t before = seen_codon(walk, column - 3, -3), own = seen_codon(walk, column, 3);
+    size_t after = seen_codon(walk, column + 3, 3);
+    Weights(*table)[3] = walk->expectation->by_fivemer;
+    const Weights weights[] = {table[before % 25 * 125 + own][0],
+                               table[before % 5 * 625 + own * 5 + after / 25][1],
+                               table[own * 25 + after / 5][2]};
     for (size_t place = 0; place < 3; place++, column++) {
         Expected whole = between(walk->profile, column, column + 1), *sum = sum_at(walk, column);
         Weights decays;
         for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
             decays.of[effect] =
                 whole.weight.of[effect] > 0 ? whole.loss.of[effect] / whole.weight.of[effect] : 0;
-        *sum = add_times(*sum, 1, expected_of(weights[3 + place], decays));
+        *sum = add_times(*sum, 1, expected_of(weights[place], decays));
     }
 }
 

@@ -6,6 +6,8 @@
 #include "selection/columns.h"
 #include "selection/state.h"
 
+enum { PREFETCH_AHEAD = 4 };
+
 typedef struct {
     int x, n, p, offset, error, state, clone;
     LocusColumns locus;
@@ -31,6 +33,7 @@ static Columns find_columns(Table *table, bool independent)
 /* Returns NULL, or why the row does not count. */
 static const char *read_trial(const Row *row, const Columns *at, Trial *trial)
 {
+    trial->offset = trial->error = 0;
     int present = row_integer(row, at->x, &trial->x);
     present += row_integer(row, at->n, &trial->n);
     present += row_real(row, at->p, &trial->p);
@@ -53,8 +56,7 @@ typedef struct {
     size_t key_end;
     bool merges, counts;
     Trial trial;
-    Str subject, clone;
-    Locus locus;
+    uint32_t subject; /* among the gathering's */
 } Entry;
 
 typedef struct {
@@ -79,47 +81,60 @@ static void read_row(const void *context, void *own, const Row *row, Buf *out)
     Worker *worker = own;
     groups_key(&job->rules->by, row, &worker->keys);
     cell_str(&worker->keys, row_text(row, job->rules->region));
-    Entry entry = {row, worker->keys.len, row_text(row, at->state).len || at->x == NO_COLUMN,
-                   .subject = row_text(row, job->rules->subject)};
-    const char *problem = entry.merges ? NULL : read_trial(row, at, &entry.trial);
+    vec_reserve(&worker->entries, worker->entries.len + 1);
+    Entry *entry = &worker->entries.at[worker->entries.len++];
+    entry->row = row;
+    entry->key_end = worker->keys.len;
+    entry->merges = row_text(row, at->state).len || at->x == NO_COLUMN;
+    const char *problem = entry->merges ? NULL : read_trial(row, at, &entry->trial);
     if (problem)
         tally(problem);
-    entry.counts = !entry.merges && !problem;
-    if (entry.counts)
-        entry.clone = row_text(row, at->clone);
-    if (entry.clone.len)
-        entry.locus = row_locus(row, at->locus);
-    vec_push(&worker->entries, entry);
+    entry->counts = !entry->merges && !problem;
 }
 
-static void add_entry(Job *job, const Entry *entry, Str key)
+static void find_subject(Job *job, Entry *entry, Str key)
 {
-    if (entry->merges) {
-        const char *problem =
-            state_merge(job->gathering, key, row_text(entry->row, job->at.state),
-                        job->rules->rename ? &entry->subject : NULL, entry->subject);
-        if (problem)
-            row_fail(entry->row, "%s", problem);
+    Str name = row_text(entry->row, job->rules->subject);
+    if (!entry->merges) {
+        entry->subject = gathering_subject(job->gathering, key, name);
         return;
     }
-    uint32_t subject = gathering_subject(job->gathering, key, entry->subject);
-    if (entry->counts)
-        evidence_add(&job->gathering->subjects.at[subject].evidence, entry->trial);
-    job->without_clone += entry->counts && entry->clone.len == 0;
-    if (entry->clone.len)
-        clones_add(job->clones, entry->row, subject, entry->locus, entry->clone);
+    const char *problem = state_merge(job->gathering, key, row_text(entry->row, job->at.state),
+                                      job->rules->rename ? &name : NULL, name);
+    if (problem)
+        row_fail(entry->row, "%s", problem);
 }
 
+static void add_clone(Job *job, const Entry *entry)
+{
+    Str clone = row_text(entry->row, job->at.clone);
+    job->without_clone += clone.len == 0;
+    if (clone.len)
+        clones_add(job->clones, entry->row, entry->subject, row_locus(entry->row, job->at.locus),
+                   clone);
+}
+
+/* In short loops, so that one row's cache misses overlap the next's. */
 static void add_entries(void *context, void *own)
 {
     Job *job = context;
     Worker *worker = own;
-    for (size_t i = 0, start = 0; i < worker->entries.len;
-         start = worker->entries.at[i++].key_end) {
-        const Entry *entry = &worker->entries.at[i];
-        add_entry(job, entry, str_slice(buf_view(&worker->keys), start, entry->key_end));
-        shelf_tidy(job->shelf, job->gathering);
+    Entry *entries = worker->entries.at;
+    size_t count = worker->entries.len;
+    for (size_t i = 0, start = 0; i < count; start = entries[i++].key_end)
+        find_subject(job, &entries[i],
+                     str_slice(buf_view(&worker->keys), start, entries[i].key_end));
+    Subject *subjects = job->gathering->subjects.at;
+    for (size_t i = 0; i < count; i++) {
+        if (i + PREFETCH_AHEAD < count && entries[i + PREFETCH_AHEAD].counts)
+            evidence_prefetch(&subjects[entries[i + PREFETCH_AHEAD].subject].evidence);
+        if (entries[i].counts)
+            evidence_add(&subjects[entries[i].subject].evidence, entries[i].trial);
     }
+    for (size_t i = 0; i < count; i++)
+        if (entries[i].counts)
+            add_clone(job, &entries[i]);
+    shelf_tidy(job->shelf, job->gathering, count);
     worker->entries.len = worker->keys.len = 0;
 }
 

@@ -19,17 +19,6 @@ static const double PRIOR_SHAPE[] = {
     1.0071117973, 1.0077484553, 1.0083541272, 1.0089314301, 1.0094827585, 1.0100103029,
     1.0105160680, 1.0110018877, 1.0114694404, 1.0119202620, 1.0123557577, 1.0127772137};
 
-static const double LEAST_SHARE = 1e-12; /* anything less is rounding */
-
-const char *trial_problem(Trial trial)
-{
-    if (trial.n == 0)
-        return "no mutation to test";
-    if (!(trial.p > LEAST_SHARE && trial.p < 1 - LEAST_SHARE))
-        return "the expected share p is 0 or 1";
-    return NULL;
-}
-
 double prior_shape(int64_t n)
 {
     return PRIOR_SHAPE[MIN((size_t)n, COUNT_OF(PRIOR_SHAPE)) - 1];

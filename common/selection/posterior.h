@@ -8,6 +8,7 @@
 
 #include "stats/beta.h"
 
+#include <stddef.h>
 #include <stdint.h>
 
 enum { MAX_MUTATIONS = 10000, MAX_OFFSET = 1 };
@@ -22,7 +23,13 @@ typedef struct {
 } Trial;
 
 /* NULL if the trial gives an estimate; else why not, for tally(). */
-const char *trial_problem(Trial trial);
+static inline const char *trial_problem(Trial trial)
+{
+    const double least = 1e-12; /* any smaller share is rounding */
+    if (trial.n == 0)
+        return "no mutation to test";
+    return trial.p > least && trial.p < 1 - least ? NULL : "the expected share p is 0 or 1";
+}
 
 double prior_shape(int64_t n); /* a(n), for n >= 1 */
 

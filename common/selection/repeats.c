@@ -6,14 +6,15 @@
 enum { PARTS = 256, PAGE_BYTES = 4608, FIRST_KEYS = 1 << 12 };
 enum { PAGES_PER_PASS = 512 }; /* their keys take about ten times as much in a Dict */
 
-/* Each key follows its length, as a uint16_t. */
+/* Each entry is its length, as a uint16_t, and then the scope and the key. */
 typedef struct {
     uint64_t previous; /* 1 + the offset of the part's page before, or 0 */
     uint64_t used;
     char bytes[PAGE_BYTES - 2 * sizeof(uint64_t)];
 } Page;
 
-_Static_assert(sizeof(Page){0}.bytes >= sizeof(uint16_t) + MAX_REPEAT_KEY, "a key fits a page");
+_Static_assert(sizeof(Page){0}.bytes >= sizeof(uint16_t) + sizeof(uint64_t) + MAX_REPEAT_KEY,
+               "a key fits a page");
 
 struct Repeats {
     Dict seen;
@@ -49,18 +50,20 @@ static void write_page(Repeats *repeats, size_t part)
     repeats->pages_of[part]++;
 }
 
-bool repeats_add(Repeats *repeats, Str key)
+bool repeats_add(Repeats *repeats, uint64_t scope, Str key)
 {
-    uint64_t hash = hash_bytes(key);
-    uint16_t length = (uint16_t)key.len;
-    size_t part = hash >> 56;
+    uint16_t length = (uint16_t)(sizeof scope + key.len);
+    size_t part = (hash_bytes(key) + scope * 0x9e3779b97f4a7c15) >> 56;
     Page *page = &repeats->open[part];
     if (page->used + sizeof length + length > sizeof page->bytes)
         write_page(repeats, part);
-    memcpy(page->bytes + page->used, &length, sizeof length);
-    memcpy(page->bytes + page->used + sizeof length, key.at, length);
+    char *entry = page->bytes + page->used + sizeof length;
     page->used += sizeof length + length;
-    return repeats->keys++ < FIRST_KEYS && seen_before(&repeats->seen, key, hash);
+    memcpy(entry - sizeof length, &length, sizeof length);
+    memcpy(entry, &scope, sizeof scope);
+    memcpy(entry + sizeof scope, key.at, key.len);
+    Str scoped = {entry, length};
+    return repeats->keys++ < FIRST_KEYS && seen_before(&repeats->seen, scoped, hash_bytes(scoped));
 }
 
 /* A part too large for memory is read several times, for a share of its keys in each pass. */
@@ -75,7 +78,7 @@ static bool find_in_part(Repeats *repeats, size_t part, uint32_t pass, uint32_t 
             Str key = {page->bytes + at + sizeof length, length};
             uint64_t hash = hash_bytes(key);
             if ((uint32_t)(hash >> 32) % passes == pass && seen_before(&repeats->seen, key, hash)) {
-                *found = str_keep(&repeats->seen.text, key);
+                *found = str_keep(&repeats->seen.text, str_slice(key, sizeof(uint64_t), key.len));
                 return true;
             }
         }

@@ -5,6 +5,8 @@
 
 #include "base/buf.h"
 
+#include <stdint.h>
+
 enum { MAX_REPEAT_KEY = 4096 };
 
 typedef struct Repeats Repeats;
@@ -12,8 +14,9 @@ typedef struct Repeats Repeats;
 Repeats *repeats_new(void);
 void repeats_free(Repeats *repeats);
 
-/* True if the key is already known to be a repeat. Among the first keys that is always known. */
-bool repeats_add(Repeats *repeats, Str key);
+/* Keys repeat only within a scope. True if this one is already known to be a repeat, as it always
+ * is among the first keys. */
+bool repeats_add(Repeats *repeats, uint64_t scope, Str key);
 
 /* Is any key repeated? If so, `key` gets one that lasts until repeats_free(). */
 bool repeats_find(Repeats *repeats, Str *key);

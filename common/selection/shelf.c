@@ -27,11 +27,12 @@ static void shelve(Shelf *shelf, Subject *subject, Buf *room)
     vec_free(&evidence->bins);
 }
 
-void shelf_tidy(Shelf *shelf, Gathering *gathering)
+void shelf_tidy(Shelf *shelf, Gathering *gathering, size_t additions)
 {
     Subject *subjects = gathering->subjects.at;
     size_t count = gathering->subjects.len, held = 0;
-    if (++shelf->additions < LEAST_ADDITIONS + count / SUBJECTS_PER_ADDITION)
+    shelf->additions += additions;
+    if (shelf->additions < LEAST_ADDITIONS + count / SUBJECTS_PER_ADDITION)
         return;
     shelf->additions = 0;
     for (size_t i = 0; i < count; i++)

@@ -13,8 +13,9 @@ typedef struct {
     bool used;
 } Shelf;
 
-/* Call it after each addition. It shelves all subjects' evidence once that has grown too large. */
-void shelf_tidy(Shelf *shelf, Gathering *gathering);
+/* Call it after a chunk of `additions` rows. It shelves all subjects' evidence once that has grown
+ * too large. */
+void shelf_tidy(Shelf *shelf, Gathering *gathering, size_t additions);
 
 /* The group with all its evidence, for shelf_release(). Threads may call it at once. */
 Group shelf_fetch(const Shelf *shelf, const Group *group);
