@@ -17,8 +17,8 @@ static void init_target(DTarget *target, const Allele *allele, Arena *arena)
         bool inside = at >= 0 && at < bases;
         codes[i] =
             (uint8_t)base_code(allele->bases.at[MAX(MIN(inside ? at : mirror, bases - 1), 0)]);
-        if (!inside && codes[i] != BASE_OTHER)
-            codes[i] = 3 - codes[i];
+        if (!inside)
+            codes[i] = (uint8_t)code_complement(codes[i]);
         opening[i] = model_trimming('D', at);
         closing[i] = model_trimming('D', bases - 1 - at);
     }

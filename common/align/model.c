@@ -103,7 +103,7 @@ static Spot spot_of(unsigned far, unsigned near, unsigned base)
 
 static unsigned complement_at(const uint8_t *codes, int len, int at)
 {
-    return at < len && codes[at] < BASE_OTHER ? 3u - codes[at] : BASE_OTHER;
+    return at < len ? code_complement(codes[at]) : BASE_OTHER;
 }
 
 void model_sites(const uint8_t *codes, int len, uint8_t *sites)

@@ -1,10 +1,5 @@
 #include "align/target.h"
 
-static uint8_t complement_code(uint8_t code)
-{
-    return code == BASE_OTHER ? code : 3 - code;
-}
-
 static void set_codes(Target *target, Arena *arena)
 {
     int len = target->end + 2 * MAX_PALINDROME;
@@ -14,9 +9,9 @@ static void set_codes(Target *target, Arena *arena)
         codes[i] = (uint8_t)base_code(target->allele->bases.at[i - target->start]);
     for (int i = 0; i < MAX_PALINDROME; i++) {
         if (target->allele->segment == 'V')
-            codes[target->end + i] = complement_code(codes[target->end - 1 - i]);
+            codes[target->end + i] = (uint8_t)code_complement(codes[target->end - 1 - i]);
         else
-            codes[-1 - i] = complement_code(codes[i]);
+            codes[-1 - i] = (uint8_t)code_complement(codes[i]);
     }
     uint8_t *sites = arena_alloc(arena, (size_t)len, 1);
     model_sites(padded, len, sites);

@@ -5,8 +5,9 @@
 #include "clone/chains.h"
 
 typedef enum {
-    BUCKET_ANY_CALL,  /* Change-O: kinds that share any V gene and any J gene are merged */
-    BUCKET_FIRST_CALL /* SHazaM: the first calls alone, with IGKV3D-15 taken for IGKV3-15 */
+    BUCKET_ANY_CALL,   /* Change-O: kinds that share any V gene and any J gene are merged */
+    BUCKET_FIRST_CALL, /* SHazaM: the first calls alone, with IGKV3D-15 taken for IGKV3-15 */
+    N_BUCKET_RULES
 } BucketRule;
 
 /* Buckets are numbered in an order that the rows' does not affect: by group, and then by V call. */

@@ -50,7 +50,7 @@ typedef struct {
     Arena kept;
 } ChainBatch;
 
-void batch_add(ChainBatch *batch, const ChainText *chain); /* tallies one that can have no clone */
+void batch_add(ChainBatch *batch, const ChainText *text); /* tallies one that can have no clone */
 
 void chains_take(Chains *chains, ChainBatch *batch);  /* empties the batch */
 void chains_adopt(Chains *chains, ChainBatch *batch); /* after its last use; releases it */

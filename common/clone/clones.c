@@ -11,11 +11,19 @@
 typedef struct {
     const Chains *chains;
     bool published; /* a threshold was given, and junctions alone decide */
-    Buckets buckets;
+    Buckets buckets, by_first_call;
     Clones clones;
     uint32_t *junctions;          /* by chain: a number that equal junctions of a bucket share */
     atomic_size_t crowded_chains; /* those linked below their threshold */
 } Calling;
+
+static void fill_buckets(void *context, size_t rule, size_t worker)
+{
+    (void)worker;
+    Calling *calling = context;
+    *(rule == BUCKET_ANY_CALL ? &calling->buckets : &calling->by_first_call) =
+        buckets_new(calling->chains, (BucketRule)rule);
+}
 
 static uint32_t *link_crowd(Calling *calling, const Bucket *bucket, HammingSet *set)
 {
@@ -94,11 +102,12 @@ Clones clones_call(const Chains *chains, CloneSettings settings)
 {
     size_t count = chains->all.len, bound = count;
     uint32_t *ids = xcalloc(count, sizeof *ids);
-    Calling calling = {chains, settings.threshold >= 0,
-                       .clones = {ids, distances_measure(chains, settings)}};
+    Calling calling = {chains, settings.threshold >= 0, .clones.ids = ids};
+    parallel_for(N_BUCKET_RULES, fill_buckets, &calling);
+    calling.clones.distances = distances_measure(chains, &calling.by_first_call, settings);
+    buckets_free(&calling.by_first_call);
     if (chains->cells.keys.len)
         calling.junctions = xcalloc(count, sizeof *calling.junctions);
-    calling.buckets = buckets_new(chains, BUCKET_ANY_CALL);
     parallel_for(calling.buckets.count, link_bucket, &calling);
     if (calling.crowded_chains)
         notice("used a lower threshold for %zu rows, where unrelated junctions of one V, J and "

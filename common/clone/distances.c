@@ -1,7 +1,6 @@
 #include "clone/distances.h"
 
 #include "base/threads.h"
-#include "clone/buckets.h"
 #include "clone/threshold.h"
 #include "seq/hamming.h"
 
@@ -98,10 +97,10 @@ static double choose_threshold(const Survey *survey, Locus locus)
     return threshold;
 }
 
-Distances distances_measure(const Chains *chains, CloneSettings settings)
+Distances distances_measure(const Chains *chains, const Buckets *buckets, CloneSettings settings)
 {
-    Survey *survey = &(Survey){chains, settings, .distances.nearest = xcalloc(chains->all.len, 1)};
-    survey->buckets = buckets_new(chains, BUCKET_FIRST_CALL);
+    Survey *survey =
+        &(Survey){chains, settings, *buckets, .distances.nearest = xcalloc(chains->all.len, 1)};
     survey->large = xcalloc(survey->buckets.count, sizeof *survey->large);
     survey->tallies = xcalloc(thread_count(), sizeof *survey->tallies);
     parallel_for(survey->buckets.count, measure_bucket, survey);
@@ -125,6 +124,5 @@ Distances distances_measure(const Chains *chains, CloneSettings settings)
                unsearched, LARGE_BUCKET);
     free(survey->tallies);
     free(survey->large);
-    buckets_free(&survey->buckets);
     return survey->distances;
 }

@@ -2,7 +2,7 @@
 #ifndef IGSIEVE_CLONE_DISTANCES_H
 #define IGSIEVE_CLONE_DISTANCES_H
 
-#include "clone/chains.h"
+#include "clone/buckets.h"
 
 /* Finding every nearest neighbour takes quadratic time. In a bucket of more distinct junctions
  * than this, they are looked for only as far as the threshold. */
@@ -18,8 +18,9 @@ typedef struct {
     double thresholds[LOCUS_ANY + 1];
 } Distances;
 
-/* Reports each threshold that it chooses on stderr. Release `nearest` with free(). */
-Distances distances_measure(const Chains *chains, CloneSettings settings);
+/* `buckets` are by first call. Reports each threshold that it chooses on stderr. Release `nearest`
+ * with free(). */
+Distances distances_measure(const Chains *chains, const Buckets *buckets, CloneSettings settings);
 
 /* The mismatches that the threshold allows. The margin lets 0.29 x 100 be 29. */
 static inline unsigned radius_of(const Distances *distances, const ChainKind *kind)
