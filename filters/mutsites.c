@@ -10,7 +10,7 @@ static const Option OPTIONS[] = {
      "what to count; neutral is frameshifted reads and silent changes of others", .choice = &keep},
     {"every-read", 0, .help = "count every read, not one for each clone and allele",
      .flag = &choice.every_read},
-    {"width", 'k', "K", "21", "bases of context, an odd number", 5, SHM_CONTEXT, .integer = &width},
+    {"width", 'k', "N", "21", "bases of context, an odd number", 5, SHM_CONTEXT, .integer = &width},
     OPTION_GERMLINE(&choice.germline_paths),
     OPTION_SEED(&choice.seed),
     {0}};

@@ -15,7 +15,7 @@ static const Option OPTIONS[] = {
      .integer = &recipe.window},
     {"min-seqlets", 0, "N", "10", "the fewest seqlets in a motif", 1, 1e9,
      .integer = &recipe.min_seqlets},
-    {"similarity", 0, "S", "0.7", "the least cosine between a seqlet and its motif", 0.1, 0.99,
+    {"similarity", 0, "X", "0.7", "the least cosine between a seqlet and its motif", 0.1, 0.99,
      .real = &recipe.similarity},
     {"logo", 0, .help = "write one weight matrix of each group's k-mers", .flag = &logo},
     {"compare", 0, "CONTEXT,CONTEXT...",
@@ -35,14 +35,15 @@ static const Program PROGRAM = {"shmmotif", "[FILE...]",
 
 enum { MAX_LISTED_CONTEXTS = 64 };
 
-static ContextChoice parse_contexts(const char *list)
+static ContextChoice parse_contexts(const char *option, const char *list)
 {
     ContextChoice choice = {.strand = strand < 0 ? STRAND_TOP : (Strand)strand};
-    for (Str rest = str_of(list ? list : ""), text; str_next(&rest, ',', &text);) {
+    TextList names = option_names(option, list);
+    for (size_t i = 0; i < names.len; i++) {
         ShmContext context;
-        const char *fault = context_parse(str_trim(text), &context);
+        const char *fault = context_parse(str_of(names.at[i]), &context);
         if (fault)
-            fail_usage("cannot read the context '" STR_FORMAT "': %s", STR_ARGS(text), fault);
+            fail_usage("cannot read the context '%s': %s", names.at[i], fault);
         if (choice.list.len == MAX_LISTED_CONTEXTS)
             fail_usage("a list may have %d contexts", MAX_LISTED_CONTEXTS);
         vec_push(&choice.list, context);
@@ -54,7 +55,7 @@ static ContextChoice parse_pairs(void)
 {
     ContextChoice pairs = {.strand = strand < 0 ? STRAND_BOTH : (Strand)strand};
     for (size_t i = 0; i < comparisons.len; i++) {
-        ContextChoice ranked = parse_contexts(comparisons.at[i]);
+        ContextChoice ranked = parse_contexts("compare", comparisons.at[i]);
         if (ranked.list.len < 2)
             fail_usage("--compare takes two or more contexts, the highest first, as WAT,WAV");
         for (size_t higher = 0; higher < ranked.list.len; higher++) {
@@ -76,10 +77,12 @@ static SiteReading check_options(void)
         fail_usage("--value and --independent are for --compare");
     if (strand >= 0 && !comparisons.len && !within)
         fail_usage("--strand is for --compare or --within");
-    for (Str rest = str_of(by ? by : ""), name; !comparisons.len && str_next(&rest, ',', &name);)
+    TextList groups = option_names("by", by);
+    for (size_t i = 0; i < groups.len && !comparisons.len; i++) {
+        Str name = str_of(groups.at[i]);
         if (is_matrix_column(name) || (within && str_equal_nocase(name, STR("context"))))
-            fail_usage("the result has its own column " STR_FORMAT "; rename the one given to -b",
-                       STR_ARGS(name));
+            fail_usage("the result has its own column %s; rename the one given to -b", name.at);
+    }
     if (!logo && !comparisons.len)
         return READ_ATTRIBUTIONS;
     if (option_given("window") || option_given("min-seqlets") || option_given("similarity"))
@@ -91,7 +94,7 @@ int main(int argc, char **argv)
 {
     TextList paths = options_parse(&PROGRAM, argc, argv);
     SiteReading reading = check_options();
-    ContextChoice contexts = comparisons.len ? parse_pairs() : parse_contexts(within);
+    ContextChoice contexts = comparisons.len ? parse_pairs() : parse_contexts("within", within);
     Table *table = table_open(paths);
     ScoredSites sites = scored_sites_read(table, by, reading, value_column);
     for (size_t i = 0; sites.lists.len && i < contexts.list.len; i++)

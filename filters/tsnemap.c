@@ -7,7 +7,7 @@ static TsneRecipe recipe;
 static const Option OPTIONS[] = {
     OPTION_POINT_COLUMNS(&columns),
     OPTION_BY(&by),
-    {"perplexity", 0, "P", "30", "the effective number of neighbours", 1, MAX_PERPLEXITY,
+    {"perplexity", 0, "X", "30", "the effective number of neighbours", 1, MAX_PERPLEXITY,
      .real = &recipe.perplexity},
     {"iterations", 0, "N", "750", "steps of gradient descent", 1, 100000,
      .integer = &recipe.iterations},

@@ -3,7 +3,8 @@
 enum { FORMAT_AIRR, FORMAT_FASTA, FORMAT_FASTQ };
 
 static TextList germline_paths;
-static const char *loci_named, *genotype_path;
+static const char *genotype_path;
+static unsigned wanted_loci;
 static int format;
 static SubjectPlan person;
 static RepertoirePlan plan;
@@ -18,8 +19,8 @@ static const Option OPTIONS[] = {
     {"format", 'f', "airr|fasta|fastq", "airr", "a table with the truth, or the reads alone",
      .choice = &format},
     OPTION_GERMLINE(&germline_paths),
-    {"locus", 'l', "LIST", .text = &loci_named,
-     .help = "such as IGK,IGL (default: the set's first, IGH if it has it)"},
+    {"locus", 'l', LOCUS_LIST, .subset = &wanted_loci,
+     .help = "the loci to simulate (default: the set's first, IGH if it has it)"},
     OPTION_SEED(&plan.seed),
 
     {"subject", 0, "N", NULL, "seed of the genotype (default: --seed)", 0, 1e15,
@@ -29,7 +30,7 @@ static const Option OPTIONS[] = {
     {"heterozygous", 0, "GENE", .list = &person.heterozygous,
      .help = "give this gene two different alleles; may be repeated"},
     SHARE("deletions", "0.03", "V and D genes that a chromosome lacks", &person.deletion),
-    {"usage-range", 0, "RATIO", "100", "most used V gene over least used", 1, 1e6,
+    {"usage-range", 0, "X", "100", "most used V gene over least used", 1, 1e6,
      .real = &person.usage_range},
     {"novel", 0, "N", "0", "undocumented V alleles in each locus", 0, 1000,
      .integer = &person.novel},
@@ -38,8 +39,9 @@ static const Option OPTIONS[] = {
 
     SHARE("out-of-frame", "0", "clones whose junction is out of frame", &plan.out_of_frame),
     SHARE("no-d", "0", "clones that join V straight to J", &plan.no_d),
-    {"clone-size", 0, "MEAN", "1", "mean reads in a clone", 1, 1e8, .real = &plan.clone_size},
-    {"mutation", 0, "RATE", "0", "mean share of bases substituted", 0, 0.5, .real = &plan.mutation},
+    {"clone-size", 0, "X", "1", "mean reads in a clone", 1, 1e8, .real = &plan.clone_size},
+    {"mutation", 0, "SHARE", "0", "mean share of bases substituted", 0, 0.5,
+     .real = &plan.mutation},
     SHARE("shared", "0.6", "mutations that a whole clone has", &plan.shared),
 
     {"start", 0, "COLUMN", "1", "first IMGT column of every read", 1, 300,
@@ -58,27 +60,19 @@ static const Program PROGRAM = {"vdjsim", "", "Simulate a person's reads, with t
 
 static size_t draw_loci(const Germline *set, Subject loci[N_LOCI])
 {
-    bool wanted[N_LOCI] = {false};
-    for (Str rest = str_of(loci_named ? loci_named : ""), name; str_next(&rest, ',', &name);) {
-        name = str_trim(name);
-        if (name.len != 3 || locus_of(name) == LOCUS_ANY)
-            fail_usage("--locus takes some of IGH,IGK,IGL,TRA,TRB,TRD,TRG, not '" STR_FORMAT "'",
-                       STR_ARGS(name));
-        wanted[locus_of(name)] = true;
-    }
     AlleleList v_alleles = germline_select(set, 'V', LOCUS_ANY);
-    if (!loci_named || !*loci_named)
-        wanted[v_alleles.len ? v_alleles.at[0]->locus : LOCUS_IGH] = true;
+    if (!wanted_loci)
+        wanted_loci = 1U << (v_alleles.len ? v_alleles.at[0]->locus : LOCUS_IGH);
 
     for (size_t i = 0; i < person.heterozygous.len; i++) {
         const Allele *allele = germline_find_gene(set, str_of(person.heterozygous.at[i]));
-        if (!allele || !wanted[allele->locus])
+        if (!allele || !(wanted_loci >> allele->locus & 1))
             fail_usage("--heterozygous: the loci simulated have no gene %s",
                        person.heterozygous.at[i]);
     }
     size_t count = 0;
     for (Locus locus = 0; locus < N_LOCI; locus++)
-        if (wanted[locus])
+        if (wanted_loci >> locus & 1)
             loci[count++] = subject_draw(set, locus, &person);
     return count;
 }
