@@ -36,3 +36,6 @@ dist_man_MANS += man/igsieve-shm-model.5
 command_tests += tests/mutsites.bats tests/shmtrain.bats tests/shmpredict.bats tests/shmexplain.bats
 unit_tests += tests/unit/shm_network
 EXTRA_DIST += examples/deepshm
+
+command_tests += tests/stored_models.bats
+EXTRA_DIST += tests/stored/shm tests/stored/asc
