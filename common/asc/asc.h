@@ -5,7 +5,7 @@
 
 #include "asc/distance.h"
 
-enum { ASC_MOST_ALLELES = 20000 }; /* of one locus; their distances take 1.6 GB */
+enum { ASC_MOST_ALLELES = 20000 }; /* of one locus; their distances take 0.8 GB */
 
 typedef struct {
     Str name;
