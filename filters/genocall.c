@@ -8,7 +8,7 @@ enum { FORMAT_TABLE, FORMAT_FASTA, FORMAT_JSON };
 enum { UNMUTATED_TO = 316 };
 
 static TextList germline_paths;
-static const char *by, *thresholds_path, *segments;
+static const char *by, *thresholds_path;
 static int method, reads, format;
 static GenotypeRules rules;
 static ReadRules filters;
@@ -19,14 +19,14 @@ static const Option OPTIONS[] = {
     {"method", 0, "threshold|fraction|bayes", "threshold",
      "allele thresholds, or one of TIgGER's two methods", .choice = &method},
     {"thresholds", 0, "TABLE", NULL, "each allele's least frequency", .text = &thresholds_path},
-    {"threshold", 0, "X", "1e-4", "the least frequency of an allele that TABLE lacks", 0, 1,
+    {"threshold", 0, "SHARE", "1e-4", "the least frequency of an allele that TABLE lacks", 0, 1,
      .real = &rules.threshold},
     {"published", 0, NULL, NULL, "judge by the calls and thresholds alone, as PIgLET does",
      .flag = &rules.published},
-    {"fraction", 0, "X", "0.875", "share of a gene's reads that --method fraction explains", 0.01,
-     1, .real = &rules.fraction},
-    {"gene-cutoff", 0, "X", "1e-4", "least share of the reads for a gene in --method fraction", 0,
-     1, .real = &rules.gene_cutoff},
+    {"fraction", 0, "SHARE", "0.875", "share of a gene's reads that --method fraction explains",
+     0.01, 1, .real = &rules.fraction},
+    {"gene-cutoff", 0, "SHARE", "1e-4", "least share of the reads for a gene in --method fraction",
+     0, 1, .real = &rules.gene_cutoff},
     {"reads", 0, "unmutated|all", NULL,
      "reads to use (default: all; for TIgGER's methods unmutated)", .choice = &reads},
     {"unmutated-to", 0, "COLUMN", NULL,
@@ -39,7 +39,7 @@ static const Option OPTIONS[] = {
     {"least-mutated", 0, NULL, NULL, "use each clone's least mutated read",
      .flag = &filters.least_mutated},
     OPTION_FROM(&filters.from),
-    {"segment", 's', "LETTERS", "VDJ", "segments to genotype", .text = &segments},
+    {"segment", 's', "V,D,J", "V,D,J", "segments to genotype", .subset = &rules.segments},
     {"min-reads", 0, "N", "20", "fewest usable reads of a locus for any verdict", 1, 1e12,
      .integer = &rules.min_reads},
     {"format", 'f', "table|fasta|json", "table",
@@ -65,11 +65,6 @@ static void check_options(void)
     refuse_unless(METHOD_FRACTION, "fraction", "gene-cutoff");
     if (reads == READS_ALL && filters.unmutated_to)
         fail_usage("--unmutated-to contradicts --reads all; give one");
-    if (!*segments || segments[strspn(segments, "VDJvdj,")])
-        fail_usage("--segment takes letters of VDJ, such as V or VJ");
-    for (size_t i = 0; i < N_SEGMENTS; i++)
-        rules.segments[i] = strchr(segments, SEGMENT_LETTERS[i]) ||
-                            strchr(segments, ascii_lower(SEGMENT_LETTERS[i]));
 }
 
 static void choose_reads(Table *table)
@@ -113,8 +108,8 @@ int main(int argc, char **argv)
     check_options();
     if (thresholds_path)
         rules.thresholds = thresholds_read(thresholds_path);
-    Germline *germline = germline_load(
-        germline_paths, rules.segments[SEGMENT_D] || rules.segments[SEGMENT_J] ? "VDJ" : "V");
+    Germline *germline =
+        germline_load(germline_paths, rules.segments == 1U << SEGMENT_V ? "V" : "VDJ");
     Panel *panel = panel_new(germline);
     Table *table = table_open(files);
     GroupColumns groups = groups_find(table, by);

@@ -13,7 +13,7 @@ static const char *by, *thresholds_path, *haplotypes_path;
 
 static const Option OPTIONS[] = {
     {"thresholds", 0, "TABLE", .text = &thresholds_path, .help = "the thresholds to start from"},
-    {"threshold", 0, "F", "1e-4", "the threshold of an allele that the table lacks", 1e-12, 1,
+    {"threshold", 0, "SHARE", "1e-4", "the threshold of an allele that the table lacks", 1e-12, 1,
      .real = &start},
     {"haplotypes", 0, "TABLE", .text = &haplotypes_path,
      .help = "the cohort's haplotypes, from haplocall; needed to lower a threshold"},

@@ -1,36 +1,10 @@
-/* One subject's reads of one locus and segment, in classes by the alleles that they may come from.
- * The methods work on this, and fill in the candidates. */
+/* One subject's reads of one locus and segment, with the alleles that are candidates for them. The
+ * methods work on this, and fill in the candidates. */
 #ifndef IGSIEVE_GENOTYPE_CENSUS_H
 #define IGSIEVE_GENOTYPE_CENSUS_H
 
 #include "genotype/catalogue.h"
-#include "genotype/reads.h"
-
-typedef struct {
-    uint32_t start : 12, end : 12, bin : 8;
-    float weight;
-    uint32_t read; /* its place in the census's reads */
-} Span;
-
-enum { BLOCK_SPANS = 20 };
-
-typedef struct SpanBlock {
-    struct SpanBlock *older;
-    size_t len;
-    Span at[BLOCK_SPANS];
-} SpanBlock;
-
-enum { MAX_JUNCTIONS = 1000 }; /* that are looked at, for one D allele */
-
-typedef struct {
-    const uint32_t *members; /* candidates, in rising order */
-    uint32_t size;
-    double reads[LOAD_BINS], clones[LOAD_BINS];
-    double all_reads, all_clones;
-    SpanBlock *spans;            /* one for each read, for V */
-    size_t n_junctions;          /* clones that have one, for D */
-    VEC(const Read *) junctions; /* a read of each, up to MAX_JUNCTIONS */
-} Class;
+#include "genotype/classes.h"
 
 typedef enum {
     EVIDENCE_UNTESTED,
@@ -63,11 +37,10 @@ typedef struct {
     const Catalogue *catalogue;
     size_t segment;
     ReadList reads;
-    VEC(Class) classes;
+    ClassCounts counts;
     VEC(Candidate) candidates; /* in their names' order */
     bool *called;              /* by allele number: some call names it */
     double depth, aligned;     /* reads; those of them with a V alignment */
-    bool filtered;             /* some reads were left out */
     Arena arena;
 } Census;
 
@@ -77,7 +50,14 @@ void censuses_take(const Catalogue *catalogue, ReadList reads, Locus locus,
 void census_free(Census *census);
 
 /* The candidate's V allele, if the reads can be set against its letters; otherwise NULL. */
-const PanelAllele *census_letters(const Census *census, uint32_t candidate);
+static inline const PanelAllele *census_letters(const Census *census, uint32_t candidate)
+{
+    const Panel *panel = census->catalogue->panel;
+    uint32_t allele = census->candidates.at[candidate].allele;
+    bool usable = allele < panel->alleles.len && panel->alleles.at[allele].letters;
+    return usable ? &panel->alleles.at[allele] : NULL;
+}
+
 bool class_has(const Class *class, uint32_t candidate);
 
 #endif

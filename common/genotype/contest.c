@@ -75,7 +75,7 @@ static void add_classes(Trial *trial, uint32_t number, const Candidate *source, 
                         Coverage *coverage)
 {
     for (const uint32_t *at = source->classes; at < source->classes + source->n_classes; at++) {
-        const Class *class = &trial->census->classes.at[*at];
+        const Class *class = &trial->census->counts.classes.at[*at];
         if (trial->counted[*at] == trial->contests || (only_free && trial->taken[*at]) ||
             class_has(class, number))
             continue;
@@ -299,7 +299,7 @@ double contest_open(Trial *trial, uint32_t number, uint32_t rival, Contest *cont
     trial->own.len = trial->matched_against.len = 0;
     double clones = 0;
     for (size_t i = 0; i < candidate->n_classes; i++) {
-        const Class *class = &trial->census->classes.at[candidate->classes[i]];
+        const Class *class = &trial->census->counts.classes.at[candidate->classes[i]];
         if (rival == NO_CANDIDATE ? trial->taken[candidate->classes[i]] : class_has(class, rival))
             continue;
         vec_push(&trial->own, class);

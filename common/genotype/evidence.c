@@ -76,7 +76,7 @@ static void find_confounded(Trial *trial, Ranked ranked, double *shared)
     Candidate *candidate = &census->candidates.at[ranked.candidate];
     memset(shared, 0, census->candidates.len * sizeof *shared);
     for (size_t i = 0; i < candidate->n_classes; i++) {
-        const Class *class = &census->classes.at[candidate->classes[i]];
+        const Class *class = &census->counts.classes.at[candidate->classes[i]];
         for (size_t j = 0; j < class->size; j++)
             shared[class->members[j]] += class->all_clones;
     }
@@ -116,15 +116,15 @@ void evidence_weigh(Census *census, const ErrorModel *model, bool by_letters)
     Trial trial = {census,
                    model,
                    by_letters,
-                   xcalloc(census->classes.len, sizeof *trial.taken),
-                   xcalloc(census->classes.len, sizeof *trial.counted),
+                   xcalloc(census->counts.classes.len, sizeof *trial.taken),
+                   xcalloc(census->counts.classes.len, sizeof *trial.counted),
                    xcalloc(count, sizeof *trial.support)};
     vec_reserve(&trial.accepted, count + 1);
     Ranked *ranks = xcalloc(count, sizeof *ranks);
     for (uint32_t i = 0; i < count; i++) {
         const Candidate *candidate = &census->candidates.at[i];
         for (size_t j = 0; j < candidate->n_classes; j++)
-            trial.support[i] += census->classes.at[candidate->classes[j]].all_clones;
+            trial.support[i] += census->counts.classes.at[candidate->classes[j]].all_clones;
         ranks[i] = (Ranked){i, trial.support[i]};
     }
     sort_items(ranks, count, sizeof *ranks, by_support);

@@ -53,6 +53,16 @@ void read_letters(const Read *read, const Panel *panel, char *letters)
         letters[change_column(read->changes[i])] = BASE_LETTERS[change_base(read->changes[i])];
 }
 
+unsigned read_base(const Read *read, const Panel *panel, unsigned column)
+{
+    if (column < read->start || column >= read->end)
+        return BASE_OTHER;
+    for (size_t i = read->n_changes; i-- > 0 && change_column(read->changes[i]) >= column;)
+        if (change_column(read->changes[i]) == column)
+            return change_base(read->changes[i]);
+    return base_code(panel->alleles.at[read->parent].letters[column]);
+}
+
 typedef struct {
     const Panel *panel;
     Store *store;

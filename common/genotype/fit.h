@@ -21,6 +21,9 @@ void fitter_free(Fitter *fitter);
 /* Writes the V_COLUMNS letters of a fitted read, with N where it has no base. */
 void read_letters(const Read *read, const Panel *panel, char *letters);
 
+/* The code of one of them. */
+unsigned read_base(const Read *read, const Panel *panel, unsigned column);
+
 /* Makes each fitted read's parent the commonest of its nearest alleles. */
 void reads_adopt_commonest(ReadList reads, const Panel *panel, Store *store);
 

@@ -22,7 +22,6 @@ typedef struct {
 /* One group's reads of one locus. */
 typedef struct {
     const Study *study;
-    Catalogue catalogue;
     ReadList reads;
     Locus locus;
     bool wanted[N_SEGMENTS];
@@ -33,18 +32,6 @@ typedef struct {
 static bool weighs_evidence(const GenotypeRules *rules)
 {
     return rules->method == METHOD_THRESHOLD && !rules->published;
-}
-
-/* Two tasks that need nothing of each other. */
-static void survey(void *context, size_t item, size_t worker)
-{
-    (void)worker;
-    Sample *sample = context;
-    const Catalogue *catalogue = &sample->catalogue;
-    if (item > 0)
-        censuses_take(catalogue, sample->reads, sample->locus, sample->wanted, sample->censuses);
-    else if (weighs_evidence(sample->study->judging.rules))
-        sample->model = error_model_fit(catalogue->panel, sample->reads, sample->locus);
 }
 
 static void weigh_census(void *context, size_t item, size_t worker)
@@ -64,52 +51,56 @@ static void weigh_census(void *context, size_t item, size_t worker)
     }
 }
 
-static void forget_survey(Sample *sample)
-{
-    for (size_t i = 0; i < N_SEGMENTS; i++)
-        census_free(&sample->censuses[i]);
-    error_model_free(&sample->model);
-}
-
 static uint32_t if_fitted(const void *locus, const Read *read)
 {
     return fitted_in(read, *(const Locus *)locus) ? 0 : NO_PART;
 }
 
 /* Under a primer the reads would pass for whichever allele has its bases. */
-static void survey_past_primer(Sample *sample, size_t end, Store *store)
+static void forget_primer(Sample *sample, size_t end, Store *store)
 {
-    const Panel *panel = sample->catalogue.panel;
-    forget_survey(sample);
+    const Panel *panel = sample->study->catalogue.panel;
     ReadParts fitted = reads_partition(sample->reads, 1, if_fitted, &sample->locus);
     ReadList reads = read_part(fitted, 0);
     reads_refit(&reads, panel, panel, end, store);
     reads_adopt_commonest(reads, panel, store);
     read_parts_free(&fitted);
-    sample->catalogue.n_sets = store_sets(store);
-    parallel_for(2, survey, sample);
+}
+
+/* Returns the columns that were ignored as a primer's. */
+static size_t fit_model(Sample *sample, Store *store)
+{
+    const Panel *panel = sample->study->catalogue.panel;
+    sample->model = error_model_fit(panel, sample->reads, sample->locus);
+    size_t primer_end = sample->wanted[SEGMENT_V] ? find_primer(panel, sample->model.profiles) : 0;
+    if (primer_end) {
+        error_model_free(&sample->model);
+        forget_primer(sample, primer_end, store);
+        sample->model = error_model_fit(panel, sample->reads, sample->locus);
+    }
+    return primer_end;
 }
 
 static void call_locus(const Study *study, const Group *group, Locus locus, Store *store,
                        Genotype *genotype)
 {
-    Sample sample = {study, study->catalogue, group->reads, locus};
+    Sample sample = {study, group->reads, locus};
     bool any = false;
     for (size_t i = 0; i < N_SEGMENTS; i++)
-        any |= sample.wanted[i] = study->judging.rules->segments[i] && group->loci[i] >> locus & 1;
+        any |= sample.wanted[i] = study->judging.rules->segments >> i & group->loci[i] >> locus & 1;
     if (!any)
         return;
-    parallel_for(2, survey, &sample);
-    size_t primer_end = weighs_evidence(study->judging.rules) && sample.wanted[SEGMENT_V]
-                            ? find_primer(study->catalogue.panel, sample.model.profiles)
-                            : 0;
-    if (primer_end)
-        survey_past_primer(&sample, primer_end, store);
+    size_t primer_end = weighs_evidence(study->judging.rules) ? fit_model(&sample, store) : 0;
     genotype->primer_end = MAX(genotype->primer_end, primer_end);
+    Catalogue catalogue = study->catalogue;
+    catalogue.n_sets = store_sets(store);
+    censuses_take(&catalogue, sample.reads, locus, sample.wanted, sample.censuses);
     parallel_for(N_SEGMENTS, weigh_census, &sample);
-    for (size_t i = 0; i < N_SEGMENTS; i++)
+    for (size_t i = 0; i < N_SEGMENTS; i++) {
         verdicts_add(&study->judging, &sample.censuses[i], locus, genotype);
-    forget_survey(&sample);
+        census_free(&sample.censuses[i]);
+    }
+    error_model_free(&sample.model);
 }
 
 static void call_group(void *context, size_t item, size_t worker)

@@ -10,8 +10,8 @@ typedef enum { METHOD_THRESHOLD, METHOD_FRACTION, METHOD_BAYES } GenotypeMethod;
 
 typedef struct {
     GenotypeMethod method;
-    bool published; /* PIgLET's sharing of calls, and its thresholds with no other evidence */
-    bool segments[N_SEGMENTS];
+    bool published;    /* PIgLET's sharing of calls, and its thresholds with no other evidence */
+    unsigned segments; /* a bit for each */
     int64_t min_reads; /* of a locus and segment, for any verdict */
     Thresholds thresholds;
     double threshold; /* of an allele that `thresholds` lacks */

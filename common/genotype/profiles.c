@@ -1,7 +1,7 @@
 #include "genotype/profiles.h"
 
 #include "base/threads.h"
-#include "genotype/loads.h"
+#include "genotype/loads_kernel.h"
 #include "seq/bases.h"
 
 #include <stdatomic.h>
@@ -55,7 +55,7 @@ static void fit_rates(Count *count, ReadList reads, double *bin_rates)
         with_load[m] = (double)count->with_load[m];
     /* Gaps and the tail take a tenth of the columns. */
     double bases = reads.len ? 0.9 * (double)count->columns / (double)reads.len : TYPICAL_BASES;
-    expected_loads(with_load, rates);
+    KERNEL_CALL(expected_loads)(with_load, rates);
     double weight[LOAD_BINS] = {0}, sum[LOAD_BINS] = {0};
     for (unsigned m = 0; m <= MAX_LOAD; m++) {
         rates[m] /= bases;

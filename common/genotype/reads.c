@@ -24,45 +24,73 @@ void reads_in_blocks(ReadList reads, void (*body)(void *, ReadList), void *conte
     parallel_for(count_blocks(reads.len, BLOCK_READS), run_block, &(Blocks){reads, body, context});
 }
 
+/* A counting sort, in stripes. A read's place is its part, or n_parts if it is left out. */
 typedef struct {
-    Read **first;
+    ReadList reads;
+    size_t n_parts, n_stripes;
     uint32_t (*part_of)(const void *, const Read *);
     const void *context;
-    uint32_t *places; /* by read: its part + 1, or 0 */
+    uint32_t *places; /* by read */
+    size_t *next;     /* [stripe][place]: a count, and then where its next read goes */
+    Read **sorted;
 } Sorting;
 
-static void place_block(void *context, ReadList block)
+static size_t stripe_start(const Sorting *sorting, size_t stripe)
 {
-    const Sorting *sorting = context;
-    uint32_t *places = sorting->places + (block.at - sorting->first);
-    for (size_t i = 0; i < block.len; i++) {
-        prefetch_read(block, i);
-        places[i] = sorting->part_of(sorting->context, block.at[i]) + 1;
+    return sorting->reads.len * stripe / sorting->n_stripes;
+}
+
+/* Padded, so that stripes share no cache line. */
+static size_t *next_of(const Sorting *sorting, size_t stripe)
+{
+    return sorting->next + stripe * (sorting->n_parts + 1 + CACHE_LINE_BYTES / sizeof(size_t));
+}
+
+static void place_stripe(void *context, size_t stripe, size_t worker)
+{
+    (void)worker;
+    Sorting sorting = *(const Sorting *)context;
+    size_t *counts = next_of(&sorting, stripe), end = stripe_start(&sorting, stripe + 1);
+    for (size_t i = stripe_start(&sorting, stripe); i < end; i++) {
+        prefetch_read(sorting.reads, i);
+        uint32_t part = sorting.part_of(sorting.context, sorting.reads.at[i]);
+        sorting.places[i] = MIN(part, (uint32_t)sorting.n_parts);
+        counts[sorting.places[i]]++;
     }
+}
+
+static void move_stripe(void *context, size_t stripe, size_t worker)
+{
+    (void)worker;
+    Sorting sorting = *(const Sorting *)context;
+    size_t *next = next_of(&sorting, stripe), end = stripe_start(&sorting, stripe + 1);
+    for (size_t i = stripe_start(&sorting, stripe); i < end; i++)
+        if (sorting.places[i] < sorting.n_parts)
+            sorting.sorted[next[sorting.places[i]]++] = sorting.reads.at[i];
 }
 
 ReadParts reads_partition(ReadList reads, size_t n_parts,
                           uint32_t (*part_of)(const void *, const Read *), const void *context)
 {
-    Sorting sorting = {reads.at, part_of, context, xmalloc_aligned(reads.len, sizeof(uint32_t))};
-    reads_in_blocks(reads, place_block, &sorting);
-    ReadParts parts = {xmalloc_aligned(reads.len, sizeof *reads.at),
-                       xcalloc(n_parts + 1, sizeof(size_t))};
-    size_t *next = parts.starts, filled = 0;
-    for (size_t i = 0; i < reads.len; i++)
-        next[sorting.places[i]]++;
-    for (size_t place = 1; place <= n_parts; place++) {
-        size_t count = next[place];
-        next[place] = filled;
-        filled += count;
+    Sorting sorting = {reads,   n_parts, 1 + reads.len / MAX(4 * n_parts, 2 * (size_t)BLOCK_READS),
+                       part_of, context, xmalloc_aligned(reads.len, sizeof(uint32_t))};
+    sorting.next = xcalloc(sorting.n_stripes, (n_parts + 1) * sizeof(size_t) + CACHE_LINE_BYTES);
+    parallel_for(sorting.n_stripes, place_stripe, &sorting);
+    size_t *starts = xmalloc(n_parts + 1, sizeof *starts), filled = 0;
+    for (size_t part = 0; part < n_parts; part++) {
+        starts[part] = filled;
+        for (size_t stripe = 0; stripe < sorting.n_stripes; stripe++) {
+            size_t *next = &next_of(&sorting, stripe)[part], count = *next;
+            *next = filled;
+            filled += count;
+        }
     }
-    /* The reads left out go last. Filling a part moves its `next` to where the one after starts. */
-    next[0] = filled;
-    for (size_t i = 0; i < reads.len; i++)
-        parts.reads[next[sorting.places[i]]++] = reads.at[i];
-    parts.starts[0] = 0;
+    starts[n_parts] = filled;
+    sorting.sorted = xmalloc_aligned(filled, sizeof *sorting.sorted);
+    parallel_for(sorting.n_stripes, move_stripe, &sorting);
     free(sorting.places);
-    return parts;
+    free(sorting.next);
+    return (ReadParts){sorting.sorted, starts};
 }
 
 void read_parts_free(ReadParts *parts)

@@ -167,8 +167,8 @@ bool remnants_bear_out(const Census *census, uint32_t candidate, const Class *co
 
     /* Every chance match of a telling length, in any clone, is taken to be among these calls. */
     double clones = 0, words = (double)bases.len - inspection.telling + 1;
-    for (size_t i = 0; i < census->classes.len; i++)
-        clones += (double)census->classes.at[i].n_junctions;
+    for (size_t i = 0; i < census->counts.classes.len; i++)
+        clones += (double)census->counts.classes.at[i].n_junctions;
     double chance = clones * ADDED_BASES * words * pow(0.25, inspection.telling);
 
     /* The classes take turns, so that the sample does not depend on their order. */

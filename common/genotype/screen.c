@@ -25,10 +25,9 @@ typedef struct {
 
 static void count_ends(Diversity *diversity, const Read *read, const Panel *panel, size_t end)
 {
-    char letters[V_COLUMNS];
-    read_letters(read, panel, letters);
-    for (size_t i = 0; i < TRIMMED_BEFORE_D; i++)
-        diversity->ends[i][base_code(letters[end - TRIMMED_BEFORE_D + i])] += read->weight;
+    for (unsigned i = 0; i < TRIMMED_BEFORE_D; i++)
+        diversity->ends[i][read_base(read, panel, (unsigned)end - TRIMMED_BEFORE_D + i)] +=
+            read->weight;
 }
 
 /* No substitution is suggested in the last bases, so they are the origin's. Where the gene's known
@@ -57,6 +56,7 @@ static Diversity measure_diversity(const Screen *screen, ReadList reads, const P
     for (size_t i = 0; i < reads.len; i++) {
         prefetch_read(reads, i);
         prefetch_junction(reads, i);
+        prefetch_changes(reads, i);
         const Read *read = reads.at[i];
         uint64_t junction[] = {read->junction[0], read->junction[1], read->junction_length};
         uint32_t kind[] = {read->j_gene, read->junction_length};

@@ -75,8 +75,8 @@ static Lots list_lots(const Census *census, const ErrorModel *model)
     for (uint32_t i = 0; model && i < census->candidates.len; i++)
         find_neighbours(census, model, i, &neighbours[i]);
     Lots lots = {0};
-    for (size_t i = 0; i < census->classes.len; i++) {
-        const Class *class = &census->classes.at[i];
+    for (size_t i = 0; i < census->counts.classes.len; i++) {
+        const Class *class = &census->counts.classes.at[i];
         uint32_t lead = class->members[0];
         for (size_t j = class->size; j-- > 0;)
             lead = census->candidates.at[class->members[j]].accepted ? class->members[j] : lead;
@@ -203,8 +203,8 @@ static void share_call(Candidate *candidates, const Portion *call)
 void share_as_published(Census *census, uint32_t first, uint32_t last)
 {
     VEC(Portion) calls = {0};
-    for (size_t i = 0; i < census->classes.len; i++) {
-        const Class *class = &census->classes.at[i];
+    for (size_t i = 0; i < census->counts.classes.len; i++) {
+        const Class *class = &census->counts.classes.at[i];
         Portion call = {class->members, .class = class};
         for (const uint32_t *at = class->members; at < class->members + class->size; at++) {
             call.members += *at < first;

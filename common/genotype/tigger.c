@@ -9,7 +9,7 @@ void tigger_fraction(Census *census, uint32_t first, uint32_t last, double fract
                      double gene_cutoff)
 {
     Candidate *candidates = census->candidates.at;
-    bool *removed = xcalloc(census->classes.len, sizeof *removed);
+    bool *removed = xcalloc(census->counts.classes.len, sizeof *removed);
     uint32_t *order = xmalloc(last - first, sizeof *order);
     size_t n_taken = 0;
     double total = 0;
@@ -20,7 +20,7 @@ void tigger_fraction(Census *census, uint32_t first, uint32_t last, double fract
             double reads = 0;
             for (size_t j = 0; j < candidates[i].n_classes; j++)
                 if (!removed[candidates[i].classes[j]])
-                    reads += census->classes.at[candidates[i].classes[j]].all_reads;
+                    reads += census->counts.classes.at[candidates[i].classes[j]].all_reads;
             if (reads > most) {
                 most = reads;
                 best = i;
@@ -30,7 +30,8 @@ void tigger_fraction(Census *census, uint32_t first, uint32_t last, double fract
             break;
         for (size_t j = 0; j < candidates[best].n_classes; j++) {
             uint32_t class = candidates[best].classes[j];
-            candidates[best].unmutated += removed[class] ? 0 : census->classes.at[class].reads[0];
+            candidates[best].unmutated +=
+                removed[class] ? 0 : census->counts.classes.at[class].reads[0];
             removed[class] = true;
         }
         total += candidates[best].count = most;

@@ -126,7 +126,8 @@ static void judge_gene(const Judging *judging, Census *census, uint32_t first, u
         clones += census->candidates.at[i].clones;
     }
     /* A gene all of whose reads were filtered out is not thereby absent. */
-    bool unseen = census->depth < (double)rules->min_reads || (reads == 0 && census->filtered);
+    bool unseen =
+        census->depth < (double)rules->min_reads || (reads == 0 && census->counts.filtered);
     if (unseen)
         verdict.zygosity = (Zygosity){{NAN, NAN, NAN, NAN}, NAN};
     for (uint32_t i = first; i < last; i++) {

@@ -1,12 +1,13 @@
 #include "haplotype/d_markers.h"
 
 #include "seq/allele.h"
+#include "seq/bases.h"
 
 /* Added bases mimic a D gene's last few by chance, so a telling base needs a flank on each side. */
-enum { MARKER_LENGTH = 11, MARKER_FLANK = 3, MOST_SISTERS = 56 };
+enum { MARKER_LENGTH = 11, MARKER_FLANK = 3, MOST_SISTERS = 56, SIEVE_BITS = 1 << 14 };
 
 typedef struct {
-    const char *word;
+    uint32_t code; /* of its word, two bits a base */
     uint64_t rules_out;
     bool shows_gene;
 } Marker;
@@ -14,6 +15,7 @@ typedef struct {
 typedef struct {
     uint64_t bit; /* among its gene's alleles */
     VEC(Marker) markers;
+    uint64_t sieve[SIEVE_BITS / 64]; /* a bit for the last bases of each marker */
 } Marked;
 
 struct DMarkers {
@@ -50,13 +52,17 @@ static void mark_allele(Marked *marked, const Allele *allele, AlleleList sisters
 {
     Str bases = allele->bases;
     for (size_t start = 0; start + MARKER_LENGTH <= bases.len; start++) {
-        Marker marker = {bases.at + start};
-        marker.shows_gene = !other_gene_may_give(allele, all, marker.word);
+        Str word = {bases.at + start, MARKER_LENGTH};
+        Marker marker = {.shows_gene = !other_gene_may_give(allele, all, word.at)};
         for (size_t i = 0; i < sisters.len; i++)
-            if (!may_give(sisters.at[i], marker.word))
+            if (!may_give(sisters.at[i], word.at))
                 marker.rules_out |= sister_bit(i);
-        if (marker.rules_out || marker.shows_gene)
-            vec_push(&marked->markers, marker);
+        if (!only_acgt(word) || !(marker.rules_out || marker.shows_gene))
+            continue;
+        for (size_t i = 0; i < MARKER_LENGTH; i++)
+            marker.code = 4 * marker.code + base_code(word.at[i]);
+        marked->sieve[marker.code % SIEVE_BITS / 64] |= 1ULL << marker.code % 64;
+        vec_push(&marked->markers, marker);
     }
 }
 
@@ -96,12 +102,19 @@ uint64_t d_markers_rule_out(const DMarkers *markers, Str d_call, Str junction)
     const Marked *marked = find_marked(markers, call_first(d_call));
     uint64_t ruled_out = 0;
     bool shown = !marked || junction.len == 0;
-    for (size_t i = 0; marked && i < marked->markers.len; i++) {
-        Marker marker = marked->markers.at[i];
-        if ((marker.rules_out & ~ruled_out || (marker.shows_gene && !shown)) &&
-            str_contains(junction, (Str){marker.word, MARKER_LENGTH})) {
-            ruled_out |= marker.rules_out;
-            shown |= marker.shows_gene;
+    uint32_t code = 0;
+    for (size_t end = 1; marked && end <= junction.len; end++) {
+        code = (4 * code + base_code(junction.at[end - 1]) % 4) % (1U << 2 * MARKER_LENGTH);
+        if (!(marked->sieve[code % SIEVE_BITS / 64] >> code % 64 & 1) || end < MARKER_LENGTH)
+            continue;
+        const Marker *marker = marked->markers.at, *last = marker + marked->markers.len - 1;
+        while (marker < last && marker->code != code)
+            marker++;
+        bool news = marker->rules_out & ~ruled_out || (marker->shows_gene && !shown);
+        if (marker->code == code && news &&
+            only_acgt(str_slice(junction, end - MARKER_LENGTH, end))) {
+            ruled_out |= marker->rules_out;
+            shown |= marker->shows_gene;
         }
     }
     return ruled_out | (shown ? 0 : D_GENE_IN_DOUBT);

@@ -14,6 +14,7 @@ enum { BASES_PER_MISMATCH = 6 };
 /* A distinct junction or clone_id with one combination of calls. */
 typedef struct {
     uint64_t bucket; /* a hash of what a clone's members share */
+    uint64_t bases;  /* a hash of the junction */
     Str junction;    /* in A, C, G and T; empty if the bucket is one clone */
     uint32_t calls;
     uint32_t clone; /* within the bucket */
@@ -32,6 +33,7 @@ typedef struct {
     size_t start, group_len, len; /* of its key, in the worker's text */
     uint64_t hash, ruled_out;
     uint64_t bucket; /* 0 if it counts by itself */
+    uint64_t bases;  /* as in a Member */
     Str junction;    /* to link by */
 } Pending;
 
@@ -72,6 +74,7 @@ static void read_row(const void *context, void *state, const Row *row, Buf *out)
         uint64_t bases = hash_bytes(junction);
         if (junction.len && junction.len <= HAMMING_MAX_LENGTH && str_starts_with(v_call, "IGH")) {
             key.bucket = (genes + 14 * junction.len) | 1;
+            key.bases = bases;
             key.junction = junction;
         } else {
             key.bucket = (id.len ? genes + 7 * hash_bytes(id) : 3 * key.hash + bases) | 1;
@@ -119,7 +122,8 @@ static void commit(void *context, void *state)
         uint32_t calls = number_of_calls(&reading->result, key, worker->text.at);
         if (key->bucket)
             vec_push(&reading->members,
-                     (Member){key->bucket, keep_bases(&reading->junctions, key->junction), calls});
+                     (Member){key->bucket, key->bases,
+                              keep_bases(&reading->junctions, key->junction), calls});
         else
             reading->result.calls.at[calls].reads++;
     }
@@ -141,7 +145,7 @@ static int by_bucket_and_junction(const void *left, const void *right)
     const Member *one = left, *other = right;
     if (one->bucket != other->bucket)
         return COMPARE(one->bucket, other->bucket);
-    return str_compare(one->junction, other->junction);
+    return COMPARE(one->bases, other->bases);
 }
 
 static int by_clone_and_calls(const void *left, const void *right)
@@ -151,13 +155,13 @@ static int by_clone_and_calls(const void *left, const void *right)
                                       : COMPARE(one->calls, other->calls);
 }
 
-/* Numbers the clones of one bucket's members, which are sorted by junction. */
+/* Numbers the clones of one bucket's members, which are sorted by their junctions' hashes. */
 static void link_bucket(Member *members, size_t count)
 {
     Str *distinct = xmalloc(count, sizeof *distinct);
     uint32_t n_distinct = 0;
     for (size_t i = 0; i < count; i++) {
-        if (i == 0 || !str_equal(members[i].junction, distinct[n_distinct - 1]))
+        if (i == 0 || members[i].bases != members[i - 1].bases)
             distinct[n_distinct++] = members[i].junction;
         members[i].clone = n_distinct - 1;
     }

@@ -1,4 +1,4 @@
-#include "genotype/loads.h"
+#include "genotype/loads_kernel.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -41,7 +41,7 @@ static inline float dot(const float *one, const float *other)
            ((sums[2] + sums[6]) + (sums[3] + sums[7]));
 }
 
-void expected_loads(const double *reads, double *expected)
+void KERNEL(expected_loads)(const double *reads, double *expected)
 {
     static pthread_once_t tabulated = PTHREAD_ONCE_INIT;
     pthread_once(&tabulated, tabulate);
