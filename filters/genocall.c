@@ -1,8 +1,9 @@
 #include "genotype/genotype_output.h"
-#include "io/output.h"
+#include "io/writers.h"
 
 enum { READS_UNMUTATED, READS_ALL };
 enum { FORMAT_TABLE, FORMAT_FASTA, FORMAT_JSON };
+enum { GENOTYPES_AT_ONCE = 8 };
 
 /* Peres et al. 2023 allow a mutation after this column, where the V gene may be trimmed. */
 enum { UNMUTATED_TO = 316 };
@@ -80,7 +81,13 @@ static void choose_reads(Table *table)
     filters.calls_only = tigger || rules.published;
 }
 
-static void write_genotypes(const Genotype *genotypes, size_t count, const Table *table,
+static void write_rows(void *genotypes, size_t first, size_t end, Buf *out)
+{
+    for (size_t i = first; i < end; i++)
+        genotype_rows((const Genotype *)genotypes + i, rules.method, out);
+}
+
+static void write_genotypes(Genotype *genotypes, size_t count, const Table *table,
                             const GroupColumns *groups, const Germline *germline)
 {
     if (format == FORMAT_FASTA && count > 1)
@@ -94,10 +101,7 @@ static void write_genotypes(const Genotype *genotypes, size_t count, const Table
     if (format == FORMAT_TABLE) {
         groups_header(groups, table, out);
         genotype_header(rules.method, out);
-        for (size_t i = 0; i < count; i++) {
-            genotype_rows(&genotypes[i], rules.method, output_text(output));
-            output_drain(output);
-        }
+        write_items(output, count, GENOTYPES_AT_ONCE, write_rows, genotypes);
     }
     output_close(output);
 }

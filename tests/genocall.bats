@@ -205,6 +205,18 @@ calls() {
     same "$(columns allele,in_genotype genotype.tsv | xargs)" 'IGHV4-59*08 T IGHV9-99*01 T'
 }
 
+@test "groups that are all too small are refused" {
+    refuses 1 'the largest of 12000 groups has 1' genocall -b sequence_id "$BATS_FILE_TMPDIR/mutated.tsv"
+}
+
+@test "a deep sample gives one result whatever the row order and threads" {
+    vdjsim -q -n 40000 --mutation 0.03 --clone-size 3 --novel 1 |
+        airrcat -c v_call,d_call,j_call,junction,sequence_alignment >deep.tsv
+    { head -n 1 deep.tsv && tail -n +2 deep.tsv | tac; } >reversed.tsv
+    genocall -q -t 3 reversed.tsv | cmp - <(genocall -q -t 1 deep.tsv)
+    novelcall -q -t 3 reversed.tsv | cmp - <(novelcall -q -t 1 deep.tsv)
+}
+
 @test "neither row order nor threads change the result" {
     input=$BATS_FILE_TMPDIR/mutated.tsv
     genocall -q -t 1 -b haplotype "$input" >expected.tsv

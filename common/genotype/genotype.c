@@ -177,8 +177,21 @@ static void report_shortfalls(const Genotype *genotypes, size_t count, const Gen
         report_open_genes(genotypes);
 }
 
+/* Spares the work on thousands of groups that are too small, as when -b names the wrong column. */
+static void check_groups(const Repertoire *repertoire, const GenotypeRules *rules)
+{
+    size_t count = repertoire->groups.len, largest = 0;
+    for (size_t i = 0; i < count; i++)
+        largest = MAX(largest, repertoire->groups.at[i].reads.len);
+    if (count > 1 && largest < (size_t)rules->min_reads)
+        fail_too_few("too few reads for a genotype: the largest of %zu groups has %zu, where "
+                     "--min-reads is %" PRId64 "; check --by",
+                     count, largest, rules->min_reads);
+}
+
 Genotype *genotypes_call(const Repertoire *repertoire, const GenotypeRules *rules)
 {
+    check_groups(repertoire, rules);
     Catalogue catalogue =
         catalogue_new(repertoire->panel, &repertoire->names, store_sets(&repertoire->store),
                       rules->method != METHOD_THRESHOLD);

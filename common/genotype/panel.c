@@ -186,9 +186,11 @@ static void list_varied(Panel *panel, Clan *clan)
     const PanelAllele *alleles = panel->alleles.at;
     const char *first = alleles[clan->members[0]].letters;
     uint8_t varied[V_COLUMNS] = {0};
-    for (size_t i = 1; i < clan->size; i++)
+    for (size_t i = 1; i < clan->size; i++) {
+        const char *letters = alleles[clan->members[i]].letters;
         for (size_t column = 0; column < V_COLUMNS; column++)
-            varied[column] |= alleles[clan->members[i]].letters[column] != first[column];
+            varied[column] |= letters[column] != first[column];
+    }
     uint16_t *before = arena_alloc(&panel->arena, V_COLUMNS + 1, sizeof *before);
     before[0] = 0;
     for (size_t column = 0; column < V_COLUMNS; column++)
@@ -221,7 +223,8 @@ static void lay_out_letters(Panel *panel, Clan *clan)
     }
 }
 
-static Clan lay_out_clan(Panel *panel, const Numbers *members)
+/* The members start with those of `before`, whose distances are known. */
+static Clan lay_out_clan(Panel *panel, const Numbers *members, const Clan *before)
 {
     uint32_t size = (uint32_t)members->len;
     Clan clan = {.size = size, .stride = (uint32_t)count_blocks(size, CLAN_LANES) * CLAN_LANES};
@@ -233,7 +236,9 @@ static Clan lay_out_clan(Panel *panel, const Numbers *members)
     const PanelAllele *alleles = panel->alleles.at;
     for (size_t i = 0; i < size; i++) {
         uint8_t *row = clan.distances + i * clan.stride;
-        for (size_t j = 0; j <= i; j++)
+        if (i < before->size)
+            memcpy(row, before->distances + i * before->stride, before->size);
+        for (size_t j = 0; i >= before->size && j <= i; j++)
             row[j] = clan.distances[j * clan.stride + i] =
                 (uint8_t)apart(&alleles[members->at[i]], &alleles[members->at[j]]);
         memset(row + size, row[0] + 1, clan.stride - size);
@@ -252,7 +257,7 @@ static Clan gather_clan(Panel *panel, uint32_t label)
             vec_push(&members, i);
         }
     }
-    Clan clan = members.len ? lay_out_clan(panel, &members) : (Clan){0};
+    Clan clan = members.len ? lay_out_clan(panel, &members, &panel->clans.at[label]) : (Clan){0};
     vec_free(&members);
     return clan;
 }

@@ -40,13 +40,15 @@ typedef struct {
     size_t depth; /* of the one furthest from an end that is trimmed */
 } Mismatches;
 
-/* The alleles are laid with their 3' ends together, as J genes are recorded. */
-static Mismatches mismatches_between(const Census *census, uint32_t one, uint32_t other)
+/* The alleles are laid with their 3' ends together, as J genes are recorded. Counting stops past
+ * `most`. */
+static Mismatches mismatches_between(const Census *census, uint32_t one, uint32_t other,
+                                     size_t most)
 {
     Str first = bases_of(census, one), second = bases_of(census, other);
     size_t shared = MIN(first.len, second.len);
     Mismatches found = {shared ? MAX(first.len, second.len) - shared : FAR_APART};
-    for (size_t i = 0; i < shared; i++)
+    for (size_t i = 0; i < shared && found.count <= most; i++)
         if (first.at[first.len - shared + i] != second.at[second.len - shared + i]) {
             size_t depth = census->segment == SEGMENT_D ? MIN(i, shared - 1 - i) : i;
             found = (Mismatches){found.count + 1, MAX(found.depth, depth)};
@@ -56,14 +58,14 @@ static Mismatches mismatches_between(const Census *census, uint32_t one, uint32_
 
 bool remnants_alike(const Census *census, uint32_t one, uint32_t other)
 {
-    return mismatches_between(census, one, other).count <= ALIKE_DISTANCE;
+    return mismatches_between(census, one, other, ALIKE_DISTANCE).count <= ALIKE_DISTANCE;
 }
 
 /* Of the depth + 1 trimmings that spare the telling base each is about as common as the one that
  * just removes it, after which one added base in four is the target's. */
 double remnants_mimicry(const Census *census, uint32_t source, uint32_t target)
 {
-    Mismatches mismatches = mismatches_between(census, source, target);
+    Mismatches mismatches = mismatches_between(census, source, target, FAR_APART);
     return mismatches.count < FAR_APART ? 0.25 / (double)(mismatches.depth + 1) : 0;
 }
 
@@ -104,6 +106,17 @@ static Stretch best_on_diagonal(uint64_t matches, Stretch best)
     return best;
 }
 
+/* Between two runs of matches a stretch loses 2 or more, so it scores at most 2 and the matches
+ * that are third or later in their runs. No score to beat is under 5, so four of those are needed.
+ */
+static bool may_beat(uint64_t matches, int score)
+{
+    uint64_t thirds = matches & matches >> 1 & matches >> 2, rest = thirds;
+    for (int i = 0; i < 3; i++)
+        rest &= rest - 1;
+    return rest && __builtin_popcountll(thirds) + MISMATCH_COST > score;
+}
+
 /* The best ungapped stretch of the allele among the junction's bases `within`, if it scores over
  * `floor`; otherwise that score and no span. */
 static Stretch best_stretch(const Read *read, uint64_t within, const Packed *allele, int floor)
@@ -115,7 +128,7 @@ static Stretch best_stretch(const Read *read, uint64_t within, const Packed *all
         uint64_t matches = within & shifted(allele->given, shift) &
                            ~(read->junction[0] ^ shifted(allele->planes[0], shift)) &
                            ~(read->junction[1] ^ shifted(allele->planes[1], shift));
-        if (__builtin_popcountll(matches) > best.score)
+        if (may_beat(matches, best.score))
             best = best_on_diagonal(matches, best);
     }
     return best;

@@ -17,6 +17,7 @@ measure 'genocall -t 1 genotype-reads.tsv'
 genocall_cpu=$cpu
 measure 'novelcall -t 1 genotype-reads.tsv' 3
 novelcall_cpu=$cpu
+scaling genocall 'genocall genotype-reads.tsv'
 scaling novelcall 'novelcall genotype-reads.tsv'
 
 # tigger STEP READS GERMLINE OUT [NAME=VALUE...]: prints the CPU seconds of the step alone.

@@ -3,6 +3,7 @@
 
 #include "genotype/errors.h"
 #include "genotype/fit.h"
+#include "genotype/holders.h"
 #include "genotype/junction_kernel.h"
 #include "genotype/loads_kernel.h"
 #include "genotype/odds.h"
@@ -113,6 +114,79 @@ TEST(packed_junctions_keep_their_distance)
     gsl_rng_free(random);
 }
 
+TEST(letters_apart_skips_what_either_lacks)
+{
+    gsl_rng *random = random_new(3);
+    for (int trial = 0; trial < 100; trial++) {
+        char one[V_COLUMNS], other[V_COLUMNS];
+        unsigned apart = 0;
+        for (size_t i = 0; i < V_COLUMNS; i++) {
+            one[i] = "ACGT."[gsl_rng_uniform_int(random, 6)];
+            other[i] = "ACGT."[gsl_rng_uniform_int(random, 6)];
+            apart += one[i] && other[i] && one[i] != other[i];
+        }
+        assert_int_equal(KERNEL_CALL(letters_apart)(one, other), apart);
+        assert_int_equal(letters_apart_portable(one, other), apart);
+    }
+    gsl_rng_free(random);
+}
+
+TEST(tallies_over_the_bar_are_those_of_a_plain_loop)
+{
+    gsl_rng *random = random_new(4);
+    Together tallies[SUBSTITUTIONS], overall[SUBSTITUTIONS];
+    Bar bar = {{0.5F, 2}, {2, 0}, {100, 7}};
+    uint16_t expected[SUBSTITUTIONS], found[SUBSTITUTIONS];
+    size_t count = 0;
+    for (size_t i = 0; i < SUBSTITUTIONS; i++) {
+        bool over = false;
+        for (int lane = 0; lane < 2; lane++) {
+            tallies[i][lane] = (float)gsl_rng_uniform_int(random, 9);
+            overall[i][lane] = (float)gsl_rng_uniform_int(random, 12);
+            over |= tallies[i][lane] >
+                    MIN(bar.slope[lane] * overall[i][lane] + bar.floor[lane], bar.ceiling[lane]);
+        }
+        if (over)
+            expected[count++] = (uint16_t)i;
+    }
+    assert_int_equal(KERNEL_CALL(tallies_over)(tallies, overall, SUBSTITUTIONS, &bar, found),
+                     count);
+    assert_memory_equal(found, expected, count * sizeof *found);
+    assert_int_equal(tallies_over_portable(tallies, overall, SUBSTITUTIONS, &bar, found), count);
+    assert_memory_equal(found, expected, count * sizeof *found);
+    gsl_rng_free(random);
+}
+
+static uint32_t group_or_none(const void *context, const Read *read)
+{
+    return read->group < *(const size_t *)context ? read->group : NO_PART;
+}
+
+TEST(a_partition_keeps_each_parts_reads_in_order)
+{
+    gsl_rng *random = random_new(5);
+    size_t count = 30000, n_parts = 7;
+    Read *all = xcalloc_aligned(count, sizeof *all);
+    ReadList reads = {xmalloc(count, sizeof *reads.at), count};
+    for (size_t i = 0; i < count; i++) {
+        all[i].group = (uint32_t)gsl_rng_uniform_int(random, n_parts + 2);
+        reads.at[i] = &all[i];
+    }
+    ReadParts parts = reads_partition(reads, n_parts, group_or_none, &n_parts);
+    for (size_t number = 0; number < n_parts; number++) {
+        ReadList part = read_part(parts, number);
+        size_t found = 0;
+        for (size_t i = 0; i < count; i++)
+            if (all[i].group == number)
+                assert_true(found < part.len && part.at[found++] == &all[i]);
+        assert_int_equal(found, part.len);
+    }
+    read_parts_free(&parts);
+    free(reads.at);
+    free(all);
+    gsl_rng_free(random);
+}
+
 TEST(expected_loads_follow_the_reads_own_spread)
 {
     double alike[MAX_LOAD + 1], varied[MAX_LOAD + 1], expected[MAX_LOAD + 1];
@@ -147,6 +221,9 @@ TEST(confusion_is_the_sum_over_all_bases)
     }
     confusion_odds(&model, &difference, 0, 3, odds);
     assert_near(odds[0], nearer / further, 1e-12);
+    difference.whole = true;
+    confusion_odds(&model, &difference, 0, 3, odds);
+    assert_near(odds[0], 0.025 * 0.1 * 0.205 / further, 1e-12);
 }
 
 /* The two marginal likelihoods on a fine grid, with the priors and tempering of odds.c. */
@@ -185,6 +262,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nearest_alleles_are_those_of_a_plain_search),
         cmocka_unit_test(packed_junctions_keep_their_distance),
+        cmocka_unit_test(letters_apart_skips_what_either_lacks),
+        cmocka_unit_test(tallies_over_the_bar_are_those_of_a_plain_loop),
+        cmocka_unit_test(a_partition_keeps_each_parts_reads_in_order),
         cmocka_unit_test(expected_loads_follow_the_reads_own_spread),
         cmocka_unit_test(confusion_is_the_sum_over_all_bases),
         cmocka_unit_test(the_bayes_factor_is_near_its_integral)};
