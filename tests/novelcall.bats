@@ -61,7 +61,7 @@ parent_and_variant() {
             { print v("v_call"), v("j_call"), v("junction"),
                 "CAGGTGCAGCTGGTGGAGTCTGG" substr(v("sequence_alignment"), 24) }' >primed.tsv
     novelcall primed.tsv >novel.tsv 2>notices
-    grep -q 'as under a primer' notices
+    grep -q 'as under a primer.*give genocall --from 28$' notices
     same "$(novel_agreement truth.tsv novel.tsv)" '1 0 1'
     same "$(novelcall -q --from 24 primed.tsv | columns allele)" "$(columns allele novel.tsv)"
 }

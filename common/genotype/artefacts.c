@@ -104,13 +104,13 @@ size_t find_primer(const Panel *panel, Profiles profiles)
     return alleles >= PRIMER_ALLELES ? end : 0;
 }
 
-void report_primer(size_t end)
+void report_primer(size_t end, const char *advice)
 {
     if (end)
         notice(
             "several genes differ only where the reads start, as under a primer, so those columns "
-            "were ignored, as with --from %zu",
-            end + 1);
+            "were ignored; %s --from %zu",
+            advice, end + 1);
 }
 
 bool differs_only_before(const PanelAllele *one, const PanelAllele *other, size_t column)

@@ -19,8 +19,8 @@ enum { PRIMER_COLUMNS = 27, PRIMER_ALLELES = 3 };
 /* The column where a primer ends, if the profiles show one; otherwise 0. */
 size_t find_primer(const Panel *panel, Profiles profiles);
 
-/* Tells the user, unless `end` is 0. */
-void report_primer(size_t end);
+/* Tells the user, unless `end` is 0. `advice` comes before the option that does the same. */
+void report_primer(size_t end, const char *advice);
 
 bool differs_only_before(const PanelAllele *one, const PanelAllele *other, size_t column);
 

@@ -168,7 +168,7 @@ static void report_shortfalls(const Genotype *genotypes, size_t count, const Gen
     if (count && without == count)
         fail_too_few(
             "too few clones for a genotype: no allele is seen in two; give a more diverse sample");
-    report_primer(primer_end);
+    report_primer(primer_end, "this is as with");
     if (without)
         notice("%zu of %zu groups have too few reads or clones for a genotype; their in_genotype "
                "is empty",
