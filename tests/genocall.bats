@@ -228,7 +228,7 @@ calls() {
     refuses 2 'is for --method fraction' genocall --fraction 0.9 /dev/null
     refuses 2 'is for --method threshold' genocall --method bayes --thresholds x /dev/null
     refuses 2 'contradicts' genocall --reads all --unmutated-to 300 /dev/null
-    refuses 2 'letters of VDJ' genocall -s C /dev/null
+    refuses 2 'some of V,D,J' genocall -s C /dev/null
 }
 
 @test "a rare allele shows by reads with all its bases, among many that are merely nearer to it" {
