@@ -10,20 +10,17 @@ enum {
     QUERIES_PER_PART = 256, /* grouping a sequence by one part costs as much as this many queries */
     SAMPLE = 256,           /* sequences that a column's information is estimated from */
     MAX_DEPTH = 4,
-    FEW = 8, /* so few sequences are compared without a panel */
-    /* Among several, neighbours this near are looked for first; among many, a mismatch at a time.
-     */
-    NEAR = 3,
-    SEVERAL = 384,
-    MANY = 4096
+    FEW = 8,    /* so few sequences are compared without a panel */
+    NEAR = 3,   /* neighbours this near may be looked for first, a mismatch at a time, */
+    MANY = 4096 /* and even in a search without a limit, if there are so many queries */
 };
 
 /* A cut is made only if it should leave less than this share of the pairs. */
 static const double USEFUL_SHARE = 0.75;
 
 struct HammingSet {
-    size_t count, n_columns, n_words;
-    uint64_t *words; /* n_words for each sequence: its packed bytes */
+    size_t count, n_columns, n_words; /* ends in which all agree are left out */
+    uint64_t *words;                  /* n_words for each sequence: its packed bytes */
 
     HammingPanel panel;
     uint32_t *targets, *queue;
@@ -64,15 +61,28 @@ static void pack(Str bases, uint8_t *bytes)
     }
 }
 
+static bool all_agree(const Str *sequences, size_t count, size_t column)
+{
+    size_t same = 1;
+    while (same < count && sequences[same].at[column] == sequences[0].at[column])
+        same++;
+    return same >= count;
+}
+
 HammingSet *hamming_new(const Str *sequences, size_t count)
 {
     HammingSet *set = xcalloc(1, sizeof *set);
     set->count = count;
-    set->n_columns = count ? sequences[0].len : 0;
+    size_t start = 0, end = count > 1 ? sequences[0].len : 0;
+    while (start < end && all_agree(sequences, count, start))
+        start++;
+    while (start < end && all_agree(sequences, count, end - 1))
+        end--;
+    set->n_columns = end - start;
     set->n_words = (set->n_columns + 15) / 16;
     set->words = xcalloc(count * set->n_words + 1, sizeof *set->words);
     for (size_t item = 0; item < count; item++)
-        pack(sequences[item], packed(set, item));
+        pack(str_slice(sequences[item], start, end), packed(set, item));
     set->panel.width = (set->n_columns + 1) / 2;
     set->panel.bytes = xcalloc(count + HAMMING_LANES, set->panel.width + 1);
     set->panel.limits = xcalloc(count + HAMMING_LANES, 1);
@@ -96,7 +106,7 @@ static void load_panel(HammingSet *set, const uint32_t *items, size_t count, uin
     HammingPanel *panel = &set->panel;
     KERNEL_CALL(hamming_transpose)(panel, set->words, items, count);
     /* Unrelated sequences differ at about one and a half columns of a byte. */
-    panel->head = MIN(panel->width, set->radius + 5);
+    panel->head = set->parent ? MIN(panel->width, set->radius + 5) : panel->width;
     panel->n_blocks = (count + HAMMING_LANES - 1) / HAMMING_LANES;
     memset(panel->limits, limit, count);
     memset(panel->limits + count, 0, HAMMING_LANES);
@@ -174,7 +184,7 @@ static void approach_all(HammingSet *set, const uint32_t *items, size_t count, s
     load_panel(set, items, count, 0);
     uint8_t *best = set->panel.limits;
     for (size_t query = 0; query < n_open; query++)
-        best[query] = (uint8_t)MIN(set->nearest[items[query]], set->radius + 1);
+        best[query] = set->nearest[items[query]];
     for (size_t query = 0; query < n_open; query++) {
         const uint8_t *bytes = packed(set, items[query]);
         uint8_t least = best[query];
@@ -192,8 +202,7 @@ static void approach_all(HammingSet *set, const uint32_t *items, size_t count, s
                 }
             }
         }
-        if (least <= set->radius)
-            set->nearest[items[query]] = least;
+        set->nearest[items[query]] = least;
         best[query] = 0;
     }
 }
@@ -296,18 +305,25 @@ static void search_part(HammingSet *set, const uint32_t *items, size_t count, co
     free(slots);
 }
 
+/* False if a cut would not pay, and nothing was done. */
+static bool search_by_parts(HammingSet *set, const uint32_t *items, size_t count, size_t n_open,
+                            unsigned depth)
+{
+    size_t n_parts = set->radius + 1;
+    if (n_open <= QUERIES_PER_PART * n_parts || depth >= MAX_DEPTH)
+        return false;
+    Part *parts = xcalloc(n_parts, sizeof *parts);
+    bool cut = choose_parts(set, items, count, parts) < USEFUL_SHARE;
+    for (size_t i = 0; cut && i < n_parts; i++)
+        search_part(set, items, count, &parts[i], depth);
+    free(parts);
+    return cut;
+}
+
 static void search(HammingSet *set, uint32_t *items, size_t count, unsigned depth)
 {
-    size_t n_open = count_open(set, items, count), n_parts = set->radius + 1;
-    bool cut = n_open > QUERIES_PER_PART * n_parts && depth < MAX_DEPTH;
-    if (cut) {
-        Part *parts = xcalloc(n_parts, sizeof *parts);
-        cut = choose_parts(set, items, count, parts) < USEFUL_SHARE;
-        for (size_t i = 0; cut && i < n_parts; i++)
-            search_part(set, items, count, &parts[i], depth);
-        free(parts);
-    }
-    if (cut || n_open == 0)
+    size_t n_open = count_open(set, items, count);
+    if (n_open == 0 || search_by_parts(set, items, count, n_open, depth))
         return;
     if (set->parent && count <= FEW)
         link_few(set, items, count);
@@ -357,17 +373,21 @@ void hamming_nearest(HammingSet *set, size_t n_queries, unsigned radius, uint8_t
     memset(nearest, HAMMING_FAR, n_queries);
     set->nearest = nearest;
     set->n_queries = n_queries;
-    set->searched_radius = 0;
     /* Small radii first, where they pay: they are cheap, and settle the members of clusters. */
-    unsigned step = set->count > MANY ? 1 : NEAR;
-    for (bool clustered = set->count > SEVERAL; set->searched_radius < radius;) {
-        unsigned next =
-            clustered && set->searched_radius < NEAR ? set->searched_radius + step : radius;
-        search_set(set, MIN(next, radius));
-        set->searched_radius = next;
-        size_t settled = 0;
-        for (size_t query = 0; query < n_queries; query++)
-            settled += nearest[query] <= next;
-        clustered = settled > n_queries / 32;
+    uint32_t *items = sets_new(set->count);
+    set->searched_radius = 0;
+    for (set->radius = 1; set->radius <= NEAR && set->radius < radius; set->radius++) {
+        size_t n_open = count_open(set, items, set->count);
+        bool clustered = set->radius == 1 || n_queries - n_open > n_queries / 32;
+        if (radius == HAMMING_FAR && n_open < MANY)
+            break;
+        if (!clustered || !search_by_parts(set, items, set->count, n_open, 0))
+            break;
+        set->searched_radius = set->radius;
     }
+    free(items);
+    search_set(set, radius);
+    for (size_t query = 0; query < n_queries; query++)
+        if (nearest[query] > radius)
+            nearest[query] = HAMMING_FAR;
 }

@@ -72,7 +72,7 @@ TEST(equals_all_pairs)
     static const unsigned CASES[][4] = {{1, 30, 1, 3},      {2, 1, 1, 0},      {65, 7, 3, 1},
                                         {300, 255, 9, 4},   {200, 33, 5, 300}, {2000, 24, 4, 3},
                                         {2000, 12, 1, 1},   {2000, 9, 50, 2},  {2500, 40, 9, 6},
-                                        {1500, 20, 999, 2}, {600, 16, 2, 0}};
+                                        {1500, 20, 999, 2}, {600, 16, 2, 0},   {6000, 16, 6, 4}};
     gsl_rng *generator = random_new(1);
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         Dict drawn = draw(generator, CASES[i][0], CASES[i][1], CASES[i][2]);
