@@ -17,9 +17,12 @@ static const double MISCALL_SPREAD = 0.45;
 /* A lone substitution is not taken for an allele on the strength of its site seeming cold. The
  * average is 1/3. */
 static const double MIN_NOVEL_MUTABILITY = 0.25;
+/* A mutation may make a hotspot of its neighbour, or come in tandem with it: the odds of the
+ * second. */
+static const double FOLLOWER_ODDS = 0.1;
 static const double NEGLIGIBLE = 0.02; /* errors, as a share of the candidate's clones */
 
-enum { STEPS_PER_RATE = 16, MISCALL_DISTANCE = 2 };
+enum { CONTEXT_REACH = 2, STEPS_PER_RATE = 16, MISCALL_DISTANCE = 2 };
 
 static bool tested_by_letters(const Trial *trial, uint32_t candidate)
 {
@@ -84,6 +87,19 @@ static void add_classes(Trial *trial, uint32_t number, const Candidate *source, 
     }
 }
 
+/* Among so many possible substitutions, the few that the model underrates would pass for alleles.
+ */
+static void doubt_novel(Difference *difference)
+{
+    Site *sites = difference->sites;
+    if (difference->count == 1)
+        sites[0].mutability[TO_TARGET] = MAX(sites[0].mutability[TO_TARGET], MIN_NOVEL_MUTABILITY);
+    if (difference->count == 2 && sites[1].column - sites[0].column <= CONTEXT_REACH) {
+        bool first_is_hotter = sites[0].mutability[TO_TARGET] > sites[1].mutability[TO_TARGET];
+        sites[first_is_hotter].trimming[TO_TARGET] += FOLLOWER_ODDS;
+    }
+}
+
 /* Leaves the odds of having the target's base at every site before the tail, if there are two. */
 static bool keep_whole_matches(Difference *difference, const PanelAllele *source)
 {
@@ -107,9 +123,8 @@ static double add_sister(Trial *trial, uint32_t number, uint32_t sister, bool is
     if (by_letters)
         difference = difference_from(model, census->catalogue->panel, source->allele,
                                      census_letters(census, number)->letters);
-    if (difference.count == 1 && !census_letters(census, number)->known)
-        difference.sites[0].mutability[0] =
-            MAX(difference.sites[0].mutability[0], MIN_NOVEL_MUTABILITY);
+    if (by_letters && !census_letters(census, number)->known)
+        doubt_novel(&difference);
     if (trial->strict && by_letters &&
         keep_whole_matches(&difference, census_letters(census, sister)))
         vec_push(&trial->matched_against, sister);
