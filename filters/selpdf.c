@@ -3,6 +3,7 @@
 #include "selection/columns.h"
 #include "selection/count_columns.h"
 #include "selection/grid.h"
+#include "selection/trial_cells.h"
 
 static int test;
 static bool nonproductive, grid;
@@ -21,8 +22,7 @@ static const Program PROGRAM = {
     "selpdf", "[FILE...]", "Give each sequence's posterior for selection strength in each region.",
     OPTIONS};
 
-static const char *const SUMMARY_COLUMNS[] = {"region",         "x",           "n",          "p",
-                                              BASELINE_COLUMNS, OFFSET_COLUMN, ERROR_COLUMN, NULL};
+static const char *const SUMMARY_COLUMNS[] = {"region", TRIAL_COLUMNS, NULL};
 static const char *const GRID_COLUMNS[] = {"region", "sigma", "density", NULL};
 
 enum { GRID_CHUNK_BYTES = 2048 };
@@ -34,7 +34,7 @@ typedef struct {
 } Job;
 
 typedef struct {
-    PosteriorCache cache;
+    TrialCache cache;
     SequenceMutations sequence;
 } Worker;
 
@@ -45,27 +45,6 @@ static const char *read_row(const Job *job, const Row *row, SequenceMutations *s
     if (!nonproductive && row_bool(row, job->productive, &productive) && !productive)
         return "not productive (--nonproductive keeps them)";
     return count_columns_read(&job->regions, row, sequence) ? NULL : "no mutation counts";
-}
-
-/* Four decimal places, which never need an exponent. */
-static double to_places(double value)
-{
-    return rint(value * 1e4) * 1e-4;
-}
-
-static void write_summary(PosteriorCache *cache, Trial trial, Buf *out)
-{
-    cell_integer(out, trial.x);
-    cell_integer(out, trial.n);
-    Summary summary = posterior_summary(cache, trial);
-    const Real reals[] = {{trial.p, CELL_DIGITS},
-                          {summary.sigma, CELL_DIGITS},
-                          {summary.lower, CELL_DIGITS},
-                          {summary.upper, CELL_DIGITS},
-                          {summary.pvalue, CELL_DIGITS},
-                          {to_places(trial.offset), SATURATION_DIGITS},
-                          {to_places(trial.error), SATURATION_DIGITS}};
-    buf_reals(out, reals, COUNT_OF(reals), '\t');
 }
 
 static void write_grid(const Job *job, const Row *row, Str region, Trial trial, Buf *out)
@@ -102,7 +81,7 @@ static void each_row(const void *context, void *own, const Row *row, Buf *out)
             tally(problem);
             cells_empty(out, (grid ? COUNT_OF(GRID_COLUMNS) : COUNT_OF(SUMMARY_COLUMNS)) - 2);
         } else {
-            write_summary(&worker->cache, trial, out);
+            trial_cells(&worker->cache, trial, out);
         }
         projection_end(job->projection, row, out, mark);
     }

@@ -31,6 +31,7 @@ library += common/selection/shelf.c common/selection/shelf.h
 library += common/selection/simulate.c common/selection/simulate.h
 library += common/selection/state.c common/selection/state.h
 library += common/selection/targeting.c common/selection/targeting.h
+library += common/selection/trial_cells.c common/selection/trial_cells.h
 library += common/selection/trials.c common/selection/trials.h
 
 bin_PROGRAMS += filters/mutcount filters/selpdf filters/pdfconv filters/pdftest filters/shmsim

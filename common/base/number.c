@@ -169,7 +169,7 @@ void buf_reals(Buf *buf, const Real *reals, size_t count, char after)
     enum { BATCH = 8 };
     for (size_t size = 0; count > 0; count -= size, reals += size) {
         size = MIN(count, BATCH);
-        uint32_t mantissas[BATCH] = {0};
+        uint32_t mantissas[BATCH];
         int exponents[BATCH];
         uint64_t words[BATCH];
         for (size_t i = 0; i < size; i++) {
@@ -177,7 +177,7 @@ void buf_reals(Buf *buf, const Real *reals, size_t count, char after)
             exponents[i] = decimal.exponent;
             mantissas[i] = (uint32_t)decimal.mantissa;
         }
-        for (size_t i = 0; i < BATCH; i++)
+        for (size_t i = 0; i < size; i++)
             words[i] = digits_of(mantissas[i]);
         char *out = buf_room(buf, (size_t)BATCH * MAX_PRINTED);
         for (size_t i = 0; i < size; i++) {

@@ -2,7 +2,10 @@
 
 #include "seq/imgt.h"
 
-enum { MAX_KEPT_SHARES = 1 << 12 }; /* regions' worth: they stay in the processor's cache */
+enum {
+    MAX_KEPT_SHARES = 1 << 12,
+    MIN_KEPT = 128
+}; /* regions' worth: they stay in the processor's cache */
 
 Counter *counter_new(Regions *regions, CountSettings settings)
 {
@@ -177,7 +180,7 @@ static Shares share_out(const Expected *sums, size_t n_regions, Arena *arena)
 static Shares *expect(const Layout *layout, Counting *counting, Chain chain)
 {
     size_t n_regions = layout->counter->n_regions;
-    if (counting->by_coverage.len > MAX_KEPT_SHARES / MIN(n_regions, 16)) {
+    if (counting->by_coverage.len > MAX_KEPT_SHARES / n_regions + MIN_KEPT) {
         dict_clear(&counting->coverages);
         arena_reset(&counting->kept);
         counting->by_coverage.len = 0;

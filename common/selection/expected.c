@@ -1,6 +1,9 @@
 #include "selection/expected.h"
 
+#include <float.h>
+
 enum { MAX_KEPT_BYTES = 4 << 20 };
+enum { UNKNOWN_CODON = BASE_OTHER * (25 + 5 + 1), DOTTED_CODON }; /* NNN is the last code */
 
 static Weights weigh_changes(const Effects *effects, const Changes *changes, unsigned codon,
                              unsigned place)
@@ -124,6 +127,15 @@ static inline Expected add_times(Expected sum, double factor, Expected more)
     return sum;
 }
 
+/* Bits of `unread` turn its letters into N. */
+static inline uint8_t codon_code(const char *letters, unsigned unread)
+{
+    unsigned code = 0;
+    for (unsigned place = 0; place < 3; place++)
+        code = 5 * code + MAX(base_code(letters[place]), (unread >> place & 1) * BASE_OTHER);
+    return (uint8_t)code;
+}
+
 static void fill_profile(const Expectation *expectation, ExpectationScratch *scratch,
                          Profile *profile)
 {
@@ -137,6 +149,10 @@ static void fill_profile(const Expectation *expectation, ExpectationScratch *scr
     }
     saturation_decays((Saturation){expectation->changes, expectation->effects}, &scratch->decays,
                       germline, weights, decays);
+    for (size_t column = 0; column < germline.len; column += 3)
+        profile->codons[column / 3] = is_dotted_codon(germline.at + column)
+                                          ? DOTTED_CODON
+                                          : codon_code(germline.at + column, 0);
     Expected sum = profile->before[0] = (Expected){0};
     for (size_t column = 0; column < germline.len; column++)
         sum = profile->before[column + 1] =
@@ -153,6 +169,7 @@ const Profile *profile_of(const Expectation *expectation, ExpectationScratch *sc
     uint32_t number = dict_add(&scratch->germlines, germline);
     if (number == scratch->profiles.len) {
         Profile profile = {scratch->made++, scratch->germlines.keys.at[number],
+                           arena_alloc(&scratch->kept, germline.len / 3, 1),
                            arena_alloc(&scratch->kept, germline.len + 1, sizeof(Expected))};
         scratch->kept_bytes += germline.len * sizeof(Expected);
         fill_profile(expectation, scratch, &profile);
@@ -170,9 +187,13 @@ typedef struct {
     Expected *sums;
 } Walk;
 
-static bool is_unread(const Walk *walk, size_t column)
+/* A bit for each of the codon's columns. */
+static inline unsigned unread_in_codon(const Walk *walk, size_t column)
 {
-    return walk->unread[column / 64] >> column % 64 & 1;
+    uint64_t bits = walk->unread[column / 64] >> column % 64;
+    if (column % 64 > 64 - 3)
+        bits |= walk->unread[column / 64 + 1] << (64 - column % 64);
+    return bits & 7;
 }
 
 /* The first column from `column` on that is unread, or else read; or the end. */
@@ -215,23 +236,21 @@ static inline size_t seen_codon(const Walk *walk, size_t column, int step)
 {
     Str germline = walk->profile->germline;
     for (; column < germline.len; column += (size_t)step) {
-        size_t code = 0;
-        bool skipped = is_dotted_codon(germline.at + column);
-        for (size_t at = column; at < column + 3; at++) {
-            bool unread = is_unread(walk, at);
-            code = 5 * code + MAX(base_code(germline.at[at]), (unsigned)unread * BASE_OTHER);
-            skipped &= !unread;
-        }
-        if (!skipped)
-            return code;
+        unsigned unread = unread_in_codon(walk, column);
+        if (unread)
+            return codon_code(germline.at + column, unread);
+        if (walk->profile->codons[column / 3] != DOTTED_CODON)
+            return walk->profile->codons[column / 3];
     }
-    return (size_t)BASE_OTHER * (25 + 5 + 1);
+    return UNKNOWN_CODON;
 }
 
 /* A codon whose 5-mers may reach unread columns. It keeps the germline's decays. */
 static void add_edge_codon(Walk *walk, size_t column)
 {
-    size_t before = seen_codon(walk, column - 3, -3), own = seen_codon(walk, column, 3);
+    __builtin_prefetch(&walk->profile->before[column]);
+    __builtin_prefetch(&walk->profile->before[column + 2]);
+    size_t before = seen_codon(walk, column - 3, -3), own = walk->profile->codons[column / 3];
     size_t after = seen_codon(walk, column + 3, 3);
     Weights(*table)[3] = walk->expectation->by_fivemer;
     const Weights weights[] = {table[before % 25 * 125 + own][0],
@@ -242,7 +261,7 @@ static void add_edge_codon(Walk *walk, size_t column)
         Weights decays;
         for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
             decays.of[effect] =
-                whole.weight.of[effect] > 0 ? whole.loss.of[effect] / whole.weight.of[effect] : 0;
+                whole.loss.of[effect] / (whole.weight.of[effect] + DBL_MIN); /* 0 / 0 gives 0 */
         *sum = add_times(*sum, 1, expected_of(weights[place], decays));
     }
 }
@@ -250,12 +269,12 @@ static void add_edge_codon(Walk *walk, size_t column)
 /* Whole codons that are read, between unread ones or the ends. */
 static void add_run(Walk *walk, size_t start, size_t end)
 {
-    Str germline = walk->profile->germline;
+    const uint8_t *codons = walk->profile->codons;
     bool cut_start = walk->expectation->by_fivemer && start > 0;
-    bool cut_end = walk->expectation->by_fivemer && end < germline.len;
-    while (start < end && is_dotted_codon(germline.at + start))
+    bool cut_end = walk->expectation->by_fivemer && end < walk->profile->germline.len;
+    while (start < end && codons[start / 3] == DOTTED_CODON)
         start += 3;
-    while (start < end && is_dotted_codon(germline.at + end - 3))
+    while (start < end && codons[end / 3 - 1] == DOTTED_CODON)
         end -= 3;
     if (cut_start && start < end) {
         add_edge_codon(walk, start);

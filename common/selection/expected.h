@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     uint64_t serial; /* no other germline of its scratch ever has it */
     Str germline;
+    uint8_t *codons;  /* each as three digits of base 5 */
     Expected *before; /* the sum over the columns before each one, and then over all */
 } Profile;
 

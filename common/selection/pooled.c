@@ -26,7 +26,8 @@ typedef struct {
     double of[BIN_WEIGHTS][DERIVATIVES];
 } Sums;
 
-static Sums sums_at(const Evidence *evidence, double sigma)
+/* Fills the first `weights` of them. */
+static inline Sums sums_at(const Evidence *evidence, double sigma, int weights)
 {
     Sums sums = {{{0}}};
     for (size_t i = 0; i < evidence->bins.len; i++) {
@@ -43,7 +44,7 @@ static Sums sums_at(const Evidence *evidence, double sigma)
             second * (1 - 60 * first + 360 * first * first)};
         double taylor = 1 / MOMENT_UNIT;
         for (int k = 0; k < BIN_POWERS; k++) {
-            for (int weight = 0; weight < BIN_WEIGHTS; weight++)
+            for (int weight = 0; weight < weights; weight++)
                 for (int order = 0; order < DERIVATIVES; order++)
                     sums.of[weight][order] +=
                         taylor * (double)bin->moments[weight][k] * logistic[order + k];
@@ -56,7 +57,7 @@ static Sums sums_at(const Evidence *evidence, double sigma)
 static Tangent standard_excess(const void *context, double sigma)
 {
     const Fit *fit = context;
-    Sums sums = sums_at(fit->evidence, sigma);
+    Sums sums = sums_at(fit->evidence, sigma, WEIGHT_N + 1);
     const double *plain = sums.of[WEIGHT_N];
     double root = sqrt(plain[1]), excess = (plain[0] - fit->successes) / root;
     return (Tangent){excess - fit->margin, root - excess * plain[2] / (2 * plain[1])};
@@ -85,7 +86,7 @@ static Estimate fit_subject(const Evidence *evidence, Fit *fit)
                    evidence_logit_sum(evidence) / (double)evidence->sequences;
     double sigma = solve_fit(fit, -MAX_SIGMA, guess, MAX_SIGMA);
 
-    Sums sums = sums_at(evidence, sigma);
+    Sums sums = sums_at(evidence, sigma, BIN_WEIGHTS);
     double information = sums.of[WEIGHT_N][1];
     double shared_error = (double)evidence->error_sum / (MOMENT_UNIT * mutations);
     if (one_sided)

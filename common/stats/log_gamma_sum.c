@@ -94,13 +94,17 @@ static Tangent invert(const Distribution *distribution, double at)
     double from_mean = at - distribution->mean;
     if (fabs(from_mean) > half_period(distribution))
         return (Tangent){from_mean > 0, 0};
-    double complex wave = cexp(-0.5 * I * distribution->step * from_mean), turn = wave * wave;
+    /* In real numbers: C's complex product checks for infinities. */
+    double angle = -0.5 * distribution->step * from_mean, cosine = cos(angle), sine = sin(angle);
+    double turn_cosine = cosine * cosine - sine * sine, turn_sine = 2 * sine * cosine;
     double mass = 0, density = 0;
     for (size_t k = 0; k < distribution->samples.len; k++) {
-        double complex sample = distribution->samples.at[k] * wave;
-        mass += cimag(sample) / ((double)k + 0.5);
-        density += creal(sample);
-        wave *= turn;
+        double complex sample = distribution->samples.at[k];
+        mass += (creal(sample) * sine + cimag(sample) * cosine) / ((int)k + 0.5);
+        density += creal(sample) * cosine - cimag(sample) * sine;
+        double turned = cosine * turn_cosine - sine * turn_sine;
+        sine = sine * turn_cosine + cosine * turn_sine;
+        cosine = turned;
     }
     return (Tangent){0.5 - mass / M_PI, density * distribution->step / M_PI};
 }
@@ -126,7 +130,7 @@ static Tangent excess_mass(const void *context, double at)
 double distribution_quantile(const Distribution *distribution, double below)
 {
     double mean = distribution->mean, reach = half_period(distribution);
-    double guess = mean + copysign(1.8 * distribution->spread, below - 0.5);
+    double guess = mean + copysign(1.95 * distribution->spread, below - 0.5);
     return solve_rising(excess_mass, &(Quantile){distribution, below}, mean - reach, guess,
                         mean + reach, 1e-10);
 }
