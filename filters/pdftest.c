@@ -105,7 +105,8 @@ static void write_pairs(const PairTests *tests, Output *output)
 {
     enum { PAIRS_PER_BATCH = 4096 };
     size_t count = tests->pairs.len;
-    Results results = {tests, xcalloc(count, sizeof(double)), xcalloc(count, sizeof(double))};
+    Results results = {tests, xmalloc_aligned(count, sizeof(double)),
+                       xmalloc_aligned(count, sizeof(double))};
     for (size_t i = 0; i < count; i++)
         results.pvalues[i] = exp(tests->pairs.at[i].result.log_pvalue);
     adjust_fdr(results.pvalues, count, results.fdr);

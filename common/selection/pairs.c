@@ -29,8 +29,9 @@ static uint32_t stratum_end(const Gathering *gathering, uint32_t start)
     return end;
 }
 
-/* The input is sound, so a study goes on without these tests, as it does with too few groups. */
-static void check_size(const Gathering *gathering)
+/* Too many are sound input, so a study goes on without these tests, as it does with too few groups.
+ */
+static size_t count_all_pairs(const Gathering *gathering)
 {
     uint64_t pairs = 0;
     for (uint32_t start = 0, end = 0; start < gathering->groups.len; start = end) {
@@ -40,6 +41,7 @@ static void check_size(const Gathering *gathering)
     if (pairs > MAX_PAIRS)
         fail_too_few("over %d pairs of groups; compare fewer, or use --control or --within",
                      MAX_PAIRS);
+    return pairs;
 }
 
 static void pair_with_control(PairTests *tests, uint32_t start, uint32_t end)
@@ -64,8 +66,8 @@ void pairs_list(PairTests *tests, const char *by)
 {
     const char *control = tests->rules.control;
     size_t count = tests->gathering.groups.len, unpaired = 0;
-    if (!control)
-        check_size(&tests->gathering);
+    tests->pairs.cap = control ? count : count_all_pairs(&tests->gathering);
+    tests->pairs.at = xmalloc_aligned(tests->pairs.cap, sizeof(Pair));
     for (uint32_t start = 0, end = 0; start < count; start = end) {
         end = stratum_end(&tests->gathering, start);
         size_t before = tests->pairs.len;

@@ -174,7 +174,10 @@ static double log_pvalue_of(Estimate sampled)
 
 static double log_pvalue_of_mean(Mean mean)
 {
-    return fmax(log_pvalue_of(mean.between), log_pvalue_of(mean.within));
+    bool alike = mean.between.variance == mean.within.variance &&
+                 mean.between.freedom == mean.within.freedom;
+    double within = log_pvalue_of(mean.within);
+    return alike ? within : fmax(log_pvalue_of(mean.between), within);
 }
 
 static double reach_of(Estimate estimate)

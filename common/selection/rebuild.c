@@ -23,10 +23,15 @@ static int agreement(Str read, const Allele *v)
 static const Allele *nearest_of_gene(const Germline *set, Str read, const Allele *nearest)
 {
     AlleleList alleles = germline_select(set, 'V', nearest->locus);
+    /* The list is in the names' order, so a gene's alleles are neighbours. */
+    size_t first = 0;
+    while (alleles.at[first] != nearest)
+        first++;
+    while (first > 0 && str_equal(alleles.at[first - 1]->gene, nearest->gene))
+        first--;
     int best = agreement(read, nearest);
-    for (size_t i = 0; i < alleles.len; i++) {
-        int matches =
-            str_equal(alleles.at[i]->gene, nearest->gene) ? agreement(read, alleles.at[i]) : 0;
+    for (size_t i = first; i < alleles.len && str_equal(alleles.at[i]->gene, nearest->gene); i++) {
+        int matches = agreement(read, alleles.at[i]);
         nearest = matches > best ? alleles.at[i] : nearest;
         best = MAX(best, matches);
     }

@@ -30,6 +30,17 @@ report '  reads with ragged starts and N' "$cpu" 'cut -f1,5' "$yardstick" 0.3333
 measure "mutcount -t 1 selection_groups.tsv | $rest" 3
 report '  2,000 groups' "$cpu" 'cut -f1,5' "$yardstick" 0.3333
 echo "  largest process: $peak_mb MB (target 64)"
+
+# A narrow real table with no germline column, ten times over.
+input selection_narrow.tsv "airrcat$(printf " '%s'" "$SOURCE"/examples/data/ighv1.tsv.gz{,,,,,,,,,})"
+versus '  a narrow real table' 'mutcount -q -t 1 selection_narrow.tsv | selpdf -q -t 1 | pdfconv -q -t 1' \
+    'cut -f1,5' 'cut -f1,5 selection_narrow.tsv' 0.3333
+
+input selection_counts.tsv 'mutcount -q selection_ragged.tsv'
+input selection_posteriors.tsv 'mutcount -q selection_groups.tsv | selpdf -q | pdfconv -q -b sample_id | sed -n 1,2001p'
+scaling 'mutcount' 'mutcount -q selection_ragged.tsv'
+scaling 'selpdf' 'selpdf -q selection_counts.tsv'
+scaling 'pdftest, a million pairs' 'pdftest -q -b sample_id selection_posteriors.tsv'
 scaling 'shmsim' 'shmsim -a IGHV3-23 -c 50000'
 
 if [ -z "${QUICK:-}" ] && have Rscript "$SHARED/peers/shazam.R"; then
