@@ -32,7 +32,8 @@ report '  2,000 groups' "$cpu" 'cut -f1,5' "$yardstick" 0.3333
 echo "  largest process: $peak_mb MB (target 64)"
 
 # A narrow real table with no germline column, ten times over.
-input selection_narrow.tsv "airrcat$(printf " '%s'" "$SOURCE"/examples/data/ighv1.tsv.gz{,,,,,,,,,})"
+input selection_narrow.tsv "zcat '$SOURCE/examples/data/ighv1.tsv.gz' | awk 'NR == 1 { print; next } { rows[NR] = \$0 }
+    END { for (copy = 0; copy < 10; copy++) for (row = 2; row <= NR; row++) print rows[row] }'"
 versus '  a narrow real table' 'mutcount -q -t 1 selection_narrow.tsv | selpdf -q -t 1 | pdfconv -q -t 1' \
     'cut -f1,5' 'cut -f1,5 selection_narrow.tsv' 0.3333
 
