@@ -1,6 +1,7 @@
 #include "dgene/cdr3s.h"
 #include "dgene/known.h"
 #include "dgene/trace.h"
+#include "germline/row_locus.h"
 #include "io/rows.h"
 #include "seq/bases.h"
 #include "seq/codons.h"
@@ -20,7 +21,8 @@ static const Program PROGRAM = {
 static const char *const ADDED[] = {"d_call", "d_gene", "d_kmer", "d_kmer_start", NULL};
 
 typedef struct {
-    int cdr3, locus_columns[3];
+    int cdr3;
+    LocusColumns locus;
     Tracer *tracers[LOCUS_ANY + 1]; /* NULL where there are no genes; LOCUS_ANY has them all */
     bool two_kinds;                 /* the set has both IGH and TRB genes */
 } Job;
@@ -29,11 +31,9 @@ typedef struct {
     uint64_t untraceable, other_letters, without_genes;
 } Worker;
 
-static Locus row_locus(const Job *job, const Row *row, Str cdr3)
+static Locus cdr3_locus(const Job *job, const Row *row, Str cdr3)
 {
-    Locus locus = LOCUS_ANY;
-    for (size_t i = 0; i < COUNT_OF(job->locus_columns) && locus == LOCUS_ANY; i++)
-        locus = locus_of(row_text(row, job->locus_columns[i]));
+    Locus locus = row_locus(row, job->locus);
     if (locus != LOCUS_ANY || !job->two_kinds || cdr3.len < 6 || translate_codon(cdr3.at) != 'C')
         return locus;
     /* A TRB junction ends with Phe, and a heavy chain's with Trp. */
@@ -46,7 +46,7 @@ static void assign_row(const void *context, void *state, const Row *row, Buf *ou
     const Job *job = context;
     Worker *worker = state;
     Str cdr3 = cdr3_of_row(row, job->cdr3);
-    const Tracer *tracer = job->tracers[row_locus(job, row, cdr3)];
+    const Tracer *tracer = job->tracers[cdr3_locus(job, row, cdr3)];
     Trace trace = tracer ? trace_cdr3(tracer, cdr3) : (Trace){0};
     if (trace.gene.len == 0) {
         if (tracer && !only_acgt(cdr3))
@@ -92,9 +92,7 @@ static Tracer *tracer_for(AlleleList genes, Locus locus)
 int main(int argc, char **argv)
 {
     Table *table = table_open(options_parse(&PROGRAM, argc, argv));
-    Job job = {
-        cdr3_column(table),
-        {table_find(table, "locus"), table_find(table, "j_call"), table_find(table, "v_call")}};
+    Job job = {cdr3_column(table), find_locus_columns(table)};
     AlleleList genes;
     Germline *set = known_genes_load(germline_paths, &genes);
     for (Locus locus = 0; locus <= LOCUS_ANY; locus++)

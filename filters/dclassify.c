@@ -1,4 +1,4 @@
-#include "dgene/cdr3s.h"
+#include "dgene/candidates.h"
 #include "dgene/classify.h"
 #include "dgene/known.h"
 #include "io/rows.h"

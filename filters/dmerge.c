@@ -1,3 +1,4 @@
+#include "dgene/candidates.h"
 #include "dgene/cdr3s.h"
 #include "dgene/merge.h"
 #include "io/cells.h"
@@ -68,7 +69,7 @@ static Dict read_extensions(TextList paths)
 
 static void merge(TextList operands)
 {
-    Dict cdr3s = cdr3s_read_first(operands);
+    Dict cdr3s = cdr3s_read(first_operand(operands, "CDR3S"));
     Cdr3Index *index = index_new(&cdr3s);
     dict_free(&cdr3s);
     Dict extensions = read_extensions(operands_after(operands, 1));

@@ -1,3 +1,4 @@
+#include "dgene/candidates.h"
 #include "dgene/cdr3s.h"
 #include "dgene/merge.h"
 #include "dgene/refine.h"
@@ -21,21 +22,8 @@ static const Option OPTIONS[] = {
 static const Program PROGRAM = {"drefine", "CDR3S [FILE...]",
                                 "Fit whole D genes and their alleles to CDR3s.", OPTIONS};
 
-static Dict read_candidates(TextList paths)
-{
-    Table *table = table_open(paths);
-    int column = table_require(table, "sequence", "make the candidates with dmerge");
-    Dict candidates = {0};
-    for (const Row *row; (row = table_next(table));) {
-        Str bases = candidate_of_row(row, column);
-        if (bases.len && (bases.len < MIN_GENE || bases.len > MAX_GENE))
-            tally("the candidate is too short or too long for a D gene");
-        else if (bases.len && dict_add(&candidates, bases) == MAX_CANDIDATES)
-            row_fail(row, "over %d distinct candidates; merge them with dmerge", MAX_CANDIDATES);
-    }
-    table_close(table);
-    return candidates;
-}
+static const CandidateRule CANDIDATES = {"sequence", "make the candidates with dmerge", MIN_GENE,
+                                         MAX_GENE, MAX_CANDIDATES};
 
 static void write_genes(const Refined *refined)
 {
@@ -77,8 +65,9 @@ int main(int argc, char **argv)
     TextList operands = options_parse(&PROGRAM, argc, argv);
     if (de_novo && operands.len > 1)
         fail_usage("--de-novo takes no candidates");
-    Dict cdr3s = de_novo ? cdr3s_read(operands) : cdr3s_read_first(operands);
-    Dict candidates = de_novo ? (Dict){0} : read_candidates(operands_after(operands, 1));
+    Dict cdr3s = cdr3s_read(de_novo ? operands : first_operand(operands, "CDR3S"));
+    Dict candidates =
+        de_novo ? (Dict){0} : candidates_read(operands_after(operands, 1), CANDIDATES);
     Refined refined = {0};
     /* So few CDR3s seldom pass dextend's threshold, but the model's own seeds still work. */
     bool own_seeds = de_novo || cdr3s.keys.len < FEWEST_FOR_NO_GENE;

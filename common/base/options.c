@@ -224,3 +224,10 @@ const char *option_output_path(void)
 {
     return output_path;
 }
+
+TextList first_operand(TextList operands, const char *name)
+{
+    if (operands.len == 1 && strcmp(operands.at[0], "-") == 0)
+        fail_usage("%s must be a file when the other input comes on stdin", name);
+    return (TextList){operands.at, 1};
+}

@@ -68,6 +68,9 @@ TextList option_names(const char *option, const char *list);
 bool option_given(const char *name);  /* was --name on the command line? */
 const char *option_output_path(void); /* -o, or NULL */
 
+/* The first operand, called `name`, of a filter whose other input is the rest or else stdin. */
+TextList first_operand(TextList operands, const char *name);
+
 /* The operands after the first `count`. */
 static inline TextList operands_after(TextList operands, size_t count)
 {

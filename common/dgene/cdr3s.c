@@ -1,7 +1,6 @@
 #include "dgene/cdr3s.h"
 
 #include "io/rows.h"
-#include "seq/bases.h"
 
 enum { PREFETCH_AHEAD = 8 };
 
@@ -73,20 +72,4 @@ Dict cdr3s_read(TextList paths)
     rows_run(table, &job, NULL);
     table_close(table);
     return reading.cdr3s;
-}
-
-Dict cdr3s_read_first(TextList operands)
-{
-    if (operands.len == 1 && strcmp(operands.at[0], "-") == 0)
-        fail_usage("CDR3S must be a file when the other input comes on stdin");
-    return cdr3s_read((TextList){operands.at, 1});
-}
-
-Str candidate_of_row(const Row *row, int column)
-{
-    Str bases = row_text(row, column);
-    if (bases.len && bases.len <= MAX_CDR3 && only_acgt(bases))
-        return bases;
-    tally("the sequence is empty, longer than a CDR3 or not all A, C, G and T");
-    return STR("");
 }

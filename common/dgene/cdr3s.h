@@ -17,10 +17,4 @@ Str cdr3_of_row(const Row *row, int column);
 /* Its keys are the CDR3s, in order of first appearance. Release with dict_free(). */
 Dict cdr3s_read(TextList paths);
 
-/* The same for a filter whose first operand is CDR3S and whose other input follows it. */
-Dict cdr3s_read_first(TextList operands);
-
-/* A seed or a candidate gene. Empty, with a tally, unless it is 1 to MAX_CDR3 of A, C, G and T. */
-Str candidate_of_row(const Row *row, int column);
-
 #endif

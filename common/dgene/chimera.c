@@ -3,6 +3,7 @@
  * each of its genes, that almost no read has together. */
 #include "dgene/chimera.h"
 
+#include "dgene/paths.h"
 #include "seq/bases.h"
 #include "stats/random.h"
 
@@ -45,12 +46,14 @@ static int count_common(const ReadSet *a, const ReadSet *b)
 static void draw_reads(const Gene *gene, const Sample *sample, Sites *sites)
 {
     gsl_rng *generator = random_new(0);
+    Paths paths;
     for (size_t i = 0; i < gene->hits.len && sites->n_reads < MAX_READS; i++) {
         const Hit *hit = &gene->hits.at[i];
+        size_t lane = paths_lane(&paths, gene, sample, &gene->hits, i);
         if (hit->weight <= hit->rest)
             continue;
         int outside[2], number = sites->n_reads++, first = hit->offset[LEFT] + P_BASES;
-        hit_draw(gene, sample, hit, generator, outside);
+        paths_draw(&paths, gene, lane, hit, generator, outside);
         Read read = sample->reads[hit->read];
         const uint8_t *bases = sample->bases[LEFT] + read.start;
         int end = MIN(read.length - outside[RIGHT], first + gene->length);

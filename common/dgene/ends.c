@@ -6,13 +6,15 @@
 #include "dgene/ends.h"
 
 #include "dgene/compare.h"
+#include "dgene/hits.h"
+#include "dgene/paths.h"
+#include "dgene/stops_kernel.h"
 #include "seq/bases.h"
 
 #include <math.h>
 
 enum {
     ANCHOR_DEPTH = 5,
-    MAX_STEPS = 24,
     MAX_ADDED = MAX_STEPS - P_BASES - 1,
     /* With more reads, small faults of the model would outweigh the penalty. */
     MAX_READS = 3000,
@@ -21,14 +23,15 @@ enum {
     VISIBLE_STRETCH = 8,
     ALWAYS_TRIED = 2, /* bases past the present end */
     LIKELY_P_BASES = 3,
-    LANES = 4,
-    BLOCKS = MAX_READS / LANES
+    BLOCKS = MAX_READS / STOP_LANES
 };
 
 #define MIN_IMPROVEMENT 0.5
 /* The share of the reads with one base of a gene that have the next. */
 #define USUAL_GOING_ON 0.35
 #define PER_MISSING_READ 0.4
+#define PER_MIRRORED_READ 0.2
+#define MOST_LOG_ODDS 100.0
 #define TYPICAL_RATE 0.1 /* of stopping at one column */
 #define NEGLIGIBLE_READ 0.02
 #define PATH_MARGIN 1.5 /* of the best next base over the others */
@@ -42,8 +45,6 @@ typedef struct {
 } Likeness;
 
 static const Likeness RELATIVE = {3, 0.15}, SISTER = {14, 0.03};
-
-typedef float Lanes __attribute__((vector_size(LANES * sizeof(float))));
 
 typedef struct {
     int added;                /* the gene's bases beyond the anchor */
@@ -65,36 +66,37 @@ typedef struct {
     size_t n_reads;
     double fraction; /* of the sample that was searched for them */
     double exposure; /* the reads expected at a trimming rate of 1 */
-    uint8_t bases[MAX_STEPS][MAX_READS];
-    float reach[MAX_STEPS][MAX_READS]; /* odds of stopping there, but for its rate and bases */
-    Lanes odds[BLOCKS][MAX_STEPS];     /* the same with one hypothesis's bases */
+    StopBlock *blocks;
+    float *odds; /* under one hypothesis */
 } End;
 
-static void add_read(End *end, const Hit *hit)
+static void add_read(End *end, const Paths *paths, size_t lane, const Hit *hit)
 {
     const Gene *gene = end->gene;
     const Sample *sample = end->shared->sample;
-    Side side = end->side;
-    int anchor = end->anchor, last = gene->width - 1 - hit->skip[opposite(side)];
-    if (hit->skip[side] > anchor || last < anchor)
+    Side side = end->side, far = opposite(side);
+    int last = gene->width - 1 - hit->skip[far], column = column_from(gene, side, end->anchor);
+    if (hit->skip[side] > end->anchor || last < end->anchor)
         return;
-    double inward[MAX_COLUMNS], inside = hit->rest;
-    double weight = hit_inward(gene, sample, hit, side, inward);
+    double inside = hit->rest;
+    for (int k = end->anchor + 1; k <= last; k++)
+        inside += paths_stopping(paths, gene, lane, side, column_from(gene, side, k));
     const uint8_t *bases = sample->bases[side] + sample->reads[hit->read].start;
     const float *edge = sample->edge[side] + sample->reads[hit->read].start;
-    for (int k = anchor + 1, at = hit->offset[side] + k; k <= last; k++, at++)
-        inside +=
-            inward[k] * gene->emission[side][k][bases[at]] * gene->trimming[side][k] * edge[at];
-    int at = hit->offset[side] + anchor;
-    double odds = inward[anchor] * gene->emission[side][anchor][bases[at]] / inside;
+    int at = hit->offset[side] + end->anchor;
+    double odds =
+        gene->scale * paths->outside[far][column][lane] * paths->emitted[column][lane] / inside;
     if (TYPICAL_RATE * odds * edge[at] < NEGLIGIBLE_READ &&
-        hit->rest + weight < (1 + NEGLIGIBLE_READ) * inside)
+        hit->rest + paths->weight[lane] < (1 + NEGLIGIBLE_READ) * inside)
         return;
+    StopBlock *block = &end->blocks[end->n_reads / STOP_LANES];
+    size_t place = end->n_reads++ % STOP_LANES;
+    if (place == 0)
+        *block = (StopBlock){0};
     for (int step = 0; step < MAX_STEPS && step <= at; step++) {
-        end->bases[step][end->n_reads] = bases[at - step];
-        end->reach[step][end->n_reads] = (float)fmin(odds * edge[at - step], 1e12);
+        block->bases[step][place] = bases[at - step];
+        block->reach[step][place] = (float)MIN(odds * edge[at - step], 1e12);
     }
-    end->n_reads++;
 }
 
 /* The relative's bases beyond the anchor. */
@@ -116,7 +118,9 @@ static void borrow_end(End *end, Str relative)
 
 static End *end_new(const Gene *gene, const Shared *shared, Side side, Str relative)
 {
-    End *end = xcalloc_aligned(1, sizeof *end);
+    End *end = xcalloc(1, sizeof *end);
+    end->blocks = xmalloc_aligned(BLOCKS, sizeof *end->blocks);
+    end->odds = xmalloc_aligned(MAX_READS, MAX_STEPS * sizeof *end->odds);
     end->gene = gene;
     end->shared = shared;
     end->side = side;
@@ -126,8 +130,11 @@ static End *end_new(const Gene *gene, const Shared *shared, Side side, Str relat
     end->mismatch = (float)(4 * shared->mutation_rate / 3);
     borrow_end(end, relative);
     size_t i = 0, searched = shared->sample->n_reads;
-    for (; i < gene->hits.len && end->n_reads < MAX_READS; i++)
-        add_read(end, gene_hit(gene, shared->sample, i));
+    Paths paths;
+    for (; i < gene->hits.len && end->n_reads < MAX_READS; i++) {
+        size_t lane = paths_lane(&paths, gene, shared->sample, &gene->hits, i);
+        add_read(end, &paths, lane, &gene->hits.at[i]);
+    }
     if (i < gene->hits.len)
         searched = gene->hits.at[i].read + 1;
     end->fraction = (double)searched / (double)shared->sample->n_reads;
@@ -136,46 +143,11 @@ static End *end_new(const Gene *gene, const Shared *shared, Side side, Str relat
     return end;
 }
 
-static void fill_odds(End *end, const Hypothesis *hypothesis, int n_steps)
+static void end_free(End *end)
 {
-    for (size_t read = 0; read < end->n_reads; read += LANES) {
-        Lanes emitted = {1, 1, 1, 1};
-        for (int step = 0; step < n_steps; step++) {
-            const float emissions[2] = {end->mismatch, end->match};
-            Lanes reach, emission;
-            for (int lane = 0; lane < LANES; lane++)
-                emission[lane] =
-                    emissions[end->bases[step][read + lane] == hypothesis->bases[step]];
-            if (step)
-                emitted *= emission;
-            memcpy(&reach, &end->reach[step][read], sizeof reach);
-            /* The floor keeps runs of mismatches out of the slow subnormal numbers. */
-            emitted += 1e-15F;
-            end->odds[read / LANES][step] = reach * emitted;
-        }
-    }
-}
-
-/* Sets the expected stops, and returns the log-likelihood if asked. */
-static double expect_stops(const End *end, const float *rates, int n_steps, double *stops,
-                           bool with_likelihood)
-{
-    Lanes sums[MAX_STEPS] = {0};
-    double log_likelihood = 0;
-    for (size_t block = 0; block * LANES < end->n_reads; block++) {
-        const Lanes *odds = end->odds[block];
-        Lanes total = {1, 1, 1, 1};
-        for (int step = 0; step < n_steps; step++)
-            total += rates[step] * odds[step];
-        Lanes per_total = 1 / total;
-        for (int step = 0; step < n_steps; step++)
-            sums[step] += odds[step] * per_total;
-        if (with_likelihood)
-            log_likelihood += log((double)total[0] * total[1] * total[2] * total[3]);
-    }
-    for (int step = 0; step < n_steps; step++)
-        stops[step] = rates[step] * (sums[step][0] + sums[step][1] + sums[step][2] + sums[step][3]);
-    return log_likelihood;
+    free(end->blocks);
+    free(end->odds);
+    free(end);
 }
 
 /* A step may be negative: inside the anchor. */
@@ -199,18 +171,14 @@ static double reads_keeping(const Hypothesis *hypothesis, int step)
     return reads;
 }
 
-/* True if the two bases beyond `hinge` could be its P bases. */
-static bool mirrors(const End *end, const Hypothesis *hypothesis, int hinge)
+/* True if the first `count` bases beyond `hinge` could be its P bases. */
+static bool mirrors(const End *end, const Hypothesis *hypothesis, int hinge, int count)
 {
-    return base_at(end, hypothesis, hinge) + base_at(end, hypothesis, hinge + 1) == 3 &&
-           base_at(end, hypothesis, hinge - 1) + base_at(end, hypothesis, hinge + 2) == 3;
-}
-
-/* True if the four bases before `step` are a palindrome, which `step` breaks. */
-static bool breaks_palindrome(const End *end, const Hypothesis *hypothesis, int step)
-{
-    return mirrors(end, hypothesis, step - 3) &&
-           base_at(end, hypothesis, step) + base_at(end, hypothesis, step - 5) != 3;
+    for (int i = 0; i < count; i++)
+        if (base_at(end, hypothesis, hinge + 1 + i) !=
+            code_complement(base_at(end, hypothesis, hinge - i)))
+            return false;
+    return true;
 }
 
 /* P bases are common, and the base inserted after them is seldom as even as the model has it. So a
@@ -220,7 +188,7 @@ static double past_palindromes(const End *end, const Hypothesis *hypothesis)
     double missing = 0;
     for (int step = 1; step <= hypothesis->added; step++) {
         double usual = USUAL_GOING_ON * reads_keeping(hypothesis, step - 1);
-        if (breaks_palindrome(end, hypothesis, step))
+        if (mirrors(end, hypothesis, step - 3, 2) && !mirrors(end, hypothesis, step - 3, 3))
             missing += fmax(usual - reads_keeping(hypothesis, step), 0);
     }
     return PER_MISSING_READ * missing;
@@ -248,8 +216,11 @@ static void score(End *end, Hypothesis *hypothesis)
     const Gene *gene = end->gene;
     int added = hypothesis->added, n_steps = added + P_BASES + 1;
     for (int i = 0; i < P_BASES; i++)
-        hypothesis->bases[added + 1 + i] = (uint8_t)(3 - base_at(end, hypothesis, added - i));
-    fill_odds(end, hypothesis, n_steps);
+        hypothesis->bases[added + 1 + i] =
+            (uint8_t)code_complement(base_at(end, hypothesis, added - i));
+    size_t n_blocks = count_blocks(end->n_reads, STOP_LANES);
+    KERNEL_CALL(fill_odds)
+    (end->blocks, n_blocks, hypothesis->bases, n_steps, end->match, end->mismatch, end->odds);
 
     const double *pooled = end->shared->trimming[end->side];
     double reads = fmax(end->fraction * gene->count, 1), prior[MAX_STEPS], shape[MAX_STEPS];
@@ -264,7 +235,8 @@ static void score(End *end, Hypothesis *hypothesis)
             shape[step] = hypothesis->stops[step] + prior[step];
             rates[step] = (float)(shape[step] * rate_per_read);
         }
-        total = expect_stops(end, rates, n_steps, hypothesis->stops, round == EM_STEPS);
+        total = KERNEL_CALL(expect_stops)(end->odds, n_blocks, rates, n_steps, hypothesis->stops,
+                                          round == EM_STEPS);
     }
     for (int step = 0; step < n_steps; step++)
         total += log_rising(prior[step], hypothesis->stops[step]) -
@@ -282,6 +254,16 @@ static void score(End *end, Hypothesis *hypothesis)
     hypothesis->score = total + log_prior(end, hypothesis) - past_palindromes(end, hypothesis);
 }
 
+static inline int read_base(const End *end, size_t read, int step)
+{
+    return end->blocks[read / STOP_LANES].bases[step][read % STOP_LANES];
+}
+
+static inline float read_reach(const End *end, size_t read, int step)
+{
+    return end->blocks[read / STOP_LANES].reach[step][read % STOP_LANES];
+}
+
 /* The bases that best continue from the anchor, one at a time, while one clearly leads. */
 static Hypothesis likeliest_path(const End *end)
 {
@@ -289,17 +271,17 @@ static Hypothesis likeliest_path(const End *end)
     float emitted[MAX_READS], explained[MAX_READS];
     for (size_t read = 0; read < end->n_reads; read++) {
         emitted[read] = TYPICAL_RATE;
-        explained[read] = 1 + emitted[read] * end->reach[0][read];
+        explained[read] = 1 + emitted[read] * read_reach(end, read, 0);
     }
     int most = MIN(MAX_ADDED, MAX_GENE - end->gene->length + end->depth);
     for (bool clear = true; clear && path.added < most;) {
         int step = ++path.added;
-        const uint8_t *bases = end->bases[step];
         double gains[4] = {0};
         for (size_t read = 0; read < end->n_reads; read++) {
-            float odds = emitted[read] * end->reach[step][read] / explained[read];
+            float odds = emitted[read] * read_reach(end, read, step) / explained[read];
             if (odds > 1e-4F)
-                gains[bases[read]] += logf((1 + odds * end->match) / (1 + odds * end->mismatch));
+                gains[read_base(end, read, step)] +=
+                    logf((1 + odds * end->match) / (1 + odds * end->mismatch));
         }
         uint8_t best = 0;
         for (uint8_t base = 1; base < 4; base++)
@@ -310,8 +292,9 @@ static Hypothesis likeliest_path(const End *end)
         path.bases[step] = best;
         for (size_t read = 0; read < end->n_reads; read++) {
             emitted[read] =
-                emitted[read] * (bases[read] == best ? end->match : end->mismatch) + 1e-15F;
-            explained[read] += emitted[read] * end->reach[step][read];
+                emitted[read] * (read_base(end, read, step) == best ? end->match : end->mismatch) +
+                LEAST_EMITTED;
+            explained[read] += emitted[read] * read_reach(end, read, step);
         }
     }
     return path;
@@ -388,7 +371,7 @@ static bool move_end(Gene *gene, const Shared *shared, Side side, Str relative)
     bool moved = end->exposure > 0 && find_better(end, &best);
     if (moved)
         adopt(gene, side, end->depth, &best, end->fraction);
-    free(end);
+    end_free(end);
     return moved;
 }
 
@@ -402,54 +385,52 @@ bool gene_settle_ends(Gene *gene, const Shared *shared, const double *others, St
         }
         still = 0;
         moves++;
-        gene_find_hits(gene, shared, others);
+        gene_find_hits(gene, shared, others, 0);
         gene_step(gene, shared);
         gene_step(gene, shared);
     }
     return moves > 0;
 }
 
-/* Adds the posterior weight of a hypothesis, relative to a score of `origin`. */
-static void weigh(End *end, Hypothesis hypothesis, double origin, double *weight)
+/* The posterior odds of a rival against a score. */
+static double odds_against(End *end, Hypothesis rival, double against)
 {
-    score(end, &hypothesis);
-    *weight += exp(fmin(hypothesis.score - origin, 100));
+    score(end, &rival);
+    return exp(fmin(rival.score - against, MOST_LOG_ODDS));
 }
 
-/* A gene may take P bases far more often than the others do, and they then pass for its own. */
-static int steps_before_p_bases(const End *end, const Hypothesis *present)
+/* Of the rivals that agree with the present end up to `step`: they stop there, or have another base
+ * next. P bases are never quite as the model has them, which many reads would add up to a proof. */
+static double odds_of_leaving(End *end, const Hypothesis *present, int step)
 {
-    for (int beyond = MIN(LIKELY_P_BASES, end->depth); beyond >= 2; beyond--) {
-        int hinge = end->depth - beyond;
-        double usual = pow(USUAL_GOING_ON, beyond - 1) * reads_keeping(present, hinge);
-        if (mirrors(end, present, hinge) && reads_keeping(present, end->depth) < usual)
-            return hinge;
+    Hypothesis rival = *present;
+    rival.added = step;
+    double keeping = reads_keeping(present, end->depth);
+    bool like_p_bases = step + 2 <= end->depth && step + LIKELY_P_BASES >= end->depth &&
+                        mirrors(end, present, step, 2) &&
+                        keeping < USUAL_GOING_ON * reads_keeping(present, step);
+    double allowance = like_p_bases ? PER_MIRRORED_READ * keeping : 0;
+    double odds = odds_against(end, rival, present->score - allowance);
+    if (reads_keeping(present, step + 1) >= SURE_READS)
+        return odds;
+    for (unsigned change = 1; change < 4; change++) {
+        rival.bases[step + 1] = (uint8_t)(present->bases[step + 1] ^ change);
+        for (rival.added = step + 1; rival.added <= end->depth; rival.added++)
+            odds += odds_against(end, rival, present->score);
     }
-    return end->depth;
+    return odds;
 }
 
-/* The present end's rivals are shorter, or have another base at one step. */
 static int sure_steps(End *end)
 {
     Hypothesis present = present_end(end);
     score(end, &present);
-    double weights[ANCHOR_DEPTH + 1] = {0}; /* by the steps that they agree on */
-    weights[end->depth] = 1;
-    for (int step = end->depth; step > 0 && reads_keeping(&present, step + 1) < SURE_READS;
-         step--) {
-        Hypothesis rival = present;
-        rival.added = step - 1;
-        weigh(end, rival, present.score, &weights[step - 1]);
-        for (unsigned change = 1; change < 4; change++) {
-            rival.bases[step] = (uint8_t)(present.bases[step] ^ change);
-            for (rival.added = step; rival.added <= end->depth; rival.added++)
-                weigh(end, rival, present.score, &weights[step - 1]);
-        }
-    }
-    for (int step = end->depth; step > 0; step--)
-        weights[step - 1] += weights[step];
-    int steps = steps_before_p_bases(end, &present);
-    while (weights[steps] < SURE_END * weights[0])
+    double agreeing[ANCHOR_DEPTH + 1]; /* the odds of all that agree up to each step */
+    agreeing[end->depth] = 1;
+    for (int step = end->depth - 1; step >= 0; step--)
+        agreeing[step] = agreeing[step + 1] + odds_of_leaving(end, &present, step);
+    int steps = end->depth;
+    while (agreeing[steps] < SURE_END * agreeing[0])
         steps--;
     return steps;
 }
@@ -458,6 +439,6 @@ int doubtful_bases(const Gene *gene, const Shared *shared, Side side, Str relati
 {
     End *end = end_new(gene, shared, side, relative);
     int doubtful = end->exposure > 0 ? end->depth - sure_steps(end) : 0;
-    free(end);
+    end_free(end);
     return doubtful;
 }

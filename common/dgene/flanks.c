@@ -120,9 +120,13 @@ static void walk_from(Walk *walk, uint32_t number, size_t depth, double weight)
     const Node *node = &walk->nodes[number];
     walk->weights[depth] += weight * node->stop;
     walk->best = MAX(walk->best, walk->weights[depth]);
-    for (unsigned change = 0; change < 4 && depth < walk->length; change++) {
+    if (depth == walk->length)
+        return;
+    for (unsigned change = 0; change < 4; change++) {
         uint32_t child = node->children[walk->bases[depth] ^ change];
         double next = weight * (change ? MISMATCH : MATCH);
+        if (change && next * node->best <= MATCH * NEGLIGIBLE_BRANCH * walk->best)
+            break; /* as no child's best exceeds this node's, less one match */
         if (child && next * walk->nodes[child].best > NEGLIGIBLE_BRANCH * walk->best)
             walk_from(walk, child, depth + 1, next);
     }
@@ -152,7 +156,7 @@ void find_flanks(Sample *sample)
         return;
     Tree trees[2] = {{sample, LEFT}, {sample, RIGHT}};
     parallel_for(2, build_tree, trees);
-    sample_for_each(sample, weigh_flanks, trees);
+    sample_for_each(sample, 0, weigh_flanks, trees);
     vec_free(&trees[LEFT].nodes);
     vec_free(&trees[RIGHT].nodes);
 }

@@ -6,8 +6,6 @@
 
 #include "dgene/sample.h"
 
-#include <gsl/gsl_rng.h>
-
 enum { P_BASES = 4, MIN_GENE = 8, MAX_GENE = 200, MAX_COLUMNS = MAX_GENE + 2 * P_BASES };
 
 /* The pooled trimming distribution counts for this many CDR3s of each gene. */
@@ -33,6 +31,8 @@ typedef struct {
     double rest;   /* the read's weight without this hit */
 } Hit;
 
+typedef VEC(Hit) Hits;
+
 typedef struct {
     char text[MAX_GENE];
     int length, width; /* bases and columns */
@@ -41,9 +41,10 @@ typedef struct {
     double count, skipped[2][MAX_COLUMNS], seen[MAX_COLUMNS][4];
 
     /* The model that is made of them before each step. */
-    double scale, trimming[2][MAX_COLUMNS], emission[2][MAX_COLUMNS][4];
+    double scale, trimming[2][MAX_COLUMNS];
+    float emission[MAX_COLUMNS][4];
 
-    VEC(Hit) hits; /* by read */
+    Hits hits; /* by read */
     int quiet_rounds;
     bool split; /* a test of one site told it from a sister allele */
 } Gene;
@@ -63,12 +64,10 @@ static inline double gene_coverage(const Gene *gene, int column)
     return seen[0] + seen[1] + seen[2] + seen[3];
 }
 
-/* Hit `i`, in a loop over them all. */
-static inline Hit *gene_hit(const Gene *gene, const Sample *sample, size_t i)
+/* Turns a column counted from `side` into one counted from the left, and back. */
+static inline int column_from(const Gene *gene, Side side, int column)
 {
-    if (i + PREFETCH_AHEAD < gene->hits.len)
-        prefetch_read(sample, gene->hits.at[i + PREFETCH_AHEAD].read);
-    return &gene->hits.at[i];
+    return side == LEFT ? column : gene->width - 1 - column;
 }
 
 unsigned gene_column(const Gene *gene, Side side, int column); /* its base's code */
@@ -76,22 +75,17 @@ unsigned gene_column(const Gene *gene, Side side, int column); /* its base's cod
 /* Each read's weight without the gene, whose hits are part of shared->total. Release with free().
  */
 double *gene_others(const Gene *gene, const Shared *shared);
-/* Prepares the gene and places it afresh. */
-void gene_find_hits(Gene *gene, const Shared *shared, const double *others);
+
+/* Makes the model from the expected numbers. */
+void gene_prepare(Gene *gene, const Shared *shared);
+
+/* Sets each hit's `rest`, which takes in the gene's other hits on the same read. */
+void gene_share_reads(Gene *gene);
 
 /* Brings the hits up to date with shared->total, which includes the gene or not. */
 void gene_see_total(Gene *gene, const Shared *shared, bool included);
 
 /* One step of expectation and maximisation, with the other genes held fixed. */
 void gene_step(Gene *gene, const Shared *shared);
-
-/* For each column k that the hit may use, counted from `side`, inward[k] is the weight of all that
- * lies beyond k when k is used, the far flank included. Returns the hit's weight. */
-double hit_inward(const Gene *gene, const Sample *sample, const Hit *hit, Side side,
-                  double *inward);
-
-/* Draws the number of the read's bases on each side of the stretch. */
-void hit_draw(const Gene *gene, const Sample *sample, const Hit *hit, gsl_rng *generator,
-              int outside[2]);
 
 #endif

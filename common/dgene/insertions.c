@@ -98,40 +98,59 @@ static double sum_gaps(const Insertions *model, const Sample *sample, Read read,
     return sum;
 }
 
+enum { EDGE_BLOCK = 8 }; /* positions that are summed side by side */
+
+typedef double Pair __attribute__((vector_size(2 * sizeof(double))));
+
 typedef struct {
     const Insertions *model;
     Sample *sample;
+    double lengths[2][MAX_FLANK + MAX_CDR3 + EDGE_BLOCK]; /* after MAX_FLANK zeros */
 } Applying;
+
+static void weigh_edges(const Applying *applying, Read read, Side side)
+{
+    const Sample *sample = applying->sample;
+    double chain[MAX_CDR3 + 1], openings[MAX_FLANK + 1], sums[MAX_CDR3 + EDGE_BLOCK];
+    int first = read.margin[side], last = chain_weights(applying->model, sample, read, side, chain);
+    int longest = MIN(last, MAX_FLANK);
+    const float *flank = sample->flank[side] + read.start;
+    while (longest > first && flank[longest] == 0)
+        longest--;
+    for (int i = first; i <= longest; i++)
+        openings[i] = flank[i] / chain[i];
+    const double *lengths = applying->lengths[side] + MAX_FLANK;
+    for (int k = first; k <= last; k += EDGE_BLOCK) {
+        Pair block[EDGE_BLOCK / 2] = {0};
+        for (int i = first; i <= longest; i++)
+            for (int pair = 0; pair < EDGE_BLOCK / 2; pair++) {
+                Pair weights;
+                memcpy(&weights, lengths + k - i + 2 * (ptrdiff_t)pair, sizeof weights);
+                block[pair] += openings[i] * weights;
+            }
+        memcpy(sums + k, block, sizeof block);
+    }
+    for (int k = first; k <= last; k++)
+        sample->edge[side][read.start + k] = (float)MIN(sums[k] * chain[k], FLT_MAX);
+}
 
 static void weigh_read(void *context, size_t number)
 {
     const Insertions *model = ((Applying *)context)->model;
     Sample *sample = ((Applying *)context)->sample;
     Read read = sample->reads[number];
-    for (Side side = LEFT; side <= RIGHT; side++) {
-        double chain[MAX_CDR3 + 1], sums[MAX_CDR3 + 1];
-        int first = read.margin[side], last = chain_weights(model, sample, read, side, chain);
-        const float *flank = sample->flank[side] + read.start;
-        for (int k = first; k <= last; k++)
-            sums[k] = 0;
-        for (int i = first; i <= MIN(last, MAX_FLANK); i++) {
-            if (flank[i] == 0)
-                continue;
-            double opening = flank[i] / chain[i];
-            int reach = flank[i] < MINOR_FLANK ? MIN(read.flank[side], last) : last;
-            for (int k = i; k <= reach; k++)
-                sums[k] += opening * model->length[side][k - i];
-        }
-        for (int k = first; k <= last; k++)
-            sample->edge[side][read.start + k] = (float)MIN(sums[k] * chain[k], FLT_MAX);
-    }
+    for (Side side = LEFT; side <= RIGHT; side++)
+        weigh_edges(context, read, side);
     int gap[2];
     sample->without_d[number] = fmax(sum_gaps(model, sample, read, INFINITY, gap), LEAST_WEIGHT);
 }
 
-void insertions_apply(const Insertions *model, Sample *sample)
+void insertions_apply(const Insertions *model, Sample *sample, size_t first_read)
 {
-    sample_for_each(sample, weigh_read, &(Applying){model, sample});
+    Applying applying = {model, sample};
+    for (Side side = LEFT; side <= RIGHT; side++)
+        memcpy(applying.lengths[side] + MAX_FLANK, model->length[side], sizeof model->length[side]);
+    sample_for_each(sample, first_read, weigh_read, &applying);
 }
 
 static void count_insertion(const Sample *sample, Read read, int kind, int first, int end,

@@ -21,8 +21,8 @@ void insertions_estimate(Insertions *model, const Insertions *counts);
 
 void insertions_add(Insertions *counts, const Insertions *more);
 
-/* Fills the sample's `edge` and `without_d`. */
-void insertions_apply(const Insertions *model, Sample *sample);
+/* Fills the sample's `edge` and `without_d`, for its reads from `first_read` on. */
+void insertions_apply(const Insertions *model, Sample *sample, size_t first_read);
 
 /* Draws a read's flanks from their posterior and counts what lies inside them. `outside` has the
  * number of bases on each side of its D segment, or is NULL if it has none. */

@@ -1,12 +1,15 @@
 #include "dgene/mixture.h"
 
+#include "base/search.h"
 #include "base/threads.h"
 #include "dgene/compare.h"
+#include "dgene/hits.h"
+#include "dgene/paths.h"
 #include "stats/random.h"
 
 #include <math.h>
 
-enum { SUM_BLOCK = 8192, DRAW_BLOCK = 1024, DRAW_BLOCKS = 20 }; /* the blocks are of reads */
+enum { SUM_BLOCK = 2048, DRAW_BLOCK = 1024, DRAW_BLOCKS = 20 }; /* the blocks are of reads */
 enum { UNSURE_BASES = 3, MIN_COMPARED = 10 }; /* of a gene whose ends are still moving */
 
 #define RELATIVE_IDENTITY 0.85
@@ -56,7 +59,7 @@ Mixture *mixture_new(Sample *sample)
     mixture->shared.total = xcalloc(sample->n_sampled, sizeof *mixture->shared.total);
     pool_genes_rates(mixture);
     insertions_estimate(&mixture->insertions, &(Insertions){0});
-    insertions_apply(&mixture->insertions, sample);
+    insertions_apply(&mixture->insertions, sample, 0);
     mixture_sum(mixture);
     return mixture;
 }
@@ -71,18 +74,18 @@ void mixture_free(Mixture *mixture)
     free(mixture);
 }
 
-/* The gene's first hit on this read or a later one. */
-static const Hit *hits_from(const Gene *gene, size_t read)
+static bool hit_precedes(const void *hit, size_t read)
 {
-    size_t low = 0, high = gene->hits.len;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (gene->hits.at[middle].read < read)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return gene->hits.len ? gene->hits.at + low : NULL;
+    return ((const Hit *)hit)->read < read;
+}
+
+/* The gene's hits on the reads [first, end), as a view. */
+static Hits hits_between(const Gene *gene, size_t first, size_t end)
+{
+    const Hits *hits = &gene->hits;
+    size_t before = count_before(hits->at, hits->len, sizeof(Hit), hit_precedes, first);
+    size_t after = count_before(hits->at, hits->len, sizeof(Hit), hit_precedes, end);
+    return before < after ? (Hits){hits->at + before, after - before} : (Hits){0};
 }
 
 static void sum_block(void *context, size_t block, size_t worker)
@@ -94,10 +97,9 @@ static void sum_block(void *context, size_t block, size_t worker)
     for (size_t read = first; read < end; read++)
         shared->total[read] = shared->share_without_d * shared->sample->without_d[read];
     for (size_t i = 0; i < mixture->genes.len; i++) {
-        const Gene *gene = mixture->genes.at[i];
-        for (const Hit *hit = hits_from(gene, first), *last = hits_from(gene, end); hit != last;
-             hit++)
-            shared->total[hit->read] += hit->weight;
+        Hits hits = hits_between(mixture->genes.at[i], first, end);
+        for (size_t k = 0; k < hits.len; k++)
+            shared->total[hits.at[k].read] += hits.at[k].weight;
     }
 }
 
@@ -108,22 +110,26 @@ void mixture_sum(Mixture *mixture)
     for (size_t i = 0; i < mixture->genes.len; i++)
         share -= mixture->genes.at[i]->count / (double)n_reads;
     mixture->shared.share_without_d = fmax(share, MIN_SHARE_WITHOUT_D);
-    parallel_for(n_reads / SUM_BLOCK + 1, sum_block, mixture);
+    parallel_for(count_blocks(n_reads, SUM_BLOCK), sum_block, mixture);
 }
+
+typedef struct {
+    const Mixture *mixture;
+    size_t first_read;
+} Finding;
 
 static void find_hits(void *context, size_t number, size_t worker)
 {
     (void)worker;
-    const Mixture *mixture = context;
-    Gene *gene = mixture->genes.at[number];
-    double *others = gene_others(gene, &mixture->shared);
-    gene_find_hits(gene, &mixture->shared, others);
-    free(others);
+    const Finding *finding = context;
+    const Shared *shared = &finding->mixture->shared;
+    gene_find_hits(finding->mixture->genes.at[number], shared, shared->total, finding->first_read);
 }
 
-void mixture_find_hits(Mixture *mixture)
+void mixture_find_hits(Mixture *mixture, size_t first_read)
 {
-    parallel_for(mixture->genes.len, find_hits, mixture);
+    mixture_sum(mixture);
+    parallel_for(mixture->genes.len, find_hits, &(Finding){mixture, first_read});
     mixture_sum(mixture);
 }
 
@@ -149,6 +155,20 @@ typedef struct {
     Insertions *counts; /* of each block */
 } Drawing;
 
+static void count_insertions(const Mixture *mixture, const Gene *gene, const Hits *hits,
+                             gsl_rng *generator, Insertions *counts)
+{
+    const Sample *sample = mixture->shared.sample;
+    Paths paths;
+    for (size_t i = 0; i < hits->len; i++) {
+        int outside[2];
+        size_t lane = paths_lane(&paths, gene, sample, hits, i);
+        paths_draw(&paths, gene, lane, &hits->at[i], generator, outside);
+        insertions_count(&mixture->insertions, sample, sample->reads[hits->at[i].read], outside,
+                         generator, counts);
+    }
+}
+
 static void draw_block(void *context, size_t block, size_t worker)
 {
     (void)worker;
@@ -160,19 +180,19 @@ static void draw_block(void *context, size_t block, size_t worker)
     double undrawn[DRAW_BLOCK]; /* negative once a hit is drawn */
     for (size_t read = first; read < end; read++)
         undrawn[read - first] = gsl_rng_uniform(generator) * mixture->shared.total[read];
+    Hits drawn = {0};
     for (size_t i = 0; i < mixture->genes.len; i++) {
         const Gene *gene = mixture->genes.at[i];
-        for (const Hit *hit = hits_from(gene, first), *last = hits_from(gene, end); hit != last;
-             hit++) {
-            double *left = &undrawn[hit->read - first];
-            if (*left < 0 || (*left -= hit->weight) >= 0)
-                continue;
-            int outside[2];
-            hit_draw(gene, sample, hit, generator, outside);
-            insertions_count(&mixture->insertions, sample, sample->reads[hit->read], outside,
-                             generator, counts);
+        Hits hits = hits_between(gene, first, end);
+        drawn.len = 0;
+        for (size_t k = 0; k < hits.len; k++) {
+            double *left = &undrawn[hits.at[k].read - first];
+            if (*left >= 0 && (*left -= hits.at[k].weight) < 0)
+                vec_push(&drawn, hits.at[k]);
         }
+        count_insertions(mixture, gene, &drawn, generator, counts);
     }
+    vec_free(&drawn);
     for (size_t read = first; read < end; read++)
         if (undrawn[read - first] >= 0)
             insertions_count(&mixture->insertions, sample, sample->reads[read], NULL, generator,
@@ -183,14 +203,14 @@ static void draw_block(void *context, size_t block, size_t worker)
 /* One step of stochastic EM: each of the first reads is given one history, from its posterior. */
 void mixture_fit_insertions(Mixture *mixture)
 {
-    size_t n_blocks = MIN(mixture->shared.sample->n_reads / DRAW_BLOCK + 1, DRAW_BLOCKS);
+    size_t n_blocks = MIN(count_blocks(mixture->shared.sample->n_reads, DRAW_BLOCK), DRAW_BLOCKS);
     Insertions *counts = xcalloc(n_blocks, sizeof *counts);
     parallel_for(n_blocks, draw_block, &(Drawing){mixture, counts});
     for (size_t block = 1; block < n_blocks; block++)
         insertions_add(counts, &counts[block]);
     insertions_estimate(&mixture->insertions, counts);
     free(counts);
-    insertions_apply(&mixture->insertions, mixture->shared.sample);
+    insertions_apply(&mixture->insertions, mixture->shared.sample, 0);
     mixture_sum(mixture);
 }
 
@@ -199,10 +219,10 @@ void mixture_use_all_reads(Mixture *mixture)
     Sample *sample = mixture->shared.sample;
     for (size_t i = 0; i < mixture->genes.len; i++)
         mixture->genes.at[i]->count *= (double)sample->n_sampled / (double)sample->n_reads;
+    size_t first = sample->n_reads;
     sample->n_reads = sample->n_sampled;
-    insertions_apply(&mixture->insertions, sample);
-    mixture_sum(mixture);
-    mixture_find_hits(mixture);
+    insertions_apply(&mixture->insertions, sample, first);
+    mixture_find_hits(mixture, first);
 }
 
 void mixture_remove(Mixture *mixture, size_t gene)

@@ -15,8 +15,8 @@ typedef struct {
 Mixture *mixture_new(Sample *sample); /* with no genes; owns the sample */
 void mixture_free(Mixture *mixture);
 
-void mixture_sum(Mixture *mixture);       /* after any change to the genes or their hits */
-void mixture_find_hits(Mixture *mixture); /* of every gene, afresh */
+void mixture_sum(Mixture *mixture); /* after any change to the genes or their hits */
+void mixture_find_hits(Mixture *mixture, size_t first_read); /* no gene has any from there on */
 void mixture_steps(Mixture *mixture, int steps);
 void mixture_fit_insertions(Mixture *mixture);
 void mixture_use_all_reads(Mixture *mixture); /* the clones' other members too */

@@ -116,6 +116,14 @@ static double decisive_evidence(const Mixture *mixture, Gene *gene)
     return (double)decisive * log(DECISIVE) - gene->count;
 }
 
+bool gene_may_be_needed(const Mixture *mixture, const Gene *gene)
+{
+    double gain = 0; /* at most, as the other genes keep their usage */
+    for (const Hit *hit = gene->hits.at, *end = hit + gene->hits.len; hit < end; hit++)
+        gain += log1p(hit->weight / hit->others);
+    return gain - gene->count > penalty(mixture, gene, 0);
+}
+
 bool gene_is_needed(const Mixture *mixture, size_t number)
 {
     Gene *gene = mixture->genes.at[number];

@@ -4,6 +4,9 @@
 
 #include "dgene/mixture.h"
 
+/* A quick first test of a gene that is not yet in the mixture, whose hits have seen its total. */
+bool gene_may_be_needed(const Mixture *mixture, const Gene *gene);
+
 bool gene_is_needed(const Mixture *mixture, size_t gene);
 
 #endif

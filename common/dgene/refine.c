@@ -6,6 +6,7 @@
 #include "dgene/chimera.h"
 #include "dgene/compare.h"
 #include "dgene/ends.h"
+#include "dgene/hits.h"
 #include "dgene/mixture.h"
 #include "dgene/penalty.h"
 #include "dgene/report.h"
@@ -69,8 +70,7 @@ static void add_candidates(Mixture *mixture, const Dict *candidates)
     for (size_t i = 0; i < mixture->genes.len; i++)
         mixture->genes.at[i]->count =
             FIRST_SHARE * (double)mixture->shared.sample->n_reads / (double)mixture->genes.len;
-    mixture_sum(mixture);
-    mixture_find_hits(mixture);
+    mixture_find_hits(mixture, 0);
 }
 
 static void settle_gene(void *context, size_t number, size_t worker)
@@ -83,7 +83,7 @@ static void settle_gene(void *context, size_t number, size_t worker)
     if (gene->quiet_rounds >= SETTLED)
         return;
     double *others = gene_others(gene, shared);
-    gene_find_hits(gene, shared, others);
+    gene_find_hits(gene, shared, others, 0);
     search->moved[number] = gene_settle_ends(gene, shared, others, search->relatives[number]);
     gene->quiet_rounds = search->moved[number] ? 0 : gene->quiet_rounds + 1;
     free(others);
@@ -173,7 +173,7 @@ static Gene *split_off(Gene *parent, Variant variant)
 
 static void place_gene(Mixture *mixture, Gene *gene)
 {
-    gene_find_hits(gene, &mixture->shared, mixture->shared.total);
+    gene_find_hits(gene, &mixture->shared, mixture->shared.total, 0);
     vec_push(&mixture->genes, gene);
 }
 
@@ -252,7 +252,7 @@ static void grow_seed(void *context, size_t number, size_t worker)
     const Search *search = context;
     const Shared *shared = &search->mixture->shared;
     Gene *gene = search->growing[number];
-    gene_find_hits(gene, shared, shared->total);
+    gene_find_hits(gene, shared, shared->total, 0);
     for (int step = 0; step < 3; step++)
         gene_step(gene, shared);
     gene_settle_ends(gene, shared, shared->total, STR(""));
@@ -263,7 +263,7 @@ static bool admit(Mixture *mixture, Gene *gene)
 {
     gene_see_total(gene, &mixture->shared, false);
     gene_step(gene, &mixture->shared);
-    if (mixture->genes.len == MAX_GENES ||
+    if (mixture->genes.len == MAX_GENES || !gene_may_be_needed(mixture, gene) ||
         similar_gene(mixture, mixture->genes.len, gene_text(gene))) {
         gene_free(gene);
         return false;

@@ -1,5 +1,6 @@
 #include "dgene/sample.h"
 
+#include "base/search.h"
 #include "base/threads.h"
 #include "dgene/cdr3s.h"
 #include "dgene/flanks.h"
@@ -18,7 +19,7 @@ enum {
 #define MAX_CLONE_DISTANCE 0.3 /* of the bases between the flanks */
 
 typedef struct {
-    size_t n_reads;
+    size_t first, end;
     void (*body)(void *, size_t);
     void *context;
 } Loop;
@@ -27,15 +28,16 @@ static void run_task(void *context, size_t task, size_t worker)
 {
     (void)worker;
     const Loop *loop = context;
-    size_t end = MIN((task + 1) * READS_PER_TASK, loop->n_reads);
-    for (size_t read = task * READS_PER_TASK; read < end; read++)
+    size_t first = loop->first + task * READS_PER_TASK;
+    for (size_t read = first; read < MIN(first + READS_PER_TASK, loop->end); read++)
         loop->body(loop->context, read);
 }
 
-void sample_for_each(const Sample *sample, void (*body)(void *, size_t), void *context)
+void sample_for_each(const Sample *sample, size_t first, void (*body)(void *, size_t),
+                     void *context)
 {
-    parallel_for(sample->n_reads / READS_PER_TASK + 1, run_task,
-                 &(Loop){sample->n_reads, body, context});
+    parallel_for(count_blocks(sample->n_reads - first, READS_PER_TASK), run_task,
+                 &(Loop){first, sample->n_reads, body, context});
 }
 
 typedef struct {
@@ -127,7 +129,7 @@ static void draw_reads(Sample *sample, const Dict *cdr3s, size_t most)
     }
     Encoding encoding = {sample, drawn, size + SAMPLE_PADDING};
     parallel_for(2, allocate_side, &encoding);
-    sample_for_each(sample, encode_read, &encoding);
+    sample_for_each(sample, 0, encode_read, &encoding);
     free(drawn);
 }
 
@@ -259,6 +261,18 @@ static void index_words(Sample *sample)
     sample->places = xcalloc_aligned(sample->first_place[HIT_WORDS], sizeof *sample->places);
     parallel_for(SCAN_PARTS, scan_words, &filing);
     free(filing.next);
+}
+
+static bool place_precedes(const void *place, size_t read)
+{
+    return ((const WordPlace *)place)->read < read;
+}
+
+const WordPlace *sample_places(const Sample *sample, size_t word, size_t read)
+{
+    const WordPlace *places = sample->places + sample->first_place[word];
+    size_t count = sample->first_place[word + 1] - sample->first_place[word];
+    return places + count_before(places, count, sizeof *places, place_precedes, read);
 }
 
 Sample *sample_new(const Dict *cdr3s, size_t most)

@@ -44,23 +44,12 @@ typedef struct {
 Sample *sample_new(const Dict *cdr3s, size_t most);
 void sample_free(Sample *sample);
 
-/* Calls `body` on each read in use, in parallel. */
-void sample_for_each(const Sample *sample, void (*body)(void *context, size_t read), void *context);
+/* Calls `body` on each read in use from `first` on, in parallel. */
+void sample_for_each(const Sample *sample, size_t first, void (*body)(void *context, size_t read),
+                     void *context);
 
-enum { PREFETCH_AHEAD = 6 };
-
-/* A gene's reads lie far apart, and waiting for them would take longer than the arithmetic. */
-__attribute__((always_inline)) static inline void prefetch_read(const Sample *sample, size_t number)
-{
-    Read read = sample->reads[number];
-    for (Side side = LEFT; side <= RIGHT; side++) {
-        size_t middle = read.start + read.flank[side] + 12;
-        __builtin_prefetch(sample->bases[side] + middle);
-        __builtin_prefetch(sample->edge[side] + middle - 12);
-        __builtin_prefetch(sample->edge[side] + middle + 4);
-        __builtin_prefetch(sample->edge[side] + middle + 20);
-    }
-}
+/* The word's first place in this read or a later one. */
+const WordPlace *sample_places(const Sample *sample, size_t word, size_t read);
 
 static inline Side opposite(Side side)
 {

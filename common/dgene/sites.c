@@ -4,6 +4,7 @@
 #include "dgene/sites.h"
 
 #include "dgene/mutation.h"
+#include "dgene/paths.h"
 #include "seq/codons.h"
 
 #include <math.h>
@@ -44,17 +45,13 @@ static int odds_bin(double odds)
     return MIN((int)(bits >> 52) - 1023 - LEAST_ODDS, ODDS_BINS - 1);
 }
 
-static void pile_hit(const Gene *gene, const Sample *sample, const Hit *hit, Pileup *pileups)
+static void pile_hit(const Gene *gene, const Paths *paths, size_t lane, const Hit *hit,
+                     Pileup *pileups)
 {
-    double inward[2][MAX_COLUMNS], weight = hit_inward(gene, sample, hit, LEFT, inward[LEFT]);
-    hit_inward(gene, sample, hit, RIGHT, inward[RIGHT]);
-    ptrdiff_t at = (ptrdiff_t)sample->reads[hit->read].start + hit->offset[LEFT];
-    double per_scale = 1 / gene->scale;
     for (int k = hit->skip[LEFT]; k < gene->width - hit->skip[RIGHT]; k++) {
-        unsigned base = sample->bases[LEFT][at + k];
-        double around = inward[LEFT][k] * inward[RIGHT][gene->width - 1 - k] * per_scale;
-        double unused = MAX(weight - around * gene->emission[LEFT][k][base], 0) + hit->rest;
-        int bin = odds_bin(around / unused);
+        double around = paths_around(paths, gene, lane, k);
+        double unused = MAX(paths->weight[lane] - around * paths->emitted[k][lane], 0) + hit->rest;
+        int bin = odds_bin(around / unused), base = (int)paths->base[k][lane];
         if (bin >= 0)
             pileups[k].reads[(hit->offset[LEFT] + k) % FRAMES][base][bin]++;
     }
@@ -80,8 +77,11 @@ static Pileup *pile_up(const Gene *gene, const Sample *sample)
     Pileup *pileups = xcalloc((size_t)gene->width, sizeof *pileups);
     for (int site = END_SITES; site < gene->length - END_SITES; site++)
         open_frames(gene, site, &pileups[P_BASES + site]);
-    for (size_t i = 0; i < gene->hits.len && gene->scale > 0; i++)
-        pile_hit(gene, sample, gene_hit(gene, sample, i), pileups);
+    Paths paths;
+    for (size_t i = 0; i < gene->hits.len; i++) {
+        size_t lane = paths_lane(&paths, gene, sample, &gene->hits, i);
+        pile_hit(gene, &paths, lane, &gene->hits.at[i], pileups);
+    }
     return pileups;
 }
 
