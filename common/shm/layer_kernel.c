@@ -78,12 +78,12 @@ void KERNEL(layer_forward)(Matrix inputs, Matrix weights, Matrix outputs)
     }
 }
 
-/* Swaps the off-diagonal halves, then quarters, and so on. */
-static void transpose_bits(uint64_t *words)
+/* Swaps the off-diagonal halves, then quarters, and so on, of a square of `side` bits. */
+INLINE void transpose_bits(uint64_t *words, size_t side)
 {
     uint64_t low = UINT32_MAX;
     for (size_t size = BLOCK / 2; size; size /= 2, low ^= low << size) {
-        for (size_t first = 0; first < BLOCK; first += 2 * size) {
+        for (size_t first = 0; first + size < side; first += 2 * size) {
             for (size_t i = first; i < first + size; i++) {
                 uint64_t change = (words[i] >> size ^ words[i + size]) & low;
                 words[i] ^= change << size;
@@ -100,7 +100,10 @@ void KERNEL(layer_gradient)(Matrix inputs, Matrix deltas, Matrix gradient)
         uint64_t active[BLOCK] = {0};
         for (size_t row = 0; row < inputs.rows; row++)
             active[row] = nonzero_bits(inputs.at + row * inputs.stride + first, count);
-        transpose_bits(active);
+        if (MAX(inputs.rows, count) <= BLOCK / 2)
+            transpose_bits(active, BLOCK / 2);
+        else
+            transpose_bits(active, BLOCK);
         for (size_t i = 0; i < count; i++) {
             Terms terms = {active[i], inputs.at + first + i, inputs.stride, deltas.at,
                            deltas.stride};

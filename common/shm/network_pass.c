@@ -2,6 +2,8 @@
 
 #include "base/threads.h"
 
+#include <stdatomic.h>
+
 /* The convolution's filters are taken in bands. A band has its own weights there and in the first
  * dense layer, which is nearly all the work, so threads can share out a batch by bands. */
 enum { BAND_FILTERS = 64 };
@@ -175,10 +177,8 @@ static void add_row(Matrix matrix, size_t from, size_t to)
         matrix.at[to * matrix.stride + column] += matrix.at[from * matrix.stride + column];
 }
 
-static void forward_band(void *context, size_t band, size_t worker)
+static void forward_band(const NetworkPass *pass, size_t band)
 {
-    (void)worker;
-    const NetworkPass *pass = context;
     Matrix weights = band_weights(pass->network, band), share = band_share(pass, band);
     memset(share.at, 0, share.rows * share.stride * sizeof *share.at);
     for (size_t position = 0; position < pass->network->shape.k; position++) {
@@ -198,6 +198,29 @@ static void forward_band(void *context, size_t band, size_t worker)
             add_row(share, row - 1, row);
 }
 
+typedef struct {
+    const NetworkPass *pass;
+    void (*work)(const NetworkPass *pass, size_t band);
+    atomic_uint taken; /* a bit for each band */
+} BandJob;
+
+/* A thread starts at the same band in every step, so that the weights stay in its cache. */
+static void take_band(void *context, size_t item, size_t worker)
+{
+    (void)item;
+    BandJob *job = context;
+    size_t count = job->pass->n_bands, band = worker * count / MIN(thread_count(), count);
+    while (atomic_fetch_or(&job->taken, 1U << band) >> band & 1)
+        band = (band + 1) % count;
+    job->work(job->pass, band);
+}
+
+static void share_bands(const NetworkPass *pass, void (*work)(const NetworkPass *, size_t))
+{
+    _Static_assert(MAX_UNITS / BAND_FILTERS <= 32, "a bit for each band");
+    parallel_for(pass->n_bands, take_band, &(BandJob){pass, work});
+}
+
 static void add_rows(Matrix matrix, float *restrict sums)
 {
     for (size_t row = 0; row < matrix.rows; row++)
@@ -211,10 +234,10 @@ static Matrix forward(NetworkPass *pass, Purpose purpose, size_t rows)
     pass->purpose = purpose;
     pass->rows = rows;
     if (purpose == TRAINING)
-        parallel_for(pass->n_bands, forward_band, pass);
+        share_bands(pass, forward_band);
     else
         for (size_t band = 0; band < pass->n_bands; band++)
-            forward_band(pass, band, 0);
+            forward_band(pass, band);
     Units units = dense_units(pass, LAYER_DENSE_1);
     size_t size = rows * units.values.stride;
     start_at_biases(network->weights[LAYER_DENSE_1], units.values);
@@ -273,10 +296,8 @@ static void take_step(const NetworkPass *pass, float *weights, size_t count)
     (weights, pass->gradient + first, step->mean_squares + first, count, step->rate, step->kept);
 }
 
-static void backward_band(void *context, size_t band, size_t worker)
+static void backward_band(const NetworkPass *pass, size_t band)
 {
-    (void)worker;
-    const NetworkPass *pass = context;
     Matrix deltas = dense_units(pass, LAYER_DENSE_1).slopes;
     Matrix weights = band_weights(pass->network, band), sums = gradient_of(pass, weights);
     for (size_t position = pass->network->shape.k; position-- > 0;) {
@@ -328,7 +349,7 @@ double pass_gradient(NetworkPass *pass, const NetworkTarget *targets, size_t cou
     }
     backward_to_dense(pass, count);
     backward_rest(pass);
-    parallel_for(pass->n_bands, backward_band, pass);
+    share_bands(pass, backward_band);
     return loss;
 }
 

@@ -134,7 +134,10 @@ static void check_gradient(const Network *network, NetworkPass *pass, const Netw
                            gsl_rng *generator)
 {
     float *gradient = xcalloc(network->n_parameters, sizeof *gradient);
-    double loss = pass_gradient(pass, targets, ROWS, (float[N_HIDDEN]){0}, 1, gradient, NULL);
+    /* In two parts, since batches of up to 32 rows take a shorter way. */
+    const float none[N_HIDDEN] = {0};
+    double loss = pass_gradient(pass, targets, 3, none, 1, gradient, NULL) +
+                  pass_gradient(pass, targets + 3, ROWS - 3, none, 1, gradient, NULL);
     assert_near(loss, plain_loss(network, targets), 1e-5);
     for (size_t trial = 0; trial < 16; trial++) {
         size_t layer = trial % N_LAYERS, inputs = network_inputs(network, layer);
