@@ -1,11 +1,16 @@
-# shellcheck shell=bash disable=SC2154
-# Loading germline sets, vdjsim and airruniq.
+# shellcheck shell=bash disable=SC2154,SC2016
+# Loading germline sets, ascname, vdjsim and airruniq.
 
 input human_ungapped.fasta 'germset -q --built-in -f ungapped'
 for set in --built-in human_ungapped.fasta; do
     measure "for run in {1..10}; do germset -q $set; done" 3
     report "germset $set, 10 runs" "$cpu" '50 ms a run' 0.5 1
 done
+
+# Each V of these reads is a heavy-chain allele with a few substitutions.
+input alleles_4k.tsv 'vdjsim -q -n 4000 --mutation 0.01 --usage-range 1 | airrcat --no-header -c v_call,sequence_alignment |
+    awk '\''BEGIN { print "allele\tsequence" } { sub(/,.*/, "", $1); print $1 "v" NR "\t" substr($2, 1, 312) }'\'
+scaling 'ascname, Levenshtein, 4,000 alleles' 'ascname --distance levenshtein alleles_4k.tsv'
 
 input clones.fasta 'vdjsim -n 300000 --mutation 0.01 --clone-size 3 -f fasta'
 input clones.tsv 'vdjsim -n 60000 --mutation 0.01 --clone-size 3'

@@ -26,6 +26,9 @@ schedule='--epochs 1 --batch 32 --rate 0.000244'
 s5f='shmtrain -t 1 --kind s5f'
 
 scaling 'shmpredict, default model' 'shmpredict shm_500k.tsv'
+input shm_5k.tsv 'head -n 5001 shm_500k.tsv'
+scaling 'shmtrain' 'shmtrain shm_5k.tsv'
+[ -n "${QUICK:-}" ] || scaling 'shmtrain --kind deepshm' 'shmtrain --kind deepshm shm_5k.tsv'
 measure 'shmpredict -t 1 shm_500k.tsv' 3
 default=$cpu
 versus 'mutsites | shmtrain --kind s5f, 175k reads' "mutsites -t 1 shm_reads.tsv | $s5f" \
