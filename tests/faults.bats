@@ -121,7 +121,7 @@ stops() {
     refuses 1 newer mutcount -m newer.model rep.tsv
     refuses 1 newer shmsim -m newer.model rep.tsv
     refuses 1 newer shmexplain -m newer.model kmers.tsv
-    sed -E '2,$s/\t([a-z]*)1([^\t]*)$/\t\1999\2/' groups.tsv >later.tsv
+    sed -E '2,$s/\tv[0-9]+\|/\tv999|/' groups.tsv >later.tsv
     refuses 1 newer pdfconv later.tsv
     refuses 1 newer pdftest -b haplotype later.tsv
     sed '2,$s/\t1$/\t999/' asc.tsv >later.tsv
