@@ -25,6 +25,7 @@ library += common/genotype/remnants.c common/genotype/remnants.h
 library += common/genotype/repertoire.c common/genotype/repertoire.h
 library += common/genotype/screen.c common/genotype/screen.h
 library += common/genotype/shares.c common/genotype/shares.h
+library += common/genotype/sifter.c common/genotype/sifter.h
 library += common/genotype/store.c common/genotype/store.h
 library += common/genotype/thresholds.c common/genotype/thresholds.h
 library += common/genotype/tigger.c common/genotype/tigger.h

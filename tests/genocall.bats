@@ -231,12 +231,25 @@ calls() {
     refuses 2 'some of V,D,J' genocall -s C /dev/null
 }
 
+# kappa_reads ALLELE COUNT SEED: with 5% of bases mutated, and half of them trimmed by up to 8.
+kappa_reads() {
+    awk -v OFS='\t' -v call="$1" -v gene="$(germline_of "$1")" -v count="$2" -v seed="$3" 'BEGIN {
+        for (srand(seed); count--;) {
+            read = ""
+            kept = length(gene) - (rand() < 0.5) * (1 + int(8 * rand()))
+            for (i = 1; i <= length(gene); i++) {
+                base = substr(gene, i, 1)
+                read = read (base != "." && (i > kept || rand() < 0.067) ? substr("ACGT", 1 + int(4 * rand()), 1) : base)
+            }
+            print call, "clone" seed "_" count, read
+        }
+    }'
+}
+
 @test "a rare allele shows by reads with all its bases, among many that are merely nearer to it" {
-    common=$(germline_of 'IGKV3D-11*02') rare=$(germline_of 'IGKV3-11*01')
-    vdjsim -q -n 20000 -l IGK --seed 5 --mutation 0.05 --errors 0.001 --novel 3 --usage-range 100 \
-        --clone-size 2 --genotype truth.tsv >rep.tsv
-    same "$(carried truth.tsv | grep -cxF -e "$common" -e "$rare")" 2
-    genocall -q -s V rep.tsv >genotype.tsv
+    { tsv 'v_call clone_id sequence_alignment' && kappa_reads 'IGKV3D-11*02' 1500 1; } >common.tsv
+    same "$(genocall -q common.tsv | by_name 'v("in_genotype") == "T" { print v("allele") }')" 'IGKV3D-11*02'
+    kappa_reads 'IGKV3-11*01' 14 2 | cat common.tsv - | genocall -q >genotype.tsv
     same "$(cells 'IGKV3-11*01' in_genotype genotype.tsv)" T
 }
 

@@ -1,19 +1,16 @@
 #include "genotype/repertoire.h"
 
 #include "base/threads.h"
-#include "genotype/fit.h"
 #include "genotype/lineages.h"
 #include "io/rows.h"
-#include "seq/bases.h"
-#include "seq/gapped_kernel.h"
 #include "seq/imgt.h"
 
 #include <inttypes.h>
 
-enum { MIN_JUNCTION = 15, SLAB_READS = 256 };
+enum { MIN_JUNCTION = 15, SLAB_READS = 256, WRITE_AHEAD = 4 };
 
 typedef struct {
-    uint64_t rows, fitted, unaligned, unknown, uncalled, filtered;
+    uint64_t rows, filtered, by_fate[N_READ_FATES];
 } Counts;
 
 typedef struct {
@@ -25,7 +22,6 @@ typedef VEC(Slab) Slabs;
 
 typedef struct {
     Repertoire *repertoire;
-    const Panel *panel;
     const ReadRules *rules;
     const GroupColumns *by;
     int call_columns[N_SEGMENTS], alignment, junction, clone;
@@ -47,9 +43,8 @@ typedef struct {
     Slabs slabs;
     Counts counts;
     bool clones_told;
-    Fitter fitter;
+    Sifter sifter;
     CallReader calls;
-    VEC(uint32_t) numbers;
     Buf text;
 } Worker;
 
@@ -69,99 +64,6 @@ static GroupSeen *group_of(const Scan *scan, Worker *worker, const Row *row)
     return &worker->groups.at[number];
 }
 
-/* The 0-based column of the first mismatch with a record as it stands, or V_COLUMNS. */
-static size_t first_mismatch(Str letters, Str record)
-{
-    ColumnBlock blocks[V_WORDS];
-    size_t columns = MIN(MIN(letters.len, record.len), (size_t)V_COLUMNS);
-    KERNEL_CALL(compare_columns)(letters.at, record.at, columns, blocks);
-    for (size_t word = 0; word < blocks_for(columns); word++) {
-        uint64_t differ = blocks[word].differ & blocks[word].read_base & blocks[word].germline_base;
-        if (differ)
-            return 64 * word + (size_t)__builtin_ctzll(differ);
-    }
-    return V_COLUMNS;
-}
-
-/* Is there a base at this 0-based column or after it? */
-static bool has_base_from(Str letters, size_t column)
-{
-    while (column < letters.len && base_code(letters.at[column]) == BASE_OTHER)
-        column++;
-    return column < letters.len;
-}
-
-/* Of the called alleles and their novel variants, those that the read matches furthest, if that
- * is far enough. As in TIgGER, no other allele is tried. */
-static const AlleleSet *unmutated_alleles(const Scan *scan, Worker *worker, const Call *call,
-                                          const Read *read, Str letters)
-{
-    /* A call that names only a gene stands for the nearest alleles. */
-    const uint32_t *tried = call->by_gene ? read->nearest->members : call->with_novel;
-    size_t count = call->by_gene ? read->nearest->size : call->n_with_novel;
-    size_t furthest = (size_t)scan->rules->unmutated_to;
-    worker->numbers.len = 0;
-    for (size_t i = 0; i < count; i++) {
-        const PanelAllele *allele = &scan->panel->alleles.at[tried[i]];
-        size_t reached = first_mismatch(letters, allele->sequence);
-        if (reached > furthest)
-            worker->numbers.len = 0;
-        furthest = MAX(furthest, reached);
-        if (reached == furthest)
-            vec_push(&worker->numbers, tried[i]);
-    }
-    if (worker->numbers.len == 0)
-        return NULL;
-    return store_set(&worker->fitter.access, worker->numbers.at, worker->numbers.len,
-                     call->set->locus);
-}
-
-static Str without_primer(Worker *worker, Str letters, size_t columns)
-{
-    if (columns == 0 || letters.len == 0)
-        return letters;
-    worker->text.len = 0;
-    buf_fill(&worker->text, 'N', MIN(columns, letters.len));
-    buf_str(&worker->text, str_slice(letters, columns, V_COLUMNS));
-    return buf_view(&worker->text);
-}
-
-static bool filters_by_sequence(const ReadRules *rules)
-{
-    return rules->unmutated_to || rules->reach || rules->complete;
-}
-
-static void fit_v(const Scan *scan, Worker *worker, Read *read, const Call *call, Str alignment)
-{
-    const ReadRules *rules = scan->rules;
-    size_t skipped = rules->from > 1 ? (size_t)rules->from - 1 : 0;
-    Str letters = without_primer(worker, alignment, skipped);
-    read->counted = call->set;
-    read->excluded = filters_by_sequence(rules);
-    if (!call->set) {
-        worker->counts.uncalled++;
-        return;
-    }
-    if (letters.len == 0)
-        return;
-    if (call->has_unknown || call->home == NO_ALLELE) {
-        worker->counts.unknown++;
-        return;
-    }
-    if (!read_fit(read, letters, scan->panel, call->home, call->set->locus, &worker->fitter)) {
-        worker->counts.unaligned++;
-        read->unaligned = true;
-        return;
-    }
-    worker->counts.fitted++;
-    if (rules->unmutated_to)
-        read->counted = unmutated_alleles(scan, worker, call, read, letters);
-    else if (!rules->calls_only || call->by_gene)
-        read->counted = read->nearest;
-    read->excluded = !read->counted || (rules->complete && read->start > skipped) ||
-                     (rules->reach && !has_base_from(alignment, (size_t)rules->reach - 1));
-}
-
 /* Without a junction column, the alignment's end serves. */
 static Str junction_of(const Scan *scan, const Row *row, const Read *read, Str alignment)
 {
@@ -175,12 +77,13 @@ static Read *new_read(const Scan *scan, Worker *worker)
 {
     Slabs *slabs = &worker->slabs;
     if (slabs->len == 0 || slabs->at[slabs->len - 1].len == SLAB_READS)
-        vec_push(slabs, (Slab){store_block(&scan->repertoire->store,
-                                           (SLAB_READS + 5) * sizeof(Read), sizeof(Read))});
+        vec_push(slabs,
+                 (Slab){store_block(&scan->repertoire->store,
+                                    (SLAB_READS + WRITE_AHEAD) * sizeof(Read), sizeof(Read))});
     Slab *last = &slabs->at[slabs->len - 1];
     Read *read = &last->reads[last->len++];
-    __builtin_prefetch(read + 4, 1);
-    __builtin_prefetch(read[4].junction, 1);
+    __builtin_prefetch(read + WRITE_AHEAD, 1);
+    __builtin_prefetch(read[WRITE_AHEAD].junction, 1);
     static const Read BLANK;
     return memcpy(read, &BLANK, sizeof *read);
 }
@@ -189,9 +92,11 @@ static void start(const void *context, void *state)
 {
     const Scan *scan = context;
     Worker *worker = state;
-    worker->fitter.access.store = &scan->repertoire->store;
+    worker->sifter.rules = scan->rules;
+    worker->sifter.panel = scan->repertoire->panel;
+    worker->sifter.fitter.access.store = &scan->repertoire->store;
     worker->calls.book = scan->book;
-    worker->calls.access = &worker->fitter.access;
+    worker->calls.access = &worker->sifter.fitter.access;
 }
 
 static void scan_row(const void *context, void *state, const Row *row, Buf *out)
@@ -211,7 +116,7 @@ static void scan_row(const void *context, void *state, const Row *row, Buf *out)
         group->loci[segment] |= set ? 1U << set->locus : 0;
     }
     Str alignment = row_text(row, scan->alignment);
-    fit_v(scan, worker, read, signs.calls[SEGMENT_V], alignment);
+    worker->counts.by_fate[sift_read(&worker->sifter, read, signs.calls[SEGMENT_V], alignment)]++;
     signs.junction = junction_of(scan, row, read, alignment);
     lineage_mark(read, &signs);
     worker->clones_told |= read->bucket || read->clone;
@@ -237,68 +142,64 @@ static void finish(void *context, void *state)
     }
     repertoire->clones_told |= worker->clones_told;
     scan->counts.rows += worker->counts.rows;
-    scan->counts.fitted += worker->counts.fitted;
-    scan->counts.unaligned += worker->counts.unaligned;
-    scan->counts.unknown += worker->counts.unknown;
-    scan->counts.uncalled += worker->counts.uncalled;
+    for (size_t fate = 0; fate < N_READ_FATES; fate++)
+        scan->counts.by_fate[fate] += worker->counts.by_fate[fate];
     scan->counts.filtered += worker->counts.filtered;
     dict_free(&worker->keys);
     vec_free(&worker->groups);
     vec_free(&worker->slabs);
-    vec_free(&worker->numbers);
     call_reader_free(&worker->calls);
-    fitter_free(&worker->fitter);
+    sifter_free(&worker->sifter);
     buf_free(&worker->text);
 }
 
 /* Says what became of the reads that could not be set against the germline set. */
 static void report(const Scan *scan, const Table *table, bool needs_sequences)
 {
-    const Counts *counts = &scan->counts;
-    uint64_t rows = counts->rows;
+    const uint64_t *reads = scan->counts.by_fate;
     const char *file = table_file(table);
-    if (needs_sequences && counts->unaligned > counts->fitted)
+    if (needs_sequences && reads[READ_UNALIGNED] > reads[READ_FITTED])
         fail_at(file, 0,
                 "sequence_alignment is not IMGT-gapped as the germline set is; pipe the "
                 "table through vdjalign");
-    if (needs_sequences && counts->unknown && !counts->fitted)
+    if (needs_sequences && reads[READ_UNKNOWN] && !reads[READ_FITTED])
         fail_at(file, 0,
                 "the germline set has none of the V alleles called; give -g the set that "
                 "the reads were annotated with");
-    if (needs_sequences && rows && !counts->fitted)
+    if (needs_sequences && scan->counts.rows && !reads[READ_FITTED])
         fail_at(file, 0,
                 "no row has a V call and a sequence_alignment; annotate the reads with "
                 "vdjalign");
     if (scan->call_columns[SEGMENT_V] != NO_COLUMN)
-        tally_many("no V call", counts->uncalled);
-    tally_many("left out by the read filters", counts->filtered);
+        tally_many("no V call", reads[READ_UNCALLED]);
+    tally_many("left out by the read filters", scan->counts.filtered);
     if (needs_sequences) {
-        tally_many("not aligned to the V allele in IMGT columns", counts->unaligned);
-        tally_many("a V call that the germline set lacks (see -g)", counts->unknown);
-        tally_many("no sequence_alignment",
-                   rows - counts->uncalled - counts->unaligned - counts->unknown - counts->fitted);
+        tally_many("not aligned to the V allele in IMGT columns", reads[READ_UNALIGNED]);
+        tally_many("a V call that the germline set lacks (see -g)", reads[READ_UNKNOWN]);
+        tally_many("no sequence_alignment", reads[READ_WITHOUT_ALIGNMENT]);
         return;
     }
-    if (counts->unaligned > counts->fitted)
+    if (reads[READ_UNALIGNED] > reads[READ_FITTED])
         notice("sequence_alignment is not IMGT-gapped as the germline set is, so only the calls "
                "count; for a better genotype pipe the table through vdjalign");
-    if (counts->unknown)
+    if (reads[READ_UNKNOWN])
         notice("%" PRIu64 " reads have a V call that the germline set lacks, and count by their "
                "call alone; give -g the set that they were annotated with",
-               counts->unknown);
+               reads[READ_UNKNOWN]);
 }
 
 /* Where reads are mostly aligned, one that is not is a wreck, and its V call means little. */
 static void drop_unaligned(const Scan *scan)
 {
-    const Counts *counts = &scan->counts;
-    if (!counts->unaligned || counts->unaligned > counts->fitted || scan->rules->calls_only)
+    const uint64_t *reads = scan->counts.by_fate;
+    if (!reads[READ_UNALIGNED] || reads[READ_UNALIGNED] > reads[READ_FITTED] ||
+        scan->rules->calls_only)
         return;
     for (const Slab *slab = scan->slabs.at; slab < scan->slabs.at + scan->slabs.len; slab++)
         for (Read *read = slab->reads; read < slab->reads + slab->len; read++)
             if (!read->nearest && read->unaligned)
                 read->counted = NULL;
-    tally_many("not aligned to the V allele in IMGT columns", counts->unaligned);
+    tally_many("not aligned to the V allele in IMGT columns", reads[READ_UNALIGNED]);
 }
 
 static uint32_t group_number(const void *context, const Read *read)
@@ -355,7 +256,6 @@ Repertoire *repertoire_read(Table *table, const GroupColumns *by, const Germline
                      &repertoire->names,
                      PTHREAD_MUTEX_INITIALIZER};
     Scan scan = {.repertoire = repertoire,
-                 .panel = panel,
                  .rules = rules,
                  .by = by,
                  .call_columns = {table_find(table, "v_call"), table_find(table, "d_call"),
