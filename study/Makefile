@@ -225,9 +225,10 @@ $(tables)/d_genes_pooled.tsv: $(tables)/d_genes.tsv $(work)/d_alleles.tsv
 $(tables)/selection_by_group.tsv: $(call from_subjects,groups.tsv)
 	stack groups.tsv | pdfconv $T -b factor,level,locus
 
-$(tables)/selection_tests.tsv: $(tables)/selection_by_group.tsv $(set)/PDFTEST
-	attempt 'selection tests' pdftest $T -b level --within factor,locus $(PDFTEST) $< ||
-	    head -n 1 $< | pdftest -b level --within factor,locus
+$(tables)/selection_tests.tsv: $(tables)/selection_by_group.tsv $(set)/PDFTEST $(set)/BY
+	$(if $(value BY),cat,without_identifiers) $< >"$$scratch/groups"
+	attempt 'selection tests' pdftest $T -b level --within factor,locus $(PDFTEST) \
+	    "$$scratch/groups" || head -n 1 $< | pdftest -b level --within factor,locus
 
 # The clusters are those of the loci that were genotyped, with the cohort's novel alleles.
 $(tables)/asc.tsv: $(tables)/genotypes.tsv $(tables)/novel_alleles.tsv $(set)/ASCNAME

@@ -266,3 +266,21 @@ would_redo() {
     [[ $(readlink results/work/scripts) == */'new place'/* ]]
     cmp results/book.html "$FIRST/results/book.html"
 }
+
+@test "a column of identifiers gets no pairwise tests, unless BY names it" {
+    add_barcodes() {
+        awk -F '\t' -v OFS='\t' 'NR == 2 { row = $0 } { print } END {
+            $0 = row
+            for ($1 = "barcode"; n < 101;) { $2 = "b" ++n; print }
+        }' results/tables/selection_by_group.tsv >groups
+        mv groups results/tables/selection_by_group.tsv
+    }
+    add_barcodes
+    study results/tables/too_small.tsv
+    cmp results/tables/selection_tests.tsv "$FIRST/results/tables/selection_tests.tsv"
+    grep -q 'tests by barcode.*over 100 groups' results/tables/too_small.tsv
+    study BY=time results/tables/selection_by_group.tsv
+    grep -q ^barcode results/tables/selection_by_group.tsv || add_barcodes
+    study BY=time results/tables/too_small.tsv
+    same "$(grep -c ^barcode results/tables/selection_tests.tsv)" $((101 * 100 / 2))
+}
