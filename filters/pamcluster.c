@@ -18,7 +18,7 @@ static const char *const ADDED[] = {"cluster", "medoid", "medoid_distance", NULL
 /* With few columns and few passes, computing a distance again costs less than fresh memory. */
 enum { CACHE_BYTES = 256 << 20, CACHE_FROM_COLUMNS_TIMES_CLUSTERS = 100 };
 
-static size_t small_groups;
+static _Atomic size_t small_groups;
 
 static void solve(const Points *points, void *members)
 {

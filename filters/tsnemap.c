@@ -21,7 +21,7 @@ static const Program PROGRAM = {"tsnemap", "[FILE...]",
 
 static const char *const ADDED[] = {"tsne_1", "tsne_2", NULL};
 
-static size_t small_groups;
+static _Atomic size_t small_groups;
 
 static void solve(const Points *points, void *places)
 {

@@ -39,6 +39,12 @@ strangers() {
     run ! cmp -s one two
 }
 
+@test "groups that are mapped side by side get the maps that they get alone" {
+    blobs 300 4 5 >in.tsv
+    tsnemap -q -t 3 -b kind --iterations 60 in.tsv | grep '^k2' >together
+    grep -E '^(kind|k2)' in.tsv | tsnemap -q -t 1 --iterations 60 | sed 1d | cmp - together
+}
+
 @test "--scale keeps a column in large units from hiding the others" {
     blobs 200 8 4 | awk -v OFS='\t' '{ print $0, NR == 1 ? "enc_9" : NR * 7919 % 1009 * 1000 }' >in.tsv
     holds "$(tsnemap in.tsv | strangers) > 50 && $(tsnemap --scale in.tsv | strangers) == 0"

@@ -17,7 +17,7 @@ typedef struct {
 
 static const char *program_name = "igsieve";
 static bool silent, show_progress, progress_on_screen;
-static double next_progress;
+static _Atomic double next_progress;
 static void (*failure_cleanup)(void);
 static _Thread_local void (*failure_gate)(void *);
 static _Thread_local void *gate_argument;

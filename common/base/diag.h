@@ -31,7 +31,7 @@ void tally(const char *reason);
 void tally_many(const char *reason, uint64_t rows);
 
 /* Shows "done [of total] unit" when stderr is a terminal and the work has taken over a second.
- * `total` is 0 when unknown. Call from one thread at a time. */
+ * `total` is 0 when unknown. Thread-safe. */
 void progress(const char *unit, uint64_t done, uint64_t total);
 
 /* Has this thread call `gate` before it reports a failure. The pipeline waits there for earlier

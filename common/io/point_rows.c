@@ -1,6 +1,7 @@
 #include "io/point_rows.h"
 
 #include "base/dict.h"
+#include "base/threads.h"
 #include "io/groups.h"
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     VEC(uint32_t) of_row;  /* the point's number, or DICT_ABSENT */
     VEC(Point) points;     /* by number, until they are sorted */
     VEC(size_t) sizes;     /* the points in each group */
+    VEC(size_t) small;     /* the small groups' first ranks */
     uint32_t *rank;        /* where each number went in the sort */
     char *results;         /* by rank */
 } Run;
@@ -139,26 +141,46 @@ static int compare_points(const void *one, const void *other)
     return order;
 }
 
+/* A group of fewer points than this gets one thread, beside other such groups. */
+enum { LARGE_GROUP = 2048 };
+
+static void solve_group(const Run *run, size_t first)
+{
+    size_t width = run->columns.len, count = run->sizes.at[run->points.at[first].group];
+    Points points = {count, width, xmalloc(count * width, sizeof(double)),
+                     xmalloc(count, sizeof(double))};
+    for (size_t i = 0; i < count; i++) {
+        const Point *point = &run->points.at[first + i];
+        memcpy(points.values + i * width, point->values, width * sizeof(double));
+        points.copies[i] = (double)point->copies;
+        run->rank[point->number] = (uint32_t)(first + i);
+    }
+    run->job->solve(&points, run->results + first * run->job->result_size);
+    free(points.values);
+    free(points.copies);
+}
+
+static void solve_small_group(void *context, size_t item, size_t worker)
+{
+    (void)worker;
+    const Run *run = context;
+    solve_group(run, run->small.at[item]);
+}
+
 static void solve_groups(Run *run)
 {
-    size_t width = run->columns.len;
     sort_items(run->points.at, run->points.len, sizeof(Point), compare_points);
     run->rank = xmalloc(run->points.len, sizeof *run->rank);
     run->results = xcalloc(run->points.len, run->job->result_size);
     for (size_t first = 0, count; first < run->points.len; first += count) {
         count = run->sizes.at[run->points.at[first].group];
-        Points points = {count, width, xmalloc(count * width, sizeof(double)),
-                         xmalloc(count, sizeof(double))};
-        for (size_t i = 0; i < count; i++) {
-            const Point *point = &run->points.at[first + i];
-            memcpy(points.values + i * width, point->values, width * sizeof(double));
-            points.copies[i] = (double)point->copies;
-            run->rank[point->number] = (uint32_t)(first + i);
-        }
-        run->job->solve(&points, run->results + first * run->job->result_size);
-        free(points.values);
-        free(points.copies);
+        if (count < LARGE_GROUP)
+            vec_push(&run->small, first);
+        else
+            solve_group(run, first);
     }
+    parallel_for(run->small.len, solve_small_group, run);
+    vec_free(&run->small);
 }
 
 static void write_row(const void *context, void *worker, const Row *row, Buf *out)

@@ -19,7 +19,8 @@ typedef struct {
     const char *const *added; /* ends with NULL */
     size_t max_points;        /* in a group */
     size_t result_size;
-    void (*solve)(const Points *points, void *results); /* a result for each point */
+    /* Gives a result for each point. Several groups may be solved at once. */
+    void (*solve)(const Points *points, void *results);
     /* `first` marks the first of the rows that share the point. */
     void (*cells)(const void *result, bool first, Buf *out);
 } PointJob;
