@@ -15,6 +15,7 @@ unit_tests += tests/unit/cdr3_index tests/unit/dgene_kernels
 library += common/dgene/merge.c common/dgene/merge.h
 
 library += common/dgene/chimera.c common/dgene/chimera.h
+library += common/dgene/clonal.c common/dgene/clonal.h common/dgene/inner_words.h
 library += common/dgene/ends.c common/dgene/ends.h
 library += common/dgene/flanks.c common/dgene/flanks.h
 library += common/dgene/gene.c common/dgene/gene.h

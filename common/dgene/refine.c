@@ -39,6 +39,7 @@ typedef struct {
     Variant variants[MAX_GENES];
     Parts parts[MAX_GENES];
     Gene *growing[SEED_BATCH];
+    bool hopeful[SEED_BATCH];
 } Search;
 
 static bool first_try(Search *search, Str text)
@@ -249,25 +250,26 @@ static size_t part_chimeras(Search *search)
 static void grow_seed(void *context, size_t number, size_t worker)
 {
     (void)worker;
-    const Search *search = context;
+    Search *search = context;
     const Shared *shared = &search->mixture->shared;
     Gene *gene = search->growing[number];
     gene_find_hits(gene, shared, shared->total, 0);
     for (int step = 0; step < 3; step++)
         gene_step(gene, shared);
     gene_settle_ends(gene, shared, shared->total, STR(""));
+    search->hopeful[number] = gene_may_be_needed(search->mixture, gene);
 }
 
 /* Takes the gene or frees it. */
-static bool admit(Mixture *mixture, Gene *gene)
+static bool admit(Mixture *mixture, Gene *gene, bool hopeful)
 {
-    gene_see_total(gene, &mixture->shared, false);
-    gene_step(gene, &mixture->shared);
-    if (mixture->genes.len == MAX_GENES || !gene_may_be_needed(mixture, gene) ||
+    if (!hopeful || mixture->genes.len == MAX_GENES ||
         similar_gene(mixture, mixture->genes.len, gene_text(gene))) {
         gene_free(gene);
         return false;
     }
+    gene_see_total(gene, &mixture->shared, false);
+    gene_step(gene, &mixture->shared);
     vec_push(&mixture->genes, gene);
     mixture_sum(mixture);
     if (gene_is_needed(mixture, mixture->genes.len - 1)) {
@@ -307,7 +309,7 @@ static size_t discover_genes(Search *search)
         parallel_for(batch, grow_seed, search);
         for (size_t i = 0; i < batch; i++) {
             dict_add(&grown, gene_text(search->growing[i]));
-            bool admitted = admit(search->mixture, search->growing[i]);
+            bool admitted = admit(search->mixture, search->growing[i], search->hopeful[i]);
             found += admitted;
             failed = admitted ? 0 : failed + 1;
         }

@@ -16,7 +16,6 @@ typedef struct {
 typedef struct {
     VEC(RefinedGene) genes; /* the most used first */
     size_t n_independent;   /* CDR3s fitted: one of each clone */
-    double mutation_rate;
 } Refined;
 
 /* Fits up to `most` of the CDR3s. Neither their order nor the candidates' matters. */

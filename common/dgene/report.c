@@ -13,6 +13,7 @@ typedef struct {
     char text[MAX_GENE];
     int cut[2];      /* bases left off each side */
     double evidence; /* the log-likelihood lost without the gene */
+    Placement placement;
 } Claim;
 
 typedef struct {
@@ -76,6 +77,14 @@ static Placement place(const Gene *gene, const Sample *sample)
     return placement;
 }
 
+static void place_gene(void *context, size_t number, size_t worker)
+{
+    (void)worker;
+    const Claiming *claiming = context;
+    const Mixture *mixture = claiming->mixture;
+    claiming->claims[number].placement = place(mixture->genes.at[number], mixture->shared.sample);
+}
+
 static int most_used_first(const void *left, const void *right)
 {
     const RefinedGene *a = left, *b = right;
@@ -103,18 +112,17 @@ void report_genes(Mixture *mixture, Refined *refined)
     parallel_for(mixture->genes.len, claim_gene, &(Claiming){mixture, claims});
     mixture_use_all_reads(mixture);
     mixture_steps(mixture, 2);
-    refined->mutation_rate = mixture->shared.mutation_rate;
+    parallel_for(mixture->genes.len, place_gene, &(Claiming){mixture, claims});
 
     double per_read = (double)sample->n_distinct / (double)sample->n_sampled, traced = 0;
     for (size_t i = 0; i < mixture->genes.len; i++) {
         const Gene *gene = mixture->genes.at[i];
-        Placement placement = place(gene, sample);
         const Claim *claim = &claims[i];
         int length = gene->length - claim->cut[LEFT] - claim->cut[RIGHT];
-        if (length < MIN_GENE || !(placement.anchored <= MAX_ANCHORED))
+        if (length < MIN_GENE || !(claim->placement.anchored <= MAX_ANCHORED))
             continue;
         RefinedGene result = {.count = gene->count * per_read,
-                              .relative_position = placement.relative_position,
+                              .relative_position = claim->placement.relative_position,
                               .evidence = claim->evidence};
         memcpy(result.text, claim->text + claim->cut[LEFT], (size_t)length);
         for (Side side = LEFT; side <= RIGHT; side++)

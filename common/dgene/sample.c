@@ -3,20 +3,18 @@
 #include "base/search.h"
 #include "base/threads.h"
 #include "dgene/cdr3s.h"
+#include "dgene/clonal.h"
 #include "dgene/flanks.h"
-#include "seq/kmers.h"
+#include "dgene/inner_words.h"
 
 enum {
     READS_PER_TASK = 512,
     WORD_OVERLAP = 2, /* bases of a flank that an indexed word may cover */
-    CLONE_WORD = 10,
     BUCKET_BITS = 12, /* of a hash, by which the CDR3s are dealt out before sorting */
     BUCKETS = 1 << BUCKET_BITS,
     HIT_WORDS = 1 << 2 * HIT_WORD,
     SCAN_PARTS = 8
 };
-
-#define MAX_CLONE_DISTANCE 0.3 /* of the bases between the flanks */
 
 typedef struct {
     size_t first, end;
@@ -33,11 +31,16 @@ static void run_task(void *context, size_t task, size_t worker)
         loop->body(loop->context, read);
 }
 
+static void for_each_between(size_t first, size_t end, void (*body)(void *, size_t), void *context)
+{
+    parallel_for(count_blocks(end - first, READS_PER_TASK), run_task,
+                 &(Loop){first, end, body, context});
+}
+
 void sample_for_each(const Sample *sample, size_t first, void (*body)(void *, size_t),
                      void *context)
 {
-    parallel_for(count_blocks(sample->n_reads - first, READS_PER_TASK), run_task,
-                 &(Loop){first, sample->n_reads, body, context});
+    for_each_between(first, sample->n_reads, body, context);
 }
 
 typedef struct {
@@ -109,12 +112,25 @@ static void encode_read(void *context, size_t number)
         forward[k] = backward[read.length - 1 - k] = (uint8_t)base_code(letters[k]);
 }
 
+typedef struct {
+    const Dict *cdr3s;
+    Drawn *drawn; /* with no CDR3 for one that cannot be used */
+} Hashing;
+
+static void hash_cdr3(void *context, size_t number)
+{
+    const Hashing *hashing = context;
+    const Str *cdr3 = &hashing->cdr3s->keys.at[number];
+    hashing->drawn[number] = (Drawn){hash_bytes(*cdr3), only_acgt(*cdr3) ? cdr3 : NULL};
+}
+
 static void draw_reads(Sample *sample, const Dict *cdr3s, size_t most)
 {
     Drawn *drawn = xmalloc(cdr3s->keys.len, sizeof *drawn);
-    for (const Str *cdr3 = cdr3s->keys.at, *end = cdr3 + cdr3s->keys.len; cdr3 < end; cdr3++) {
-        if (only_acgt(*cdr3))
-            drawn[sample->n_distinct++] = (Drawn){hash_bytes(*cdr3), cdr3};
+    for_each_between(0, cdr3s->keys.len, hash_cdr3, &(Hashing){cdr3s, drawn});
+    for (size_t i = 0; i < cdr3s->keys.len; i++) {
+        if (drawn[i].cdr3)
+            drawn[sample->n_distinct++] = drawn[i];
         else
             tally("the CDR3 is not all A, C, G and T");
     }
@@ -131,103 +147,6 @@ static void draw_reads(Sample *sample, const Dict *cdr3s, size_t most)
     parallel_for(2, allocate_side, &encoding);
     sample_for_each(sample, 0, encode_read, &encoding);
     free(drawn);
-}
-
-/* The k-mers between a read's flanks, or `overlap` bases into them. */
-typedef struct {
-    const uint8_t *bases;
-    int k, next, end;
-    int position; /* of the word in hand */
-    uint32_t word;
-} Words;
-
-static inline Words inner_words(const Sample *sample, Read read, int k, int overlap)
-{
-    int first = MAX(read.flank[LEFT] - overlap, 0);
-    Words words = {sample->bases[LEFT] + read.start, k, first,
-                   read.length - MAX(read.flank[RIGHT] - overlap, 0)};
-    while (words.next < first + k - 1)
-        words.word = 4 * words.word + words.bases[words.next++];
-    return words;
-}
-
-static inline bool next_word(Words *words)
-{
-    if (words->next >= words->end)
-        return false;
-    words->word =
-        (4 * words->word + words->bases[words->next++]) & (uint32_t)kmer_mask((unsigned)words->k);
-    words->position = words->next - words->k;
-    return true;
-}
-
-static bool close_enough(const Sample *sample, Read a, Read b)
-{
-    const uint8_t *bases = sample->bases[LEFT];
-    int end = a.length - a.flank[RIGHT], mismatches = 0;
-    for (int p = a.flank[LEFT]; p < end; p++)
-        mismatches += bases[a.start + p] != bases[b.start + p];
-    return mismatches <= MAX_CLONE_DISTANCE * (end - a.flank[LEFT]);
-}
-
-/* A word's occurrences, and by Boyer and Moore's vote the place that holds most of them. */
-typedef struct {
-    uint8_t length, position;
-    uint16_t lead;   /* occurrences there less those elsewhere */
-    uint32_t holder; /* the first kept read that has it there, plus one */
-} Vote;
-
-static void cast_votes(const Sample *sample, Vote *votes)
-{
-    for (size_t i = 0; i < sample->n_reads; i++) {
-        Read read = sample->reads[i];
-        for (Words words = inner_words(sample, read, CLONE_WORD, 0); next_word(&words);) {
-            Vote *vote = &votes[words.word];
-            if (vote->lead == 0)
-                *vote = (Vote){read.length, (uint8_t)words.position, 1};
-            else if (vote->length != read.length || vote->position != words.position)
-                vote->lead--;
-            else if (vote->lead < UINT16_MAX)
-                vote->lead++;
-        }
-    }
-}
-
-/* A clone's members would pass for a gene. Likeness alone does not tell them from unrelated CDR3s
- * with the same D gene; they also share a word that is seldom seen at any other place. */
-static void set_aside_clones(Sample *sample)
-{
-    Vote *votes = xcalloc_aligned(kmer_mask(CLONE_WORD) + 1, sizeof *votes);
-    cast_votes(sample, votes);
-    VEC(Read) aside = {0};
-    sample->n_reads = 0;
-    for (size_t i = 0; i < sample->n_sampled; i++) {
-        Read read = sample->reads[i];
-        Vote *unclaimed[MAX_CDR3];
-        int n_unclaimed = 0;
-        bool related = false;
-        for (Words words = inner_words(sample, read, CLONE_WORD, 0);
-             !related && next_word(&words);) {
-            Vote *vote = &votes[words.word];
-            if (vote->lead < 2 || vote->length != read.length || vote->position != words.position)
-                continue;
-            if (vote->holder)
-                related = close_enough(sample, read, sample->reads[vote->holder - 1]);
-            else
-                unclaimed[n_unclaimed++] = vote;
-        }
-        if (related) {
-            vec_push(&aside, read);
-            continue;
-        }
-        sample->reads[sample->n_reads++] = read;
-        while (n_unclaimed)
-            unclaimed[--n_unclaimed]->holder = (uint32_t)sample->n_reads;
-    }
-    for (size_t i = 0; i < aside.len; i++)
-        sample->reads[sample->n_reads + i] = aside.at[i];
-    vec_free(&aside);
-    free(votes);
 }
 
 typedef struct {
@@ -258,7 +177,7 @@ static void index_words(Sample *sample)
     Filing filing = {sample, xcalloc(SCAN_PARTS, sizeof *filing.next)};
     parallel_for(SCAN_PARTS, scan_words, &filing);
     counts_to_places((uint32_t *)filing.next, SCAN_PARTS, HIT_WORDS, sample->first_place);
-    sample->places = xcalloc_aligned(sample->first_place[HIT_WORDS], sizeof *sample->places);
+    sample->places = xmalloc_aligned(sample->first_place[HIT_WORDS], sizeof *sample->places);
     parallel_for(SCAN_PARTS, scan_words, &filing);
     free(filing.next);
 }
