@@ -30,6 +30,18 @@ refined() {
     same "$(refined cdr3.tsv | columns sequence | sort)" "$(sorted "$GENE_A" "$stop" "$GENE_B" "$near_end")"
 }
 
+@test "a hotspot that favours C to A is not an allele" {
+    local before=${GENE_B:0:21} after=${GENE_B:22}
+    simulate 10000 "$GENE_A:40 $GENE_B:40 ${before}A$after:10 ${before}T$after:2 ${before}G$after:1" 0.05 >cdr3.tsv
+    same "$(refined cdr3.tsv | columns sequence | sort)" "$(sorted "$GENE_A" "$GENE_B")"
+}
+
+@test "a gene as long as a cow's comes out whole" {
+    local long=$GENE_A$GENE_C${GENE_B}CATGGTCTTAACGCATTGGCTAGTCAATCCGTTAGCAGTGATCTCGGAATCGTTGCAAGTCTAGGCAT
+    simulate 2500 "$long:1" 0.01 >cdr3.tsv
+    same "$(drefine -q --de-novo cdr3.tsv | columns sequence)" "$long"
+}
+
 @test "a common insertion after a common trimming is not an allele" {
     simulate 8000 "$GENE_A:5 C${GENE_A:6}:1 $GENE_B:3" 0.01 >cdr3.tsv
     same "$(refined cdr3.tsv | columns sequence | sort)" "$(sorted "$GENE_A" "$GENE_B")"
@@ -41,7 +53,7 @@ refined() {
 }
 
 @test "small mutated sets give most of their genes, and no base that is not in one" {
-    for set in '163 3300 .02' '4 3900 .05' '106 2100 .05' '90 1500 .02'; do
+    for set in '163 3300 .02' '4 3900 .05' '106 2100 .05' '403 3300 .05'; do
         read -r seed reads rate <<<"$set"
         vdjsim -q -n "$reads" --seed "$seed" --mutation "$rate" --genotype truth.tsv | cdr3consensus -q >cdr3.tsv
         by_name 'v("segment") == "D" { print v("sequence") }' truth.tsv >true.txt

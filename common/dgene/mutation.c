@@ -7,9 +7,9 @@
 #define HOTSPOT 4.0 /* times the mean rate */
 #define MAX_SITE_RATE 0.5
 #define EXTREME_HOTSPOT 2.5 /* times a typical one */
-#define OTHER_HEAT 0.5      /* of any change but a transition at a hotspot */
-#define TRANSITION_BIAS 3.0
-#define TRANSVERSION_BIAS 1.2
+#define OTHER_HEAT 0.5      /* of any change but a hotspot's favourites */
+#define MAX_BIAS 3.0
+#define TRANSVERSION_BIAS 1.5
 
 /* A person's two alleles are used at like rates, so a variant rarer than this share of its parent
  * is put down to mutation or sequencing error. */
@@ -43,22 +43,25 @@ static bool is_hotspot(Str gene, size_t site, unsigned base)
 
 Change change_at(Str gene, size_t site, unsigned parent, unsigned variant)
 {
-    if ((parent ^ variant) != 2) /* a transition flips the high bit of a base's code */
-        return (Change){parent, variant, TRANSVERSION_BIAS, OTHER_HEAT};
-    return (Change){parent, variant, TRANSITION_BIAS,
-                    is_hotspot(gene, site, parent) ? 1 : OTHER_HEAT};
+    bool transition = (parent ^ variant) == 2; /* which flips the high bit of a base's code */
+    bool c_to_a =
+        (parent == BASE_C && variant == BASE_A) || (parent == BASE_G && variant == BASE_T);
+    /* In HH_S5F that transversion, alone of all, can outdo the transition at a strong hotspot. */
+    if ((transition || c_to_a) && is_hotspot(gene, site, parent))
+        return any_change(parent, variant);
+    return (Change){parent, variant, transition ? MAX_BIAS : TRANSVERSION_BIAS, OTHER_HEAT};
 }
 
 Change any_change(unsigned parent, unsigned variant)
 {
-    return (Change){parent, variant, TRANSITION_BIAS, 1};
+    return (Change){parent, variant, MAX_BIAS, 1};
 }
 
 /* Of variant to parent, for the favourite change of a typical hotspot. */
 static double hotspot_ratio(double mutation_rate)
 {
     double rate = hotspot_rate(mutation_rate);
-    return rate * TRANSITION_BIAS / (TRANSITION_BIAS + 1) / (1 - rate);
+    return rate * MAX_BIAS / (MAX_BIAS + 1) / (1 - rate);
 }
 
 double mutation_reach(Change change, double mutation_rate)

@@ -13,11 +13,13 @@ enum {
     LEAST_ODDS = -7,
     ODDS_BINS = 24, /* powers of two */
     FRAMES = 3,     /* numbered by the site's place in a codon */
-    EM_STEPS = 20
+    EM_STEPS = 20,
+    NO_SITE = -1
 };
 
 #define MIN_VARIANT_READS 4.0
 #define PRIOR_READS 1e-3 /* of each base, which keeps every rate above 0 */
+#define MIXED_SHARE 0.25 /* of the reads at a site, with a second base */
 #define SURE_BASE 3.0    /* log-likelihood ratio */
 
 /* Reads by their base at a site and by their odds of using it, as its neighbours tell. */
@@ -71,8 +73,15 @@ static void open_frames(const Gene *gene, int site, Pileup *pileup)
     }
 }
 
-/* By column. Release with free(). */
-static Pileup *pile_up(const Gene *gene, const Sample *sample)
+static bool has_own_base(const Gene *gene, const Sample *sample, const Hit *hit, int site)
+{
+    const uint8_t *bases = sample->bases[LEFT] + sample->reads[hit->read].start;
+    return bases[hit->offset[LEFT] + P_BASES + site] == base_code(gene->text[site]);
+}
+
+/* By column, of the reads with the gene's base at the site `given`, or of all if that is NO_SITE.
+ * Release with free(). */
+static Pileup *pile_up(const Gene *gene, const Sample *sample, int given)
 {
     Pileup *pileups = xcalloc((size_t)gene->width, sizeof *pileups);
     for (int site = END_SITES; site < gene->length - END_SITES; site++)
@@ -80,7 +89,9 @@ static Pileup *pile_up(const Gene *gene, const Sample *sample)
     Paths paths;
     for (size_t i = 0; i < gene->hits.len; i++) {
         size_t lane = paths_lane(&paths, gene, sample, &gene->hits, i);
-        pile_hit(gene, &paths, lane, &gene->hits.at[i], pileups);
+        const Hit *hit = &gene->hits.at[i];
+        if (given == NO_SITE || has_own_base(gene, sample, hit, given))
+            pile_hit(gene, &paths, lane, hit, pileups);
     }
     return pileups;
 }
@@ -195,7 +206,7 @@ static Variant test_site(const Gene *gene, int site, const Pileup *pileup, doubl
 
 Variant strongest_variant(const Gene *gene, const Shared *shared)
 {
-    Pileup *pileups = pile_up(gene, shared->sample);
+    Pileup *pileups = pile_up(gene, shared->sample, NO_SITE);
     Variant strongest = {0};
     for (int site = END_SITES; site < gene->length - END_SITES; site++) {
         Variant variant = test_site(gene, site, &pileups[P_BASES + site], shared->mutation_rate);
@@ -206,26 +217,57 @@ Variant strongest_variant(const Gene *gene, const Shared *shared)
     return strongest;
 }
 
+typedef struct {
+    char base;
+    bool mixed;
+    double own_reads;
+} Call;
+
 /* Of two alleles too thinly read to be split, either base is true, and the gene keeps its own. */
-static char call_site(const Gene *gene, int site, const Pileup *pileup, double mutation_rate)
+static Call call_site(const Gene *gene, int site, const Pileup *pileup, double mutation_rate)
 {
     Fit fit = fit_site(pileup, NULL);
     unsigned own = base_code(gene->text[site]), rivals[2] = {own, runner_up(&fit, own)};
-    for (int i = 0; i < 2; i++) {
+    Call call = {'N', reads_with(&fit, rivals[1]) > MIXED_SHARE * fit.reads, reads_with(&fit, own)};
+    for (int i = 0; i < 2 && call.base == 'N'; i++) {
         Change change = change_at(gene_text(gene), (size_t)site, rivals[1 - i], rivals[i]);
         Mutant mutant = {change.parent, change.variant, mutation_reach(change, mutation_rate),
                          INFINITY};
         if (fit.log_likelihood - fit_site(pileup, &mutant).log_likelihood > SURE_BASE)
-            return BASE_LETTERS[change.variant];
+            call.base = BASE_LETTERS[change.variant];
     }
-    return BASE_LETTERS[BASE_OTHER];
+    return call;
+}
+
+/* Bases that are each true may belong to different alleles. So the mixed sites are called again,
+ * from the reads that have the gene's base at the best read of them. */
+static void phase_sites(const Gene *gene, const Shared *shared, Call *calls)
+{
+    int anchor = NO_SITE, n_mixed = 0;
+    for (int site = END_SITES; site < gene->length - END_SITES; site++) {
+        n_mixed += calls[site].mixed;
+        if (calls[site].mixed && calls[site].base == gene->text[site] &&
+            (anchor == NO_SITE || calls[site].own_reads > calls[anchor].own_reads))
+            anchor = site;
+    }
+    if (n_mixed < 2 || anchor == NO_SITE)
+        return;
+    Pileup *pileups = pile_up(gene, shared->sample, anchor);
+    for (int site = END_SITES; site < gene->length - END_SITES; site++)
+        if (calls[site].mixed && site != anchor)
+            calls[site] = call_site(gene, site, &pileups[P_BASES + site], shared->mutation_rate);
+    free(pileups);
 }
 
 void call_sites(const Gene *gene, const Shared *shared, char *text)
 {
-    Pileup *pileups = pile_up(gene, shared->sample);
+    Call calls[MAX_GENE] = {0};
+    Pileup *pileups = pile_up(gene, shared->sample, NO_SITE);
+    for (int site = END_SITES; site < gene->length - END_SITES; site++)
+        calls[site] = call_site(gene, site, &pileups[P_BASES + site], shared->mutation_rate);
+    free(pileups);
+    phase_sites(gene, shared, calls);
     memcpy(text, gene->text, (size_t)gene->length);
     for (int site = END_SITES; site < gene->length - END_SITES; site++)
-        text[site] = call_site(gene, site, &pileups[P_BASES + site], shared->mutation_rate);
-    free(pileups);
+        text[site] = calls[site].base;
 }
