@@ -39,7 +39,7 @@ refined() {
 @test "a gene as long as a cow's comes out whole" {
     local long=$GENE_A$GENE_C${GENE_B}CATGGTCTTAACGCATTGGCTAGTCAATCCGTTAGCAGTGATCTCGGAATCGTTGCAAGTCTAGGCAT
     simulate 2500 "$long:1" 0.01 >cdr3.tsv
-    same "$(drefine -q --de-novo cdr3.tsv | columns sequence)" "$long"
+    same "$(refined cdr3.tsv | columns sequence)" "$long"
 }
 
 @test "a common insertion after a common trimming is not an allele" {
