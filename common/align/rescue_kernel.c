@@ -115,7 +115,8 @@ bool KERNEL(seeds_follow_leader)(const VIndex *index, const Read *read, Seeds *s
     views_init(&views, read);
     for (int i = 0; i < seeds->n_candidates; i++) {
         Candidate leader = seeds->candidates[i];
-        if (fits_all_along(view_at(&views, leader.diagonals[0]), leader.cluster->members)) {
+        if (leader.cluster->whole &&
+            fits_all_along(view_at(&views, leader.diagonals[0]), leader.cluster->members)) {
             sweep(index, &views, leader.cluster, leader.diagonals[0], seeds);
             return true;
         }

@@ -39,8 +39,8 @@ static inline int seeds_first_step(const Read *read)
 /* Looks up every step-th k-mer. Weak votes at a step above 1 nominate only their leader. */
 KERNEL_DECLARE(void, seeds_vote, (const VIndex *index, const Read *read, int step, Seeds *seeds));
 
-/* After weak votes: if a candidate fits all along `read`, which is on its strand, nominates the
- * clusters that fit best there. */
+/* After weak votes: if a whole candidate fits all along `read`, which is on its strand, nominates
+ * the clusters that fit best there. A partial one would put the others in the wrong place. */
 KERNEL_DECLARE(bool, seeds_follow_leader, (const VIndex *index, const Read *read, Seeds *seeds));
 
 /* After that fails at step 1: nominates other candidates if any hit, examined closely, proves to be

@@ -99,8 +99,10 @@ static void form_clusters(VIndex *index, Columns *all, size_t count)
                    first_column(member) != first_column(centres.at[like]) ||
                    member->allele->anchor != centres.at[like]->allele->anchor)
                 like++;
-            vec_push(&index->clusters,
-                     (Cluster){.locus = member->allele->locus, .layout = (int)like});
+            bool whole = first_column(member) == 0 && member->allele->anchor != NO_ANCHOR;
+            vec_push(
+                &index->clusters,
+                (Cluster){.locus = member->allele->locus, .whole = whole, .layout = (int)like});
         }
         Cluster *cluster = &index->clusters.at[member->cluster];
         cluster->n_members++;

@@ -11,6 +11,7 @@ typedef struct {
     const Target *members;
     int n_members;
     Locus locus;
+    bool whole; /* the centre has its first base and its Cys */
     int radius; /* the most mismatches between the centre and another */
     int layout; /* equal for clusters whose positions mean the same */
 } Cluster;

@@ -79,3 +79,12 @@ simulated() {
     zcat "$DATA/real_mouse_igh_10x.igblast.tsv.gz" | columns sequence_id,junction | sort >theirs
     holds "$(comm -12 ours theirs | wc -l) >= 0.9 * $(wc -l <theirs)"
 }
+
+@test "a set's partial alleles do not draw heavily mutated reads away from whole ones" {
+    need_shared
+    local file germline=()
+    for file in "$DATA/germline/imgt_mouse_IGH"*; do germline+=(-g "$file"); done
+    vdjsim -q "${germline[@]}" -n 4000 --mutation 0.22 >truth.tsv
+    airrcat -c sequence_id,sequence truth.tsv | vdjalign -q "${germline[@]}" | columns junction >called
+    holds "$(grep -c '^$' called) <= 4 && $(wc -l <called) == 4000"
+}
