@@ -56,6 +56,8 @@ static void read_chain(const void *context, void *state, const Row *row, Buf *ou
                        .germline = row_text(row, job->masked),
                        .locus = row_locus(row, job->locus),
                        .productive = true};
+    if (chain.id.len == 0)
+        chain.id = row->text;
     if (chain.germline.len == 0)
         chain.germline = row_text(row, job->germline);
     key->len = 0;

@@ -105,14 +105,52 @@ KAPPA=TGTCAACAGAGTTACAGTTTC
     holds "$precision >= 0.99 && $recall >= 0.85"
 }
 
-@test "unmutated light chains are each a clone, and those without alignments get none" {
+@test "a few expanded light-chain clones need no mutations" {
+    simulate_clones -l IGK,IGL -n 1000 --clone-size 20 --errors 0.003 --seed 31 >in.tsv
+    clonecall in.tsv >out.tsv
+    read -r precision recall < <(pair_scores out.tsv)
+    holds "$precision >= 0.95 && $recall >= 0.95"
+    same "$(airrcat -c v_call,j_call,junction in.tsv | clonecall | partition)" "$(partition out.tsv)"
+    reverse_rows in.tsv | clonecall -t 3 | sort | cmp - <(sort out.tsv)
+}
+
+@test "a primer's mismatches do not link light chains" {
+    simulate_clones -l IGK -n 3000 | awk -F '\t' -v OFS='\t' '
+        NR == 1 { for (i = 1; i <= NF; i++) if ($i == "sequence_alignment") at = i }
+        NR % 8 == 0 { $at = "GAAATAGTGCTCACGCAGTCACCT" substr($at, 25) } 1' | clonecall >out.tsv
+    holds "$(columns clone_id out.tsv | sort -u | wc -l) >= 2985"
+}
+
+@test "ambiguous calls do not make a V gene look clonal" {
+    simulate_clones -l IGK -n 3000 | awk -F '\t' -v OFS='\t' '
+        NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
+        NR > 1 && !seen[$at["v_call"], $at["j_call"], length($at["junction"])]++ {
+            $at["v_call"] = "IGKV0-" NR "," $at["v_call"] } 1' | clonecall >out.tsv
+    holds "$(columns clone_id out.tsv | sort -u | wc -l) >= 2985"
+}
+
+@test "short junctions that differ in one stretch are not linked, but scattered changes are" {
+    local v j=TTTGACTACTGG
+    v=$(germset -q -s V | by_name 'v("allele") == "IGHV1-2*02" { print substr(v("sequence"), 1, 309) }')
+    tsv 'v_call j_call junction sequence_alignment germline_alignment' >in.tsv
+    for junction in TGTGCGAGAGAACGTAC$j TGTGCGAGAGACATGAC$j TCTGCGACAGAACGTAC${j/GAC/CAC} \
+        TGTAAAAAAGGGGCCCC$j TGTCCCCCCTTTTTAAA$j TGTTTTTTTCCCAAAGG$j; do
+        printf 'IGHV1-2\tIGHJ4\t%s\t%s\t%s\n' "$junction" "$v$junction" "${v}TGTGCGAGAGANNNNNN$j"
+    done >>in.tsv
+    same "$(clonecall --threshold 0.15 in.tsv | partition)" '1 1 1 2 3 4'
+    same "$(clonecall in.tsv | partition)" '1 2 1 3 4 5'
+}
+
+@test "unmutated light chains of many clones stay apart, as do those without alignments" {
     simulate_clones -l IGK -n 2000 >in.tsv
     clonecall in.tsv >out.tsv
     same "$(columns clone_id out.tsv | sort -u | wc -l)" 2000
     reverse_rows in.tsv | clonecall | sort | cmp - <(sort out.tsv)
+    sed '1s/sequence_id/name/' in.tsv >unnamed.tsv
+    reverse_rows unnamed.tsv | clonecall | sort | cmp - <(clonecall unnamed.tsv | sort)
     airrcat -c v_call,j_call,junction in.tsv | clonecall 2>err >out.tsv
-    same "$(columns clone_id out.tsv | sort -u)" ''
-    grep -q '2000 rows without a result: a light chain needs' err
+    same "$(columns clone_id out.tsv | sort -u | wc -l)" 2000
+    grep -q '2000 light chains have no cell_id and no IMGT-gapped alignments' err
 }
 
 @test "light chains split a clone and then join it" {
@@ -120,7 +158,7 @@ KAPPA=TGTCAACAGAGTTACAGTTTC
     tsv 'cell_id v_call j_call junction productive' \
         "a $heavy $A T" "a $one T" "b $heavy $A T" "b $one T" "b $other F" \
         "c $heavy $A2 T" "c $other T" "d $heavy $A2 T" "e $heavy $A4 T" "f $one T" >in.tsv
-    same "$(clonecall in.tsv | partition)" '1 1 1 1 1 2 2 2 1 -'
+    same "$(clonecall in.tsv | partition)" '1 1 1 1 1 2 2 2 1 3'
     same "$(clonecall --unpaired --threshold 0.15 in.tsv | partition)" '1 2 1 2 3 1 3 1 1 2'
     same "$(clonecall in.tsv | sort)" "$(reverse_rows in.tsv | clonecall | sort)"
 }

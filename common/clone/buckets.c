@@ -65,20 +65,22 @@ Buckets buckets_new(const Chains *chains, BucketRule rule)
     Buckets buckets = {.of_kind = xcalloc(chains->kinds.len, sizeof(uint32_t)),
                        .kinds = xcalloc(chains->kinds.len, sizeof(uint32_t))};
     for (uint32_t place = 0; place < chains->kinds.len; place++) {
-        uint32_t root = sets_root(parent, place);
+        uint32_t root = sets_root(parent, place), kind = order[place];
         if (root == place)
-            buckets.kinds[buckets.count] = order[place];
-        buckets.of_kind[order[place]] =
+            buckets.kinds[buckets.count] = kind;
+        buckets.of_kind[kind] =
             root == place ? (uint32_t)buckets.count++ : buckets.of_kind[order[root]];
+        uint32_t *commonest = &buckets.kinds[buckets.of_kind[kind]];
+        if (chains->kinds.at[kind].n_chains > chains->kinds.at[*commonest].n_chains)
+            *commonest = kind;
     }
     free(order);
     free(parent);
 
     buckets.starts = xcalloc(buckets.count + 1, sizeof(uint32_t));
     buckets.chains = xmalloc(chains->all.len, sizeof(uint32_t));
-    for (size_t i = 0; i < chains->all.len; i++)
-        if (chains->all.at[i].junction)
-            buckets.starts[buckets.of_kind[chains->all.at[i].kind]]++;
+    for (size_t kind = 0; kind < chains->kinds.len; kind++)
+        buckets.starts[buckets.of_kind[kind]] += chains->kinds.at[kind].n_chains;
     for (size_t number = 0; number < buckets.count; number++)
         buckets.starts[number + 1] += buckets.starts[number];
     for (size_t i = chains->all.len; i--;)

@@ -14,7 +14,7 @@ typedef enum {
 typedef struct {
     size_t count;
     uint32_t *of_kind;
-    uint32_t *kinds;           /* by bucket: its first kind */
+    uint32_t *kinds;           /* by bucket: its commonest kind */
     uint32_t *starts, *chains; /* bucket b holds chains[starts[b]] up to chains[starts[b + 1]] */
 } Buckets;
 

@@ -97,11 +97,11 @@ void chains_take(Chains *chains, ChainBatch *batch)
         Chain chain = ready->chain;
         if (chain.junction) {
             chain.kind = find_kind(chains, keys, ready);
+            chains->kinds.at[chain.kind].n_chains++;
             if (ready->cell)
                 chain.cell = dict_add(&chains->cells, (Str){keys + ready->key, ready->cell});
             keys += ready->key + ready->cell;
         }
-        chains->any_mutations |= chain.mutations != NULL;
         vec_push(&chains->all, chain);
     }
     batch->ready.len = batch->keys.len = 0;

@@ -14,6 +14,7 @@ typedef struct {
     Str group, v_call, j_call;
     size_t length;
     Locus locus;
+    uint32_t n_chains;
 } ChainKind;
 
 void kind_key(Buf *key, Str group, Str v, Str j, size_t length); /* appends */
@@ -32,7 +33,6 @@ typedef struct {
     VEC(ChainKind) kinds;
     Dict kind_keys, cells;
     VEC(Arena) arenas;
-    bool any_mutations; /* are known */
 } Chains;
 
 typedef struct {

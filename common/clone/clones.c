@@ -58,9 +58,7 @@ static void link_bucket(void *context, size_t number, size_t worker)
     (void)worker;
     Calling *calling = context;
     Bucket bucket = bucket_open(calling->chains, &calling->buckets, number);
-    bool apart =
-        bucket.n_chains == 1 || (!calling->published && needs_mutations(bucket.kind->locus));
-    uint32_t *first = apart ? NULL : link_junctions(calling, &bucket);
+    uint32_t *first = bucket.n_chains == 1 ? NULL : link_junctions(calling, &bucket);
     uint32_t offset = calling->buckets.starts[number];
     for (uint32_t junction = 0; junction < bucket.count; junction++) {
         for (uint32_t i = bucket.starts[junction]; i < bucket.starts[junction + 1]; i++) {
@@ -74,23 +72,33 @@ static void link_bucket(void *context, size_t number, size_t worker)
     bucket_close(&bucket);
 }
 
-static bool is_undecidable(const Calling *calling, const Chain *chain)
+/* Whether the junctions' clusters may have to be revised. Tells of light chains that have little
+ * else to go by. */
+static bool review_evidence(const Chains *chains)
 {
-    return !calling->published && chain->junction && !chain->mutations &&
-           needs_mutations(calling->chains->kinds.at[chain->kind].locus);
+    bool any = false;
+    size_t n_bare = 0;
+    for (size_t i = 0; i < chains->all.len; i++) {
+        const Chain *chain = &chains->all.at[i];
+        bool light = chain->junction && needs_mutations(chains->kinds.at[chain->kind].locus);
+        any |= light || chain->mutations;
+        n_bare += light && !chain->mutations && chain->cell == NO_NUMBER;
+    }
+    if (n_bare)
+        notice("%zu light chains have no cell_id and no IMGT-gapped alignments, so only large "
+               "clones are found among them; pipe the table through vdjalign, or give --threshold "
+               "to go by junctions alone",
+               n_bare);
+    return any;
 }
 
 /* Closes the gaps between the clones' numbers, which are below `bound`, and starts them at 1. */
 static void renumber(const Chains *chains, uint32_t *ids, size_t bound)
 {
     uint32_t *rank = xcalloc(bound, sizeof *rank);
-    for (size_t i = 0; i < chains->all.len; i++) {
+    for (size_t i = 0; i < chains->all.len; i++)
         if (ids[i] != NO_NUMBER)
             rank[ids[i]] = 1;
-        else if (chains->all.at[i].junction)
-            tally("a light chain needs a paired heavy chain or IMGT-gapped alignments; pipe the "
-                  "table through vdjalign, or give --threshold to go by junctions alone");
-    }
     for (size_t id = 1; id < bound; id++)
         rank[id] += rank[id - 1];
     for (size_t i = 0; i < chains->all.len; i++)
@@ -113,10 +121,10 @@ Clones clones_call(const Chains *chains, CloneSettings settings)
         notice("used a lower threshold for %zu rows, where unrelated junctions of one V, J and "
                "length would chain",
                (size_t)calling.crowded_chains);
-    if (!calling.published && chains->any_mutations)
+    if (!calling.published && review_evidence(chains))
         revise_by_kinship(chains, &calling.buckets, &calling.clones.distances, ids);
     for (size_t i = 0; i < count; i++)
-        if (!chains->all.at[i].junction || is_undecidable(&calling, &chains->all.at[i]))
+        if (!chains->all.at[i].junction)
             ids[i] = NO_NUMBER;
     if (calling.junctions)
         bound = pair_chains(chains, &calling.buckets, calling.junctions, ids);

@@ -5,7 +5,7 @@
 #include "clone/buckets.h"
 #include "clone/distances.h"
 
-/* Unrelated light chains often have one junction, so that only mutations can link them. */
+/* Unrelated light chains often have one junction, so that linking them takes mutations. */
 static inline bool needs_mutations(Locus locus)
 {
     return locus == LOCUS_IGK || locus == LOCUS_IGL;

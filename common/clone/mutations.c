@@ -3,15 +3,29 @@
 #include "seq/bases.h"
 #include "seq/gapped.h"
 
-/* From the first N to the last. A germline that has none is taken to end with its V. */
+enum { PRIMER_COLUMNS = 24, USUAL_TEMPLATED = 24 };
+
+/* From the first N to the last. Some annotators fill the Ns in, or end the germline with its V. */
 static size_t untemplated_span(Str germline, size_t junction_length)
 {
     Str junction =
         str_slice(germline, IMGT_JUNCTION_OFFSET, IMGT_JUNCTION_OFFSET + junction_length);
     size_t first = str_find(junction, 'N'), end = junction.len;
+    if (first == end && end == junction_length)
+        return junction_length - MIN(junction_length, USUAL_TEMPLATED);
     while (end > first && junction.at[end - 1] != 'N')
         end--;
     return end - first + junction_length - junction.len;
+}
+
+/* Where a primer at the read's start would end. */
+static size_t primer_end(const ColumnBlock *blocks, size_t n_blocks)
+{
+    for (size_t i = 0; i < n_blocks; i++)
+        if (blocks[i].read_base)
+            return i * BLOCK_COLUMNS + (size_t)__builtin_ctzll(blocks[i].read_base) +
+                   PRIMER_COLUMNS;
+    return 0;
 }
 
 const Mutations *mutations_find(Str read, Str germline, size_t junction_length, Arena *arena)
@@ -25,11 +39,13 @@ const Mutations *mutations_find(Str read, Str germline, size_t junction_length, 
     for (size_t i = 0; i < blocks_for(columns); i++)
         most += blocks[i].mismatches;
     Mutations *found = arena_alloc(arena, 1, sizeof *found + most * sizeof *found->at);
-    size_t count = 0;
+    size_t count = 0, primed = primer_end(blocks, blocks_for(columns));
     for (size_t i = 0; i < blocks_for(columns); i++) {
         uint64_t changed = blocks[i].differ & blocks[i].read_base & blocks[i].germline_base;
         for (; changed; changed &= changed - 1) {
             size_t column = i * BLOCK_COLUMNS + (size_t)__builtin_ctzll(changed);
+            if (column < primed)
+                count = 0; /* a primer's mismatches come together, so one stands for all */
             if (column < IMGT_JUNCTION_OFFSET)
                 found->at[count++] = (Substitution)(4 * column + base_code(read.at[column]));
         }
