@@ -52,7 +52,7 @@ static void count_reads(Usage *usage, Table *table, const GroupColumns *groups)
     call_column = table_require(table, CALLS[segment],
                                 "annotate the reads with vdjalign first, or check --segment");
     weight_column = weight_name ? table_require(table, weight_name, "check --weight") : NO_COLUMN;
-    RowCounts counts = row_counts_read(table, &(RowCounting){groups, write_call, NULL, NO_COLUMN});
+    RowCounts counts = row_counts_read(table, &(RowCounting){groups, write_call});
     const char *reason = NULL;
     for (size_t i = 0; i < counts.counts.len; i++) {
         const RowCount *count = &counts.counts.at[i];

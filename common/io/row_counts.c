@@ -1,26 +1,21 @@
 #include "io/row_counts.h"
 
-#include "base/hash_set.h"
 #include "io/rows.h"
 
 typedef struct {
     const RowCounting *counting;
     RowCounts result;
-    HashSet seen; /* the distinct rows */
 } Counter;
 
 typedef struct {
     size_t start, group_len, len;
     uint64_t hash;
     int64_t weight;
-    bool has_identity;
 } Pending;
 
 typedef struct {
     Buf text;
     VEC(Pending) pending;
-    VEC(uint64_t) identities; /* of the pending rows that have one */
-    VEC(bool) fresh;
 } Worker;
 
 static void read_row(const void *context, void *state, const Row *row, Buf *out)
@@ -35,10 +30,6 @@ static void read_row(const void *context, void *state, const Row *row, Buf *out)
     key.weight = counting->cells(counting->context, row, text);
     key.len = text->len - key.start;
     key.hash = hash_bytes((Str){text->at + key.start, key.len});
-    Str distinct = row_text(row, counting->distinct);
-    key.has_identity = distinct.len > 0;
-    if (key.has_identity)
-        vec_push(&worker->identities, 3 * key.hash + hash_bytes(distinct));
     vec_push(&worker->pending, key);
 }
 
@@ -48,14 +39,10 @@ static void commit(void *context, void *state)
     Counter *counter = context;
     Worker *worker = state;
     RowCounts *result = &counter->result;
-    vec_reserve(&worker->fresh, worker->identities.len);
-    hash_set_add(&counter->seen, worker->identities.at, worker->identities.len, worker->fresh.at);
-    for (size_t i = 0, identity = 0; i < worker->pending.len; i++) {
+    for (size_t i = 0; i < worker->pending.len; i++) {
         const Pending *key = &worker->pending.at[i];
         if (i + AHEAD < worker->pending.len)
             dict_prefetch(&result->keys, key[AHEAD].hash);
-        if (key->has_identity && !worker->fresh.at[identity++])
-            continue;
         uint32_t number = dict_add_hashed(&result->keys,
                                           (Str){worker->text.at + key->start, key->len}, key->hash);
         if (number == result->counts.len) {
@@ -66,7 +53,7 @@ static void commit(void *context, void *state)
         result->counts.at[number].rows++;
         result->counts.at[number].weight += key->weight;
     }
-    worker->pending.len = worker->identities.len = worker->text.len = 0;
+    worker->pending.len = worker->text.len = 0;
 }
 
 static void finish(void *context, void *state)
@@ -75,8 +62,6 @@ static void finish(void *context, void *state)
     Worker *worker = state;
     buf_free(&worker->text);
     vec_free(&worker->pending);
-    vec_free(&worker->identities);
-    vec_free(&worker->fresh);
 }
 
 static int by_key(const void *left, const void *right)
@@ -91,7 +76,6 @@ RowCounts row_counts_read(Table *table, const RowCounting *counting)
     Counter counter = {counting};
     RowJob job = {&counter, sizeof(Worker), .row = read_row, .commit = commit, .finish = finish};
     rows_run(table, &job, NULL);
-    hash_set_free(&counter.seen);
     sort_items(counter.result.counts.at, counter.result.counts.len, sizeof(RowCount), by_key);
     return counter.result;
 }

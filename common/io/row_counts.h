@@ -10,7 +10,6 @@ typedef struct {
     /* Appends the cells to count by, and returns the row's weight. Runs in parallel. */
     int64_t (*cells)(const void *context, const Row *row, Buf *out);
     const void *context;
-    int distinct; /* rows with equal cells and equal text here count once; or NO_COLUMN */
 } RowCounting;
 
 typedef struct {
