@@ -155,9 +155,10 @@ TEST(stops_equal_each_read_alone)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(paths_equal_a_sum_over_every_stretch),
-                                       cmocka_unit_test(stops_equal_each_read_alone)};
-    int failed = cmocka_run_group_tests(tests, NULL, NULL);
-    kernel_use_avx2 = false;
-    return failed + cmocka_run_group_tests(tests, NULL, NULL);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(paths_equal_a_sum_over_every_stretch),
+        cmocka_unit_test(stops_equal_each_read_alone),
+        cmocka_unit_test_setup(paths_equal_a_sum_over_every_stretch, use_portable),
+        cmocka_unit_test_setup(stops_equal_each_read_alone, use_portable)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

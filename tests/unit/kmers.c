@@ -110,13 +110,6 @@ TEST(the_counter_counts_and_ranks)
     gsl_rng_free(generator);
 }
 
-static int use_portable(void **state)
-{
-    (void)state;
-    kernel_use_avx2 = false;
-    return 0;
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {

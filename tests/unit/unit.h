@@ -12,7 +12,17 @@
 #undef fail_msg
 #define fail_msg(...) (print_error(__VA_ARGS__), _fail(__FILE__, __LINE__))
 
+#include "base/kernel.h"
+
 #include <math.h>
+
+/* A setup that turns to the portable kernels, for its test and those after it. */
+static inline int use_portable(void **state)
+{
+    (void)state;
+    kernel_use_avx2 = false;
+    return 0;
+}
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 
