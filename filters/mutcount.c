@@ -27,14 +27,18 @@ static const Program PROGRAM = {
     "mutcount", "[FILE...]",
     "Count observed and expected replacement and silent mutations by region.", OPTIONS};
 
+/* The first rows' calls show the table's species, even if few rows lack a germline. */
+enum { SAMPLED_LINES = 1000 };
+
 typedef struct {
-    uint64_t counted, unknown_calls;
+    uint64_t counted, rebuilt; /* rows; the second have a germline from the set */
+    uint64_t known_calls, unknown_calls;
     const char *first_problem;
 } Outcome;
 
 typedef struct {
     Counter *counter;
-    Germline *set; /* NULL if the table has its own germlines */
+    Germline *set; /* for rows without a germline */
     Projection *projection;
     int read, masked_germline, germline;
     LocusColumns locus;
@@ -48,6 +52,27 @@ typedef struct {
     Outcome outcome;
 } Worker;
 
+static const Allele *look_up_v(const Job *job, const Row *row, Outcome *outcome)
+{
+    Str call = row_text(row, job->locus.v_call);
+    const Allele *v = germline_find_call(job->set, call);
+    outcome->known_calls += v != NULL;
+    outcome->unknown_calls += call.len && !v;
+    return v;
+}
+
+static const char *count_by_calls(const Job *job, Worker *worker, const Row *row, Aligned pair)
+{
+    Calls calls = {row_text(row, job->locus.v_call), row_text(row, job->locus.j_call),
+                   look_up_v(job, row, &worker->outcome)};
+    const char *problem =
+        rebuild_germline(job->set, pair.read, calls, pair.junction_length, &worker->rebuilt);
+    pair.germline = buf_view(&worker->rebuilt);
+    problem = problem ? problem : count_mutations(job->counter, &worker->counting, pair);
+    worker->outcome.rebuilt += !problem;
+    return problem;
+}
+
 static const char *count_row(const Job *job, Worker *worker, const Row *row)
 {
     Aligned pair = {row_text(row, job->read), row_text(row, job->masked_germline),
@@ -56,16 +81,10 @@ static const char *count_row(const Job *job, Worker *worker, const Row *row)
         pair.germline = row_text(row, job->germline);
     if (job->counter->regions->full_length)
         pair.junction_length = row_junction_length(row, job->junction);
-    if (job->set && pair.read.len && pair.germline.len == 0) {
-        const char *problem = rebuild_germline(
-            job->set, pair.read, row_text(row, job->locus.v_call), row_text(row, job->locus.j_call),
-            pair.junction_length, &worker->rebuilt);
-        if (problem)
-            return problem;
-        pair.germline = buf_view(&worker->rebuilt);
-    }
     if (pair.read.len && pair.germline.len == 0)
-        return "no germline; name the set that made the calls with -g, or pipe through vdjalign";
+        return count_by_calls(job, worker, row, pair);
+    if (row_line(row) <= SAMPLED_LINES)
+        look_up_v(job, row, &worker->outcome);
     return count_mutations(job->counter, &worker->counting, pair);
 }
 
@@ -79,7 +98,6 @@ static void each_row(const void *context, void *own, const Row *row, Buf *out)
     if (problem) {
         tally(problem);
         cells_empty(out, count_columns_width(job->counter));
-        outcome->unknown_calls += problem == UNKNOWN_V_CALL;
         outcome->first_problem = outcome->first_problem ? outcome->first_problem : problem;
     } else {
         count_columns_write(job->counter, &worker->counting, out);
@@ -92,6 +110,8 @@ static void commit(void *context, void *own)
 {
     Outcome *all = &((Job *)context)->outcome, *chunk = &((Worker *)own)->outcome;
     all->counted += chunk->counted;
+    all->rebuilt += chunk->rebuilt;
+    all->known_calls += chunk->known_calls;
     all->unknown_calls += chunk->unknown_calls;
     all->first_problem = all->first_problem ? all->first_problem : chunk->first_problem;
     *chunk = (Outcome){0};
@@ -102,7 +122,7 @@ static void check_outcome(Outcome outcome, const char *file)
     if (outcome.first_problem && outcome.counted == 0)
         fail_at(file, 0, "no row can be counted: %s", outcome.first_problem);
     /* Species share some genes' names, and those rows would be counted against the wrong genes. */
-    if (outcome.unknown_calls > outcome.counted && germline_paths.len == 0)
+    if (outcome.rebuilt && outcome.unknown_calls > outcome.known_calls && germline_paths.len == 0)
         fail_at(file, 0, "most calls are not of the built-in human set; name their set with -g");
 }
 
@@ -124,10 +144,8 @@ static void find_columns(Job *job, Table *table)
     job->junction = find_junction_columns(table);
     if (full_length)
         table_require(table, "junction_length|junction", ANNOTATE_FIRST);
-    if (germline_paths.len || (job->masked_germline == NO_COLUMN && job->germline == NO_COLUMN)) {
-        table_require(table, "germline_alignment_d_mask|germline_alignment|v_call", ANNOTATE_FIRST);
-        job->set = germline_load(germline_paths, full_length ? "VJ" : "V");
-    }
+    table_require(table, "germline_alignment_d_mask|germline_alignment|v_call", ANNOTATE_FIRST);
+    job->set = germline_load(germline_paths, full_length ? "VJ" : "V");
 }
 
 int main(int argc, char **argv)
@@ -153,8 +171,7 @@ int main(int argc, char **argv)
 
     projection_free(job.projection);
     arena_free(&names);
-    if (job.set)
-        germline_free(job.set);
+    germline_free(job.set);
     counter_free(job.counter);
     table_close(table);
     return 0;

@@ -149,6 +149,17 @@ counts() {
     same "$(columns mu_count_fwr4_r,mu_count_fwr4_s,mu_expected_cdr3_r rebuilt.tsv)" $'0\t1\t0'
 }
 
+@test "an empty germline is as good as no column, unless the table is of another species" {
+    mutcount -q "$EXAMPLES/ighv1.tsv.gz" | columns $COUNTS,$EXPECTED >absent
+    airrcat "$EXAMPLES/ighv1.tsv.gz" | mutcount -q | columns $COUNTS,$EXPECTED | cmp - absent
+    mutcount -q "$READS" "$EXAMPLES/ighv1.tsv.gz" | columns $COUNTS,$EXPECTED | tail -n "$(wc -l <absent)" | cmp - absent
+    own="IGHV9-99*01 $(germline) $(germline)"
+    tsv 'v_call sequence_alignment germline_alignment' "$own" "$own" "IGHV9-99*01 $(germline) ~" "~ $(germline) ~" >mouse.tsv
+    same "$(counts mouse.tsv)" $'0 0 0 0\n0 0 0 0\n   \n   '
+    tsv "IGHV3-11*05 $(germline) ~" >>mouse.tsv
+    refuses 1 'built-in human set' mutcount mouse.tsv
+}
+
 @test "ungapped or unaligned rows get no counts, and a table of them is refused" {
     read=$(germline)
     pair "${read//./}" "${read//./}" >ungapped.tsv

@@ -4,9 +4,6 @@
 #include "seq/gapped_kernel.h"
 #include "seq/imgt.h"
 
-const char UNKNOWN_V_CALL[] =
-    "v_call is not in the germline set; name the set that made the calls with -g";
-
 /* Matches count for an allele, so that a partial one gains nothing by being short. */
 static int agreement(Str read, const Allele *v)
 {
@@ -44,19 +41,21 @@ static void pad_to(Buf *out, size_t length)
         buf_fill(out, 'N', length - out->len);
 }
 
-const char *rebuild_germline(const Germline *set, Str read, Str v_call, Str j_call,
-                             size_t junction_length, Buf *out)
+const char *rebuild_germline(const Germline *set, Str read, Calls calls, size_t junction_length,
+                             Buf *out)
 {
-    const Allele *v = germline_find_call(set, v_call);
+    if (calls.v_call.len == 0)
+        return "no germline and no v_call; pipe the table through vdjalign";
+    const Allele *v = calls.v;
     if (!v || v->segment != 'V')
-        return UNKNOWN_V_CALL;
-    if (str_find(v_call, '*') == v_call.len && !str_equal(v->name, v_call))
+        return "v_call is not in the germline set; name the set that made the calls with -g";
+    if (str_find(calls.v_call, '*') == calls.v_call.len && !str_equal(v->name, calls.v_call))
         v = nearest_of_gene(set, read, v);
     out->len = 0;
     buf_str(out, str_slice(v->gapped, 0, IMGT_FWR3_END));
     if (junction_length == 0)
         return NULL;
-    const Allele *j = germline_find_call(set, j_call);
+    const Allele *j = germline_find_call(set, calls.j_call);
     if (!j || j->segment != 'J' || j->anchor == NO_ANCHOR)
         return "j_call is not in the germline set; name the set that made the calls with -g";
     pad_to(out, cdr3_end_of(read, junction_length));
