@@ -79,6 +79,8 @@ coverage() {
     same "$(pdfconv many.tsv | columns sequences)" 50000
     printf '%0100d\t1\t2\t0.5\n' 34567 >>many.tsv
     refuses 1 '34567 is repeated' pdfconv many.tsv
+    sed -n 20000,20100p many.tsv >more.tsv
+    same "$(cat many.tsv more.tsv | pdfconv -t 1 2>&1)" "$(cat many.tsv more.tsv | pdfconv -t 3 2>&1)"
 }
 
 @test "evidence that waits on disk gives the same results" {
@@ -102,8 +104,8 @@ coverage() {
         pdfconv -q -b g --subjects $subjects rows.tsv >groups.tsv
         holds "abs($(by_name 'NR == 2 { print v("pooled_ci_upper") }' groups.tsv) - 0.196) < 0.001"
         pdfconv -q -b g groups.tsv | cmp - groups.tsv
-        # The difference is logit(0.51) = 0.04, against 0.1 sqrt(2).
-        holds "abs($(pdftest -q -b g groups.tsv | columns pvalue) - 0.777) < 0.001"
+        # The difference is logit(0.51) = 0.04, against 0.1 sqrt(2 - 2 x 0.75): most of the error cancels.
+        holds "abs($(pdftest -q -b g groups.tsv | columns pvalue) - 0.5716) < 0.001"
     done
     tsv 'x n p saturation_error' '1 2 0.5 -1' | refuses 1 'line 2: saturation_error' pdfconv
 }

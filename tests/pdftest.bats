@@ -76,3 +76,14 @@ mice() {
     grep -q 'pairs of groups' reason
     same "$(pdftest -b g --control 1 groups.tsv | wc -l)" 6400
 }
+
+@test "heavily mutated groups are told apart when they differ, and only then" {
+    copies() {
+        shmsim -a IGHV3-23 -a IGHV1-69 -a IGHV4-34 -c 1500 -n 40 "${@:2}" | airrcat --set "g=$1" | mutcount | selpdf -q | pdfconv -q -b g >"$1.tsv"
+    }
+    copies first --seed 1
+    copies alike --seed 2
+    copies selected --seed 3 --fwr -0.07
+    same "$(pdftest -b g --control first first.tsv alike.tsv selected.tsv | by_name 'v("pvalue") < 0.05 { print v("region"), v("group1") }')" \
+        $'fwr\tselected'
+}

@@ -4,9 +4,13 @@ load helpers
     MAKEFLAGS='' make -s -f "$SOURCE/examples/validation/Makefile" SEQUENCES=480 >/dev/null
     same "$(by_name '{ truth = v("region") == "cdr" ? v("true_cdr") : -1; sigma = v("baseline_sigma")
         near += abs(sigma - truth) < 0.15 + 0.2 * abs(truth)
-        conservative += abs(truth) == 2 && abs(sigma) < 2
-        centred += abs(v("pooled_sigma") - truth) < v("pooled_ci_upper") - v("pooled_ci_lower") }
-        END { print near, conservative, centred }' recovery.tsv)" $'10\t2\t10'
+        conservative += abs(truth) == 2 && abs(sigma) < 2 }
+        END { print near, conservative }' recovery.tsv)" $'10\t2'
+    # The pooled estimate is unbiased, so it is its interval that must claim no more than the truth.
+    same "$(by_name '{ truth = v("region") == "cdr" ? v("true_cdr") : -1
+        near += abs(v("pooled_sigma") - truth) < 0.15
+        conservative += abs(truth) == 2 && abs(v(truth > 0 ? "pooled_ci_lower" : "pooled_ci_upper")) < 2 }
+        END { print near, conservative }' recovery.tsv)" $'10\t2'
     same "$(by_name 'NR > 2 && v("baseline_width") < 0.8 * baseline && v("pooled_width") < pooled { tighter++ }
         { baseline = v("baseline_width"); pooled = v("pooled_width") } END { print tighter }' widths.tsv)" 4
 }
@@ -37,6 +41,32 @@ load helpers
             by_name '{ near += abs(v("pooled_sigma") - (v("region") == "cdr" ? 1 : -1)) < v("pooled_ci_upper") - v("pooled_ci_lower") }
                 END { print near }')" 6
     done
+}
+
+@test "neutral mutations at independent sites show no selection either" {
+    # Each of 15 draws falls by the germline's weights, and a site keeps its first change.
+    sites=$(seq 312 | sed 's/.*/&=&-&/' | paste -s -d ,)
+    shmsim -n 0 -a IGHV3-23 -a IGHV1-69 -a IGHV4-34 -a IGKV1-39 | mutcount -r "$sites" | mutcount | by_name '
+        function random() { state = (state ? state : 1) * 48271 % 2147483647; return state / 2147483647 }
+        NR == 2 { for (name in at_) if (name ~ /^mu_(expected|saturation)_(cdr|fwr)/) { kept[++n_kept] = name; printf "%s\t", name }
+            print "mu_count_cdr_r", "mu_count_cdr_s", "mu_count_fwr_r", "mu_count_fwr_s" }
+        { cells = ""; for (i = 1; i <= n_kept; i++) cells = cells v(kept[i]) "\t"
+            slot = sum = 0
+            for (site = 1; site <= 312; site++) for (silent = 0; silent < 2; silent++)
+                for (sum += v("mu_expected_" site (silent ? "_s" : "_r")); slot < 1e5 * sum; slot++) {
+                    site_of[slot] = site
+                    kind_of[slot] = silent + (site >= 79 && site <= 114 || site >= 166 && site <= 195 ? 0 : 2)
+                }
+            for (copy = 0; copy < 8000; copy++) {
+                row++; count[0] = count[1] = count[2] = count[3] = 0
+                for (i = 0; i < 15; i++) {
+                    drawn = int(random() * slot)
+                    count[kind_of[drawn]] += changed[site_of[drawn]] != row; changed[site_of[drawn]] = row
+                }
+                print cells count[0], count[1], count[2], count[3]
+            } }' | selpdf -q | pdfconv -q >groups.tsv
+    same "$(by_name '{ held += v("pooled_pvalue") > 0.05 && v("pooled_ci_upper") - v("pooled_ci_lower") < 0.07 }
+        END { print held }' groups.tsv)" 2
 }
 
 @test "heavily mutated neutral sequences show no selection, however many they are" {

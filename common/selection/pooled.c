@@ -13,6 +13,9 @@
 
 enum { DERIVATIVES = 4 };
 static const double MAX_SIGMA = 80;
+/* Between two groups' errors of saturation. Simulated groups of one gene each have about this, and
+ * repertoires, which share their genes, have more. */
+static const double ERROR_CORRELATION = 0.75;
 
 typedef struct {
     const Evidence *evidence;
@@ -132,14 +135,19 @@ Estimate *pooled_subjects(const Group *group)
     return estimates;
 }
 
+static double error_of_difference(double first, double second)
+{
+    return sqrt(first * first + second * second - 2 * ERROR_CORRELATION * first * second);
+}
+
 /* a + weight b for independent estimates, with Satterthwaite's degrees of freedom. Shared errors
- * add up in a mean. In a difference they are taken as unrelated, as they are for other genes. */
+ * add up in a mean, and mostly cancel in a difference. */
 static Estimate combine(Estimate a, double weight, Estimate b)
 {
     double added = weight * weight * b.variance, variance = a.variance + added;
     double noise = a.variance * a.variance / a.freedom + added * added / b.freedom;
     double shared = weight > 0 ? a.shared_error + weight * b.shared_error
-                               : hypot(a.shared_error, weight * b.shared_error);
+                               : error_of_difference(a.shared_error, -weight * b.shared_error);
     return (Estimate){a.sigma + weight * b.sigma, variance,
                       noise > 0 ? variance * variance / noise : INFINITY, shared};
 }

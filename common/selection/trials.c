@@ -8,6 +8,8 @@
  * that gives x - n pi the mean 0 at any sigma, although the offset depends on x. */
 #include "selection/trials.h"
 
+#include <math.h>
+
 /* 5 / 24 is from the series of ln(-ln(1 - y) / y), the correction of Jukes and Cantor (1969).
  * Silent sites differ more in rate, as codons are twofold or fourfold; that value is from
  * simulations. */
@@ -15,6 +17,10 @@ static const double CURVATURE = 5.0 / 24, SILENT_CURVATURE = 0.15;
 /* A region's replacements are spent by each other. Its silent changes are spent by silent ones,
  * but for this part, which follows the replacements. It comes of the genetic code. */
 static const double SILENT_SPENT_BY_REPLACEMENTS = 1.0 / 6;
+/* How much is lost depends on how mutations arise: the series has each one rewrite its neighbours'
+ * 5-mers, but they may fall on the germline's alone, or never twice on a site. In simulations these
+ * lie within two of this standard error, in sigma for each unit of y. */
+static const double ERROR_PER_LOSS = 0.1;
 
 static double share_of(double part, double whole)
 {
@@ -92,7 +98,7 @@ static void allow_for_saturation(Trial *trial, SelectionTest test,
     double bend_of_others =
         (test == TEST_IMBALANCED ? CURVATURE : SILENT_CURVATURE) * lost_by_others * lost_by_others;
     double offset = (lost_by_others - lost) / 2 + bend_of_others - bend;
-    double error = (bend + bend_of_others) / 2; /* a series is about as wrong as its last term */
+    double error = ERROR_PER_LOSS * fabs(lost + lost_by_others) / 2;
     trial->offset = MAX(-MAX_OFFSET, MIN(offset, MAX_OFFSET));
     trial->error = MIN(error, MAX_OFFSET);
 }
