@@ -82,7 +82,7 @@ static void gather(Table *table, const GroupColumns *strata, Gathering *gatherin
 
 typedef struct {
     const PairTests *tests;
-    double *pvalues, *fdr;
+    double *fdr;
 } Results;
 
 static void write_rows(void *context, size_t first, size_t end, Buf *out)
@@ -94,7 +94,7 @@ static void write_rows(void *context, size_t first, size_t end, Buf *out)
         buf_str(out, groups[pair->first].key);
         cell_str(out, name_in_stratum(&groups[pair->second]));
         cell_real(out, pair->result.difference);
-        cell_real(out, results->pvalues[i]);
+        cell_real(out, results->tests->pvalues[i]);
         cell_digits(out, pair->result.log_pvalue / M_LN10, LOGARITHM_DIGITS);
         cell_real(out, results->fdr[i]);
         end_row(out);
@@ -105,18 +105,14 @@ static void write_pairs(const PairTests *tests, Output *output)
 {
     enum { PAIRS_PER_BATCH = 4096 };
     size_t count = tests->pairs.len;
-    Results results = {tests, xmalloc_aligned(count, sizeof(double)),
-                       xmalloc_aligned(count, sizeof(double))};
-    for (size_t i = 0; i < count; i++)
-        results.pvalues[i] = exp(tests->pairs.at[i].result.log_pvalue);
-    adjust_fdr(results.pvalues, count, results.fdr);
+    Results results = {tests, xmalloc_aligned(count, sizeof(double))};
+    adjust_fdr(tests->pvalues, count, results.fdr);
     cells_named(output_text(output),
                 (const char *const[]){"region", "group1", "group2", "difference", "pvalue",
                                       "log10_p", "fdr", NULL});
     end_row(output_text(output));
     write_items(output, count, PAIRS_PER_BATCH, write_rows, &results);
     free(results.fdr);
-    free(results.pvalues);
 }
 
 int main(int argc, char **argv)
@@ -136,6 +132,7 @@ int main(int argc, char **argv)
     write_pairs(&tests, output);
     output_close(output);
 
+    free(tests.pvalues);
     vec_free(&tests.pairs);
     gathering_free(&tests.gathering);
     table_close(table);

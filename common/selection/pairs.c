@@ -29,8 +29,7 @@ static uint32_t stratum_end(const Gathering *gathering, uint32_t start)
     return end;
 }
 
-/* Too many are sound input, so a study goes on without these tests, as it does with too few groups.
- */
+/* Too many are still sound input, so a study goes on, as it does with too few groups. */
 static size_t count_all_pairs(const Gathering *gathering)
 {
     uint64_t pairs = 0;
@@ -104,8 +103,10 @@ static void compare_batch(void *context, size_t batch, size_t worker)
     (void)worker;
     const PairTests *tests = context;
     size_t end = MIN((batch + 1) * PAIRS_PER_BATCH, tests->pairs.len);
-    for (size_t i = batch * PAIRS_PER_BATCH; i < end; i++)
+    for (size_t i = batch * PAIRS_PER_BATCH; i < end; i++) {
         compare_pair(tests, &tests->pairs.at[i]);
+        tests->pvalues[i] = exp(tests->pairs.at[i].result.log_pvalue);
+    }
 }
 
 static void estimate_group(void *context, size_t group, size_t worker)
@@ -120,6 +121,7 @@ void pairs_compare(PairTests *tests)
     size_t count = tests->gathering.groups.len;
     size_t most_subjects = gathering_most_subjects(&tests->gathering);
     tests->estimates = xcalloc(count, sizeof *tests->estimates);
+    tests->pvalues = xmalloc_aligned(tests->pairs.len, sizeof *tests->pvalues);
     parallel_for(count, estimate_group, tests);
     parallel_for(count_blocks(tests->pairs.len, PAIRS_PER_BATCH), compare_batch, tests);
     for (size_t i = 0; i < count; i++)

@@ -17,12 +17,13 @@ typedef struct {
     Comparison result;
 } Pair;
 
-/* Set the first two fields and zero the rest. Release `pairs` with vec_free(). */
+/* Set the first two fields and zero the rest. Release `pairs` and `pvalues`. */
 typedef struct {
     PairRules rules;
     Gathering gathering;
     Estimate **estimates; /* by group, while they are compared */
     VEC(Pair) pairs;
+    double *pvalues; /* of each pair, from pairs_compare() */
 } PairTests;
 
 /* Stops the program if there are groups and no pair. `by` says what names them, for the message. */

@@ -1,6 +1,7 @@
 #include "selection/repeats.h"
 
 #include "base/dict.h"
+#include "base/threads.h"
 #include "io/spool.h"
 
 enum { PARTS = 256, PAGE_BYTES = 4608, FIRST_KEYS = 1 << 12 };
@@ -66,10 +67,11 @@ bool repeats_add(Repeats *repeats, uint64_t scope, Str key)
     return repeats->keys++ < FIRST_KEYS && seen_before(&repeats->seen, scoped, hash_bytes(scoped));
 }
 
-/* A part too large for memory is read several times, for a share of its keys in each pass. */
-static bool find_in_part(Repeats *repeats, size_t part, uint32_t pass, uint32_t passes, Str *found)
+/* Looks among one share of the part's keys. */
+static bool find_in_pass(const Repeats *repeats, size_t part, uint32_t pass, uint32_t passes,
+                         Dict *seen, Str *found)
 {
-    dict_clear(&repeats->seen);
+    dict_clear(seen);
     Page stored;
     for (const Page *page = &repeats->open[part];; page = &stored) {
         uint16_t length = 0;
@@ -77,8 +79,8 @@ static bool find_in_part(Repeats *repeats, size_t part, uint32_t pass, uint32_t 
             memcpy(&length, page->bytes + at, sizeof length);
             Str key = {page->bytes + at + sizeof length, length};
             uint64_t hash = hash_bytes(key);
-            if ((uint32_t)(hash >> 32) % passes == pass && seen_before(&repeats->seen, key, hash)) {
-                *found = str_keep(&repeats->seen.text, str_slice(key, sizeof(uint64_t), key.len));
+            if ((uint32_t)(hash >> 32) % passes == pass && seen_before(seen, key, hash)) {
+                *found = str_keep(&seen->text, str_slice(key, sizeof(uint64_t), key.len));
                 return true;
             }
         }
@@ -88,16 +90,44 @@ static bool find_in_part(Repeats *repeats, size_t part, uint32_t pass, uint32_t 
     }
 }
 
+/* A part too large for memory, which `searches` at once share, is read several times. */
+static bool find_in_part(const Repeats *repeats, size_t part, size_t searches, Dict *seen,
+                         Str *found)
+{
+    uint32_t passes = (uint32_t)(repeats->pages_of[part] * searches / PAGES_PER_PASS + 1);
+    for (uint32_t pass = 0; pass < passes; pass++)
+        if (find_in_pass(repeats, part, pass, passes, seen, found))
+            return true;
+    return false;
+}
+
+typedef struct {
+    const Repeats *repeats;
+    bool repeated[PARTS];
+    struct {
+        _Alignas(64) Dict seen; /* threads do not share a cache line */
+    } workers[MAX_THREADS];
+} Search;
+
+static void search_part(void *context, size_t part, size_t worker)
+{
+    Search *search = context;
+    Str key;
+    search->repeated[part] =
+        find_in_part(search->repeats, part, thread_count(), &search->workers[worker].seen, &key);
+}
+
 bool repeats_find(Repeats *repeats, Str *key)
 {
     if (repeats->keys <= FIRST_KEYS)
         return false;
-    dict_free(&repeats->seen);
-    for (size_t part = 0; part < PARTS; part++) {
-        uint32_t passes = (uint32_t)(repeats->pages_of[part] / PAGES_PER_PASS + 1);
-        for (uint32_t pass = 0; pass < passes; pass++)
-            if (find_in_part(repeats, part, pass, passes, key))
-                return true;
-    }
+    Search search = {repeats};
+    parallel_for(PARTS, search_part, &search);
+    for (size_t i = 0; i < thread_count(); i++)
+        dict_free(&search.workers[i].seen);
+    /* Once more, so that the key named does not depend on the threads. */
+    for (size_t part = 0; part < PARTS; part++)
+        if (search.repeated[part])
+            return find_in_part(repeats, part, 1, &repeats->seen, key);
     return false;
 }
