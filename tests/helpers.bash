@@ -48,6 +48,18 @@ same() {
     }
 }
 
+# agrees FILE: the table on stdin has its text, and its numbers to rounding.
+agrees() {
+    cat >answers.tsv
+    same "$(wc -lw <answers.tsv)" "$(wc -lw <"$1")"
+    paste answers.tsv "$1" | awk -F '\t' '{
+        for (i = 1; i <= NF / 2; i++) {
+            now = $i; then = $(i + NF / 2)
+            if (then ~ /^-?[0-9]/ ? (now - then) ^ 2 > 1e-12 + 1e-10 * then ^ 2 : now != then) { print; exit 1 }
+        }
+    }'
+}
+
 # holds 'AWK-CONDITION', such as holds "abs($sigma + 0.63) < 1e-3"
 holds() {
     awk "function abs(x) { return x < 0 ? -x : x } BEGIN { exit !($1) }" || {

@@ -5,18 +5,6 @@ load helpers
 SHM=$SOURCE/tests/stored/shm
 ASC=$SOURCE/tests/stored/asc
 
-# agrees FILE: the table on stdin has its text, and its numbers to rounding.
-agrees() {
-    cat >answers.tsv
-    same "$(wc -lw <answers.tsv)" "$(wc -lw <"$1")"
-    paste answers.tsv "$1" | awk -F '\t' '{
-        for (i = 1; i <= NF / 2; i++) {
-            now = $i; then = $(i + NF / 2)
-            if (then ~ /^-?[0-9]/ ? (now - then) ^ 2 > 1e-12 + 1e-10 * then ^ 2 : now != then) { print; exit 1 }
-        }
-    }'
-}
-
 @test "stored models of every kind predict as they did" {
     for kind in s5f loglinear deepshm weighted; do
         cut -f 1,2 "$SHM/$kind.predicted.tsv" | shmpredict -m "$SHM/$kind.model.gz" |
