@@ -38,6 +38,6 @@ kernels += common/genotype/panel_kernel.c common/genotype/panel_kernel.h
 
 bin_PROGRAMS += filters/genocall filters/novelcall
 dist_man_MANS += man/genocall.1 man/novelcall.1
-command_tests += tests/genocall.bats tests/novelcall.bats
+command_tests += tests/genocall.bats tests/novelcall.bats tests/stored_genotypes.bats
 unit_tests += tests/unit/genotype
-EXTRA_DIST += tests/genotype.bash
+EXTRA_DIST += tests/genotype.bash tests/stored/genotype

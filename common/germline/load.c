@@ -322,11 +322,33 @@ static bool carried_otherwise(const Loader *loader, const Allele *allele)
     return allele->segment != 'V' && carried_as(loader, allele->gene);
 }
 
+/* A carried D or J allele that even the built-in set lacks should not cost the reads its gene. */
+static void keep_gene(Loader *loader, Str gene)
+{
+    Entry *entries = loader->entries.at, *end = entries + loader->entries.len;
+    for (const Entry *at = entries; at < end; at++)
+        if (at->file && at->carried && str_equal(allele_gene(at->allele.name), gene))
+            return;
+    for (Entry *at = entries; at < end; at++)
+        at->carried |= at->allele.filler && str_equal(at->allele.call, gene);
+}
+
+static void keep_genes_without_sequence(Loader *loader)
+{
+    for (size_t i = 0; i < loader->entries.len; i++) {
+        const Entry *entry = &loader->entries.at[i];
+        Str name = loader->names.keys.at[i];
+        if (entry->carried && !entry->file && allele_segment(name) != 'V')
+            keep_gene(loader, allele_gene(name));
+    }
+}
+
 static Germline *finish(Loader *loader, const char *needed)
 {
     Germline *set = loader->set;
     settle_loci(loader);
     add_built_in(loader, needed);
+    keep_genes_without_sequence(loader);
     for (size_t i = 0; i < loader->entries.len; i++) {
         Entry *entry = &loader->entries.at[i];
         if (entry->allele.bases.len == 0)
