@@ -253,12 +253,28 @@ kappa_reads() {
     same "$(cells 'IGKV3-11*01' in_genotype genotype.tsv)" T
 }
 
+@test "such reads must be of four clones" {
+    { tsv 'v_call clone_id sequence_alignment' && kappa_reads 'IGKV3D-11*02' 100 1; } >common.tsv
+    kappa_reads 'IGKV3-11*01' 3 2 | cat common.tsv - | genocall -q >genotype.tsv
+    same "$(cells 'IGKV3-11*01' evidence genotype.tsv)" ambiguous
+}
+
+@test "many unknown alleles, some near the reads' start, are no primer" {
+    vdjsim -q -n 8000 --seed 941 --novel 40 --novel-changes 1 --mutation 0.02 --genotype truth.tsv |
+        airrcat -c v_call,j_call,junction,sequence_alignment | sed -E 's/_[ACGT][0-9]+[ACGT]//g' >rep.tsv
+    holds "$(columns allele truth.tsv | grep -cE '_[ACGT]([0-9]|1[0-9]|2[0-7])[ACGT]$') >= 3"
+    novelcall rep.tsv >novel.tsv 2>notices
+    genocall -s V rep.tsv >genotype.tsv 2>>notices
+    same "$(grep -c primer notices)" 0
+    holds "$(columns substitutions novel.tsv | grep -cE '^[ACGT]([0-9]|1[0-9]|2[0-7])[ACGT]$') >= 3"
+}
+
 @test "alleles that differ only under a primer are left undecided, not miscalled" {
     by_name 'NR == 2 { print "v_call", "j_call", "junction", "sequence_alignment" }
         { print v("v_call"), v("j_call"), v("junction"),
             "CAGGTGCAGCTGGTGGAGTCTGG" substr(v("sequence_alignment"), 24) }' "$BATS_FILE_TMPDIR/mutated.tsv" >primed.tsv
     genocall -s V primed.tsv >genotype.tsv 2>notices
-    grep -q 'as with --from 28' notices
+    grep -q 'as under a primer.* --from 28$' notices
     same "$(carried genotype.tsv | comm -23 - <(carried "$BATS_FILE_TMPDIR/truth.tsv"))" ''
     same "$(carried genotype.tsv)" "$(genocall -q -s V --from 28 primed.tsv | carried -)"
     same "$(vdjsim -q -n 8000 --mutation 0.25 | genocall -s V 2>&1 | grep -c primer)" 0

@@ -2,14 +2,17 @@
 
 #include "seq/bases.h"
 
+#include <gsl/gsl_cdf.h>
 #include <math.h>
 
-enum { START_COLUMNS = 9, MAX_SHIFT = 2 };
+enum { START_COLUMNS = 9, MAX_SHIFT = 2, PRIMER_ALLELES = 3 };
 
 /* Of a relative's reads: the most that a recurring slip is taken to reach. */
 static const double MISALIGNED_SHARE = 0.15;
 /* The least odds of a primer's base, and the most that a hotspot exceeds the average rate by. */
 static const float PRIMER_ODDS = 0.2F, HOTTEST = 10;
+/* That as many real alleles would differ only at the start: below this, a primer is assumed. */
+static const double PRIMER_CHANCE = 0.02;
 
 /* Is the stretch from one difference to another the same in both, once shifted? */
 static bool has_shifted_stretch(const PanelAllele *allele, const PanelAllele *source)
@@ -36,8 +39,7 @@ static bool may_be_misaligned(const PanelAllele *allele, const PanelAllele *sour
     for (size_t column = 0; column < MIN(start + START_COLUMNS, (size_t)V_COLUMNS); column++)
         early += allele->letters[column] != source->letters[column];
     bool only_in_tail = memcmp(allele->letters, source->letters, allele->tail) == 0;
-    return early > 1 || only_in_tail ||
-           differs_only_before(allele, source, start + START_COLUMNS) ||
+    return early > 1 || only_in_tail || differences_end(allele, source) <= start + START_COLUMNS ||
            has_shifted_stretch(allele, source);
 }
 
@@ -87,21 +89,45 @@ static size_t usual_start(const Profile *profile, size_t tail, float odds)
     return start;
 }
 
+void primer_signs_add(PrimerSigns *signs, size_t start, size_t last, size_t tail)
+{
+    size_t end = start + PRIMER_COLUMNS;
+    signs->differing++;
+    signs->due += PRIMER_COLUMNS / (double)(MAX(tail, end) - start);
+    if (last <= end) {
+        signs->early++;
+        signs->end = MAX(signs->end, end);
+    }
+}
+
+size_t primer_shown(PrimerSigns signs)
+{
+    if (signs.early < PRIMER_ALLELES)
+        return 0;
+    double chance = gsl_cdf_binomial_Q(
+        (unsigned)signs.early - 1, signs.due / (double)signs.differing, (unsigned)signs.differing);
+    /* In very short reads chance cannot be ruled out, but a primer is still the likelier cause. */
+    return chance < PRIMER_CHANCE || signs.early == signs.differing ? signs.end : 0;
+}
+
 size_t find_primer(const Panel *panel, Profiles profiles)
 {
-    size_t alleles = 0, end = 0;
+    PrimerSigns signs = {0};
+    /* One unknown allele's reads may be spread over several that are kin, so those count once. */
+    size_t *noted_last = xcalloc(panel->alleles.len, sizeof *noted_last);
     for (const Profile *profile = profiles.at; profile < profiles.at + profiles.len; profile++) {
-        size_t tail = panel->alleles.at[profile->allele].tail, last = tail;
+        const PanelAllele *allele = &panel->alleles.at[profile->allele];
+        size_t tail = allele->tail, last = tail;
         float odds = hottest_odds(profile, tail);
         while (last > 0 && !overwritten(profile, last - 1, odds))
             last--;
-        size_t its_end = last ? usual_start(profile, tail, odds) + PRIMER_COLUMNS : 0;
-        if (last && last <= its_end) {
-            alleles++;
-            end = MAX(end, its_end);
-        }
+        if (last == 0 || last == noted_last[allele->kin])
+            continue;
+        noted_last[allele->kin] = last;
+        primer_signs_add(&signs, usual_start(profile, tail, odds), last, tail);
     }
-    return alleles >= PRIMER_ALLELES ? end : 0;
+    free(noted_last);
+    return primer_shown(signs);
 }
 
 void report_primer(size_t end, const char *advice)
@@ -113,8 +139,10 @@ void report_primer(size_t end, const char *advice)
             advice, end + 1);
 }
 
-bool differs_only_before(const PanelAllele *one, const PanelAllele *other, size_t column)
+size_t differences_end(const PanelAllele *one, const PanelAllele *other)
 {
-    return column >= one->end ||
-           memcmp(one->letters + column, other->letters + column, one->end - column) == 0;
+    size_t end = one->end;
+    while (end > 0 && one->letters[end - 1] == other->letters[end - 1])
+        end--;
+    return end;
 }

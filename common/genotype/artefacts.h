@@ -12,16 +12,27 @@
 bool is_misalignment(const Census *census, const Candidate *candidate, uint32_t parent,
                      size_t start);
 
-/* A primer writes its own bases over the start of many genes' reads. So many alleles that differ
- * only in their reads' first columns are likelier to show one than to be real. */
-enum { PRIMER_COLUMNS = 27, PRIMER_ALLELES = 3 };
+/* A primer writes its own bases over the start of many genes' reads, whereas real alleles differ
+ * from the germline set anywhere. */
+enum { PRIMER_COLUMNS = 27 };
 
-/* The column where a primer ends, if the profiles show one; otherwise 0. */
+typedef struct {
+    size_t differing, early; /* alleles; those that differ only in their reads' first columns */
+    double due;              /* early ones, by chance */
+    size_t end;              /* of those columns */
+} PrimerSigns;
+
+/* Notes an allele whose reads span the columns [start, tail), and differ up to before `last`. */
+void primer_signs_add(PrimerSigns *signs, size_t start, size_t last, size_t tail);
+
+/* Each gives the column where a primer ends, or 0 for none. */
+size_t primer_shown(PrimerSigns signs);
 size_t find_primer(const Panel *panel, Profiles profiles);
 
 /* Tells the user, unless `end` is 0. `advice` comes before the option that does the same. */
 void report_primer(size_t end, const char *advice);
 
-bool differs_only_before(const PanelAllele *one, const PanelAllele *other, size_t column);
+/* One past the last column at which two alleles differ. */
+size_t differences_end(const PanelAllele *one, const PanelAllele *other);
 
 #endif

@@ -21,6 +21,9 @@ static const double MIN_NOVEL_MUTABILITY = 0.25;
  * second. */
 static const double FOLLOWER_ODDS = 0.1;
 static const double NEGLIGIBLE = 0.02; /* errors, as a share of the candidate's clones */
+/* A second look needs four clones, one perhaps shared: a few misaligned reads err at several sites
+ * alike. */
+static const double MIN_WHOLE_CLONES = 3.75;
 
 enum { CONTEXT_REACH = 2, STEPS_PER_RATE = 16, MISCALL_DISTANCE = 2 };
 
@@ -167,18 +170,17 @@ static double add_sister(Trial *trial, uint32_t number, uint32_t sister, bool is
     return total;
 }
 
-/* Has the read the allele's base wherever it covers a difference from the sister, before the tail?
+/* Has the read the allele's base at every difference from the sister, before the tail? One that
+ * covers only some may come from a third allele, too far off over its whole length to be a sister.
  */
-static bool matches_wholly(const Read *read, const char *letters, const PanelAllele *allele,
+static bool matches_wholly(const char *letters, const PanelAllele *allele,
                            const PanelAllele *sister)
 {
-    uint8_t covered = 0, missed = 0;
-    for (size_t column = read->start; column < MIN(read->end, sister->tail); column++) {
-        uint8_t site = allele->letters[column] != sister->letters[column];
-        covered |= site;
-        missed |= site & (letters[column] != allele->letters[column]);
-    }
-    return covered && !missed;
+    uint8_t missed = 0;
+    for (size_t column = 0; column < sister->tail; column++)
+        missed |= (allele->letters[column] != sister->letters[column]) &
+                  (letters[column] != allele->letters[column]);
+    return !missed;
 }
 
 static void discount_partial(const Trial *trial, uint32_t number, const Class *class,
@@ -194,7 +196,7 @@ static void discount_partial(const Trial *trial, uint32_t number, const Class *c
             read_letters(read, census->catalogue->panel, letters);
             bool whole = true;
             for (size_t i = 0; i < trial->matched_against.len; i++)
-                whole &= matches_wholly(read, letters, census_letters(census, number),
+                whole &= matches_wholly(letters, census_letters(census, number),
                                         census_letters(census, trial->matched_against.at[i]));
             if (!whole)
                 contest->own[span->bin] = MAX(contest->own[span->bin] - span->weight, 0);
@@ -294,15 +296,19 @@ void contest_hold(Trial *trial, uint32_t number, Contest *contest, double needed
     if (nearest == FAR_APART)
         return;
     candidate->log10_odds = against_sisters(trial, number, nearest, contest);
-    if (candidate->log10_odds >= needed || nearest < 2 || !tested_by_letters(trial, number) ||
-        !census_letters(trial->census, number)->known)
+    if (candidate->log10_odds >= needed || nearest < 2 || candidate->clones < MIN_WHOLE_CLONES ||
+        !tested_by_letters(trial, number) || !census_letters(trial->census, number)->known)
         return;
     /* A few reads with all of a rare allele's bases may be lost among many that mutation or
      * trimming has brought just nearer to it. Looking twice costs half the odds. */
     trial->strict = true;
     contest_open(trial, number, NO_CANDIDATE, contest);
     double second = against_sisters(trial, number, nearest, contest) - log10(2);
-    candidate->log10_odds = MAX(candidate->log10_odds, second);
+    double whole = 0;
+    for (size_t bin = 0; bin < LOAD_BINS; bin++)
+        whole += contest->own[bin];
+    if (whole >= MIN_WHOLE_CLONES)
+        candidate->log10_odds = MAX(candidate->log10_odds, second);
     trial->strict = false;
 }
 

@@ -11,6 +11,7 @@
 #include <inttypes.h>
 
 enum { MAX_NAMES_LISTED = 8 };
+enum { SPARE_ROWS = 8 }; /* for alleles with several names */
 
 typedef struct {
     const Repertoire *repertoire;
@@ -96,6 +97,10 @@ static void call_locus(const Study *study, const Group *group, Locus locus, Stor
     catalogue.n_sets = store_sets(store);
     censuses_take(&catalogue, sample.reads, locus, sample.wanted, sample.censuses);
     parallel_for(N_SEGMENTS, weigh_census, &sample);
+    size_t rows = genotype->verdicts.len + SPARE_ROWS;
+    for (size_t i = 0; i < N_SEGMENTS; i++)
+        rows += sample.censuses[i].candidates.len;
+    vec_reserve(&genotype->verdicts, rows);
     for (size_t i = 0; i < N_SEGMENTS; i++) {
         verdicts_add(&study->judging, &sample.censuses[i], locus, genotype);
         census_free(&sample.censuses[i]);
@@ -168,7 +173,7 @@ static void report_shortfalls(const Genotype *genotypes, size_t count, const Gen
     if (count && without == count)
         fail_too_few(
             "too few clones for a genotype: no allele is seen in two; give a more diverse sample");
-    report_primer(primer_end, "this is as with");
+    report_primer(primer_end, "for the read filters to ignore them too, give");
     if (without)
         notice("%zu of %zu groups have too few reads or clones for a genotype; their in_genotype "
                "is empty",

@@ -91,13 +91,14 @@ static void inquire_past_primer(Inquiry *inquiry, Novelties *found)
 {
     size_t earlier = found->alleles.len;
     inquire(inquiry, found);
-    if (inquiry->primer.n_alleles < PRIMER_ALLELES)
+    size_t end = primer_shown(inquiry->primer);
+    if (!end)
         return;
     found->alleles.len = earlier;
-    found->primer_end = MAX(found->primer_end, inquiry->primer.end);
+    found->primer_end = MAX(found->primer_end, end);
     inquiry->suggestions.len = 0;
     dict_clear(&inquiry->tried);
-    refit(inquiry, inquiry->primer.end);
+    refit(inquiry, end);
     inquire(inquiry, found);
 }
 

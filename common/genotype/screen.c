@@ -1,6 +1,5 @@
 #include "genotype/screen.h"
 
-#include "genotype/artefacts.h"
 #include "genotype/evidence.h"
 #include "genotype/fit.h"
 #include "genotype/naming.h"
@@ -128,11 +127,8 @@ static bool admit(Inspection *inspection, const Candidate *candidate, Novelties 
                         panel_distance(panel, parent, candidate->allele)) ||
         is_misalignment(inspection->census, candidate, parent, diversity.start))
         return false;
-    size_t primer_end = diversity.start + PRIMER_COLUMNS;
-    if (differs_only_before(&allele, &panel->alleles.at[parent], primer_end)) {
-        inspection->primer.n_alleles++;
-        inspection->primer.end = MAX(inspection->primer.end, primer_end);
-    }
+    primer_signs_add(&inspection->primer, diversity.start,
+                     differences_end(&allele, &panel->alleles.at[parent]), allele.tail);
 
     char letters[V_COLUMNS];
     allele.letters = memcpy(letters, allele.letters, V_COLUMNS);

@@ -3,6 +3,7 @@
 #ifndef IGSIEVE_GENOTYPE_SCREEN_H
 #define IGSIEVE_GENOTYPE_SCREEN_H
 
+#include "genotype/artefacts.h"
 #include "genotype/novel.h"
 #include "genotype/proposals.h"
 
@@ -14,11 +15,6 @@ typedef struct {
     size_t n_sets;
     unsigned min_clones;
 } Screen;
-
-/* Alleles that a primer could explain, and the column where it would end. */
-typedef struct {
-    size_t n_alleles, end;
-} PrimerSigns;
 
 /* Keeps, of the panel's `suggestions`, those that pass, and appends them to `found`. */
 PrimerSigns screen_suggestions(const Screen *screen, const ErrorModel *model,
