@@ -231,8 +231,8 @@ calls() {
     refuses 2 'some of V,D,J' genocall -s C /dev/null
 }
 
-# kappa_reads ALLELE COUNT SEED: with 5% of bases mutated, and half of them trimmed by up to 8.
-kappa_reads() {
+# mutated_reads ALLELE COUNT SEED: with 5% of bases mutated, and half of them trimmed by up to 8.
+mutated_reads() {
     awk -v OFS='\t' -v call="$1" -v gene="$(germline_of "$1")" -v count="$2" -v seed="$3" 'BEGIN {
         for (srand(seed); count--;) {
             read = ""
@@ -247,16 +247,25 @@ kappa_reads() {
 }
 
 @test "a rare allele shows by reads with all its bases, among many that are merely nearer to it" {
-    { tsv 'v_call clone_id sequence_alignment' && kappa_reads 'IGKV3D-11*02' 1500 1; } >common.tsv
+    { tsv 'v_call clone_id sequence_alignment' && mutated_reads 'IGKV3D-11*02' 1500 1; } >common.tsv
     same "$(genocall -q common.tsv | by_name 'v("in_genotype") == "T" { print v("allele") }')" 'IGKV3D-11*02'
-    kappa_reads 'IGKV3-11*01' 14 2 | cat common.tsv - | genocall -q >genotype.tsv
+    mutated_reads 'IGKV3-11*01' 14 2 | cat common.tsv - | genocall -q >genotype.tsv
     same "$(cells 'IGKV3-11*01' in_genotype genotype.tsv)" T
 }
 
 @test "such reads must be of four clones" {
-    { tsv 'v_call clone_id sequence_alignment' && kappa_reads 'IGKV3D-11*02' 100 1; } >common.tsv
-    kappa_reads 'IGKV3-11*01' 3 2 | cat common.tsv - | genocall -q >genotype.tsv
+    { tsv 'v_call clone_id sequence_alignment' && mutated_reads 'IGKV3D-11*02' 100 1; } >common.tsv
+    mutated_reads 'IGKV3-11*01' 3 2 | cat common.tsv - | genocall -q >genotype.tsv
     same "$(cells 'IGKV3-11*01' evidence genotype.tsv)" ambiguous
+}
+
+@test "mutated FR3 reads do not pass for an allele that differs from theirs mostly before FR3" {
+    { tsv 'v_call clone_id sequence_alignment' && mutated_reads 'IGHV4-61*01' 200 11 && mutated_reads 'IGHV4-39*01' 700 21; } |
+        awk -F '\t' -v OFS='\t' 'NR > 1 { unread = substr($3, 1, 234); gsub(/./, ".", unread); $3 = unread substr($3, 235) } 1' |
+        genocall -q >genotype.tsv
+    same "$(by_name 'v("in_genotype") == "T" { print v("allele") }' genotype.tsv | grep -cvxF -e 'IGHV4-61*01' -e 'IGHV4-39*01')" 0
+    same "$(cells 'IGHV4-39*01' in_genotype genotype.tsv | grep -c F)" 0
+    holds "$(cells 'IGHV4-39*01' count genotype.tsv) > 50"
 }
 
 @test "many unknown alleles, some near the reads' start, are no primer" {

@@ -32,13 +32,27 @@ static bool tested_by_letters(const Trial *trial, uint32_t candidate)
     return trial->by_letters && census_letters(trial->census, candidate);
 }
 
+/* Short reads cannot tell what lies before them, so it does not keep two alleles apart. */
+static unsigned distance_as_read(const Trial *trial, uint32_t one, uint32_t other)
+{
+    const Panel *panel = trial->census->catalogue->panel;
+    unsigned distance = panel_distance(panel, one, other);
+    if (trial->start == 0 || distance == FAR_APART || distance == 0)
+        return distance;
+    const char *first = panel->alleles.at[one].letters, *second = panel->alleles.at[other].letters;
+    uint8_t unread = 0;
+    for (size_t column = 0; column < trial->start; column++)
+        unread += first[column] != second[column];
+    return MAX(distance - MIN(unread, distance), 1);
+}
+
 unsigned sister_distance(const Trial *trial, uint32_t candidate, uint32_t other)
 {
     const Census *census = trial->census;
     const Candidate *one = &census->candidates.at[candidate], *two = &census->candidates.at[other];
     unsigned distance = FAR_APART;
     if (census_letters(census, candidate) && census_letters(census, other))
-        distance = panel_distance(census->catalogue->panel, one->allele, two->allele);
+        distance = distance_as_read(trial, one->allele, two->allele);
     if (tested_by_letters(trial, candidate) && tested_by_letters(trial, other))
         return distance;
     bool near = distance <= MISCALL_DISTANCE || remnants_alike(census, candidate, other);
@@ -125,7 +139,7 @@ static double add_sister(Trial *trial, uint32_t number, uint32_t sister, bool is
     Difference difference = {0};
     if (by_letters)
         difference = difference_from(model, census->catalogue->panel, source->allele,
-                                     census_letters(census, number)->letters);
+                                     census_letters(census, number)->letters, trial->start);
     if (by_letters && !census_letters(census, number)->known)
         doubt_novel(&difference);
     if (trial->strict && by_letters &&

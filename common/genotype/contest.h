@@ -23,6 +23,7 @@ typedef struct {
     Census *census;
     const ErrorModel *model;
     bool by_letters;
+    unsigned start;    /* the column before which next to no read has bases */
     bool *taken;       /* by class: it has an accepted member */
     uint32_t *counted; /* by class: the last contest in which it counted for a sister */
     double *support;   /* by candidate, as in Ranked */
@@ -33,7 +34,7 @@ typedef struct {
     VEC(Ranked) accepted;
 } Trial;
 
-/* Differing columns, or FAR_APART for an allele that is no sister. */
+/* Differing columns among those that are read, or FAR_APART for an allele that is no sister. */
 unsigned sister_distance(const Trial *trial, uint32_t candidate, uint32_t other);
 /* Sets the candidate's sister, and returns its distance. */
 unsigned find_sister(const Trial *trial, uint32_t number);

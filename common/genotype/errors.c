@@ -137,14 +137,18 @@ void difference_by(Sites *sites, const Change *changes, size_t count, Difference
 }
 
 Difference difference_from(const ErrorModel *model, const Panel *panel, uint32_t source,
-                           const char *target)
+                           const char *target, unsigned start)
 {
     const PanelAllele *allele = &panel->alleles.at[source];
     Change changes[MAX_SITES + 1];
     size_t count = 0;
-    for (unsigned column = 0; column < allele->end && count <= MAX_SITES; column++)
-        if (allele->letters[column] != target[column])
-            changes[count++] = change_of(column, base_code(target[column]));
+    for (unsigned column = 0; column < allele->end && count <= MAX_SITES; column++) {
+        if (allele->letters[column] == target[column])
+            continue;
+        if (count == MAX_SITES && change_column(changes[0]) < start)
+            memmove(changes, changes + 1, --count * sizeof *changes);
+        changes[count++] = change_of(column, base_code(target[column]));
+    }
     Sites sites;
     sites_start(&sites, model, panel, source);
     Difference difference;

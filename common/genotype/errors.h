@@ -61,10 +61,11 @@ typedef struct {
     bool whole; /* a read must have every one of the target's bases, and not just be nearer to it */
 } Difference;
 
-/* From a source to the allele that has these changes from it, or these V_COLUMNS letters. */
+/* From a source to the allele that has these changes from it, or these V_COLUMNS letters. Where
+ * those differ at too many sites, the ones before column `start` are left out. */
 void difference_by(Sites *sites, const Change *changes, size_t count, Difference *difference);
 Difference difference_from(const ErrorModel *model, const Panel *panel, uint32_t source,
-                           const char *target);
+                           const char *target, unsigned start);
 
 /* For each bin, the odds that a read of the source which covers sites [first, last) is nearer to
  * the target than to the source. */

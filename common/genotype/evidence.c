@@ -5,6 +5,7 @@
 
 /* Clones are sums of reads' weights, so "two" allows for a clone that is shared in part. */
 static const double MIN_CLONES = 1.5;
+static const double EARLY_SHARE = 0.05; /* of reads, too few to tell alleles apart by */
 static const double REFUTED_LOG10_ODDS = -0.5;
 static const double TELLING_CLONES = 10; /* of a gene, for a lone clone to be taken for noise */
 
@@ -110,12 +111,31 @@ static void excuse_rare_genes(const Trial *trial)
     }
 }
 
+/* All but a few of the V reads start at this column or later. */
+static unsigned reads_start(const Census *census)
+{
+    size_t starting[V_COLUMNS + 1] = {0}, few = (size_t)(EARLY_SHARE * census->depth);
+    const Class *classes = census->counts.classes.at;
+    for (size_t i = 0; i < census->counts.classes.len && starting[0] <= few; i++)
+        for (const SpanBlock *block = classes[i].spans; block; block = block->older)
+            for (size_t j = 0; j < block->len; j++)
+                starting[block->at[j].start]++;
+    size_t early = 0;
+    for (unsigned column = 0; column < V_COLUMNS; column++) {
+        early += starting[column];
+        if (early > few)
+            return column;
+    }
+    return 0;
+}
+
 void evidence_weigh(Census *census, const ErrorModel *model, bool by_letters)
 {
     size_t count = census->candidates.len;
     Trial trial = {census,
                    model,
                    by_letters,
+                   by_letters ? reads_start(census) : 0,
                    xcalloc(census->counts.classes.len, sizeof *trial.taken),
                    xcalloc(census->counts.classes.len, sizeof *trial.counted),
                    xcalloc(count, sizeof *trial.support)};

@@ -40,7 +40,7 @@ static void find_neighbours(const Census *census, const ErrorModel *model, uint3
         if (i == target || !source->accepted || !census_letters(census, i) ||
             panel_distance(panel, source->allele, census->candidates.at[target].allele) > NEAR)
             continue;
-        Difference difference = difference_from(model, panel, source->allele, allele->letters);
+        Difference difference = difference_from(model, panel, source->allele, allele->letters, 0);
         Neighbour neighbour = {i};
         confusion_odds(model, &difference, 0, difference.count, neighbour.odds);
         vec_push(neighbours, neighbour);
