@@ -32,18 +32,14 @@ typedef struct {
     Matrix outputs;
 } Worker;
 
-static void *start(const void *network)
+static void start(const void *network, void *own)
 {
-    Worker *worker = xcalloc(1, sizeof *worker);
-    worker->pass = pass_new(network);
-    return worker;
+    ((Worker *)own)->pass = pass_new(network);
 }
 
 static void finish(void *own)
 {
-    Worker *worker = own;
-    pass_free(worker->pass);
-    free(worker);
+    pass_free(((Worker *)own)->pass);
 }
 
 static void compute(const void *network, void *own, const ShmSite *sites, size_t count)
@@ -128,20 +124,19 @@ int main(int argc, char **argv)
     if (!model_name)
         fail_usage("name a network with -m; shmtrain --kind deepshm makes one");
     Network *network = open_network();
-    Table *table = table_open(paths);
     Arena arena = {0};
     SiteJob job = {.sequence_column = column,
                    .width = (int)network->shape.k,
                    .added = added_columns(network, &arena),
                    .chunk_bytes = encodings ? NETWORK_CHUNK_BYTES : ATTRIBUTION_CHUNK_BYTES,
                    .context = network,
+                   .worker_size = sizeof(Worker),
                    .start = start,
                    .finish = finish,
                    .compute = compute,
                    .cells = cells};
-    site_rows_run(table, &job);
+    site_rows_run(paths, &job);
     arena_free(&arena);
-    table_close(table);
     network_free(network);
     return 0;
 }

@@ -17,18 +17,14 @@ typedef struct {
     ShmRate rates[SITE_BATCH];
 } Worker;
 
-static void *start(const void *model)
+static void start(const void *model, void *own)
 {
-    Worker *worker = xcalloc(1, sizeof *worker);
-    worker->scratch = shm_scratch_new(model);
-    return worker;
+    ((Worker *)own)->scratch = shm_scratch_new(model);
 }
 
 static void finish(void *own)
 {
-    Worker *worker = own;
-    shm_scratch_free(worker->scratch);
-    free(worker);
+    shm_scratch_free(((Worker *)own)->scratch);
 }
 
 static void compute(const void *model, void *own, const ShmSite *sites, size_t count)
@@ -51,18 +47,17 @@ int main(int argc, char **argv)
 {
     TextList paths = options_parse(&PROGRAM, argc, argv);
     ShmModel *model = shm_model_open(model_name);
-    Table *table = table_open(paths);
     SiteJob job = {.sequence_column = column,
                    .width = shm_model_width(model),
                    .added = ADDED,
                    .chunk_bytes = shm_model_has_network(model) ? NETWORK_CHUNK_BYTES : 0,
                    .context = model,
+                   .worker_size = sizeof(Worker),
                    .start = start,
                    .finish = finish,
                    .compute = compute,
                    .cells = cells};
-    site_rows_run(table, &job);
-    table_close(table);
+    site_rows_run(paths, &job);
     shm_model_close(model);
     return 0;
 }

@@ -127,7 +127,9 @@ static void take_rows(const void *context, void *own, const Row *rows, size_t co
 static void start(const void *context, void *own)
 {
     const Run *run = context;
-    ((Worker *)own)->own = run->job->start(run->job->context);
+    Worker *worker = own;
+    worker->own = xcalloc(1, run->job->worker_size);
+    run->job->start(run->job->context, worker->own);
 }
 
 static void finish(void *context, void *own)
@@ -136,6 +138,7 @@ static void finish(void *context, void *own)
     Worker *worker = own;
     run->narrow += worker->narrow;
     run->job->finish(worker->own);
+    free(worker->own);
     vec_free(&worker->sites);
 }
 
@@ -145,8 +148,9 @@ static bool is_not_a_name(Str column)
     return !str_is(column, "sequence_id") && !str_is(column, "allele") && !str_is(column, "v_call");
 }
 
-void site_rows_run(Table *table, const SiteJob *job)
+void site_rows_run(TextList paths, const SiteJob *job)
 {
+    Table *table = table_open(paths);
     Run run = {job, job->sequence_column ? NO_COLUMN : site_kmer_column(table), NO_COLUMN,
                NO_COLUMN};
     VEC(const char *) added = {0};
@@ -181,4 +185,5 @@ void site_rows_run(Table *table, const SiteJob *job)
                (unsigned long long)run.narrow, job->width);
     projection_free(projection);
     vec_free(&added);
+    table_close(table);
 }

@@ -23,7 +23,8 @@ typedef struct {
     size_t chunk_bytes;          /* of k-mers in a thread's turn; 0 unless sites are slow */
 
     const void *context;
-    void *(*start)(const void *context); /* makes a thread's `worker` */
+    size_t worker_size; /* each thread has that many zeroed bytes */
+    void (*start)(const void *context, void *worker);
     void (*finish)(void *worker);
     /* Works on up to SITE_BATCH sites, whose centres are known... */
     void (*compute)(const void *context, void *worker, const ShmSite *sites, size_t count);
@@ -32,6 +33,6 @@ typedef struct {
 } SiteJob;
 
 /* Writes the whole result to the program's output. */
-void site_rows_run(Table *table, const SiteJob *job);
+void site_rows_run(TextList paths, const SiteJob *job);
 
 #endif
