@@ -111,3 +111,11 @@ planted() {
     same "$(columns cluster clusters.tsv | xargs)" '1 2 3 4 5 1 2 3 4 5 1 2 3 4 5 1 2 3 4 5'
     holds "$(columns auc contexts.tsv | sed -n 3p) > 0.8"
 }
+
+@test "silent counts that are not part of the site's are refused" {
+    for counts in '500 1' '10 9' '-10 0'; do
+        tsv 'kmer coverage to_A to_C to_G to_T silent_coverage silent_mutations' \
+            'ACA 100 2 0 0 0 0 0' "ACC 100 4 0 0 0 $counts" >in.tsv
+        refuses 1 'line 3: silent_coverage and' shmmotif --compare '[C]C,[C]A' in.tsv
+    done
+}

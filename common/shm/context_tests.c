@@ -1,5 +1,6 @@
 #include "shm/context_tests.h"
 
+#include "base/threads.h"
 #include "io/cells.h"
 #include "stats/fdr.h"
 #include "stats/mann_whitney.h"
@@ -25,6 +26,24 @@ static RankTest contexts_compare(const ScoredList *sites, const ShmContext *high
     return test;
 }
 
+typedef struct {
+    const ScoredSites *sites;
+    const ContextChoice *pairs;
+    bool independent;
+    const uint32_t *order; /* of the groups */
+    RankTest *tests;       /* by group and then pair */
+} Comparisons;
+
+static void run_test(void *context, size_t test, size_t worker)
+{
+    (void)worker;
+    const Comparisons *job = context;
+    size_t n_pairs = job->pairs->list.len / 2;
+    const ShmContext *pair = job->pairs->list.at + 2 * (test % n_pairs);
+    job->tests[test] = contexts_compare(&job->sites->lists.at[job->order[test / n_pairs]], pair,
+                                        pair + 1, job->pairs->strand, job->independent);
+}
+
 void report_context_tests(const ScoredSites *sites, const ContextChoice *pairs, bool independent,
                           Output *output)
 {
@@ -39,10 +58,8 @@ void report_context_tests(const ScoredSites *sites, const ContextChoice *pairs, 
     uint32_t *order = dict_sorted(&sites->groups);
     RankTest *tests = xcalloc(count, sizeof *tests);
     double *pvalues = xcalloc(count, sizeof *pvalues), *fdr = xcalloc(count, sizeof *fdr);
+    parallel_for(count, run_test, &(Comparisons){sites, pairs, independent, order, tests});
     for (size_t i = 0; i < count; i++) {
-        const ShmContext *pair = pairs->list.at + 2 * (i % n_pairs);
-        tests[i] = contexts_compare(&sites->lists.at[order[i / n_pairs]], pair, pair + 1,
-                                    pairs->strand, independent);
         pvalues[i] = exp(tests[i].log_pvalue);
         if (isnan(pvalues[i]))
             tally("a context has no site of its own");

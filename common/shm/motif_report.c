@@ -1,5 +1,6 @@
 #include "shm/motif_report.h"
 
+#include "base/threads.h"
 #include "io/cells.h"
 
 static const char *const MATRIX[] = {"motif", "members", "consensus", "position", "offset",
@@ -55,26 +56,23 @@ static void write_motif(Str key, const Motif *motif, int number, Buf *out)
     }
 }
 
-/* Returns the number of matrices written. */
-static size_t write_motifs(Str key, const ScoredList *list, int width, const MotifRecipe *recipe,
-                           Buf *out)
+static void write_motifs(Str key, const ScoredList *list, int width, const MotifRecipe *recipe,
+                         Buf *out)
 {
     if (!list->len)
-        return 0;
+        return;
     if (!recipe) {
         Motif pile = {width};
         for (size_t i = 0; i < list->len; i++)
             motif_add(&pile, &list->at[i], SHM_FLANK - width / 2, list->at[i].copies);
         write_motif(key, &pile, 0, out);
-        return 1;
+        return;
     }
     MotifList motifs = motifs_find(list->at, list->len, width, recipe);
-    size_t count = motifs.len;
     int numbers[2] = {0};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < motifs.len; i++)
         write_motif(key, &motifs.at[i], ++numbers[motifs.at[i].sign > 0], out);
     vec_free(&motifs);
-    return count;
 }
 
 /* The site as its other strand reads. */
@@ -90,7 +88,6 @@ static ScoredSite turned(const ScoredSite *scored)
 static void choose_sites(const ScoredList *all, const ShmContext *context, Strand strand,
                          ScoredList *chosen)
 {
-    chosen->len = 0;
     for (const ScoredSite *at = all->at; at < all->at + all->len; at++) {
         if (strand != STRAND_BOTTOM && context_matches(context, &at->site, STRAND_TOP))
             vec_push(chosen, *at);
@@ -99,11 +96,40 @@ static void choose_sites(const ScoredList *all, const ShmContext *context, Stran
     }
 }
 
+typedef struct {
+    const ScoredSites *sites;
+    const ContextChoice *within;
+    const MotifRecipe *recipe;
+    uint32_t *order; /* of the groups */
+    Buf *texts;      /* by group and then context */
+} Report;
+
+static void write_part(void *context, size_t part, size_t worker)
+{
+    (void)worker;
+    const Report *report = context;
+    const ScoredSites *sites = report->sites;
+    size_t n_contexts = report->within->list.len, group = report->order[part / MAX(n_contexts, 1)];
+    const ScoredList *all = &sites->lists.at[group];
+    ScoredList chosen = {0};
+    Buf key = {0}, text = {0};
+    buf_str(&key, sites->groups.keys.at[group]);
+    if (n_contexts) {
+        const ShmContext *wanted = &report->within->list.at[part % n_contexts];
+        cell_text(&key, wanted->name);
+        choose_sites(all, wanted, report->within->strand, &chosen);
+    }
+    write_motifs(buf_view(&key), n_contexts ? &chosen : all, sites->width, report->recipe, &text);
+    report->texts[part] = text;
+    vec_free(&chosen);
+    buf_free(&key);
+}
+
 void report_motifs(const ScoredSites *sites, const ContextChoice *within, const MotifRecipe *recipe,
                    Output *output)
 {
     static const char *const WEIGHTS[] = {"weight_A", "weight_C", "weight_G", "weight_T", NULL};
-    Buf *out = output_text(output), key = {0};
+    Buf *out = output_text(output);
     if (within->list.len)
         cell_text(out, "context");
     cells_named(out, MATRIX);
@@ -111,26 +137,18 @@ void report_motifs(const ScoredSites *sites, const ContextChoice *within, const 
         cells_named(out, WEIGHTS);
     end_row(out);
 
-    uint32_t *order = dict_sorted(&sites->groups);
-    ScoredList chosen = {0};
-    size_t written = 0;
-    for (size_t rank = 0; rank < sites->lists.len; rank++) {
-        Str group = sites->groups.keys.at[order[rank]];
-        const ScoredList *all = &sites->lists.at[order[rank]];
-        if (!within->list.len)
-            written += write_motifs(group, all, sites->width, recipe, out);
-        for (size_t i = 0; i < within->list.len; i++) {
-            key.len = 0;
-            buf_str(&key, group);
-            cell_text(&key, within->list.at[i].name);
-            choose_sites(all, &within->list.at[i], within->strand, &chosen);
-            written += write_motifs(buf_view(&key), &chosen, sites->width, recipe, out);
-        }
+    size_t n_parts = sites->lists.len * MAX(within->list.len, 1), written = 0;
+    Report report = {sites, within, recipe, dict_sorted(&sites->groups),
+                     xcalloc(n_parts, sizeof(Buf))};
+    parallel_for(n_parts, write_part, &report);
+    for (size_t part = 0; part < n_parts; part++) {
+        written += report.texts[part].len;
+        buf_str(out, buf_view(&report.texts[part]));
+        buf_free(&report.texts[part]);
         output_drain(output);
     }
     if (sites->lists.len && !written)
         notice(recipe ? "no motif recurs often enough" : "no site has such a context");
-    free(order);
-    vec_free(&chosen);
-    buf_free(&key);
+    free(report.order);
+    free(report.texts);
 }

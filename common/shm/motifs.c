@@ -71,6 +71,14 @@ static double patterns_alike(const Pattern *one, const Pattern *other, int width
     return best;
 }
 
+typedef float Floats __attribute__((vector_size(16), aligned(4), may_alias));
+enum { PATTERN_LANES = 32, PATTERN_VECTORS = PATTERN_LANES * sizeof(float) / sizeof(Floats) };
+
+/* Patterns side by side, so that vector instructions match a seqlet with them all. */
+typedef struct {
+    float at[SHM_CONTEXT][BASE_OTHER + 1][PATTERN_LANES];
+} PatternBlock;
+
 typedef struct {
     int motif, start; /* the motif is -1 if none is alike enough */
 } Placement;
@@ -80,8 +88,45 @@ typedef struct {
     Motif empty;
     double similarity;
     VEC(Pattern) patterns;
+    VEC(PatternBlock) blocks; /* the same, and zeros in the lanes left over */
     Placement *placements;
 } Clustering;
+
+static void add_pattern(Clustering *clustering, const Pattern *pattern)
+{
+    size_t lane = clustering->patterns.len % PATTERN_LANES;
+    vec_push(&clustering->patterns, *pattern);
+    if (lane == 0)
+        vec_push(&clustering->blocks, (PatternBlock){0});
+    PatternBlock *block = &clustering->blocks.at[clustering->blocks.len - 1];
+    for (int i = 0; i < SHM_CONTEXT; i++)
+        for (int base = 0; base < 4; base++)
+            block->at[i][base][lane] = pattern->at[i][base];
+}
+
+/* The lane with the greatest product above `bar`, which it raises to that; else -1. */
+static int best_lane(const PatternBlock *block, const ScoredSite *site, int start, int width,
+                     float *bar)
+{
+    Floats sums[PATTERN_VECTORS] = {0};
+    for (int i = MAX(0, start); i < MIN(SHM_CONTEXT, start + width); i++) {
+        const Floats *weights = (const Floats *)block->at[i - start][site->site.bases[i]];
+        for (int v = 0; v < PATTERN_VECTORS; v++)
+            sums[v] += site->attributions[i] * weights[v];
+    }
+    float products[PATTERN_LANES];
+    memcpy(products, sums, sizeof products);
+    int above = 0, best = -1;
+    for (int lane = 0; lane < PATTERN_LANES; lane++)
+        above += products[lane] > *bar;
+    for (int lane = 0; above && lane < PATTERN_LANES; lane++) {
+        if (products[lane] > *bar) {
+            *bar = products[lane];
+            best = lane;
+        }
+    }
+    return best;
+}
 
 /* The seqlet's best pattern and shift. Its length counts all of its own window, so that a shift
  * gains nothing by leaving part of that out. */
@@ -98,15 +143,13 @@ static Placement place(const Clustering *clustering, const Seqlet *seqlet)
         for (int i = MIN(from, seqlet->start); i < MAX(to, seqlet->start + width - 2 * MOTIF_FLANK);
              i++)
             squares += (double)site->attributions[i] * site->attributions[i];
-        double scale = 1 / sqrt(squares);
-        for (size_t motif = 0; motif < clustering->patterns.len; motif++) {
-            const Pattern *pattern = &clustering->patterns.at[motif];
-            float product = 0;
-            for (int i = from; i < to; i++)
-                product += site->attributions[i] * pattern->at[i - start][site->site.bases[i]];
-            if (product * scale > most) {
-                most = product * scale;
-                best = (Placement){(int)motif, start};
+        double length = sqrt(squares);
+        float bar = (float)(most * length);
+        for (size_t block = 0; block < clustering->blocks.len; block++) {
+            int lane = best_lane(&clustering->blocks.at[block], site, start, width, &bar);
+            if (lane >= 0) {
+                most = bar / length;
+                best = (Placement){(int)block * PATTERN_LANES + lane, start};
             }
         }
     }
@@ -135,7 +178,8 @@ static void found_patterns(Clustering *clustering)
             continue;
         Motif motif = clustering->empty;
         motif_add(&motif, seqlet->site, seqlet->start - MOTIF_FLANK, 1);
-        vec_push(&clustering->patterns, pattern_of(&motif));
+        Pattern pattern = pattern_of(&motif);
+        add_pattern(clustering, &pattern);
     }
 }
 
@@ -172,7 +216,7 @@ static MotifList gather(Clustering *clustering, double least)
 static void renew_patterns(Clustering *clustering, const MotifList *motifs)
 {
     double bar = (1 + clustering->similarity) / 2;
-    clustering->patterns.len = 0;
+    clustering->patterns.len = clustering->blocks.len = 0;
     for (size_t i = 0; i < motifs->len; i++) {
         Pattern pattern = pattern_of(&motifs->at[i]);
         bool repeated = false;
@@ -180,35 +224,57 @@ static void renew_patterns(Clustering *clustering, const MotifList *motifs)
             repeated =
                 patterns_alike(&pattern, &clustering->patterns.at[j], motifs->at[i].width) > bar;
         if (!repeated)
-            vec_push(&clustering->patterns, pattern);
+            add_pattern(clustering, &pattern);
     }
+}
+
+/* Adds the motifs to `all`, and frees the clustering. */
+static void cluster_seqlets(Clustering *clustering, double min_seqlets, MotifList *all)
+{
+    clustering->placements = xcalloc(clustering->seqlets.len, sizeof(Placement));
+    for (size_t i = 0; i < clustering->seqlets.len; i++)
+        clustering->placements[i].motif = -1;
+    /* The least size rises by rounds, so that a small motif has time to gather its own. */
+    for (int round = 1; round <= ROUNDS; round++) {
+        if (round <= FOUNDING_ROUNDS)
+            found_patterns(clustering);
+        MotifList motifs = gather(clustering, fmin(1, round / (ROUNDS - 2.0)) * min_seqlets);
+        renew_patterns(clustering, &motifs);
+        for (size_t i = 0; round == ROUNDS && i < motifs.len; i++)
+            vec_push(all, motifs.at[i]);
+        vec_free(&motifs);
+    }
+    vec_free(&clustering->seqlets);
+    vec_free(&clustering->patterns);
+    vec_free(&clustering->blocks);
+    free(clustering->placements);
+}
+
+static const int SIGNS[] = {1, -1};
+
+typedef struct {
+    const ScoredSite *sites;
+    size_t count;
+    int width, window;
+    SeqletList seqlets[COUNT_OF(SIGNS)];
+} Cutting;
+
+static void cut_seqlets(void *context, size_t side, size_t worker)
+{
+    (void)worker;
+    Cutting *job = context;
+    job->seqlets[side] = seqlets_find(job->sites, job->count, job->width, job->window, SIGNS[side]);
 }
 
 MotifList motifs_find(const ScoredSite *sites, size_t count, int width, const MotifRecipe *recipe)
 {
+    Cutting cut = {sites, count, width, MIN((int)recipe->window, width)};
+    parallel_for(COUNT_OF(SIGNS), cut_seqlets, &cut);
     MotifList all = {0};
-    int window = MIN((int)recipe->window, width);
-    for (int sign = 1; sign >= -1; sign -= 2) {
-        Clustering clustering = {seqlets_find(sites, count, width, window, sign),
-                                 {window + 2 * MOTIF_FLANK, sign},
-                                 recipe->similarity};
-        clustering.placements = xcalloc(clustering.seqlets.len, sizeof(Placement));
-        for (size_t i = 0; i < clustering.seqlets.len; i++)
-            clustering.placements[i].motif = -1;
-        /* The least size rises by rounds, so that a small motif has time to gather its own. */
-        for (int round = 1; round <= ROUNDS; round++) {
-            if (round <= FOUNDING_ROUNDS)
-                found_patterns(&clustering);
-            double share = fmin(1, round / (ROUNDS - 2.0));
-            MotifList motifs = gather(&clustering, share * (double)recipe->min_seqlets);
-            renew_patterns(&clustering, &motifs);
-            for (size_t i = 0; round == ROUNDS && i < motifs.len; i++)
-                vec_push(&all, motifs.at[i]);
-            vec_free(&motifs);
-        }
-        vec_free(&clustering.seqlets);
-        vec_free(&clustering.patterns);
-        free(clustering.placements);
+    for (size_t side = 0; side < COUNT_OF(SIGNS); side++) {
+        Clustering clustering = {
+            cut.seqlets[side], {cut.window + 2 * MOTIF_FLANK, SIGNS[side]}, recipe->similarity};
+        cluster_seqlets(&clustering, (double)recipe->min_seqlets, &all);
     }
     return all;
 }

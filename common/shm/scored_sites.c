@@ -1,5 +1,8 @@
 #include "shm/scored_sites.h"
 
+#include "base/threads.h"
+#include "io/rows.h"
+
 #include <stdio.h>
 
 /* Sums of squares of larger attributions would overflow a float. */
@@ -66,6 +69,10 @@ static bool read_value(const Columns *columns, const Row *row, ScoredSite *score
     }
     row_real(row, columns->silent_coverage, &counts->silent_coverage);
     row_real(row, columns->silent_mutations, &counts->silent_mutations);
+    if (counts->silent_coverage < 0 || counts->silent_mutations < 0 ||
+        counts->silent_coverage > fmax(counts->coverage, 0) ||
+        counts->silent_mutations > fmax(counts->mutations, 0))
+        row_fail(row, "silent_coverage and silent_mutations must be parts of the site's counts");
     return counts->coverage > 0;
 }
 
@@ -133,46 +140,96 @@ static void add_key(const ScoredSite *scored, SiteReading reading, Buf *key)
     buf_str(key, (Str){(const char *)&scored->counts, sizeof scored->counts});
 }
 
+typedef struct {
+    Columns columns;
+    ScoredSites sites;
+    Dict distinct;
+    VEC(uint32_t) places; /* of each distinct site, in its group's list */
+} Reading;
+
+typedef struct {
+    ScoredSite scored;
+    size_t group_end, end; /* of its key in Worker.keys, which starts with its group's */
+} Found;
+
+typedef struct {
+    VEC(Found) found;
+    Buf keys;
+    int width;
+} Worker;
+
+static void read_row(const void *context, void *own, const Row *row, Buf *out)
+{
+    (void)out;
+    const Reading *job = context;
+    Worker *worker = own;
+    Found found = {0};
+    const char *fault = read_site(&job->columns, row, &found.scored);
+    if (fault) {
+        tally(fault);
+        return;
+    }
+    int width = (int)MIN(row_text(row, job->columns.kmer).len, SHM_CONTEXT);
+    worker->width = MAX(worker->width, width);
+    groups_key(&job->sites.by, row, &worker->keys);
+    found.group_end = worker->keys.len;
+    add_key(&found.scored, job->columns.reading, &worker->keys);
+    found.end = worker->keys.len;
+    vec_push(&worker->found, found);
+}
+
+static void commit(void *context, void *own)
+{
+    Reading *job = context;
+    Worker *worker = own;
+    Str keys = buf_view(&worker->keys);
+    for (size_t i = 0, start = 0; i < worker->found.len; start = worker->found.at[i++].end) {
+        const Found *found = &worker->found.at[i];
+        uint32_t group = dict_add(&job->sites.groups, str_slice(keys, start, found->group_end));
+        if (group >= job->sites.lists.len)
+            vec_push(&job->sites.lists, (ScoredList){0});
+        uint32_t number = dict_add(&job->distinct, str_slice(keys, start, found->end));
+        ScoredList *list = &job->sites.lists.at[group];
+        if (number >= job->places.len) {
+            vec_push(&job->places, (uint32_t)list->len);
+            vec_push(list, found->scored);
+        }
+        list->at[job->places.at[number]].copies++;
+    }
+    worker->found.len = worker->keys.len = 0;
+}
+
+static void finish(void *context, void *own)
+{
+    Reading *job = context;
+    Worker *worker = own;
+    if (job->columns.reading != READ_ATTRIBUTIONS)
+        job->sites.width = MAX(job->sites.width, worker->width);
+    vec_free(&worker->found);
+    buf_free(&worker->keys);
+}
+
+static void complete_list(void *context, size_t group, size_t worker)
+{
+    (void)worker;
+    const Reading *job = context;
+    ScoredList *list = &job->sites.lists.at[group];
+    sort_items(list->at, list->len, sizeof(ScoredSite), compare_sites);
+    if (job->columns.reading == READ_VALUES && job->columns.value == NO_COLUMN)
+        set_frequencies(list);
+}
+
 ScoredSites scored_sites_read(Table *table, const char *by, SiteReading reading,
                               const char *value_column)
 {
     Columns columns = find_columns(table, reading, value_column);
-    ScoredSites sites = {groups_find(table, by), .width = columns.n_attributions};
-    Dict distinct = {0};
-    VEC(uint32_t) places = {0}; /* of each distinct site, in its group's list */
-    Buf key = {0};
-    for (const Row *row; (row = table_next(table));) {
-        ScoredSite scored = {0};
-        const char *fault = read_site(&columns, row, &scored);
-        if (fault) {
-            tally(fault);
-            continue;
-        }
-        if (reading != READ_ATTRIBUTIONS)
-            sites.width = MAX(sites.width, (int)MIN(row_text(row, columns.kmer).len, SHM_CONTEXT));
-        key.len = 0;
-        groups_key(&sites.by, row, &key);
-        uint32_t group = dict_add(&sites.groups, buf_view(&key));
-        if (group >= sites.lists.len)
-            vec_push(&sites.lists, (ScoredList){0});
-        add_key(&scored, reading, &key);
-        uint32_t number = dict_add(&distinct, buf_view(&key));
-        ScoredList *list = &sites.lists.at[group];
-        if (number >= places.len) {
-            vec_push(&places, (uint32_t)list->len);
-            vec_push(list, scored);
-        }
-        list->at[places.at[number]].copies++;
-    }
-    for (size_t i = 0; i < sites.lists.len; i++) {
-        sort_items(sites.lists.at[i].at, sites.lists.at[i].len, sizeof(ScoredSite), compare_sites);
-        if (reading == READ_VALUES && columns.value == NO_COLUMN)
-            set_frequencies(&sites.lists.at[i]);
-    }
-    buf_free(&key);
-    vec_free(&places);
-    dict_free(&distinct);
-    return sites;
+    Reading job = {columns, {groups_find(table, by), .width = columns.n_attributions}};
+    rows_run(table, &(RowJob){&job, sizeof(Worker), .row = read_row, .commit = commit, finish},
+             NULL);
+    vec_free(&job.places);
+    dict_free(&job.distinct);
+    parallel_for(job.sites.lists.len, complete_list, &job);
+    return job.sites;
 }
 
 void scored_sites_free(ScoredSites *sites)
