@@ -1,11 +1,12 @@
+#include "shm/explainer.h"
 #include "shm/model.h"
-#include "shm/network_pass.h"
 #include "shm/site_rows.h"
 
 static const char *model_name, *column;
 static int target = N_TASKS, new_base = -1;
 static bool encodings;
 static int64_t steps;
+static Explainer *explainer;
 
 static const Option OPTIONS[] = {
     {"model", 'm', "MODEL", .help = "a network from shmtrain --kind deepshm (required)",
@@ -50,17 +51,6 @@ static void compute(const void *network, void *own, const ShmSite *sites, size_t
         worker->outputs = pass_predict(worker->pass, sites, count);
 }
 
-/* Without --to, four outputs are summed over the three new bases. */
-static void choose_outputs(const Network *network, const ShmSite *site, float *mix)
-{
-    for (int base = 0; base < 4; base++) {
-        if (network->shape.task == TASK_FREQUENCY)
-            mix[base] = base == 0 ? 1 : 0;
-        else
-            mix[base] = (new_base < 0 ? base != site->bases[SHM_FLANK] : base == new_base) ? 1 : 0;
-    }
-}
-
 static void cells(const void *context, void *own, const ShmSite *site, size_t index, Buf *out)
 {
     const Network *network = context;
@@ -68,16 +58,14 @@ static void cells(const void *context, void *own, const ShmSite *site, size_t in
     char letters[SHM_CONTEXT];
     shm_site_letters(site, (int)network->shape.k, letters);
     cell_str(out, (Str){letters, network->shape.k});
-    float mix[4];
-    choose_outputs(network, site, mix);
     if (encodings) {
-        cell_real(out, mixed_output(network, worker->outputs, index, mix));
+        cell_real(out, explained_output(explainer, site, worker->outputs, index));
         Matrix values = pass_encodings(worker->pass);
         for (size_t unit = 0; unit < values.columns; unit++)
             cell_real(out, values.at[index * values.stride + unit]);
         return;
     }
-    Attribution attribution = pass_attribute(worker->pass, site, mix, (size_t)steps);
+    Attribution attribution = explain_site(explainer, worker->pass, site);
     cell_real(out, attribution.prediction);
     cell_real(out, attribution.baseline);
     for (size_t i = 0; i < network->shape.k; i++)
@@ -124,6 +112,7 @@ int main(int argc, char **argv)
     if (!model_name)
         fail_usage("name a network with -m; shmtrain --kind deepshm makes one");
     Network *network = open_network();
+    explainer = explainer_new(network, new_base, (size_t)steps);
     Arena arena = {0};
     SiteJob job = {.sequence_column = column,
                    .width = (int)network->shape.k,
@@ -137,6 +126,7 @@ int main(int argc, char **argv)
                    .cells = cells};
     site_rows_run(paths, &job);
     arena_free(&arena);
+    explainer_free(explainer);
     network_free(network);
     return 0;
 }

@@ -8,6 +8,7 @@ library += common/shm/levelling.h
 library += common/shm/loglinear.c common/shm/loglinear.h
 library += common/shm/loglinear_fit.c common/shm/loglinear_fit.h
 library += common/shm/memo.c common/shm/memo.h
+library += common/shm/explainer.c common/shm/explainer.h
 library += common/shm/model.c common/shm/model.h
 library += common/shm/model_text.c common/shm/model_text.h
 library += common/shm/network.c common/shm/network.h

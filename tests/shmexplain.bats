@@ -53,3 +53,11 @@ AT=$BATS_FILE_TMPDIR
     refuses 2 'with --to' shmexplain -m "$AT/both.model" --target substitution "$AT/sites.tsv"
     refuses 2 'one output' shmexplain -m "$AT/both.model" --to A "$AT/sites.tsv"
 }
+
+@test "a k-mer's attributions do not depend on the k-mers before it" {
+    # More of them than are remembered, so that many share a slot.
+    awk 'BEGIN { print "kmer"; for (i = 0; i < 60000; i++) {
+        for (kmer = ""; length(kmer) < 9;) kmer = kmer substr("ACGT", 1 + int(rand() * 4), 1); print kmer } }' >in.tsv
+    shmexplain -m "$AT/weighted.model" --steps 2 in.tsv | tail -n 100 >after.tsv
+    sed '2,59901d' in.tsv | shmexplain -m "$AT/weighted.model" --steps 2 | sed 1d | cmp - after.tsv
+}

@@ -8,7 +8,7 @@
 
 enum { SITE_BATCH = 64, MAX_SEQUENCE_BASES = 100000 };
 /* Each is some milliseconds of work. */
-enum { NETWORK_CHUNK_BYTES = 16384, ATTRIBUTION_CHUNK_BYTES = 1024 };
+enum { NETWORK_CHUNK_BYTES = 16384, ATTRIBUTION_CHUNK_BYTES = 4096 };
 
 #define OPTION_SITE_COLUMN(column)                                                                 \
     {                                                                                              \
