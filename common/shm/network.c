@@ -24,12 +24,22 @@ size_t network_inputs(const Network *network, size_t layer)
     return network->shape.units[layer - 1] * (layer == LAYER_DENSE_1 ? network->shape.k : 1);
 }
 
-size_t network_input_row(const Network *network, size_t layer, size_t input)
+float *network_weight(const Network *network, size_t layer, size_t input, size_t output)
 {
-    if (layer != LAYER_DENSE_1)
-        return input;
-    size_t filters = network->shape.units[LAYER_CONVOLUTION];
-    return input / filters * network->weights[LAYER_CONVOLUTION].columns + input % filters;
+    Matrix weights = network->weights[layer];
+    if (layer == LAYER_CONVOLUTION) {
+        weights = network_band(network, output / BAND_FILTERS);
+        output %= BAND_FILTERS;
+    }
+    if (input == network_inputs(network, layer))
+        return layer_biases(weights) + output;
+    if (layer == LAYER_DENSE_1) {
+        size_t filters = network->shape.units[LAYER_CONVOLUTION];
+        size_t position = input / filters, filter = input % filters, band = filter / BAND_FILTERS;
+        input = band * BAND_FILTERS * network->shape.k +
+                position * network_band(network, band).columns + filter % BAND_FILTERS;
+    }
+    return weights.at + input * weights.stride + output;
 }
 
 Network *network_new(NetworkShape shape)
@@ -95,6 +105,34 @@ static NetworkShape read_shape(const ModelText *text, NetworkTask task)
 }
 
 /* A file has each layer as outputs x inputs. */
+static void read_filters(const ModelText *text, const Network *network)
+{
+    const char *part = NETWORK_PARTS[network->shape.task];
+    size_t layer = LAYER_CONVOLUTION;
+    size_t inputs = network_inputs(network, layer), outputs = network_outputs(network, layer);
+    double *weights = model_text_doubles(text, part, ENTRIES[layer].weight, outputs, inputs);
+    double *biases = model_text_doubles(text, part, ENTRIES[layer].bias, outputs, 1);
+    for (size_t input = 0; input <= inputs; input++)
+        for (size_t output = 0; output < outputs; output++)
+            *network_weight(network, layer, input, output) =
+                (float)(input < inputs ? weights[output * inputs + input] : biases[output]);
+    free(weights);
+    free(biases);
+}
+
+/* These are large, and an input's weights lie together, so they are read in place. */
+static void read_dense(const ModelText *text, const Network *network, size_t layer)
+{
+    const char *part = NETWORK_PARTS[network->shape.task];
+    size_t inputs = network_inputs(network, layer), outputs = network_outputs(network, layer);
+    float **rows = xmalloc(inputs + 1, sizeof *rows);
+    for (size_t input = 0; input <= inputs; input++)
+        rows[input] = network_weight(network, layer, input, 0);
+    model_text_columns(text, part, ENTRIES[layer].weight, outputs, inputs, rows);
+    model_text_columns(text, part, ENTRIES[layer].bias, outputs, 1, rows + inputs);
+    free(rows);
+}
+
 Network *network_read(const ModelText *text, NetworkTask task)
 {
     const char *part = NETWORK_PARTS[task];
@@ -104,16 +142,9 @@ Network *network_read(const ModelText *text, NetworkTask task)
     if (!present)
         return NULL;
     Network *network = network_new(read_shape(text, task));
-    for (size_t layer = 0; layer < N_LAYERS; layer++) {
-        Matrix weights = network->weights[layer];
-        size_t inputs = network_inputs(network, layer), outputs = network_outputs(network, layer);
-        float **rows = xmalloc(inputs, sizeof *rows), *biases = layer_biases(weights);
-        for (size_t input = 0; input < inputs; input++)
-            rows[input] = weights.at + network_input_row(network, layer, input) * weights.stride;
-        model_text_columns(text, part, ENTRIES[layer].weight, outputs, inputs, rows);
-        model_text_columns(text, part, ENTRIES[layer].bias, outputs, 1, &biases);
-        free(rows);
-    }
+    read_filters(text, network);
+    for (size_t layer = LAYER_DENSE_1; layer < N_LAYERS; layer++)
+        read_dense(text, network, layer);
     return network;
 }
 
@@ -122,20 +153,18 @@ void network_write(const Network *network, Buf *out)
     enum { DIGITS = 6 };
     const char *part = NETWORK_PARTS[network->shape.task];
     for (size_t layer = 0; layer < N_LAYERS; layer++) {
-        Matrix weights = network->weights[layer];
         size_t inputs = network_inputs(network, layer), outputs = network_outputs(network, layer);
-        float *stored = xmalloc(inputs * outputs, sizeof *stored);
-        for (size_t input = 0; input < inputs; input++) {
-            float *row = weights.at + network_input_row(network, layer, input) * weights.stride;
+        float *stored = xmalloc((inputs + 1) * outputs, sizeof *stored);
+        float *biases = stored + inputs * outputs;
+        for (size_t input = 0; input <= inputs; input++)
             for (size_t output = 0; output < outputs; output++)
-                stored[output * inputs + input] = row[output];
-        }
+                *(input < inputs ? &stored[output * inputs + input] : &biases[output]) =
+                    *network_weight(network, layer, input, output);
         if (layer < N_HIDDEN)
             model_text_put(out, part, ENTRIES[layer].activation,
                            str_of(ACTIVATION_NAMES[network->shape.activations[layer]]));
         model_text_put_floats(out, part, ENTRIES[layer].weight, stored, outputs, inputs, DIGITS);
-        model_text_put_floats(out, part, ENTRIES[layer].bias, layer_biases(weights), outputs, 1,
-                              DIGITS);
+        model_text_put_floats(out, part, ENTRIES[layer].bias, biases, outputs, 1, DIGITS);
         free(stored);
     }
 }

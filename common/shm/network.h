@@ -26,9 +26,14 @@ typedef struct {
     Activation activations[N_HIDDEN];
 } NetworkShape;
 
+/* The convolution's filters are taken in bands. A band has its own weights there and in the first
+ * dense layer, which is nearly all the work, so threads can share out a batch by bands. Its weights
+ * lie together, or one core's prefetcher would keep taking those that another is writing. */
+enum { BAND_FILTERS = 64 };
+
 /* Each layer's outputs are padded to whole vectors with units whose weights are all 0. A
- * convolution's inputs go by offset and then base, and the first dense layer's by position and then
- * filter. A layer's biases are the row after its weights. */
+ * convolution's inputs go by offset and then base, and it has a matrix for each band. The first
+ * dense layer's go by band, position and filter. A matrix's biases are the row after it. */
 typedef struct {
     NetworkShape shape;
     size_t n_parameters;
@@ -41,10 +46,21 @@ static inline float *layer_biases(Matrix weights)
     return weights.at + weights.rows * weights.stride;
 }
 
-/* A layer's size without the padding, and the row of its weights that an input has. */
+static inline Matrix network_band(const Network *network, size_t band)
+{
+    Matrix weights = network->weights[LAYER_CONVOLUTION];
+    weights.at += band * BAND_FILTERS * (weights.rows + 1);
+    weights.stride = weights.columns = MIN(weights.columns - band * BAND_FILTERS, BAND_FILTERS);
+    return weights;
+}
+
+/* A layer's size without the padding. */
 size_t network_inputs(const Network *network, size_t layer);
 size_t network_outputs(const Network *network, size_t layer);
-size_t network_input_row(const Network *network, size_t layer, size_t input);
+
+/* The first dense layer's inputs are numbered by position and then filter, as in a file. The input
+ * after a layer's last is its bias. */
+float *network_weight(const Network *network, size_t layer, size_t input, size_t output);
 
 Network *network_new(NetworkShape shape); /* all weights 0 */
 void network_free(Network *network);      /* accepts NULL */

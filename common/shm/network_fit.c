@@ -89,14 +89,12 @@ static void restore_scale(Network *network, Scale scale)
 static void draw_weights(Network *network, gsl_rng *generator)
 {
     for (size_t layer = 0; layer < N_LAYERS; layer++) {
-        Matrix weights = network->weights[layer];
         size_t inputs = network_inputs(network, layer), outputs = network_outputs(network, layer);
         double sd = sqrt(2.0 / (double)(layer == LAYER_OUTPUT ? inputs + outputs : inputs));
-        for (size_t input = 0; input < inputs; input++) {
-            float *row = weights.at + network_input_row(network, layer, input) * weights.stride;
+        for (size_t input = 0; input < inputs; input++)
             for (size_t output = 0; output < outputs; output++)
-                row[output] = (float)gsl_ran_gaussian_ziggurat(generator, sd);
-        }
+                *network_weight(network, layer, input, output) =
+                    (float)gsl_ran_gaussian_ziggurat(generator, sd);
     }
 }
 

@@ -4,10 +4,6 @@
 
 #include <stdatomic.h>
 
-/* The convolution's filters are taken in bands. A band has its own weights there and in the first
- * dense layer, which is nearly all the work, so threads can share out a batch by bands. */
-enum { BAND_FILTERS = 64 };
-
 typedef enum { PREDICTING, TRAINING, ALONG_PATH } Purpose;
 
 /* A layer's outputs for a batch, and their activations' slopes, which the backward pass turns into
@@ -76,18 +72,10 @@ static Units dense_units(const NetworkPass *pass, size_t layer)
     return units_at(pass, layer, 0, pass->network->weights[layer].columns);
 }
 
-static Matrix band_weights(const Network *network, size_t band)
-{
-    Matrix weights = network->weights[LAYER_CONVOLUTION];
-    weights.at += band * BAND_FILTERS;
-    weights.columns = MIN(weights.columns - band * BAND_FILTERS, BAND_FILTERS);
-    return weights;
-}
-
 /* A prediction needs only one position at a time. */
 static Units band_units(const NetworkPass *pass, size_t band, size_t position)
 {
-    size_t columns = band_weights(pass->network, band).columns;
+    size_t columns = network_band(pass->network, band).columns;
     size_t before = band * BAND_FILTERS * pass->network->shape.k +
                     (pass->purpose == PREDICTING ? 0 : position * columns);
     return units_at(pass, LAYER_CONVOLUTION, before * pass->rows, columns);
@@ -111,9 +99,9 @@ static Matrix window_at(const NetworkPass *pass, size_t position)
 static Matrix dense_at(const Network *network, size_t band, size_t position)
 {
     Matrix weights = network->weights[LAYER_DENSE_1];
-    size_t first = position * network->weights[LAYER_CONVOLUTION].columns + band * BAND_FILTERS;
-    weights.at += first * weights.stride;
-    weights.rows = band_weights(network, band).columns;
+    weights.rows = network_band(network, band).columns;
+    weights.at +=
+        (band * BAND_FILTERS * network->shape.k + position * weights.rows) * weights.stride;
     return weights;
 }
 
@@ -179,7 +167,7 @@ static void add_row(Matrix matrix, size_t from, size_t to)
 
 static void forward_band(const NetworkPass *pass, size_t band)
 {
-    Matrix weights = band_weights(pass->network, band), share = band_share(pass, band);
+    Matrix weights = network_band(pass->network, band), share = band_share(pass, band);
     memset(share.at, 0, share.rows * share.stride * sizeof *share.at);
     for (size_t position = 0; position < pass->network->shape.k; position++) {
         Units filters = band_units(pass, band, position);
@@ -299,7 +287,7 @@ static void take_step(const NetworkPass *pass, float *weights, size_t count)
 static void backward_band(const NetworkPass *pass, size_t band)
 {
     Matrix deltas = dense_units(pass, LAYER_DENSE_1).slopes;
-    Matrix weights = band_weights(pass->network, band), sums = gradient_of(pass, weights);
+    Matrix weights = network_band(pass->network, band), sums = gradient_of(pass, weights);
     for (size_t position = pass->network->shape.k; position-- > 0;) {
         Matrix dense = dense_at(pass->network, band, position);
         Units filters = band_units(pass, band, position);
@@ -377,7 +365,7 @@ static void attribute_filters(const NetworkPass *pass, size_t band, size_t posit
     Matrix inputs = window_at(pass, position);
     memcpy(window, inputs.at, inputs.columns * sizeof *window);
     KERNEL_CALL(layer_backward)
-    (sum, band_weights(network, band), (Matrix){window, 1, inputs.columns});
+    (sum, network_band(network, band), (Matrix){window, 1, inputs.columns});
     for (size_t i = 0; i < inputs.columns; i++)
         if (window[i] != 0)
             of_base[position + i / 4 - left_padding(network)] += window[i];

@@ -14,14 +14,6 @@ static const NetworkShape SHAPES[] = {
     {TASK_SUBSTITUTION, 21, 19, {9, 75, 33}, {ACTIVATION_ELU, ACTIVATION_RELU, ACTIVATION_ELU}},
     {TASK_WEIGHTED, 9, 1, {3, 8, 16}, {ACTIVATION_ELU, ACTIVATION_ELU, ACTIVATION_ELU}}};
 
-static float *weight_at(const Network *network, size_t layer, size_t input, size_t output)
-{
-    Matrix weights = network->weights[layer];
-    if (input == network_inputs(network, layer))
-        return layer_biases(weights) + output;
-    return weights.at + network_input_row(network, layer, input) * weights.stride + output;
-}
-
 static Network *random_network(NetworkShape shape, gsl_rng *generator)
 {
     Network *network = network_new(shape);
@@ -29,7 +21,7 @@ static Network *random_network(NetworkShape shape, gsl_rng *generator)
         size_t inputs = network_inputs(network, layer);
         for (size_t input = 0; input <= inputs; input++)
             for (size_t output = 0; output < network_outputs(network, layer); output++)
-                *weight_at(network, layer, input, output) =
+                *network_weight(network, layer, input, output) =
                     (float)((gsl_rng_uniform(generator) - 0.5) * 4 / sqrt((double)inputs));
     }
     return network;
@@ -48,9 +40,9 @@ static void plain_layer(const Network *network, size_t layer, const double *in, 
 {
     size_t inputs = network_inputs(network, layer);
     for (size_t output = 0; output < network_outputs(network, layer); output++) {
-        double sum = *weight_at(network, layer, inputs, output);
+        double sum = *network_weight(network, layer, inputs, output);
         for (size_t input = 0; input < inputs; input++)
-            sum += in[input] * *weight_at(network, layer, input, output);
+            sum += in[input] * *network_weight(network, layer, input, output);
         if (layer < N_HIDDEN && sum < 0)
             sum = network->shape.activations[layer] == ACTIVATION_ELU ? expm1(sum) : 0;
         out[output] = sum;
@@ -142,8 +134,8 @@ static void check_gradient(const Network *network, NetworkPass *pass, const Netw
     for (size_t trial = 0; trial < 16; trial++) {
         size_t layer = trial % N_LAYERS, inputs = network_inputs(network, layer);
         size_t input = trial < N_LAYERS ? inputs : gsl_rng_uniform_int(generator, inputs);
-        float *weight = weight_at(network, layer, input,
-                                  gsl_rng_uniform_int(generator, network_outputs(network, layer)));
+        float *weight = network_weight(
+            network, layer, input, gsl_rng_uniform_int(generator, network_outputs(network, layer)));
         float original = *weight, above = original + 1e-6F, below = original - 1e-6F;
         *weight = above;
         double rise = plain_loss(network, targets);
