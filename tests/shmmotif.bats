@@ -119,3 +119,11 @@ planted() {
         refuses 1 'line 3: silent_coverage and' shmmotif --compare '[C]C,[C]A' in.tsv
     done
 }
+
+@test "clustered p-values equal those worked out from ranks" {
+    # Ranks 1 to 8, and by position the sums of (rank - 4.5) x (in WAT - 0.5) are 3, 0, 0 and 3. Their
+    # squares sum to 18, and the rows' own to 10.5, so z = (14 - 8 - 0.5) / sqrt(12 x 18 / 10.5).
+    tsv 'kmer imgt_position mutability' 'TAC 1 1' 'TAC 1 2' 'TAC 2 3' 'TAC 2 6' \
+        'TAT 3 4' 'TAT 3 5' 'TAT 4 7' 'TAT 4 8' >in.tsv
+    shmmotif --compare WAT,WAV in.tsv | by_name '{ exit !(v("u") == 14 && abs(v("pvalue") - 0.112634) < 1e-5) }'
+}
