@@ -1,6 +1,7 @@
 #include "io/duplicates.h"
 
 #include "base/dict.h"
+#include "base/search.h"
 #include "io/groups.h"
 #include "io/rows.h"
 
@@ -190,17 +191,14 @@ void duplicates_free(Duplicates *duplicates)
     free(duplicates);
 }
 
+static bool set_precedes(const void *set, size_t row)
+{
+    return ((const Set *)set)->first_row < row;
+}
+
 size_t duplicates_from(const Duplicates *duplicates, uint64_t row)
 {
-    size_t low = 0, high = duplicates->sets.len;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (duplicates->sets.at[middle].first_row < row)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return count_before(duplicates->sets.at, duplicates->sets.len, sizeof(Set), set_precedes, row);
 }
 
 uint64_t duplicates_first_row(const Duplicates *duplicates, size_t set)
