@@ -1,6 +1,5 @@
 #include "dgene/consensus.h"
 
-#include "base/threads.h"
 #include "seq/hamming.h"
 #include "seq/kmers.h"
 
@@ -17,10 +16,8 @@ typedef struct {
     size_t size;
 } Group;
 
-/* The CDR3s of one length, and their groups. */
+/* The groups of one length. */
 typedef struct {
-    _Alignas(64) Cdr3Heap *heaps; /* threads do not share a cache line */
-    size_t n_heaps;
     unsigned mismatches;
     VEC(Group) groups;
     Arena text;
@@ -112,13 +109,11 @@ static int compare_groups(const void *left, const void *right)
                                         : strcmp(one->junction, other->junction);
 }
 
-static void group_shelf(void *context, size_t length, size_t worker)
+static Dict take_distinct(Cdr3Heap *heaps, size_t n_heaps, size_t length)
 {
-    (void)worker;
-    Shelf *shelf = (Shelf *)context + length;
     Dict distinct = {0};
-    for (size_t heap = 0; heap < shelf->n_heaps; heap++) {
-        Buf *text = &shelf->heaps[heap].of_length[length];
+    for (size_t heap = 0; heap < n_heaps; heap++) {
+        Buf *text = &heaps[heap].of_length[length];
         for (size_t start = 0; start < text->len; start += length) {
             Str cdr3 = {text->at + start, length};
             if (only_acgt(cdr3))
@@ -128,32 +123,26 @@ static void group_shelf(void *context, size_t length, size_t worker)
         }
         buf_free(text);
     }
-    if (distinct.keys.len)
-        add_groups(shelf, distinct.keys.at, distinct.keys.len, shelf->mismatches);
-    dict_free(&distinct);
-    sort_items(shelf->groups.at, shelf->groups.len, sizeof(Group), compare_groups);
+    return distinct;
 }
 
-void consensus_cdr3s(Cdr3Heap *heaps, size_t n_heaps, unsigned mismatches,
+void consensus_cdr3s(Cdr3Heap *heaps, size_t n_heaps, size_t length, unsigned mismatches,
                      void (*write)(void *context, Str junction, size_t size), void *context)
 {
-    Shelf *shelves = xcalloc_aligned(MAX_CDR3 + 1, sizeof *shelves);
-    for (size_t length = 0; length <= MAX_CDR3; length++)
-        shelves[length] = (Shelf){heaps, n_heaps, mismatches};
-    parallel_for(MAX_CDR3 + 1, group_shelf, shelves);
-
-    for (size_t length = 0; length <= MAX_CDR3; length++) {
-        Shelf *shelf = &shelves[length];
-        Group *groups = shelf->groups.at;
-        for (size_t i = 0; i < shelf->groups.len; i++) {
-            /* Two groups seldom have one consensus, but can. */
-            if (i + 1 < shelf->groups.len && compare_groups(&groups[i], &groups[i + 1]) == 0)
-                groups[i + 1].size += groups[i].size;
-            else
-                write(context, (Str){groups[i].junction, length}, groups[i].size);
-        }
-        arena_free(&shelf->text);
-        vec_free(&shelf->groups);
+    Shelf shelf = {mismatches};
+    Dict distinct = take_distinct(heaps, n_heaps, length);
+    if (distinct.keys.len)
+        add_groups(&shelf, distinct.keys.at, distinct.keys.len, mismatches);
+    dict_free(&distinct);
+    Group *groups = shelf.groups.at;
+    sort_items(groups, shelf.groups.len, sizeof *groups, compare_groups);
+    for (size_t i = 0; i < shelf.groups.len; i++) {
+        /* Two groups seldom have one consensus, but can. */
+        if (i + 1 < shelf.groups.len && compare_groups(&groups[i], &groups[i + 1]) == 0)
+            groups[i + 1].size += groups[i].size;
+        else
+            write(context, (Str){groups[i].junction, length}, groups[i].size);
     }
-    free(shelves);
+    arena_free(&shelf.text);
+    vec_free(&shelf.groups);
 }

@@ -10,12 +10,12 @@ typedef struct {
     Buf of_length[MAX_CDR3 + 1];
 } Cdr3Heap;
 
-/* Groups distinct CDR3s of one length by steps of at most `mismatches` (3 in Bhardwaj et al. 2020).
- * Those that hold anything but A, C, G and T are tallied and left out.
+/* Groups the distinct CDR3s of `length` by steps of at most `mismatches` (3 in Bhardwaj et al.
+ * 2020). Those that hold anything but A, C, G and T are tallied and left out.
  *
- * Calls `write` for each consensus, with the number of CDR3s behind it, by length and then in
- * alphabetical order. Releases the heaps, of which each thread may have filled one. */
-void consensus_cdr3s(Cdr3Heap *heaps, size_t n_heaps, unsigned mismatches,
+ * Calls `write` for each consensus, with the number of CDR3s behind it, in alphabetical order.
+ * Releases that length in each heap. Threads may take different lengths at once. */
+void consensus_cdr3s(Cdr3Heap *heaps, size_t n_heaps, size_t length, unsigned mismatches,
                      void (*write)(void *context, Str junction, size_t size), void *context);
 
 #endif

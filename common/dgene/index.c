@@ -62,7 +62,8 @@ static void file_positions(Cdr3Index *index)
 {
     Building building = {.index = index, .n_parts = MIN(thread_count(), MAX_PARTS)};
     building.next = xcalloc(building.n_parts, sizeof *building.next);
-    index->positions = xcalloc_aligned(index->text_size + PREFETCH_AHEAD, sizeof(uint32_t));
+    index->positions = xmalloc_aligned(index->text_size + PREFETCH_AHEAD, sizeof(uint32_t));
+    memset(index->positions + index->text_size, 0, PREFETCH_AHEAD * sizeof(uint32_t));
     parallel_for(building.n_parts, scan_part, &building);
     counts_to_places((uint32_t *)building.next, building.n_parts, WORDS, index->first);
     building.filing = true;
@@ -70,24 +71,53 @@ static void file_positions(Cdr3Index *index)
     free(building.next);
 }
 
-Cdr3Index *index_new(const Dict *cdr3s)
+typedef struct {
+    const Dict *cdr3s;
+    size_t starts[MAX_PARTS]; /* in the text, of each part of the CDR3s */
+    char *text;
+} Copying;
+
+static size_t first_of_part(const Dict *cdr3s, size_t part)
 {
+    return cdr3s->keys.len * part / MAX_PARTS;
+}
+
+static void copy_part(void *context, size_t part, size_t worker)
+{
+    (void)worker;
+    const Copying *copying = context;
+    const Dict *cdr3s = copying->cdr3s;
+    char *next = copying->text + copying->starts[part];
+    for (size_t i = first_of_part(cdr3s, part); i < first_of_part(cdr3s, part + 1); i++) {
+        next = mempcpy(next, cdr3s->keys.at[i].at, cdr3s->keys.at[i].len);
+        *next++ = '\n';
+    }
+}
+
+static void copy_text(Cdr3Index *index, const Dict *cdr3s)
+{
+    Copying copying = {cdr3s};
     size_t size = 1;
-    for (size_t i = 0; i < cdr3s->keys.len; i++)
-        size += cdr3s->keys.at[i].len + 1;
+    for (size_t part = 0; part < MAX_PARTS; part++) {
+        copying.starts[part] = size;
+        for (size_t i = first_of_part(cdr3s, part); i < first_of_part(cdr3s, part + 1); i++)
+            size += cdr3s->keys.at[i].len + 1;
+    }
     if (size > UINT32_MAX - 2 * MAX_CDR3)
         fail("the distinct CDR3s hold over 4 billion bases; use a sample of them");
+    index->text_size = size;
+    index->text = copying.text = xmalloc_aligned(size + MAX_CDR3 + 1, 1);
+    index->text[0] = '\n';
+    memset(index->text + size, 0, MAX_CDR3 + 1);
+    parallel_for(MAX_PARTS, copy_part, &copying);
+}
+
+Cdr3Index *index_new(const Dict *cdr3s)
+{
     Cdr3Index *index = xcalloc(1, sizeof *index);
     pthread_mutex_init(&index->lock, NULL);
     index->n_cdr3s = cdr3s->keys.len;
-    index->text = xcalloc_aligned(size + MAX_CDR3 + 1, 1);
-    index->text[index->text_size++] = '\n';
-    for (size_t i = 0; i < cdr3s->keys.len; i++) {
-        Str cdr3 = cdr3s->keys.at[i];
-        memcpy(index->text + index->text_size, cdr3.at, cdr3.len);
-        index->text_size += cdr3.len;
-        index->text[index->text_size++] = '\n';
-    }
+    copy_text(index, cdr3s);
     file_positions(index);
     return index;
 }
