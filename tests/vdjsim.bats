@@ -109,6 +109,13 @@ HARD=(--mutation 0.05 --clone-size 3 --indels 0.2 --slips 0.1 --truncated 0.3 --
     }'
 }
 
+@test "mutations do not look selected" {
+    for locus in IGH IGK; do
+        vdjsim -l $locus -n 5000 --mutation 0.03 | mutcount | selpdf | pdfconv -q |
+            by_name '{ neutral += abs(v("pooled_sigma")) < 0.05 } END { exit neutral != 2 }'
+    done
+}
+
 @test "a clone shares its rearrangement and the mutations asked for" {
     vdjsim -n 5000 --clone-size 5 --mutation 0.1 --shared 1 >reads.tsv
     clones=$(columns clone_id reads.tsv | sort -u | wc -l)

@@ -2,30 +2,35 @@
 
 #include "seq/codons.h"
 
-/* Relative mutabilities, out of HOTTEST, of WRC/GYW, WA/TW, any other base, and SYC/GRS. */
-enum { HOTTEST = 16, POLYMERASE_HOTSPOT = 8, NEUTRAL = 3, COLDSPOT = 1 };
 /* Of the draws for one mutation; reached only if hardly a base is left to change. */
-enum { MOST_DRAWS = 1000 };
+enum { MOST_DRAWS = 4000 };
 
-/* Of the base `own` after `far` and `near`, on the strand where it is A or C. */
-static unsigned mutability(unsigned far, unsigned near, unsigned own)
+Targeting *targeting_new(Locus locus)
 {
-    bool far_weak = far == BASE_A || far == BASE_T, near_purine = near == BASE_A || near == BASE_G;
-    if (own == BASE_A)
-        return near == BASE_A || near == BASE_T ? POLYMERASE_HOTSPOT : NEUTRAL;
-    if (far_weak != near_purine)
-        return NEUTRAL;
-    return far_weak ? HOTTEST : COLDSPOT;
+    ShmModel *model =
+        shm_model_open(locus == LOCUS_IGK || locus == LOCUS_IGL ? "HKL_S5F" : "HH_S5F");
+    const ShmRate *rates = shm_model_fivemers(model);
+    double hottest = 0;
+    for (size_t code = 0; code < SHM_FIVEMER_CODES; code++)
+        hottest = fmax(hottest, rates[code].mutability);
+    Targeting *targeting = xcalloc(1, sizeof *targeting);
+    for (size_t code = 0; code < SHM_FIVEMER_CODES; code++) {
+        double chance = 0;
+        for (size_t base = 0; base < 4 && rates[code].mutability > 0; base++) {
+            chance += rates[code].mutability / hottest * rates[code].to[base];
+            targeting->below[code][base] = (uint16_t)(chance * UINT16_MAX);
+        }
+    }
+    shm_model_close(model);
+    return targeting;
 }
 
-static unsigned mutability_at(const char *bases, size_t length, size_t site)
+static size_t fivemer_at(const char *bases, size_t length, size_t site)
 {
-    if (site < 2 || site + 2 >= length)
-        return NEUTRAL;
-    const char *at = bases + site;
-    unsigned own = base_code(*at);
-    return own <= BASE_C ? mutability(base_code(at[-2]), base_code(at[-1]), own)
-                         : mutability(3 - base_code(at[2]), 3 - base_code(at[1]), 3 - own);
+    size_t code = 0;
+    for (size_t i = site; i < site + 5; i++)
+        code = 5 * code + (i >= 2 && i < length + 2 ? base_code(bases[i - 2]) : BASE_OTHER);
+    return code;
 }
 
 static bool is_tolerated(const Rearrangement *ancestor, const char *bases, size_t site)
@@ -42,26 +47,31 @@ static bool is_tolerated(const Rearrangement *ancestor, const char *bases, size_
     return codon + 3 > ancestor->bases.len || translate_codon(bases + codon) != '*';
 }
 
-static bool try_mutation(const Rearrangement *ancestor, char *bases, gsl_rng *random)
+static bool try_mutation(const Targeting *targeting, const Rearrangement *ancestor, char *bases,
+                         gsl_rng *random)
 {
-    /* One 32-bit draw: 4 bits accept the site, 2 choose the base, and the other 26 the site. */
-    uint64_t bits = gsl_rng_get(random);
-    size_t length = ancestor->bases.len, site = (size_t)((bits >> 6) * length >> 26);
+    /* One 32-bit draw is a point along the sequence: a site, and a fraction that picks the base. */
+    uint64_t point = gsl_rng_get(random) * (uint64_t)ancestor->bases.len;
+    size_t site = (size_t)(point >> 32), base = 0;
+    uint16_t fraction = (uint16_t)(point >> 16);
+    const uint16_t *below = targeting->below[fivemer_at(bases, ancestor->bases.len, site)];
     char old = bases[site];
-    if ((bits & 15) >= mutability_at(bases, length, site) || old != ancestor->bases.at[site])
+    if (fraction >= below[BASE_T] || old != ancestor->bases.at[site])
         return false;
-    /* Half are transitions, which flip the high bit of a base's code. */
-    static const unsigned flips[] = {2, 2, 1, 3};
-    bases[site] = BASE_LETTERS[base_code(old) ^ flips[bits >> 4 & 3]];
+    while (fraction >= below[base])
+        base++;
+    bases[site] = BASE_LETTERS[base];
     if (is_tolerated(ancestor, bases, site))
         return true;
     bases[site] = old;
     return false;
 }
 
-void hypermutate(const Rearrangement *ancestor, char *bases, size_t count, gsl_rng *random)
+void hypermutate(const Targeting *targeting, const Rearrangement *ancestor, char *bases,
+                 size_t count, gsl_rng *random)
 {
     for (size_t made = 0; made < count; made++)
-        for (int draws = 0; draws < MOST_DRAWS && !try_mutation(ancestor, bases, random); draws++)
+        for (int draws = 0; draws < MOST_DRAWS && !try_mutation(targeting, ancestor, bases, random);
+             draws++)
             continue;
 }

@@ -1,11 +1,20 @@
-/* Somatic hypermutation that favours AID's and polymerase eta's hotspots. */
+/* Somatic hypermutation without selection, under the 5-mer model that mutcount expects. */
 #ifndef IGSIEVE_SIMULATE_HYPERMUTATE_H
 #define IGSIEVE_SIMULATE_HYPERMUTATE_H
 
+#include "shm/model.h"
 #include "simulate/recombine.h"
+
+typedef struct {
+    /* By 5-mer and new base: a 16-bit draw under this gives that base, or an earlier one. */
+    uint16_t below[SHM_FIVEMER_CODES][4];
+} Targeting;
+
+Targeting *targeting_new(Locus locus); /* release with free() */
 
 /* Substitutes `count` bases of `bases`, a descendant of the rearrangement, that have not changed
  * yet. The anchors keep their residues, and a productive sequence gains no stop codon. */
-void hypermutate(const Rearrangement *ancestor, char *bases, size_t count, gsl_rng *random);
+void hypermutate(const Targeting *targeting, const Rearrangement *ancestor, char *bases,
+                 size_t count, gsl_rng *random);
 
 #endif

@@ -27,6 +27,7 @@ typedef struct {
     gsl_rng *random;
     uint64_t clone; /* the one that `subject`, `ancestor` and `founder` describe */
     const Subject *subject;
+    const Targeting *targeting;
     Rearrangement ancestor;
     Buf founder; /* the ancestor with the mutations that the clone shares */
     Read read;
@@ -37,6 +38,7 @@ typedef struct {
     const Subject *loci;
     size_t n_loci;
     Joining joinings[N_LOCI];
+    Targeting *targetings[N_LOCI];
     void (*write)(const SimulatedRead *read, Buf *out);
     Worker *workers;
 
@@ -70,7 +72,7 @@ static void descend(Worker *worker, Str from, double share, Buf *to)
     to->len = 0;
     buf_str(to, from);
     if (share > 0)
-        hypermutate(&worker->ancestor, to->at,
+        hypermutate(worker->targeting, &worker->ancestor, to->at,
                     gsl_ran_binomial(worker->random, share, (unsigned)from.len), worker->random);
 }
 
@@ -81,6 +83,7 @@ static void found_clone(const Simulation *simulation, Worker *worker, uint64_t c
     worker->clone = clone;
     size_t locus = gsl_rng_uniform_int(worker->random, simulation->n_loci);
     worker->subject = &simulation->loci[locus];
+    worker->targeting = simulation->targetings[locus];
     bool with_d = gsl_rng_uniform(worker->random) >= plan->no_d;
     bool productive = gsl_rng_uniform(worker->random) >= plan->out_of_frame;
     recombine(worker->subject, &simulation->joinings[locus], with_d, productive, worker->random,
@@ -120,8 +123,10 @@ void repertoire_simulate(const RepertoirePlan *plan, const Subject *loci, size_t
                              .write = write,
                              .workers = xcalloc_aligned(thread_count(), sizeof(Worker)),
                              .sizes = random_new(plan->seed)};
-    for (size_t i = 0; i < n_loci; i++)
+    for (size_t i = 0; i < n_loci; i++) {
         simulation.joinings[i] = joining_new(loci[i].locus);
+        simulation.targetings[i] = targeting_new(loci[i].locus);
+    }
 
     write_batches(output, fetch_batch, simulate_batch, &simulation);
 
@@ -132,8 +137,10 @@ void repertoire_simulate(const RepertoirePlan *plan, const Subject *loci, size_t
         buf_free(&worker->founder);
         read_free(&worker->read);
     }
-    for (size_t i = 0; i < n_loci; i++)
+    for (size_t i = 0; i < n_loci; i++) {
         joining_free(&simulation.joinings[i]);
+        free(simulation.targetings[i]);
+    }
     free(simulation.workers);
     gsl_rng_free(simulation.sizes);
 }
