@@ -12,6 +12,7 @@ library += common/dgene/compare.c common/dgene/compare.h
 library += common/dgene/extend.c common/dgene/extend.h
 library += common/dgene/index.c common/dgene/index.h
 unit_tests += tests/unit/cdr3_index tests/unit/dgene_kernels
+library += common/dgene/long_seed.c common/dgene/long_seed.h
 library += common/dgene/merge.c common/dgene/merge.h
 
 library += common/dgene/chimera.c common/dgene/chimera.h

@@ -40,6 +40,14 @@ refined() {
     local long=$GENE_A$GENE_C${GENE_B}CATGGTCTTAACGCATTGGCTAGTCAATCCGTTAGCAGTGATCTCGGAATCGTTGCAAGTCTAGGCAT
     simulate 2500 "$long:1" 0.01 >cdr3.tsv
     same "$(refined cdr3.tsv | columns sequence)" "$long"
+    same "$(drefine -q --de-novo cdr3.tsv | columns sequence)" "$long"
+}
+
+@test "long genes that no candidate shows are found beside a short one" {
+    local long=$GENE_A$GENE_B other=CATGGTCTTAACGCATTGGCTAGTCAATCCGTTAGCAGTGATCTCGGAATCGTTGCAAGTCTAGGCAT
+    simulate 3000 "$long:3 $other$other:1 $GENE_C:1" 0.02 >cdr3.tsv
+    same "$(tsv sequence "$GENE_C" | drefine -q cdr3.tsv | columns sequence | sort)" \
+        "$(sorted "$long" "$other$other" "$GENE_C")"
 }
 
 @test "a common insertion after a common trimming is not an allele" {
@@ -53,7 +61,7 @@ refined() {
 }
 
 @test "small mutated sets give most of their genes, and no base that is not in one" {
-    for set in '163 3300 .02' '4 3900 .05' '106 2100 .05' '403 3300 .05'; do
+    for set in '163 3300 .02' '4 3900 .05' '106 2100 .05' '403 3300 .05' '90 1500 .02'; do
         read -r seed reads rate <<<"$set"
         vdjsim -q -n "$reads" --seed "$seed" --mutation "$rate" --genotype truth.tsv | cdr3consensus -q >cdr3.tsv
         by_name 'v("segment") == "D" { print v("sequence") }' truth.tsv >true.txt

@@ -35,8 +35,13 @@ enum {
 #define TYPICAL_RATE 0.1 /* of stopping at one column */
 #define NEGLIGIBLE_READ 0.02
 #define PATH_MARGIN 1.5 /* of the best next base over the others */
-#define SURE_END 0.95   /* the posterior probability of the bases that are reported */
 #define SURE_READS 30.0 /* with a base, which leave no doubt of which base it is */
+
+/* The posterior probability of the bases that are reported. The allowances for P bases grow with a
+ * gene's reads and make it cautious; with few reads, a handful of like insertions can fool it. */
+#define SURE_END 0.8
+#define SURE_RARE_END 0.97
+#define RARE_GENE_READS 50.0
 
 /* What a like gene foretells: the log odds of ending where it does, and the chance that a base near
  * the end differs from its. A sister is one substitution away. */
@@ -399,17 +404,26 @@ static double odds_against(End *end, Hypothesis rival, double against)
     return exp(fmin(rival.score - against, MOST_LOG_ODDS));
 }
 
+/* True if the bases beyond `step` could be P bases, the last perhaps an inserted one, and are as
+ * rare as those would be. */
+static bool like_p_bases(const End *end, const Hypothesis *present, int step)
+{
+    int count = end->depth - step;
+    if (count < 2 || count > LIKELY_P_BASES || !mirrors(end, present, step, 2))
+        return false;
+    double most = mirrors(end, present, step, count) ? USUAL_GOING_ON : USUAL_GOING_ON / 4;
+    return reads_keeping(present, end->depth) < most * reads_keeping(present, step);
+}
+
 /* Of the rivals that agree with the present end up to `step`: they stop there, or have another base
  * next. P bases are never quite as the model has them, which many reads would add up to a proof. */
 static double odds_of_leaving(End *end, const Hypothesis *present, int step)
 {
     Hypothesis rival = *present;
     rival.added = step;
-    double keeping = reads_keeping(present, end->depth);
-    bool like_p_bases = step + 2 <= end->depth && step + LIKELY_P_BASES >= end->depth &&
-                        mirrors(end, present, step, 2) &&
-                        keeping < USUAL_GOING_ON * reads_keeping(present, step);
-    double allowance = like_p_bases ? PER_MIRRORED_READ * keeping : 0;
+    double allowance = 0;
+    if (like_p_bases(end, present, step))
+        allowance = PER_MIRRORED_READ * reads_keeping(present, end->depth);
     double odds = odds_against(end, rival, present->score - allowance);
     if (reads_keeping(present, step + 1) >= SURE_READS)
         return odds;
@@ -430,7 +444,8 @@ static int sure_steps(End *end)
     for (int step = end->depth - 1; step >= 0; step--)
         agreeing[step] = agreeing[step + 1] + odds_of_leaving(end, &present, step);
     int steps = end->depth;
-    while (agreeing[steps] < SURE_END * agreeing[0])
+    double sure = end->gene->count < RARE_GENE_READS ? SURE_RARE_END : SURE_END;
+    while (agreeing[steps] < sure * agreeing[0])
         steps--;
     return steps;
 }

@@ -7,6 +7,7 @@
 #include "dgene/compare.h"
 #include "dgene/ends.h"
 #include "dgene/hits.h"
+#include "dgene/long_seed.h"
 #include "dgene/mixture.h"
 #include "dgene/penalty.h"
 #include "dgene/report.h"
@@ -281,6 +282,22 @@ static bool admit(Mixture *mixture, Gene *gene, bool hopeful)
     return false;
 }
 
+static size_t discover_long_genes(Search *search)
+{
+    size_t found = 0;
+    Arena seeds = {0};
+    for (Str seed; (seed = long_seed(&search->mixture->shared, &seeds)).len; found++) {
+        if (!first_try(search, seed))
+            break;
+        search->growing[0] = gene_new(seed, FIRST_SEED_READS);
+        grow_seed(search, 0, 0);
+        if (!admit(search->mixture, search->growing[0], search->hopeful[0]))
+            break;
+    }
+    arena_free(&seeds);
+    return found;
+}
+
 static bool overlaps_any(const Dict *texts, Str seed)
 {
     for (size_t i = 0; i < texts->keys.len; i++)
@@ -302,9 +319,8 @@ static size_t discover_genes(Search *search)
             if (overlaps_any(&grown, seed))
                 continue;
             dict_add(&grown, seed);
-            if (first_try(search, seed)) {
+            if (first_try(search, seed))
                 search->growing[batch++] = gene_new(seed, FIRST_SEED_READS);
-            }
         }
         parallel_for(batch, grow_seed, search);
         for (size_t i = 0; i < batch; i++) {
@@ -341,7 +357,8 @@ static void search_genes(Search *search)
         if (added)
             mixture_steps(mixture, 2);
         if (exploring) {
-            size_t found = discover_genes(search);
+            size_t found = discover_long_genes(search);
+            found += discover_genes(search);
             exploring = found || round < 2;
             added += found;
             if (found)

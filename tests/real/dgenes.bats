@@ -51,6 +51,18 @@ SETS
     holds "$genes >= 22 && $fraction >= 0.95 && $wrong <= 1"
 }
 
+@test "drefine keeps 95% of the genes' length on half as many IgM and IgD CDR3s" {
+    need_shared
+    for half in 0 1; do
+        zcat "$SHARED/data/dgenes/human_igh_igmd_hc3.fa.gz" | awk -v half="$half" 'int((NR - 1) / 2) % 2 == half' |
+            cdr3consensus >cdr3.tsv
+        mining_d cdr3.tsv | drefine -q cdr3.tsv >genes.tsv
+        score genes.tsv germline/human_ighd.fa
+        holds "$fraction >= 0.95 && $wrong <= 1"
+        grep -q GTATAGTGGGAGC genes.tsv # IGHD1-26, whose start looks like P bases
+    done
+}
+
 @test "drefine on human switched memory" {
     refined human_igh_switched_at germline/human_ighd.fa
     holds "$genes >= 16 && $wrong <= 1"
