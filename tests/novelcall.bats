@@ -55,6 +55,16 @@ parent_and_variant() {
     same "$(parent_and_variant 500 300 56=G 57=A 59=G | novelcall -q | columns substitutions)" T56G,G57A,A59G
 }
 
+@test "an allele of two neighbouring substitutions is found in a naive repertoire" {
+    parent=$(germline_of 'IGHV3-20*01')
+    vdjsim -q -n 6000 --errors 0.001 | airrcat -c v_call,j_call,junction,sequence_alignment | grep -v IGHV3-20 >rep.tsv
+    reads_of 'IGHV3-20*01' "$parent" 490 >>rep.tsv
+    for clones in 45 82; do
+        reads_of 'IGHV3-20*01' "$(with_bases "$parent" 170=G 171=C)" $clones 2 | cat rep.tsv - | novelcall -q >novel.tsv
+        same "$(columns allele novel.tsv)" 'IGHV3-20*01_A170G_T171C'
+    done
+}
+
 @test "a primer's bases are not alleles" {
     vdjsim -q -n 8000 --novel 1 --genotype truth.tsv -f fasta | vdjalign -q |
         by_name 'NR == 2 { print "v_call", "j_call", "junction", "sequence_alignment" }

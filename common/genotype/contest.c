@@ -104,14 +104,23 @@ static void add_classes(Trial *trial, uint32_t number, const Candidate *source, 
     }
 }
 
+/* Is the candidate rare beside its sister, and mostly in clones that have other mutations? */
+static bool like_hypermutation(const Trial *trial, uint32_t number, uint32_t sister,
+                               const Contest *contest)
+{
+    return trial->support[number] < FOLLOWER_ODDS * trial->support[sister] &&
+           2 * contest->own[0] < trial->census->candidates.at[number].clones;
+}
+
 /* Among so many possible substitutions, the few that the model underrates would pass for alleles.
  */
-static void doubt_novel(Difference *difference)
+static void doubt_novel(Difference *difference, bool may_follow)
 {
     Site *sites = difference->sites;
     if (difference->count == 1)
         sites[0].mutability[TO_TARGET] = MAX(sites[0].mutability[TO_TARGET], MIN_NOVEL_MUTABILITY);
-    if (difference->count == 2 && sites[1].column - sites[0].column <= CONTEXT_REACH) {
+    if (may_follow && difference->count == 2 &&
+        sites[1].column - sites[0].column <= CONTEXT_REACH) {
         bool first_is_hotter = sites[0].mutability[TO_TARGET] > sites[1].mutability[TO_TARGET];
         sites[first_is_hotter].trimming[TO_TARGET] += FOLLOWER_ODDS;
     }
@@ -141,7 +150,7 @@ static double add_sister(Trial *trial, uint32_t number, uint32_t sister, bool is
         difference = difference_from(model, census->catalogue->panel, source->allele,
                                      census_letters(census, number)->letters, trial->start);
     if (by_letters && !census_letters(census, number)->known)
-        doubt_novel(&difference);
+        doubt_novel(&difference, like_hypermutation(trial, number, sister, contest));
     if (trial->strict && by_letters &&
         keep_whole_matches(&difference, census_letters(census, sister)))
         vec_push(&trial->matched_against, sister);
