@@ -193,13 +193,6 @@ TEST(the_priors_are_distributions)
     }
 }
 
-static int use_portable_kernels(void **state)
-{
-    (void)state;
-    kernel_use_avx2 = false;
-    return 0;
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -207,11 +200,9 @@ int main(void)
         cmocka_unit_test(the_band_finds_the_best_score_and_a_path_that_has_it),
         cmocka_unit_test(d_odds_are_those_of_every_trimming_and_place),
         cmocka_unit_test(the_priors_are_distributions),
-        cmocka_unit_test_setup(a_read_holds_its_letters_and_nothing_of_the_last,
-                               use_portable_kernels),
-        cmocka_unit_test_setup(the_band_finds_the_best_score_and_a_path_that_has_it,
-                               use_portable_kernels),
-        cmocka_unit_test_setup(d_odds_are_those_of_every_trimming_and_place, use_portable_kernels)};
+        cmocka_unit_test_setup(a_read_holds_its_letters_and_nothing_of_the_last, use_portable),
+        cmocka_unit_test_setup(the_band_finds_the_best_score_and_a_path_that_has_it, use_portable),
+        cmocka_unit_test_setup(d_odds_are_those_of_every_trimming_and_place, use_portable)};
     generator = random_new(1);
     model_init(&model);
     read_init(&strand);
