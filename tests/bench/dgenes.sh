@@ -11,8 +11,9 @@ export -f distinct_cdr3s
 input trb_1m.fa 'distinct_cdr3s 1000000 -l TRB'
 if have kmc; then
     mkdir -p kmc.tmp
-    versus 'kmercount, 1M CDR3s' 'kmercount -t 1 trb_1m.fa' \
-        'kmc -t1' 'kmc -k10 -b -ci1 -cs1000000000 -fa -t1 -m2 trb_1m.fa kmc.db kmc.tmp' 3 3
+    kmc='-b -ci1 -cs1000000000 -fa -t1 -m2 trb_1m.fa kmc.db kmc.tmp'
+    versus 'kmercount, 1M CDR3s' 'kmercount -t 1 trb_1m.fa' 'kmc -t1' "kmc -k10 $kmc" 3 3
+    versus 'the same with -k 21' 'kmercount -t 1 -k 21 trb_1m.fa' 'kmc -t1' "kmc -k21 $kmc" 2 1
 fi
 
 input igh_50k.fa 'distinct_cdr3s 50000 --mutation 0.02'
