@@ -1,5 +1,6 @@
 #include "shm/site_counter.h"
 
+#include "base/threads.h"
 #include "seq/allele.h"
 
 enum { COLUMNS = IMGT_FWR3_END, HALF = COLUMNS / 2 };
@@ -15,10 +16,13 @@ struct SiteCounter {
     CountedTotals totals;
 };
 
-static void copy_columns(Str sequence, char *columns)
+/* A sequence that is too short is copied to `room`, and padded with N. */
+static const char *all_columns(Str sequence, char *room)
 {
-    memset(columns, 'N', COLUMNS);
-    memcpy(columns, sequence.at, MIN(sequence.len, COLUMNS));
+    if (sequence.len >= COLUMNS)
+        return sequence.at;
+    memset(room, 'N', COLUMNS);
+    return memcpy(room, sequence.at, sequence.len);
 }
 
 /* The last codon is not compared: where V was trimmed, a row's germline goes on with D or N. */
@@ -30,22 +34,29 @@ static bool agrees_with_allele(const char *columns, const char *allele_columns)
     return !conflicts;
 }
 
+/* base_code() without its table, which would keep a loop from being vectorised. */
+static inline uint8_t code_of(char letter)
+{
+    uint8_t upper = (uint8_t)letter & 0xdf;
+    return (uint8_t)(BASE_OTHER - 4 * (upper == 'A') - 3 * (upper == 'C') - 2 * (upper == 'G') -
+                     (upper == 'T') - (upper == 'U'));
+}
+
 void pack_read(Str read, Str germline, const Allele *allele, CountedRead *packed, char *columns)
 {
-    char letters[COLUMNS], complete[COLUMNS];
-    copy_columns(read, letters);
-    copy_columns(germline, columns);
-    if (allele) {
-        copy_columns(allele->gapped, complete);
-        if (agrees_with_allele(columns, complete)) {
-            for (size_t i = IMGT_JUNCTION_OFFSET; i < COLUMNS; i++)
-                if (columns[i] != complete[i])
-                    letters[i] = 'N';
-            memcpy(columns, complete, COLUMNS);
-        }
-    }
+    char room[3][COLUMNS];
+    const char *restrict letters = all_columns(read, room[0]);
+    uint8_t *restrict bases = packed->bases;
     for (size_t i = 0; i < HALF; i++)
-        packed->bases[i] = (uint8_t)(base_code(letters[i]) | base_code(letters[HALF + i]) << 4);
+        bases[i] = (uint8_t)(code_of(letters[i]) | code_of(letters[HALF + i]) << 4);
+    const char *given = all_columns(germline, room[1]);
+    const char *complete = allele ? all_columns(allele->gapped, room[2]) : given;
+    if (!allele || !agrees_with_allele(given, complete))
+        complete = given;
+    for (size_t i = IMGT_JUNCTION_OFFSET; i < COLUMNS; i++)
+        if (given[i] != complete[i])
+            bases[i - HALF] = (bases[i - HALF] & 15) | BASE_OTHER << 4;
+    memcpy(columns, complete, COLUMNS);
 }
 
 SiteCounter *site_counter_new(void)
@@ -63,8 +74,23 @@ static void count_read(SiteCounter *counter, const CountedRead *read)
         reads[i][read->bases[i] & 15]++;
         reads[HALF + i][read->bases[i] >> 4]++;
     }
+}
+
+static void add_to_totals(SiteCounter *counter, const CountedRead *read)
+{
     counter->totals.whole += !read->silent_only;
     counter->totals.silent_only += read->silent_only;
+}
+
+/* Each germline is in one part, so no two threads share a tally. */
+static void count_chosen(void *context, size_t part, size_t worker)
+{
+    (void)worker;
+    SiteCounter *counter = context;
+    size_t n_parts = thread_count();
+    for (size_t i = 0; i < counter->chosen.len; i++)
+        if (counter->chosen.at[i].germline % n_parts == part)
+            count_read(counter, &counter->chosen.at[i]);
 }
 
 void site_counter_add(SiteCounter *counter, CountedRead read, Str germline, Str clone)
@@ -74,6 +100,7 @@ void site_counter_add(SiteCounter *counter, CountedRead read, Str germline, Str 
         vec_push(&counter->tallies, NULL);
     if (clone.len == 0) {
         count_read(counter, &read);
+        add_to_totals(counter, &read);
         return;
     }
     uint32_t number = dict_add(&counter->clones, clone);
@@ -127,8 +154,9 @@ static void add_sites(Str germline, const Tallies *tallies, SiteTable *table)
 
 CountedTotals site_counter_finish(SiteCounter *counter, SiteTable *sites)
 {
+    parallel_for(thread_count(), count_chosen, counter);
     for (size_t i = 0; i < counter->chosen.len; i++)
-        count_read(counter, &counter->chosen.at[i]);
+        add_to_totals(counter, &counter->chosen.at[i]);
     for (size_t i = 0; i < counter->tallies.len; i++) {
         if (counter->tallies.at[i])
             add_sites(counter->germlines.keys.at[i], counter->tallies.at[i], sites);
