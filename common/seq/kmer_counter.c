@@ -46,7 +46,7 @@ static void counter_free(KmerCounter *counter)
 /* The plain way, for long k-mers and for sequences with other letters. */
 static void add_plainly(KmerCounter *counter, Str bases)
 {
-    const unsigned k = counter->k, bits = 2 * k - BAG_BITS;
+    const unsigned k = counter->k, bits = 2 * MAX(k, MAX_DIRECT) - BAG_BITS;
     uint32_t *table = counter->table;
     uint64_t kmer = 0;
     for (size_t i = 0, run = 0; i < bases.len; i++) {

@@ -87,7 +87,7 @@ KmerRanking kmers_rank(const KmerSlice *slices, size_t n_slices, size_t top)
 {
     Sorting sorting = {.slices = slices, .bins = xcalloc(n_slices, sizeof *sorting.bins)};
     parallel_for(n_slices, size_bins, &sorting);
-    size_t ends[LAST_BIN + 1], end = 0;
+    size_t ends[LAST_BIN + 1] = {0}, end = 0;
     for (sorting.least = LAST_BIN;; sorting.least--) {
         end = ends[sorting.least] = place_bin(&sorting, n_slices, sorting.least, end);
         if (sorting.least == 1 || end >= top)
