@@ -1,7 +1,10 @@
 # Each family of filters lists its files in a fragment under mk/.
 
 AM_CPPFLAGS = -I$(srcdir)/common -D_GNU_SOURCE -DDATA_DIR='"$(srcdir)/common/data"' $(DEPS_CFLAGS)
-AM_CFLAGS = -std=c11 -pthread -fno-math-errno -fno-trapping-math -ffp-contract=off $(WERROR) \
+# GCC 12 can rewrite a loop's addresses on a null base, then take the function for one that writes
+# nothing and drop its calls. Keeping null checks prevents that.
+AM_CFLAGS = -std=c11 -pthread -fno-math-errno -fno-trapping-math -ffp-contract=off \
+	-fno-delete-null-pointer-checks $(WERROR) \
 	-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wundef -Wno-missing-field-initializers -Wno-overlength-strings -Wno-psabi
 AM_LDFLAGS = -Wl,--as-needed
