@@ -48,6 +48,7 @@ library += common/align/table/gapped.c common/align/table/gapped.h
 library += common/align/table/isotype.c common/align/table/isotype.h
 library += common/align/table/stale.c common/align/table/stale.h
 library += common/model/recombination.c common/model/recombination.h
+library += common/seq/cigar.h
 
 bin_PROGRAMS += filters/cdr3extract filters/vdjalign
 dist_man_MANS += man/cdr3extract.1 man/vdjalign.1

@@ -3,6 +3,7 @@
 #include "io/table/columns.h"
 #include "model/errors.h"
 #include "model/evidence.h"
+#include "seq/cigar.h"
 
 EarlierColumns find_earlier_columns(Table *table)
 {
@@ -28,13 +29,10 @@ EarlierColumns find_earlier_columns(Table *table)
  * the end, and adds the bases inserted before it to `at`. */
 static size_t next_match(Str *cigar, size_t *at)
 {
-    for (size_t count = 0; cigar->len;) {
-        char letter = cigar->at[0];
-        *cigar = str_slice(*cigar, 1, cigar->len);
-        if (letter == 'M' && count)
-            return count;
-        *at += letter == 'I' ? count : 0;
-        count = ascii_digit(letter) ? MIN(10 * count + (size_t)(letter - '0'), READ_WINDOW) : 0;
+    for (CigarOperation operation; cigar_next(cigar, &operation);) {
+        if (operation.kind == 'M' && operation.count)
+            return operation.count;
+        *at += operation.kind == 'I' ? operation.count : 0;
     }
     return SIZE_MAX;
 }
