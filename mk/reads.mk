@@ -1,6 +1,5 @@
 # Read pairs, library layouts and UMIs.
 
-library += common/reads/lanes.h
 library += common/reads/layout/adapter.c common/reads/layout/adapter.h
 library += common/reads/layout/layout.c common/reads/layout/layout.h
 library += common/reads/layout/learn.c common/reads/layout/learn.h
@@ -15,7 +14,6 @@ library += common/reads/pairs/overlap_kernel.h
 library += common/reads/pairs/titles.c common/reads/pairs/titles.h
 library += common/reads/read_rows.h
 library += common/reads/reads.c common/reads/reads.h
-library += common/reads/strand_kernel.h
 library += common/reads/umi/consensus.c common/reads/umi/consensus.h
 library += common/reads/umi/copies.c common/reads/umi/copies.h
 library += common/reads/umi/copies_kernel.h
@@ -26,7 +24,6 @@ library += common/reads/umi/shards.c common/reads/umi/shards.h
 library += common/reads/umi/umi_rows.c common/reads/umi/umi_rows.h
 kernels += common/reads/layout/oligo_kernel.c
 kernels += common/reads/pairs/overlap_kernel.c
-kernels += common/reads/strand_kernel.c
 kernels += common/reads/umi/copies_kernel.c
 
 bin_PROGRAMS += filters/pairmerge

@@ -16,6 +16,8 @@ library += common/seq/kmer_counter.c common/seq/kmer_counter.h
 library += common/seq/kmer_ranking.c common/seq/kmer_ranking.h
 library += common/seq/kmers.h
 kernels += common/seq/kmers_kernel.c common/seq/kmers_kernel.h
+library += common/seq/lanes.h
+kernels += common/seq/strand_kernel.c common/seq/strand_kernel.h
 library += common/seq/unread.h
 
 unit_tests += tests/unit/kmers tests/unit/edit_distance tests/unit/hamming tests/unit/gapped

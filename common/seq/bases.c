@@ -1,5 +1,7 @@
 #include "seq/bases.h"
 
+#include "seq/strand_kernel.h"
+
 #define EITHER_CASE(letter, value) [letter] = (value), [(letter) + 'a' - 'A'] = (value)
 
 /* Stored so that the bytes left out, which are zero, read as BASE_OTHER. */
@@ -22,8 +24,12 @@ char base_complement(char letter)
 
 void reverse_complement(Str bases, char *out)
 {
-    for (size_t i = 0; i < bases.len; i++)
-        out[i] = base_complement(bases.at[bases.len - 1 - i]);
+    KERNEL_CALL(turn_bases)(bases, out);
+}
+
+void reverse_text(Str text, char *out)
+{
+    KERNEL_CALL(turn_text)(text, out);
 }
 
 bool only_acgt(Str bases)

@@ -36,7 +36,10 @@ static inline unsigned code_complement(unsigned code)
 
 /* In upper case; anything but an IUPAC letter is returned as it is. */
 char base_complement(char letter);
-void reverse_complement(Str bases, char *out); /* out: bases.len bytes apart from `bases` */
+
+/* Each writes as many bytes as it is given, to room that lies apart from them. */
+void reverse_complement(Str bases, char *out);
+void reverse_text(Str text, char *out); /* for a read's qualities */
 
 bool only_acgt(Str bases);
 size_t remove_gaps(Str gapped, char *out); /* returns the length; `out` may be gapped.at */

@@ -3,7 +3,6 @@
 
 #include "reads/layout/layout.h"
 #include "reads/pairs/merge.h"
-#include "reads/strand_kernel.h"
 #include "reads/umi/copies_kernel.h"
 #include "seq/bases.h"
 #include "stats/random.h"
@@ -31,15 +30,15 @@ static void copy_badly(char *to, const char *from, size_t count)
 
 TEST(turning)
 {
-    char text[ROOM], ours[ROOM], plain[ROOM];
+    char text[ROOM], turned[ROOM], reversed[ROOM];
     for (size_t length = 0; length < 150; length++) {
         draw(text, length % 2 ? "ACGTN" : "ACGTACGTACGTACGTRn.");
-        KERNEL_CALL(turn_bases)((Str){text, length}, ours);
-        reverse_complement((Str){text, length}, plain);
-        assert_memory_equal(ours, plain, length);
-        KERNEL_CALL(turn_qualities)((Str){text, length}, ours);
-        for (size_t i = 0; i < length; i++)
-            assert_int_equal(ours[i], text[length - 1 - i]);
+        reverse_complement((Str){text, length}, turned);
+        reverse_text((Str){text, length}, reversed);
+        for (size_t i = 0; i < length; i++) {
+            assert_int_equal(turned[i], base_complement(text[length - 1 - i]));
+            assert_int_equal(reversed[i], text[length - 1 - i]);
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 #include "reads/layout/oligo_kernel.h"
 
-#include "reads/lanes.h"
 #include "reads/reads.h"
+#include "seq/lanes.h"
 
 static inline Lanes read_sets(const char *letters)
 {

@@ -1,6 +1,6 @@
 #include "reads/layout/trim.h"
 
-#include "reads/strand_kernel.h"
+#include "seq/bases.h"
 
 /* An indel in what comes before a primer moves it by up to SLIP bases. Only a primer this long is
  * looked for there. */
@@ -34,7 +34,7 @@ static void cut_end(const LayoutEnd *end, Str bases, bool from_right, EndCut *cu
     size_t count = MIN(bases.len, reach);
     memset(letters + count, 0, reach - count + MAX_OLIGO);
     if (from_right)
-        KERNEL_CALL(turn_bases)(str_slice(bases, bases.len - count, bases.len), letters);
+        reverse_complement(str_slice(bases, bases.len - count, bases.len), letters);
     else if (count)
         memcpy(letters, bases.at, count);
 
@@ -89,8 +89,8 @@ static CalledBases turn_read(CalledBases read, Buf *room)
 {
     char *bases = buf_room(room, read.bases.len + read.quality.len),
          *quality = bases + read.bases.len;
-    KERNEL_CALL(turn_bases)(read.bases, bases);
-    KERNEL_CALL(turn_qualities)(read.quality, quality);
+    reverse_complement(read.bases, bases);
+    reverse_text(read.quality, quality);
     return (CalledBases){{bases, read.bases.len}, {quality, read.quality.len}};
 }
 

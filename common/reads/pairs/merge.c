@@ -1,6 +1,6 @@
 #include "reads/pairs/merge.h"
 
-#include "reads/strand_kernel.h"
+#include "seq/bases.h"
 #include "seq/unread.h"
 
 #include <math.h>
@@ -76,8 +76,8 @@ PairOutcome pair_merge(PairMerger *merger, CalledBases first, CalledBases second
 {
     first = without_padding(first);
     second = without_padding(second);
-    KERNEL_CALL(turn_bases)(second.bases, merger->bases);
-    KERNEL_CALL(turn_qualities)(second.quality, merger->quality);
+    reverse_complement(second.bases, merger->bases);
+    reverse_text(second.quality, merger->quality);
     second.bases.at = merger->bases;
     second.quality.at = merger->quality;
     KERNEL_CALL(mate_prepare)(first, merger->usual_phred, &merger->left);

@@ -1,6 +1,6 @@
 #include "reads/pairs/overlap_kernel.h"
 
-#include "reads/lanes.h"
+#include "seq/lanes.h"
 
 enum {
     AGREEMENT = 44,    /* ln 4, in SCORE_UNITS */
@@ -15,7 +15,7 @@ void KERNEL(mate_prepare)(CalledBases read, int usual_phred, Mate *mate)
         Lanes letters = lanes_at(read.bases.at + i), phred = lanes_of(usual_phred);
         Lanes unknown = lanes_equal(lanes_base_sets(letters), lanes_of(0));
         if (read.quality.len)
-            phred = lanes_phred(read.quality.at + i);
+            phred = lanes_above(read.quality.at + i, PHRED_OFFSET, MAX_PHRED);
         simde_mm256_storeu_si256(mate->bases + i, lanes_choose(unknown, lanes_of('N'), letters));
         simde_mm256_storeu_si256(mate->phred + i, simde_mm256_andnot_si256(unknown, phred));
     }

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "model/errors.h"
-#include "reads/lanes.h"
+#include "seq/lanes.h"
 
 /* A base with error e has odds (1 - e) / (e / 3): its Phred score and 10 log10 3, in weights. */
 enum { THREE_OTHERS = 10, MOST_COUNTED = 400 };
@@ -67,8 +67,9 @@ void KERNEL(votes_add)(const BaseVotes *votes, size_t column, CalledBases read, 
     Lanes of_all =
         simde_mm256_set1_epi16((int16_t)((most + THREE_OTHERS) * (int)MIN(count, MOST_COUNTED)));
     for (size_t start = 0; start < read.bases.len; start += LANES) {
-        Lanes phred =
-            read.quality.len ? lanes_phred(read.quality.at + start) : lanes_of(usual_phred);
+        Lanes phred = read.quality.len
+                          ? lanes_above(read.quality.at + start, PHRED_OFFSET, MAX_PHRED)
+                          : lanes_of(usual_phred);
         /* Toward the best that copying allows, a Phred score counts half. That is within one of
          * the truth, -10 log10 error_chance(). */
         Lanes own = simde_mm256_min_epu8(

@@ -1,8 +1,6 @@
-/* Short names for the vector operations of this folder's kernels, on 32 letters at a time. */
-#ifndef IGSIEVE_READS_LANES_H
-#define IGSIEVE_READS_LANES_H
-
-#include "model/errors.h"
+/* Short names for the vector operations of kernels that work on 32 letters at a time. */
+#ifndef IGSIEVE_SEQ_LANES_H
+#define IGSIEVE_SEQ_LANES_H
 
 #include <simde/x86/avx2.h>
 #include <stddef.h>
@@ -44,11 +42,11 @@ static inline Lanes lanes_rising(void)
                                  19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31);
 }
 
-/* phred_of() each letter. */
-static inline Lanes lanes_phred(const char *quality)
+/* Each byte less `zero`, held between 0 and `most`. */
+static inline Lanes lanes_above(const char *bytes, int zero, int most)
 {
-    return simde_mm256_min_epu8(simde_mm256_subs_epu8(lanes_at(quality), lanes_of(PHRED_OFFSET)),
-                                lanes_of(MAX_PHRED));
+    return simde_mm256_min_epu8(simde_mm256_subs_epu8(lanes_at(bytes), lanes_of(zero)),
+                                lanes_of(most));
 }
 
 /* table[lane & 15], or 0 where the lane's top bit is set. */

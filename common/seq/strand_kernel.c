@@ -1,7 +1,7 @@
-#include "reads/strand_kernel.h"
+#include "seq/strand_kernel.h"
 
-#include "reads/lanes.h"
 #include "seq/bases.h"
+#include "seq/lanes.h"
 
 /* In both, the last block goes back over the one before it. */
 
@@ -14,11 +14,12 @@ void KERNEL(turn_bases)(Str text, char *out)
         plain = lanes_bits(lanes_equal(letters, lanes_lookup("-A-CT--G------N-", letters)));
         simde_mm256_storeu_si256(out + at, lanes_lookup("-T-GA--C------N-", letters));
     }
-    if (plain != UINT32_MAX)
-        reverse_complement(text, out);
+    /* A short text, or one with more than upper-case A, C, G, T and N. */
+    for (size_t i = 0; plain != UINT32_MAX && i < text.len; i++)
+        out[i] = base_complement(text.at[text.len - 1 - i]);
 }
 
-void KERNEL(turn_qualities)(Str text, char *out)
+void KERNEL(turn_text)(Str text, char *out)
 {
     for (size_t i = 0; text.len < LANES && i < text.len; i++)
         out[i] = text.at[text.len - 1 - i];
