@@ -9,7 +9,8 @@ dist_study_steps_DATA = study/steps/abundance study/steps/accounting \
 	study/steps/consensus study/steps/d-genes study/steps/diversity study/steps/export-germline \
 	study/steps/figure study/steps/genotype study/steps/germline-fit study/steps/haplotype \
 	study/steps/known-d-genes study/steps/largest-clones study/steps/largest-trees \
-	study/steps/members study/steps/mutation-model study/steps/notices study/steps/novel-alleles \
+	study/steps/members study/steps/mutated-edges \
+	study/steps/mutation-model study/steps/notices study/steps/novel-alleles \
 	study/steps/novel-d-alleles study/steps/pool-d-genes study/steps/provenance \
 	study/steps/quality study/steps/reads study/steps/reassign study/steps/selection \
 	study/steps/selection-by-branch study/steps/selection-by-group \
@@ -24,7 +25,7 @@ dist_study_awk_DATA = study/awk/cells.awk study/awk/fates.awk study/awk/first.aw
 study_driverdir = $(studydir)/driver
 dist_study_driver_DATA = study/driver/factors.awk study/driver/first-sheet.awk \
 	study/driver/inputs.bash study/driver/mates.awk study/driver/messages.awk \
-	study/driver/no_reads.tsv study/driver/probe.awk study/driver/records.bash \
+	study/driver/no_reads.tsv study/driver/paths.mk study/driver/probe.awk study/driver/records.bash \
 	study/driver/samples.awk study/driver/settings.bash study/driver/sheet.awk \
 	study/driver/step.bash
 dist_study_driver_SCRIPTS = study/driver/start study/driver/study-conclude \

@@ -299,7 +299,7 @@ would_redo() {
 }
 
 @test "working tables that were deleted are made again only when a change needs them" {
-    rm results/work/{samples/*/{reads,annotated},parts/*/reassigned,subjects/*/{members,consensus}}.tsv
+    rm results/work/{samples/*/{reads,annotated},parts/*/reassigned,subjects/*/{members,consensus,edges}}.tsv
     study -q results/book.html
     rm results/rearrangements/C.tsv.gz
     same "$(would_redo | grep -oE '\b(reads|annotate|reassign):[0-9]+' | xargs)" 'reads:1 reassign:1'
@@ -352,8 +352,8 @@ would_redo() {
 }
 
 @test "of more clones than TREES, that many get a tree, and the largest are still drawn" {
-    study TREES=200 results/work/subjects/A/{edges.tsv.gz,largest_trees.tsv}
-    holds "abs($(zcat results/work/subjects/A/edges.tsv.gz | columns clone_id | sort -u | wc -l) - 200) <= 1"
+    study TREES=200 results/work/subjects/A/{edges.tsv,largest_trees.tsv}
+    holds "abs($(columns clone_id results/work/subjects/A/edges.tsv | sort -u | wc -l) - 200) <= 1"
     same "$(columns clone_id results/work/subjects/A/largest_trees.tsv | sort -u)" \
         "$(columns clone_id results/work/subjects/A/largest_clones.tsv | sort -u)"
 }

@@ -8,6 +8,7 @@
 
 US=$'\x1f' # parts the cells for bash, whose `read` would take two tabs for one
 declare -A probed # what files hold, for the next run
+declare -A checksum # of each name, by x and the name, which may be empty
 
 # driver_awk PROGRAM...
 driver_awk() {
@@ -22,11 +23,10 @@ driver_awk() {
 identify() {
     id=$1
     [[ ! $id =~ ^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$ ]] || return 0
-    local sum
-    sum=$(sha256sum <<<"$1")
+    [ -n "${checksum[x$1]:-}" ] || checksum[x$1]=$(sha256sum <<<"$1")
     id=${1##*/}
     id=${id//[^A-Za-z0-9]/_}
-    id=${id:0:40}+${sum:0:12}
+    id=${id:0:40}+${checksum[x$1]:0:12}
 }
 
 # probe FILE: a line of its kind, its first read's name and bases, and its columns; then a line

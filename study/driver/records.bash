@@ -169,8 +169,7 @@ record_study() {
     local subjects=() by=() keep=() cells column columns='' provenance_of_files=''
     local cell_samples=''
     local warnings=$'subject\tsample\tstep\tprogram\tkind\tname\tgroup\tvalue\n'
-    printf -v plan '%s\n' "override OUT = ${setting[OUT]}" "override FORMAT = ${setting[FORMAT]}" \
-        'SUBJECTS =' 'SAMPLES ='
+    printf -v plan '%s\n' "override OUT = ${setting[OUT]}" 'SUBJECTS =' 'SAMPLES ='
     define_settings
     IFS=, read -r -a keep <<<"${setting[KEEP]}"
     while IFS=$US read -r -a cells; do

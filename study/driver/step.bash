@@ -6,6 +6,10 @@
 #   $beside             a folder whose files are put next to the target
 #   $no_reads           a table of rearrangements without rows
 #   ${NOVELCALL[@]}     the settings that it names; ${GERMLINE[@]} is the set, as -g options
+#   $KEEP               the reads' own columns to carry along, each after a comma
+#   ${BY_READS[@]}      the columns of BY that group reads or cells, not samples
+#
+# and the functions below. Most steps need only `run`, which runs a filter, and `table`.
 # shellcheck disable=SC2034 # the steps use the variables
 set -euo pipefail
 shopt -s inherit_errexit lastpipe nullglob extglob
@@ -29,7 +33,9 @@ finish_step() {
     (($? == 0)) || exit
     local reports=("$scratch"/report*)
     if ((${#reports[@]})); then
-        step=${0##*/} awk -v OFS='\t' '!/^program\t/ {
+        step=${0##*/} awk -v OFS='\t' '
+        BEGIN { print "subject", "sample", "step", "program", "kind", "name", "group", "value" }
+        !/^program\t/ {
             print ENVIRON["subject"], ENVIRON["sample"], ENVIRON["step"], $0 }' "${reports[@]}"
     fi >"$STUDY_PARTIAL/finished" || exit
 }
@@ -103,8 +109,13 @@ with_frequency() {
 
 # each_once COLUMNS: the list without the names that it repeats.
 each_once() {
-    awk -v RS=, '{ sub(/\n/, ""); name = tolower($0); sub(/\?$/, "", name) }
-        !seen[name]++ { printf "%s%s", (NR > 1 ? "," : ""), $0 }' <<<"$1"
+    local column columns name kept=
+    IFS=, read -r -a columns <<<"$1"
+    for column in "${columns[@]}"; do
+        name=${column%\?}
+        [[ ${kept,,}, == *,"${name,,}"?(\?),* ]] || kept+=,$column
+    done
+    echo "${kept#,}"
 }
 
 # report_of TARGET: the file with the reports of the step that made it.
@@ -116,13 +127,4 @@ report_of() {
 # loci_in LOCI FILE...: those of the loci, joined by commas, that the tables have rows of.
 loci_in() {
     table --no-header --count -c locus --where "locus=$1" "${@:2}" | cut -f 1 | sort
-}
-
-# aligned_in FILE: sets aligned to a file of its rows that have alignments. Those that came as
-# junctions without their reads have none.
-aligned_in() {
-    aligned=$1
-    [ -n "$has_junctions" ] || return 0
-    aligned=$scratch/aligned.tsv
-    table --where 'sequence_alignment!=' "$1" -o "$aligned"
 }
