@@ -28,6 +28,7 @@ library += common/io/table/writers.c common/io/table/writers.h
 
 library += common/io/table/reader/chunk.c common/io/table/reader/chunk.h
 library += common/io/table/reader/clean.c common/io/table/reader/clean.h
+wide_kernels += common/io/table/reader/clean_kernel.c
 library += common/io/table/reader/delimited.c
 wide_kernels += common/io/table/reader/delimited_kernel.c common/io/table/reader/delimited_kernel.h
 library += common/io/table/reader/fastx.c

@@ -157,6 +157,23 @@ END
         airrcat | columns cell_id,sequence,v_call)" "$(tsv '1 AC IGHV1-2' '1 GT IGKV1-5')"
 }
 
+@test "each vector path finds every separator, and a small letter wherever it is" {
+    awk 'BEGIN {
+        printf "sequence\tv_sequence_start"; for (i = 1; i <= 70; i++) printf "\tc%d", i; print ""
+        for (size = 1; size <= 140; size += size < 18 || size % 64 > 61 || size % 64 < 2 ? 1 : 11)
+            for (at = 1; at <= size; at++) {
+                for (i = 1; i <= size; i++) printf i == at ? "g" : "A"
+                printf "\t%d%s", at, size % 2 ? ".0" : ""
+                for (i = 1; i <= 70; i++) printf "\t%s", substr("xyz", 1, (i * at) % (1 + size % 4))
+                print ""
+            }
+    }' >in.tsv
+    sed '2,$ { s/g/G/; s/\.0//; }' in.tsv >expected.tsv
+    for isa in portable avx2 widest; do
+        IGSIEVE_ISA=$isa airrcat in.tsv | cmp - expected.tsv
+    done
+}
+
 @test "both vector paths, any chunk size, threads and compression give the same table" {
     zcat "$EXAMPLES/vaccination.tsv.gz" | airrcat -t 1 >expected.tsv
     IGSIEVE_ISA=portable airrcat expected.tsv | cmp - expected.tsv

@@ -19,6 +19,26 @@ static inline unsigned bytes_over(simde__m128i bytes, int span)
         simde_mm_adds_epu8(bytes, simde_mm_set1_epi8((char)(INT8_MAX - span))));
 }
 
+#ifdef KERNEL_BUILD_AVX512
+#include <immintrin.h>
+
+/* As below, in a kernel's widest build. */
+static inline bool all_within(Str text, char lowest, char highest)
+{
+    __m512i low = _mm512_set1_epi8(lowest), span = _mm512_set1_epi8((char)(highest - lowest));
+    if (text.len <= 16) {
+        __m128i bytes = _mm_sub_epi8(_mm_loadu_epi8(text.at), _mm512_castsi512_si128(low));
+        return !_bzhi_u32(_mm_cmpgt_epu8_mask(bytes, _mm512_castsi512_si128(span)),
+                          (unsigned)text.len);
+    }
+    __m512i most = _mm512_setzero_si512();
+    for (; text.len > 64; text = (Str){text.at + 64, text.len - 64})
+        most = _mm512_max_epu8(most, _mm512_sub_epi8(_mm512_loadu_si512(text.at), low));
+    most = _mm512_mask_max_epu8(most, _bzhi_u64(~0ULL, text.len), most,
+                                _mm512_sub_epi8(_mm512_loadu_si512(text.at), low));
+    return !_mm512_cmpgt_epu8_mask(most, span);
+}
+#else
 /* Are all the bytes from `lowest` to `highest`, both ASCII? Reads up to 16 past the end (see
  * READ_SLACK). Sixteen bytes are one instruction on every CPU that we build for, so this needs no
  * kernel. Longer texts are covered by loads that overlap, which saves branches. */
@@ -41,5 +61,6 @@ static inline bool all_within(Str text, char lowest, char highest)
         most = simde_mm_max_epu8(most, bytes_above(text.at + MIN(start + i, last), lowest));
     return !bytes_over(most, highest - lowest);
 }
+#endif
 
 #endif

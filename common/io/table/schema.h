@@ -13,7 +13,8 @@ typedef enum {
     KIND_CALL,    /* allele names */
     KIND_BOOLEAN,
     KIND_INTEGER,
-    KIND_REAL
+    KIND_REAL,
+    N_KINDS
 } Kind;
 
 /* Names are alike if they differ only in letter case, and in any of " .-()/" for underscore. */

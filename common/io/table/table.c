@@ -305,10 +305,8 @@ void table_split(const Table *table, Chunk *chunk)
     chunk->names = table->columns.keys.at;
     chunk_split(chunk, table_width(table));
     /* FASTA's and FASTQ's own columns are clean as they are split. */
-    bool clean = chunk->input->names.len == chunk->input->first_title_field;
-    for (size_t column = 0; column < table_width(table) && !clean; column++)
-        if (table->uses[column].used)
-            clean_column(chunk, (int)column, &table->uses[column]);
+    if (chunk->input->names.len != chunk->input->first_title_field)
+        clean_rows(chunk, table->uses, table_width(table));
 }
 
 void table_number(Table *table, Chunk *chunk)

@@ -1,65 +1,8 @@
 #include "io/table/reader/clean.h"
 
-#include "base/byte_range.h"
 #include "base/number.h"
 #include "io/dialect/calls.h"
 #include "io/table/reader/input.h"
-
-/* Digits, with at most one point and perhaps an exponent. */
-static bool is_unsigned_real(Str cell)
-{
-    const char *c = cell.at, *end = cell.at + cell.len;
-    if (!ascii_digit(*c) || !ascii_digit(end[-1]))
-        return false;
-    while (c < end && ascii_digit(*c))
-        c++;
-    for (c += c < end && *c == '.'; c < end && ascii_digit(*c);)
-        c++;
-    if (c < end && ascii_lower(*c) == 'e')
-        c += 1 + (c[1] == '-' || c[1] == '+');
-    return all_within((Str){c, (size_t)(end - c)}, '0', '9');
-}
-
-/* Most numbers fit one vector, in which all but an inner point are digits. */
-static inline bool is_plain_real(Str cell)
-{
-    size_t sign = cell.len > 1 && cell.at[0] == '-';
-    cell = (Str){cell.at + sign, cell.len - sign};
-    if (cell.len <= 16) {
-        unsigned inside = (1U << cell.len) - 1, inner = inside >> 1 & ~1U;
-        unsigned others = bytes_over(bytes_above(cell.at, '0'), 9) & inside;
-        unsigned points = ~bytes_over(bytes_above(cell.at, '.'), 0) & inner;
-        if (others == (points & -points))
-            return true;
-    }
-    return is_unsigned_real(cell);
-}
-
-/* The quick test, true of nearly every cell of a clean table. */
-static inline bool is_plain(Kind kind, Str cell, const Conventions *conventions)
-{
-    char first = cell.at[0], last = cell.at[cell.len - 1];
-    bool may_be_null = cell.len <= 4 && (ascii_upper(first) == 'N' || first == '<' || first == '#');
-    switch (kind) {
-    case KIND_INTEGER:
-        return all_within(cell, '0', '9');
-    case KIND_REAL:
-        return !conventions->decimal_comma && is_plain_real(cell);
-    case KIND_BOOLEAN:
-        return cell.len == 1 && (first == 'T' || first == 'F');
-    case KIND_LETTERS:
-        return !may_be_null && all_within(cell, '*', 'Z');
-    case KIND_CALL:
-        return !may_be_null && call_is_plain(cell);
-    case KIND_QUALITY:
-        return !may_be_null && first != ' ' && last != ' ';
-    case KIND_LABEL:
-        return !may_be_null && first != ' ' && last != ' ' && last != '0';
-    default:
-        return !may_be_null && first != ' ' && last != ' ' && !conventions->long_booleans &&
-               !conventions->decimal_comma;
-    }
-}
 
 static bool is_null(const Row *row, Str cell, const ColumnUse *use, const Conventions *conventions)
 {
@@ -155,7 +98,7 @@ static bool respell(Chunk *chunk, Kind kind, Str *cell)
     }
 }
 
-static void clean_cell(Chunk *chunk, Row *row, int column, const ColumnUse *use)
+void clean_cell(Chunk *chunk, Row *row, int column, const ColumnUse *use)
 {
     Str read = row->fields[column], cell = str_trim(read);
     if (is_null(row, cell, use, &chunk->input->conventions))
@@ -170,29 +113,12 @@ static void clean_cell(Chunk *chunk, Row *row, int column, const ColumnUse *use)
     row->verbatim &= cell.at == read.at && cell.len == read.len;
 }
 
-/* Inlined for each kind, so that the loop holds only that kind's test. */
-__attribute__((always_inline)) static inline void clean_cells(Chunk *chunk, int column,
-                                                              const ColumnUse *use, Kind kind)
+void clean_rows(Chunk *chunk, const ColumnUse *uses, size_t width)
 {
-    const Conventions conventions = chunk->input->conventions;
-    for (size_t i = 0; i < chunk->rows.len; i++) {
-        Row *row = &chunk->rows.at[i];
-        Str cell = row->fields[column];
-        if (cell.len && !is_plain(kind, cell, &conventions))
-            clean_cell(chunk, row, column, use);
-    }
-}
-
-void clean_column(Chunk *chunk, int column, const ColumnUse *use)
-{
-    if (use->kind == KIND_INTEGER)
-        clean_cells(chunk, column, use, KIND_INTEGER);
-    else if (use->kind == KIND_REAL)
-        clean_cells(chunk, column, use, KIND_REAL);
-    else if (use->kind == KIND_LETTERS)
-        clean_cells(chunk, column, use, KIND_LETTERS);
-    else if (use->kind == KIND_CALL)
-        clean_cells(chunk, column, use, KIND_CALL);
-    else
-        clean_cells(chunk, column, use, use->kind);
+    uint32_t *kinds = arena_alloc(&chunk->scratch, width, sizeof *kinds);
+    for (size_t column = 0; column < width; column++)
+        kinds[column] = uses[column].used ? uses[column].kind : N_KINDS;
+    Bins columns = counting_sort(kinds, width, N_KINDS);
+    WIDE_KERNEL_CALL(clean_unless_plain)(chunk, uses, columns);
+    bins_free(&columns);
 }

@@ -1,7 +1,9 @@
-/* Inside the reader: respells a chunk's cells as AIRR has them, a column at a time. */
+/* Inside the reader: respells a chunk's cells as AIRR has them. */
 #ifndef IGSIEVE_IO_TABLE_READER_CLEAN_H
 #define IGSIEVE_IO_TABLE_READER_CLEAN_H
 
+#include "base/kernel.h"
+#include "base/sort.h"
 #include "io/table/reader/chunk.h"
 #include "io/table/schema.h"
 
@@ -14,6 +16,10 @@ typedef struct {
 } ColumnUse;
 
 /* A cell that is not of its column's kind becomes the chunk's problem, and ends its rows. */
-void clean_column(Chunk *chunk, int column, const ColumnUse *use);
+void clean_rows(Chunk *chunk, const ColumnUse *uses, size_t width);
+
+/* Its two halves. `by_kind` lists the columns that are used. */
+KERNEL_DECLARE(void, clean_unless_plain, (Chunk * chunk, const ColumnUse *uses, Bins by_kind));
+void clean_cell(Chunk *chunk, Row *row, int column, const ColumnUse *use);
 
 #endif

@@ -9,9 +9,27 @@ static inline uint64_t places_of(const char *text, char byte)
     return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(text), _mm512_set1_epi8(byte));
 }
 
+/* With list_places() so cheap, a branch to pass over a block would cost more than it saves. */
 static inline bool any_at_most(const char *text, char byte)
 {
-    return _mm512_cmple_epu8_mask(_mm512_loadu_si512(text), _mm512_set1_epi8(byte));
+    (void)text, (void)byte;
+    return true;
+}
+
+/* Writes `start` plus the place of each bit, and may overshoot. */
+static inline void list_places(uint64_t bits, uint32_t start, uint32_t *list)
+{
+    const __m512i places = _mm512_set_epi64(
+        0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928, 0x2726252423222120,
+        0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);
+    __m512i found = _mm512_mask_compress_epi8(places, bits, places);
+    int left = __builtin_popcountll(bits);
+    do {
+        __m512i wide = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(found));
+        _mm512_storeu_si512(list, _mm512_add_epi32(wide, _mm512_set1_epi32((int)start)));
+        found = _mm512_alignr_epi32(found, found, 4);
+        list += 16;
+    } while ((left -= 16) > 0);
 }
 #else
 #include <simde/x86/avx2.h>
@@ -32,6 +50,16 @@ static inline bool any_at_most(const char *text, char byte)
     return simde_mm256_movemask_epi8(
         simde_mm256_cmpeq_epi8(simde_mm256_min_epu8(least, simde_mm256_set1_epi8(byte)), least));
 }
+
+/* Four at a time, overshooting, costs less than a branch for each. The list is volatile lest the
+ * compiler pack them into a vector, which is slower. */
+static inline void list_places(uint64_t bits, uint32_t start, volatile uint32_t *list)
+{
+    do {
+        for (int i = 0; i < 4; i++, bits &= bits - 1)
+            *list++ = start + (uint32_t)__builtin_ctzll(bits | 1ULL << 63);
+    } while (bits);
+}
 #endif
 
 void KERNEL(find_delimiters)(Str text, char separator, Delimiters *found)
@@ -51,14 +79,8 @@ void KERNEL(find_delimiters)(Str text, char separator, Delimiters *found)
         for (; newlines; newlines &= newlines - 1)
             line_ends[n_lines++] =
                 n_marks + (uint32_t)__builtin_popcountll(all & (newlines ^ (newlines - 1))) - 1;
-        /* Four at a time, overshooting, costs less than a branch for each. They are volatile lest
-         * the compiler pack them into a vector, which is slower. */
-        volatile uint32_t *mark = marks + n_marks;
+        list_places(all, (uint32_t)start, marks + n_marks);
         n_marks += (uint32_t)__builtin_popcountll(all);
-        do {
-            for (int i = 0; i < 4; i++, all &= all - 1)
-                *mark++ = (uint32_t)start + (uint32_t)__builtin_ctzll(all | 1ULL << 63);
-        } while (all);
     }
     found->n_lines = n_lines;
     found->has_quote_or_nul = oddities != 0;
