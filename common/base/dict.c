@@ -104,6 +104,8 @@ uint32_t *dict_sorted(const Dict *dict)
 
 void dict_clear(Dict *dict)
 {
+    if (dict->mask > 16 * (dict->keys.len + FIRST_SLOTS)) /* grown for a larger use than the last */
+        dict_free(dict);
     if (dict->slots)
         memset(dict->slots, 0, (dict->mask + 1) * sizeof *dict->slots);
     dict->keys.len = 0;

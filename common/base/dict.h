@@ -26,7 +26,7 @@ void dict_prefetch(const Dict *dict, uint64_t hash);
 uint32_t dict_add_hashed(Dict *dict, Str key, uint64_t hash);
 
 uint32_t *dict_sorted(const Dict *dict); /* the numbers, in their keys' byte order; free() it */
-void dict_clear(Dict *dict);             /* keeps the memory */
+void dict_clear(Dict *dict);             /* keeps the memory, unless little of it was used */
 void dict_free(Dict *dict);
 
 #endif
