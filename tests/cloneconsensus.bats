@@ -177,11 +177,12 @@ consensus() {
             v("duplicate_count") != 2 * v("clone_size") } END { print rows " " wrong }' out.tsv)" '300 0'
 }
 
-@test "row order, threads and a spooled table change nothing" {
+@test "row order, threads, vector code and a spooled table change nothing" {
     vdjsim -n 9000 --clone-size 4 --mutation 0.05 --out-of-frame 0.1 >in.tsv
     for method in mostCommon mostMutated; do
         cloneconsensus -t 1 --method $method in.tsv >one
         reverse_rows in.tsv | IGSIEVE_CHUNK_BYTES=5000 cloneconsensus -t 3 --method $method | cmp - one
+        IGSIEVE_ISA=portable cloneconsensus --method $method in.tsv | cmp - one
     done
     same "$(columns clone_id one)" "$(columns clone_id in.tsv | sort -u | sort -V)"
 }

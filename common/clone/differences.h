@@ -20,4 +20,10 @@ static inline uint64_t differing_columns(const char *one, const char *other, siz
     return end - start < BLOCK_COLUMNS ? ~same & ((1ULL << (end - start)) - 1) : ~same;
 }
 
+/* A text as its differences from a model of the same length: for each block of columns, a word of
+ * bits and then the letters that differ. Both return the end of that form. All three texts need
+ * READ_SLACK, which unpacking may overwrite. */
+KERNEL_DECLARE(char *, pack_differences, (Str text, const char *model, char *packed));
+KERNEL_DECLARE(const char *, unpack_differences, (const char *packed, Str model, char *text));
+
 #endif

@@ -5,6 +5,7 @@
 #include "io/table/groups.h"
 #include "io/table/rows.h"
 #include "model/evidence.h"
+#include "seq/cigar.h"
 #include "seq/gapped.h"
 #include "seq/imgt.h"
 
@@ -62,12 +63,12 @@ static void find_insertions(Str germline, Str cigar, Insertion *insertions)
         }
         return;
     }
-    for (size_t i = 0, position = 0, number = 0; i < cigar.len; i++) {
-        if (cigar.at[i] == 'I')
-            add_insertion(insertions, position, number);
-        else if (strchr("MNDX=", cigar.at[i]))
-            position += number;
-        number = ascii_digit(cigar.at[i]) ? 10 * number + (size_t)(cigar.at[i] - '0') : 0;
+    size_t position = 0;
+    for (CigarOperation operation; cigar_next(&cigar, &operation);) {
+        if (operation.kind == 'I')
+            add_insertion(insertions, position, operation.count);
+        else if (strchr("MND", operation.kind))
+            position += operation.count;
     }
 }
 

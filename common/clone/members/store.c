@@ -1,6 +1,5 @@
 /* A member's text as it is put aside. Its three alignments are most of a row and much alike, so
- * each is stored as its differences from another: a word of bits for every 64 columns, and the
- * letters. */
+ * each is stored as its differences from another. */
 #include "clone/members/store.h"
 
 #include "base/threads.h"
@@ -25,14 +24,9 @@ uint64_t store_place(size_t thread, uint64_t offset)
 static void store_differences(Str text, Str model, Buf *out)
 {
     size_t common = MIN(text.len, model.len);
-    char *next = buf_room(out, text.len + sizeof(uint64_t) * blocks_for(common));
-    for (size_t start = 0; start < common; start += BLOCK_COLUMNS) {
-        uint64_t bits = differing_columns(text.at, model.at, start, common);
-        memcpy(next, &bits, sizeof bits);
-        for (next += sizeof bits; bits; bits &= bits - 1)
-            *next++ = text.at[start + (size_t)__builtin_ctzll(bits)];
-    }
-    out->len = (size_t)(next - out->at);
+    char *room = buf_room(out, common + sizeof(uint64_t) * blocks_for(common));
+    out->len +=
+        (size_t)(WIDE_KERNEL_CALL(pack_differences)((Str){text.at, common}, model.at, room) - room);
     buf_str(out, str_slice(text, common, text.len));
 }
 
@@ -40,16 +34,10 @@ static void store_differences(Str text, Str model, Buf *out)
 static Str expand(const char **stored, size_t length, Str model, Buf *out)
 {
     size_t common = MIN(length, model.len);
-    const char *next = *stored;
     out->len = 0;
-    char *letters = buf_room(out, length);
-    buf_str(out, (Str){model.at, common});
-    for (size_t start = 0; start < common; start += BLOCK_COLUMNS) {
-        uint64_t bits;
-        memcpy(&bits, next, sizeof bits);
-        for (next += sizeof bits; bits; bits &= bits - 1)
-            letters[start + (size_t)__builtin_ctzll(bits)] = *next++;
-    }
+    const char *next = WIDE_KERNEL_CALL(unpack_differences)(*stored, (Str){model.at, common},
+                                                            buf_room(out, length));
+    out->len = common;
     buf_str(out, (Str){next, length - common});
     *stored = next + length - common;
     return buf_view(out);

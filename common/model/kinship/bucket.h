@@ -31,21 +31,12 @@ typedef struct {
     Locus locus;
 } Bucket;
 
+/* Hamming distance, which compilers vectorise. */
 static inline unsigned junction_distance(const Bucket *bucket, uint32_t one, uint32_t other)
 {
     const char *ours = bucket->members[one].junction, *theirs = bucket->members[other].junction;
-    unsigned distance = 0;
-    size_t at = 0;
-    for (; at + sizeof(uint64_t) <= bucket->length; at += sizeof(uint64_t)) {
-        const uint64_t each_byte = 0x0101010101010101;
-        uint64_t our_letters, their_letters;
-        memcpy(&our_letters, ours + at, sizeof our_letters);
-        memcpy(&their_letters, theirs + at, sizeof their_letters);
-        /* Letters have seven bits, so adding 127 carries into the eighth where they differ. */
-        uint64_t differ = ((our_letters ^ their_letters) + 127 * each_byte) >> 7 & each_byte;
-        distance += (unsigned)(differ * each_byte >> 56);
-    }
-    for (; at < bucket->length; at++)
+    uint8_t distance = 0;
+    for (size_t at = 0; at < bucket->length; at++)
         distance += ours[at] != theirs[at];
     return distance;
 }

@@ -9,7 +9,7 @@
 /* Chains are compared if their least hashes of mutations agree (MinHash; Broder 1997) in some
  * round: in two hashes, or in three where a crowd of light chains would agree in two by chance. */
 enum { HASHES = 16, ROUNDS = 16, CROWD_ROUNDS = 48 };
-enum { CROWD = 2000, LOOK_BACK = 3 };
+enum { CROWD = 2000, LOOK_BACK = 3, SLOTS_EACH = 4 };
 
 typedef struct {
     int16_t at[HASHES];
@@ -64,31 +64,43 @@ static uint32_t round_key(const Sketch *sketch, size_t round, bool crowded)
     return (uint32_t)hash_integer(key, 32);
 }
 
+/* A mutated member in a round's hash table. They are numbered from 1. */
 typedef struct {
     uint32_t member, key;
-    uint32_t earlier; /* 1 + the last one before it in its slot, or 0 */
+    uint32_t earlier; /* the last one before it in its slot, or 0 */
 } Entry;
 
-static void link_round(const KinSearch *search, Entry *entries, uint32_t count, uint32_t *slots,
-                       size_t n_slots)
+/* Most entries have nobody before them in their slot, or one that is already of their clone. They
+ * are passed over without a branch, and `open` lists the rest. */
+static size_t fill_slots(const uint32_t *clones, Entry *entries, uint32_t count, uint32_t *slots,
+                         uint32_t *open)
 {
-    uint32_t *clones = search->bucket->clones;
+    size_t n_slots = SLOTS_EACH * (size_t)count, n_open = 0;
     memset(slots, 0, n_slots * sizeof *slots);
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 1; i <= count; i++) {
         Entry *entry = &entries[i];
-        uint32_t *slot = &slots[(uint64_t)entry->key * n_slots >> 32], before = *slot;
-        entry->earlier = before;
-        *slot = i + 1;
-        for (int looked = 0; before && looked < LOOK_BACK; looked++) {
-            const Entry *other = &entries[before - 1];
-            before = other->earlier;
-            if (other->key != entry->key)
-                continue;
-            if (sets_root(clones, entry->member) == sets_root(clones, other->member))
-                break;
-            if (are_kin(search, entry->member, other->member))
-                sets_join(clones, entry->member, other->member);
-        }
+        uint32_t *slot = &slots[(uint64_t)entry->key * n_slots >> 32];
+        const Entry *other = &entries[entry->earlier = *slot];
+        *slot = open[n_open] = i;
+        bool alike = other->key == entry->key,
+             apart = clones[other->member] != clones[entry->member];
+        n_open += (entry->earlier != 0) & ((alike & apart) | (!alike & (other->earlier != 0)));
+    }
+    return n_open;
+}
+
+static void link_to_earlier(const KinSearch *search, const Entry *entries, const Entry *entry)
+{
+    uint32_t *clones = search->bucket->clones, before = entry->earlier;
+    for (int looked = 0; before && looked < LOOK_BACK; looked++) {
+        const Entry *other = &entries[before];
+        before = other->earlier;
+        if (other->key != entry->key)
+            continue;
+        if (sets_root(clones, entry->member) == sets_root(clones, other->member))
+            break;
+        if (are_kin(search, entry->member, other->member))
+            sets_join(clones, entry->member, other->member);
     }
 }
 
@@ -100,23 +112,24 @@ void link_kin(const Bucket *bucket, const Background *background)
     KinSearch search = {bucket, background, exp(-KINSHIP.kin_level) / bucket->count,
                         exp(-KINSHIP.copy_level)};
     Sketch *sketches = xmalloc(bucket->count, sizeof *sketches);
-    Entry *entries = xmalloc(bucket->count, sizeof *entries);
+    Entry *entries = xcalloc(bucket->count + 1, sizeof *entries);
     uint32_t count = 0;
     for (uint32_t member = 0; member < bucket->count; member++) {
         if (bucket->members[member].n_mutations) {
             sketches[count] = sketch_of(&bucket->members[member]);
-            entries[count++].member = member;
+            entries[++count].member = member;
         }
     }
-    size_t n_slots = 4 * (size_t)count;
-    uint32_t *slots = xmalloc(n_slots, sizeof *slots);
+    uint32_t *open = xmalloc((SLOTS_EACH + 1) * (size_t)count, sizeof *open), *slots = open + count;
     bool crowded = count > CROWD && light;
     for (size_t round = 0; count > 1 && round < (crowded ? CROWD_ROUNDS : ROUNDS); round++) {
         for (uint32_t i = 0; i < count; i++)
-            entries[i].key = round_key(&sketches[i], round, crowded);
-        link_round(&search, entries, count, slots, n_slots);
+            entries[i + 1].key = round_key(&sketches[i], round, crowded);
+        size_t n_open = fill_slots(bucket->clones, entries, count, slots, open);
+        for (size_t i = 0; i < n_open; i++)
+            link_to_earlier(&search, entries, &entries[open[i]]);
     }
     free(sketches);
     free(entries);
-    free(slots);
+    free(open);
 }
