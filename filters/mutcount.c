@@ -1,5 +1,4 @@
-#include "io/table/rows.h"
-#include "selection/counts/count_columns.h"
+
 #include "selection/counts/count_rows.h"
 
 static CountSettings settings;
@@ -25,52 +24,14 @@ static const Program PROGRAM = {
     "mutcount", "[FILE...]",
     "Count observed and expected replacement and silent mutations by region.", OPTIONS};
 
-static void each_row(const void *context, void *own, const Row *row, Buf *out)
-{
-    const RowCounter *rows = context;
-    RowCounting *worker = own;
-    if (count_row(rows, worker, row))
-        count_columns_write(rows->counter, &worker->counting, out);
-    else
-        cells_empty(out, count_columns_width(rows->counter));
-}
-
-static void commit(void *context, void *own)
-{
-    row_counting_commit(context, own);
-}
-
-static void finish(void *context, void *own)
-{
-    (void)context;
-    row_counting_free(own);
-}
-
 int main(int argc, char **argv)
 {
     TextList files = options_parse(&PROGRAM, argc, argv);
-    const char *problem = NULL;
-    Regions *regions = regions_open(definition, &problem);
-    if (!regions)
-        fail_usage("--regions %s: %s", definition, problem);
+    Regions *regions = regions_open(definition);
     settings.positions |= settings.observed_only;
     Table *table = table_open(files);
     RowCounter rows = row_counter_new(table, regions, settings, germline_paths);
-    Arena names = {0};
-    Projection *projection = projection_new(table, count_columns_names(rows.counter, &names), NULL);
-
-    Output *output = output_open();
-    projection_header(projection, output_text(output));
-    rows_run(table,
-             &(RowJob){&rows, sizeof(RowCounting), .row = each_row, .commit = commit,
-                       .finish = finish, .projection = projection},
-             output);
-    row_counter_check(&rows);
-    output_close(output);
-
-    projection_free(projection);
-    arena_free(&names);
-    row_counter_free(&rows);
+    write_counts(&rows, table);
     table_close(table);
     return 0;
 }

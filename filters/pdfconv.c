@@ -1,7 +1,4 @@
-#include "io/table/writers.h"
-#include "selection/columns.h"
-#include "selection/pooled/intake.h"
-#include "selection/pooled/report.h"
+#include "selection/pooled/groups.h"
 
 static const char *by, *subjects;
 static bool independent, equal, grid;
@@ -37,51 +34,27 @@ static GroupColumns find_groups(Table *table, int region)
     return kept;
 }
 
-typedef struct {
-    Gathering gathering;
-    Spill spill;
-    bool *mostly_errors; /* by group */
-} Job;
-
-static void write_groups(void *context, size_t first, size_t end, Buf *out)
-{
-    const Job *job = context;
-    for (size_t i = first; i < end; i++) {
-        Group group = spill_fetch(&job->spill, &job->gathering.groups.at[i]);
-        if (grid)
-            report_grid(&group, equal, out);
-        else
-            job->mostly_errors[i] = report_summary(&group, equal, out);
-        spill_release(&job->spill, &group);
-    }
-}
-
 int main(int argc, char **argv)
 {
-    enum { GROUPS_PER_BATCH = 32 };
     Table *table = table_open(options_parse(&PROGRAM, argc, argv));
     int region = table_find(table, "region");
-    IntakeRules rules = {find_groups(table, region), region, find_subject_column(table, subjects),
-                         .rename = subjects != NULL, .independent = independent};
+    GroupRules rules = {find_groups(table, region), region, find_subject_column(table, subjects),
+                        .rename = subjects != NULL, .independent = independent};
     Output *output = output_open();
-    Job job = {0};
-    intake_table(table, &rules, &job.gathering, &job.spill);
+    GroupSet set = read_groups(table, &rules);
 
     groups_header(&rules.by, table, output_text(output));
     cells_named(output_text(output), grid ? GRID_COLUMNS : SUMMARY_COLUMNS);
     end_row(output_text(output));
-    job.mostly_errors = xcalloc(job.gathering.groups.len + 1, sizeof(bool));
-    write_items(output, job.gathering.groups.len, GROUPS_PER_BATCH, write_groups, &job);
-    warn_of_read_errors(&job.gathering, job.mostly_errors);
-    if (gathering_most_subjects(&job.gathering) > 1)
+    write_groups(&set, equal, grid, output);
+    if (set.most_subjects > 1)
         notice("where a group has several subjects, they are the pooled estimate's replicates");
-    else if (equal && job.gathering.groups.len)
+    else if (equal && set.groups.len)
         notice("--equal changed nothing, as no group has several subjects; see --subjects");
     output_close(output);
 
-    free(job.mostly_errors);
-    gathering_free(&job.gathering);
-    spool_free(&job.spill.spool);
+    group_set_free(&set);
+
     table_close(table);
     return 0;
 }

@@ -1,9 +1,4 @@
-#include "io/table/groups.h"
-#include "io/table/writers.h"
-#include "selection/columns.h"
-#include "selection/pooled/pairs.h"
-#include "selection/pooled/state.h"
-#include "stats/fdr.h"
+#include "selection/pooled/groups.h"
 
 enum { METHOD_POOLED, METHOD_BASELINE };
 
@@ -27,14 +22,6 @@ static const Option OPTIONS[] = {
 static const Program PROGRAM = {"pdftest", "[FILE...]",
                                 "Test whether groups differ in selection strength.", OPTIONS};
 
-static bool among(const GroupColumns *columns, int column)
-{
-    for (size_t i = 0; i < columns->len; i++)
-        if (columns->columns[i] == column)
-            return true;
-    return false;
-}
-
 /* Whatever else pdfconv grouped by tells a group's replicates apart. */
 static GroupColumns other_columns(Table *table, const GroupColumns *compared,
                                   const GroupColumns *strata)
@@ -43,7 +30,7 @@ static GroupColumns other_columns(Table *table, const GroupColumns *compared,
     GroupColumns others = {0};
     for (int column = 0; column < (int)table_width(table) && others.len < MAX_GROUP_COLUMNS;
          column++) {
-        bool used = among(compared, column) || among(strata, column);
+        bool used = groups_have(compared, column) || groups_have(strata, column);
         for (size_t i = 0; i < COUNT_OF(RESULTS); i++)
             used |= str_is(table_name(table, column), RESULTS[i]);
         if (!used)
@@ -52,9 +39,9 @@ static GroupColumns other_columns(Table *table, const GroupColumns *compared,
     return others;
 }
 
-static void gather(Table *table, const GroupColumns *strata, Gathering *gathering)
+static void gather(Table *table, const GroupColumns *strata, GroupSet *set)
 {
-    int state = table_require(table, STATE_COLUMN, "pipe the table through pdfconv first");
+    int posterior = table_require(table, POSTERIOR_COLUMN, "pipe the table through pdfconv first");
     int region = table_find(table, "region"), subject = find_subject_column(table, subjects);
     GroupColumns compared = groups_find(table, by), replicates = {{subject}, 1};
     if (subject == NO_COLUMN && !subjects)
@@ -63,56 +50,21 @@ static void gather(Table *table, const GroupColumns *strata, Gathering *gatherin
     for (const Row *row; (row = table_next(table));) {
         key.len = name.len = 0;
         groups_key(strata, row, &key);
-        cell_str(&key, among(&compared, region) ? STR("") : row_text(row, region));
+        cell_str(&key, groups_have(&compared, region) ? STR("") : row_text(row, region));
         for (size_t i = 0; i < compared.len; i++) {
             buf_str(&key, row_text(row, compared.columns[i]));
             buf_char(&key, i + 1 < compared.len ? ',' : '\t');
         }
         groups_key(&replicates, row, &name);
         Str label = {name.at, name.len - (name.len > 0)};
-        const char *problem = state_merge(gathering, buf_view(&key), row_text(row, state),
-                                          subjects ? &label : NULL, label);
+        const char *problem = posterior_merge(set, buf_view(&key), row_text(row, posterior),
+                                              subjects ? &label : NULL, label);
         if (problem)
             row_fail(row, "%s", problem);
     }
     buf_free(&key);
     buf_free(&name);
-    gathering_finish(gathering);
-}
-
-typedef struct {
-    const PairTests *tests;
-    double *fdr;
-} Results;
-
-static void write_rows(void *context, size_t first, size_t end, Buf *out)
-{
-    const Results *results = context;
-    const Group *groups = results->tests->gathering.groups.at;
-    for (size_t i = first; i < end; i++) {
-        const Pair *pair = &results->tests->pairs.at[i];
-        buf_str(out, groups[pair->first].key);
-        cell_str(out, name_in_stratum(&groups[pair->second]));
-        cell_real(out, pair->result.difference);
-        cell_real(out, results->tests->pvalues[i]);
-        cell_digits(out, pair->result.log_pvalue / M_LN10, LOGARITHM_DIGITS);
-        cell_real(out, results->fdr[i]);
-        end_row(out);
-    }
-}
-
-static void write_pairs(const PairTests *tests, Output *output)
-{
-    enum { PAIRS_PER_BATCH = 4096 };
-    size_t count = tests->pairs.len;
-    Results results = {tests, xmalloc_aligned(count, sizeof(double))};
-    adjust_fdr(tests->pvalues, count, results.fdr);
-    cells_named(output_text(output),
-                (const char *const[]){"region", "group1", "group2", "difference", "pvalue",
-                                      "log10_p", "fdr", NULL});
-    end_row(output_text(output));
-    write_items(output, count, PAIRS_PER_BATCH, write_rows, &results);
-    free(results.fdr);
+    group_set_finish(set);
 }
 
 int main(int argc, char **argv)
@@ -124,17 +76,15 @@ int main(int argc, char **argv)
     GroupColumns strata = groups_of_option(table, within, "within");
     Output *output = output_open();
     rules.baseline = method == METHOD_BASELINE;
-    PairTests tests = {rules};
-    gather(table, &strata, &tests.gathering);
-    pairs_list(&tests, by);
-    pairs_compare(&tests);
+    rules.by = by;
+    GroupSet set = {0};
+    gather(table, &strata, &set);
     groups_header(&strata, table, output_text(output));
-    write_pairs(&tests, output);
+    cells_named(output_text(output), (const char *const[]){PAIR_COLUMNS, NULL});
+    end_row(output_text(output));
+    write_pairs(&set, rules, output);
     output_close(output);
-
-    free(tests.pvalues);
-    vec_free(&tests.pairs);
-    gathering_free(&tests.gathering);
+    group_set_free(&set);
     table_close(table);
     return 0;
 }

@@ -1,9 +1,6 @@
-#include "io/table/projection.h"
 #include "io/table/rows.h"
-#include "selection/baseline/grid.h"
-#include "selection/baseline/trial_cells.h"
-#include "selection/columns.h"
-#include "selection/counts/count_columns.h"
+#include "selection/baseline/trials.h"
+#include "shm/model.h"
 
 static int test;
 static RowChoice choice;
@@ -45,14 +42,14 @@ typedef struct {
 static const char *read_row(const Job *job, const Row *row, SequenceMutations *sequence)
 {
     const char *problem = row_left_out(&choice, row);
-    if (!problem && !count_columns_read(&job->counts, row, sequence))
+    if (!problem && !read_mutations(&job->counts, row, sequence))
         problem = "no mutation counts";
     if (exact_reads)
         sequence->error_prior = sequence->error_score = 0;
     return problem;
 }
 
-static void write_grid(const Job *job, const Row *row, Str region, Trial trial, Buf *out)
+static void write_grid(const Job *job, const Row *row, Str region, const Trial *trial, Buf *out)
 {
     Beta beta = posterior_beta(trial);
     Grid points = grid_covering(posterior_quantile(&beta, trial, OUTSIDE_GRID),
@@ -76,9 +73,9 @@ static void each_row(const void *context, void *own, const Row *row, Buf *out)
         Trial trial =
             row_problem ? (Trial){0} : trial_of((SelectionTest)test, &worker->sequence, i);
         trial.model_error = exact_model ? 0 : trial.model_error;
-        const char *problem = row_problem ? row_problem : trial_problem(trial);
+        const char *problem = row_problem ? row_problem : trial_problem(&trial);
         if (grid && !problem) {
-            write_grid(job, row, job->counts.regions.at[i].name, trial, out);
+            write_grid(job, row, job->counts.regions.at[i].name, &trial, out);
             continue;
         }
         size_t mark = projection_begin(job->projection, row, out);
@@ -87,20 +84,14 @@ static void each_row(const void *context, void *own, const Row *row, Buf *out)
             tally(problem);
             cells_empty(out, (grid ? COUNT_OF(GRID_COLUMNS) : COUNT_OF(SUMMARY_COLUMNS)) - 2);
         } else {
-            trial_cells(&worker->cache, trial, out);
+            trial_cells(&worker->cache, &trial, out);
         }
         projection_end(job->projection, row, out, mark);
     }
 }
 
-static void find_regions(Job *job, Table *table)
+static void choose_test(const Job *job)
 {
-    TextList names = option_names("regions", wanted_regions);
-    for (size_t i = 0; i < names.len; i++)
-        if (!count_columns_add(&job->counts, table, str_of(names.at[i])))
-            fail_usage("--regions names %s twice", names.at[i]);
-    if (job->counts.regions.len == 0)
-        count_columns_add_all(&job->counts, table);
     if (job->counts.regions.len == 2 && str_is(job->counts.regions.at[0].name, "c") &&
         str_is(job->counts.regions.at[1].name, "g") && !option_given("test")) {
         notice("the regions are those of mutcount --strand-bias, so the test is imbalanced");
@@ -123,9 +114,9 @@ static bool is_counts_or_text(Str name)
 int main(int argc, char **argv)
 {
     Table *table = table_open(options_parse(&PROGRAM, argc, argv));
-    Job job = {count_columns_new(table)};
+    Job job = {find_count_columns(table, option_names("regions", wanted_regions))};
     row_choice_find(&choice, table);
-    find_regions(&job, table);
+    choose_test(&job);
     /* Each region's row would repeat the counts of all, and the output grow as their square. */
     job.projection =
         projection_new(table, grid ? GRID_COLUMNS : SUMMARY_COLUMNS,

@@ -3,8 +3,6 @@
 #include "io/table/writers.h"
 #include "selection/counts/count_rows.h"
 #include "selection/pooled/clones.h"
-#include "selection/pooled/model_error.h"
-#include "selection/pooled/read_errors.h"
 #include "selection/positions.h"
 
 static const char *by;
@@ -43,11 +41,11 @@ typedef struct {
 } Job;
 
 typedef struct {
-    RowCounting counting;
+    CountWorker counting;
     Groups groups;
     Buf key;
     GeneKeys genes;
-    VEC(const Row *) members; /* the chunk's rows that must each be of another clone */
+    VEC(const Row *) members; /* the chunk's rows that have a mutation */
 } Worker;
 
 static CodonEvidence *evidence_of(Groups *groups, Str key)
@@ -84,7 +82,7 @@ static void each_row(const void *context, void *own, const Row *row, Buf *out)
         evidence_of(&worker->groups, buf_view(&worker->key)), &worker->counting.counting,
         gene_key(&worker->genes, STR(""), row_text(row, job->locus.v_call)),
         row_expected_errors(row, job->errors));
-    if (mutated && !row_is_edge(&job->clones, row))
+    if (mutated)
         vec_push(&worker->members, row);
 }
 
@@ -92,13 +90,14 @@ static void commit(void *context, void *own)
 {
     Job *job = context;
     Worker *worker = own;
-    row_counting_commit(&job->rows, &worker->counting);
+    count_rows_commit(&job->rows, &worker->counting);
     for (size_t i = 0; i < worker->members.len; i++) {
         const Row *row = worker->members.at[i];
         worker->key.len = 0;
         groups_key(&job->by, row, &worker->key);
         buf_str(&worker->key, row_text(row, job->subject));
-        clone_check_member(&job->clones, row, dict_add(&job->subjects, buf_view(&worker->key)));
+        clone_check_add(&job->clones, row, dict_add(&job->subjects, buf_view(&worker->key)),
+                        (Replicate){0});
     }
     worker->members.len = 0;
 }
@@ -111,7 +110,7 @@ static void finish(void *context, void *own)
         codon_evidence_merge(evidence_of(&job->groups, worker->groups.keys.keys.at[i]),
                              &worker->groups.evidence.at[i]);
     groups_free(&worker->groups);
-    row_counting_free(&worker->counting);
+    count_rows_finish(&job->rows, &worker->counting);
     buf_free(&worker->key);
     vec_free(&worker->members);
 }
@@ -126,14 +125,13 @@ static void write_groups(void *context, size_t first, size_t end, Buf *out)
 int main(int argc, char **argv)
 {
     Table *table = table_open(options_parse(&PROGRAM, argc, argv));
-    Job job = {
-        row_counter_new(table, regions_of_scheme("IMGT_V_BY_CODONS"), settings, germline_paths),
-        groups_find(table, by),
-        true,
-        find_locus_columns(table),
-        find_error_columns(table),
-        find_subject_column(table, NULL),
-        clone_check_new(table, independent)};
+    Job job = {row_counter_new(table, regions_open("IMGT_V_BY_CODONS"), settings, germline_paths),
+               groups_find(table, by),
+               true,
+               find_locus_columns(table),
+               find_error_columns(table),
+               find_subject_column(table, NULL),
+               clone_check_new(table, independent)};
     for (size_t i = 0; i < job.by.len; i++)
         job.adds_locus &= job.by.columns[i] != job.locus.locus;
     row_choice_find(&choice, table);
@@ -141,8 +139,8 @@ int main(int argc, char **argv)
     rows_run(table,
              &(RowJob){&job, sizeof(Worker), .row = each_row, .commit = commit, .finish = finish},
              NULL);
-    row_counter_check(&job.rows);
-    clone_check_finish(&job.clones, table_file(table), NULL, NULL);
+    row_counter_close(&job.rows);
+    clone_check_finish(&job.clones, table_file(table), NULL);
 
     static const char *const COLUMNS[] = {"locus", POSITION_COLUMNS, NULL};
     groups_header(&job.by, table, output_text(output));
@@ -155,7 +153,7 @@ int main(int argc, char **argv)
     free(job.order);
     groups_free(&job.groups);
     dict_free(&job.subjects);
-    row_counter_free(&job.rows);
+
     table_close(table);
     return 0;
 }

@@ -1,14 +1,11 @@
 #include "germline/row_locus.h"
-#include "selection/columns.h"
-#include "selection/copies.h"
+#include "selection/baseline/trials.h"
+#include "selection/simulate.h"
 #include "seq/gapped.h"
 
 enum { COPIES_FOR_CHANGES = 100000 };
 
 static CopyPlan plan = {.copies = 1};
-static const char *model;
-static double sigma_cdr, sigma_fwr;
-static bool changes;
 static TextList alleles, germline_paths;
 
 static const Option OPTIONS[] = {
@@ -16,15 +13,16 @@ static const Option OPTIONS[] = {
      .integer = &plan.mutations},
     {"copies", 'c', "N", NULL, "copies of each sequence (default: 1, or 100000 with --changes)", 1,
      1e9, .integer = &plan.copies},
-    {"cdr", 0, "SIGMA", "0", "selection strength in the CDRs", -20, 20, .real = &sigma_cdr},
-    {"fwr", 0, "SIGMA", "0", "selection strength in the framework", -20, 20, .real = &sigma_fwr},
+    {"cdr", 0, "SIGMA", "0", "selection strength in the CDRs", -20, 20, .real = &plan.sigma_cdr},
+    {"fwr", 0, "SIGMA", "0", "selection strength in the framework", -20, 20,
+     .real = &plan.sigma_fwr},
     {"model", 'm', "MODEL",
      .help = "a built-in model or a file (default: HKL_S5F for IGK and IGL, else HH_S5F)",
-     .text = &model},
+     .text = &plan.model},
     {"allele", 'a', "NAME",
      .help = "start from this V allele or gene, not from input; may be repeated", .list = &alleles},
     OPTION_GERMLINE(&germline_paths),
-    {"changes", .help = "write the chance of each amino acid at each codon", .flag = &changes},
+    {"changes", .help = "write the chance of each amino acid at each codon", .flag = &plan.changes},
     OPTION_SEED(&plan.seed),
     {0}};
 
@@ -38,7 +36,6 @@ typedef struct {
     Table *table;
     int name, sequence, masked_germline, germline;
     LocusColumns locus;
-    JunctionColumns junction;
     FrameColumns frame;
     VEC(int) kept;
     Buf cells;
@@ -57,7 +54,7 @@ static const char *problem_with(Str sequence, Str germline)
     return NULL;
 }
 
-static bool next_row(void *context, Template *template)
+static bool next_row(void *context, Founder *founder)
 {
     Reader *reader = context;
     const Row *row = table_next(reader->table);
@@ -80,18 +77,20 @@ static bool next_row(void *context, Template *template)
         sequence.len = 0;
     }
     reader->any_usable |= !problem;
-    *template = (Template){{sequence, germline.len ? germline : sequence,
-                            row_junction_length(row, reader->junction), locus,
-                            row_is_frameshifted(row, reader->frame)},
-                           name,
-                           buf_view(&reader->cells)};
+    *founder = (Founder){sequence,
+                         germline.len ? germline : sequence,
+                         name,
+                         buf_view(&reader->cells),
+                         row_junction_length(row, reader->frame),
+                         locus,
+                         row_is_frameshifted(row, reader->frame)};
     return true;
 }
 
 /* Not what is written anew, nor what the mutations would make untrue. */
 static bool is_kept(Str name)
 {
-    for (const char *const *written = changes ? CHANGES : COPIES; *written; written++)
+    for (const char *const *written = plan.changes ? CHANGES : COPIES; *written; written++)
         if (str_is(name, *written))
             return false;
     return !is_sequence_text(name) && !str_starts_with(name, "mu_") && !str_is(name, "junction") &&
@@ -107,15 +106,14 @@ static Reader open_reader(Table *table, Buf *header)
                      table_find(table, "germline_alignment_d_mask"),
                      table_find(table, "germline_alignment"),
                      find_locus_columns(table),
-                     find_junction_columns(table),
                      find_frame_columns(table)};
-    for (int column = 0; !changes && column < (int)table_width(table); column++) {
+    for (int column = 0; !plan.changes && column < (int)table_width(table); column++) {
         if (is_kept(table_name(table, column))) {
             vec_push(&reader.kept, table_find(table, table_name(table, column).at));
             cell_str(header, table_name(table, column));
         }
     }
-    cells_named(header, changes ? CHANGES : COPIES);
+    cells_named(header, plan.changes ? CHANGES : COPIES);
     end_row(header);
     return reader;
 }
@@ -141,20 +139,18 @@ int main(int argc, char **argv)
     TextList files = options_parse(&PROGRAM, argc, argv);
     if (alleles.len ? files.len > 0 : germline_paths.len > 0)
         fail_usage("give either input files, or --allele with an optional -g");
-    if (changes && !option_given("copies"))
+    if (plan.changes && !option_given("copies"))
         plan.copies = COPIES_FOR_CHANGES;
-    Simulator *simulator = simulator_new(model, sigma_cdr, sigma_fwr);
     Buf chosen = alleles.len ? table_of_alleles() : (Buf){0};
     Table *table =
         alleles.len ? table_from_memory("--allele", buf_view(&chosen)) : table_open(files);
 
     Output *output = output_open();
     Reader reader = open_reader(table, output_text(output));
-    plan.simulator = simulator;
     plan.chained = alleles.len == 0;
     plan.next = next_row;
     plan.context = &reader;
-    (changes ? write_changes : write_copies)(&plan, output);
+    simulate_copies(&plan, output);
     if (reader.problem && !reader.any_usable)
         fail_at(table_file(table), 0, "no row can be mutated: %s", reader.problem);
     output_close(output);
@@ -163,6 +159,5 @@ int main(int argc, char **argv)
     buf_free(&reader.cells);
     table_close(table);
     buf_free(&chosen);
-    simulator_free(simulator);
     return 0;
 }

@@ -1,39 +1,26 @@
 # Mutation counts and selection strength.
 
-library += common/selection/selection.h
 library += common/selection/columns.c common/selection/columns.h
-library += common/selection/copies.c common/selection/copies.h
 library += common/selection/positions.c common/selection/positions.h
+library += common/selection/selection.h
 library += common/selection/simulate.c common/selection/simulate.h
 
 library += common/selection/baseline/baseline.c common/selection/baseline/baseline.h
-library += common/selection/baseline/grid.h
-library += common/selection/baseline/posterior.c common/selection/baseline/posterior.h
-library += common/selection/baseline/trial_cells.c common/selection/baseline/trial_cells.h
 library += common/selection/baseline/trials.c common/selection/baseline/trials.h
 
-library += common/selection/counts/count_columns.c common/selection/counts/count_columns.h
 library += common/selection/counts/count_rows.c common/selection/counts/count_rows.h
 library += common/selection/counts/counter.c common/selection/counts/counter.h
-library += common/selection/counts/coverage.c
-library += common/selection/counts/effects.c common/selection/counts/effects.h
 library += common/selection/counts/expected.c common/selection/counts/expected.h
 library += common/selection/counts/rates.c common/selection/counts/rates.h
 library += common/selection/counts/regions.c common/selection/counts/regions.h
-library += common/selection/counts/saturation.c common/selection/counts/saturation.h
 
+library += common/selection/pooled/allowances.c common/selection/pooled/allowances.h
 library += common/selection/pooled/clones.c common/selection/pooled/clones.h
 library += common/selection/pooled/evidence.c common/selection/pooled/evidence.h
 library += common/selection/pooled/groups.c common/selection/pooled/groups.h
-library += common/selection/pooled/intake.c common/selection/pooled/intake.h
-library += common/selection/pooled/model_error.c common/selection/pooled/model_error.h
-library += common/selection/pooled/pairs.c common/selection/pooled/pairs.h
+library += common/selection/pooled/pairs.c
 library += common/selection/pooled/pooled.c common/selection/pooled/pooled.h
-library += common/selection/pooled/read_errors.c common/selection/pooled/read_errors.h
-library += common/selection/pooled/repeats.c common/selection/pooled/repeats.h
-library += common/selection/pooled/report.c common/selection/pooled/report.h
-library += common/selection/pooled/spill.c common/selection/pooled/spill.h
-library += common/selection/pooled/state.c common/selection/pooled/state.h
+library += common/selection/pooled/stored.c
 
 bin_PROGRAMS += filters/mutcount filters/selpdf filters/pdfconv filters/pdftest filters/shmsim
 bin_PROGRAMS += filters/selsites

@@ -29,18 +29,12 @@ static void count_votes(const MemberStore *store, CloneChain chain, bool only_pr
 static double mutation_frequency(CloneConsensus *result)
 {
     if (!result->counter)
-        result->counter = counter_new(regions_of_scheme("IMGT_V"),
+        result->counter = counter_new(regions_open("IMGT_V"),
                                       (CountSettings){.positions = true, .observed_only = true});
     Aligned pair = {result->member.parts[PART_SEQUENCE], text_germline(&result->member)};
     if (count_mutations(result->counter, &result->counting, pair) != NULL)
         return NAN;
-    double mutations = 0, positions = 0;
-    for (size_t region = 0; region < result->counter->n_regions; region++) {
-        const RegionCounts *counts = &result->counting.counts[region];
-        mutations += counts->observed[EFFECT_REPLACEMENT] + counts->observed[EFFECT_SILENT];
-        positions += counts->positions;
-    }
-    return positions > 0 ? mutations / positions : NAN;
+    return (double)result->counting.mutations / result->counting.positions;
 }
 
 /* Makes the most or least mutated member the representative. */

@@ -5,26 +5,33 @@
 #include "seq/codons.h"
 #include "seq/imgt.h"
 
+#include <stdio.h>
+
+Grid grid_covering(double low, double high, double spread)
+{
+    enum { STEPS_PER_SPREAD = 12, MOST_STEPS = 2000 };
+    double longest = fmax(spread / STEPS_PER_SPREAD, (high - low) / MOST_STEPS);
+    double decade = pow(10, floor(log10(longest)));
+    double step = decade * (longest >= 5 * decade ? 5 : longest >= 2 * decade ? 2 : 1);
+    return (Grid){(int64_t)floor(low / step), (int64_t)ceil(high / step), step};
+}
+
+const char *count_column_name(Arena *arena, const char *measure, Str region, size_t effect)
+{
+    size_t size = sizeof "mu___r" + strlen(measure) + region.len;
+    char *name = arena_alloc(arena, size, 1);
+    snprintf(name, size, "mu_%s_" STR_FORMAT "_%c", measure, STR_ARGS(region), "rs"[effect]);
+    return name;
+}
+
 bool is_sequence_text(Str name)
 {
-    static const char *const WHOLE[] = {"sequence",
-                                        "quality",
-                                        "fwr1",
-                                        "fwr2",
-                                        "fwr3",
-                                        "fwr4",
-                                        "cdr1",
-                                        "cdr2",
-                                        "np1",
-                                        "np2",
-                                        "np3",
-                                        "clonal_sequence",
-                                        "clonal_germline",
-                                        "parent_sequence"};
+    Str names = STR("sequence quality fwr1 fwr2 fwr3 fwr4 cdr1 cdr2 np1 np2 np3 clonal_sequence "
+                    "clonal_germline parent_sequence");
     if (str_ends_with(name, "_aa"))
         name.len -= strlen("_aa");
-    for (size_t i = 0; i < COUNT_OF(WHOLE); i++)
-        if (str_is(name, WHOLE[i]))
+    for (Str listed; str_next(&names, ' ', &listed);)
+        if (str_equal(name, listed))
             return true;
     return str_ends_with(name, "_alignment") || str_starts_with(name, "germline_alignment_");
 }
@@ -73,14 +80,9 @@ const char *row_left_out(const RowChoice *choice, const Row *row)
     return productive ? NULL : "not productive (--nonproductive keeps them)";
 }
 
-JunctionColumns find_junction_columns(Table *table)
+size_t row_junction_length(const Row *row, FrameColumns columns)
 {
-    return (JunctionColumns){table_find(table, "junction_length"), table_find(table, "junction")};
-}
-
-size_t row_junction_length(const Row *row, JunctionColumns columns)
-{
-    int64_t length = (int64_t)row_text(row, columns.bases).len;
-    row_integer(row, columns.length, &length);
+    int64_t length = (int64_t)row_text(row, columns.junction).len;
+    row_integer(row, columns.junction_length, &length);
     return (size_t)MAX(length, 0);
 }

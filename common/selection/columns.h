@@ -4,7 +4,7 @@
 
 #include "io/table/cells.h"
 #include "io/table/table.h"
-#include "selection/baseline/posterior.h"
+#include "selection/selection.h"
 #include "shm/sites/frameshift.h"
 
 #define BASELINE_COLUMNS                                                                           \
@@ -15,13 +15,13 @@
     "saturation_offset", "saturation_error", "model_error", "silent", "silent_expected",           \
         "error_prior", "error_score"
 #define ERROR_SCORE_COLUMN "mu_error_score"
-#define STATE_COLUMN "posterior"
+#define POSTERIOR_COLUMN "posterior"
 /* All that pdfconv writes after a group's own columns. */
 #define GROUP_RESULT_COLUMNS                                                                       \
-    "region", "sequences", "subjects", BASELINE_COLUMNS, "log10_p", POOLED_COLUMNS, STATE_COLUMN,  \
-        "pooled_model_error", "pooled_read_errors"
+    "region", "sequences", "subjects", BASELINE_COLUMNS, "log10_p", POOLED_COLUMNS,                \
+        POSTERIOR_COLUMN, "pooled_model_error", "pooled_read_errors"
 
-enum { LOGARITHM_DIGITS = 10, ALLOWANCE_DIGITS = 3 };
+enum { LOGARITHM_DIGITS = 10, GRID_DIGITS = 10, ALLOWANCE_DIGITS = 3 };
 
 /* A cell of a number under 100,000 in size, to 1 to 4 decimal places. Cells of one form are quick
  * to write and to read. */
@@ -62,6 +62,20 @@ static inline bool row_places(const Row *row, int column, double *value)
     *value = (int)units * (1 - 2 * (int)minus) / UNITS[length];
     return true;
 }
+
+/* Evenly spaced, round values of sigma at which to draw a density. */
+typedef struct {
+    int64_t first, last; /* the points are these multiples of the step */
+    double step;
+} Grid;
+
+#define OUTSIDE_GRID 1e-5 /* the mass left off each end */
+
+/* Covers `low` to `high`, finely enough for a curve with the standard deviation `spread`. */
+Grid grid_covering(double low, double high, double spread);
+
+/* mu_MEASURE_REGION_r or _s, which mutcount writes and selpdf reads. */
+const char *count_column_name(Arena *arena, const char *measure, Str region, size_t effect);
 
 /* Is it a column of bases, residues or qualities longer than a junction's? */
 bool is_sequence_text(Str name);
@@ -105,11 +119,7 @@ typedef struct {
 void row_choice_find(RowChoice *choice, Table *table);
 const char *row_left_out(const RowChoice *choice, const Row *row); /* why, for tally(); or NULL */
 
-typedef struct {
-    int length, bases;
-} JunctionColumns;
-
-JunctionColumns find_junction_columns(Table *table);
-size_t row_junction_length(const Row *row, JunctionColumns columns); /* 0 if unknown */
+/* In columns, and 0 if unknown. */
+size_t row_junction_length(const Row *row, FrameColumns columns);
 
 #endif

@@ -1,9 +1,5 @@
 #include "selection/positions.h"
 
-#include "io/table/cells.h"
-#include "selection/pooled/model_error.h"
-#include "selection/pooled/read_errors.h"
-#include "selection/selection.h"
 #include "stats/fdr.h"
 #include "stats/solve.h"
 
@@ -24,16 +20,16 @@ bool codon_evidence_add(CodonEvidence *evidence, const Counting *counting, uint3
     const Shares *shares = counting->shares;
     for (size_t codon = 0; codon < V_CODONS; codon++) {
         for (int effect = 0; effect < COUNTED_EFFECTS; effect++) {
-            double lost = MAX(shares->saturation[codon].of[effect] * half_of_others, 0);
+            double lost = MAX(shares->saturation[codon][effect] * half_of_others, 0);
             evidence->observed[codon][effect] += weight * counting->counts[codon].observed[effect];
             evidence->expected[codon][effect] +=
-                (int64_t)(mutations * shares->expected[codon].of[effect] / (1 + lost));
+                (int64_t)(mutations * shares->expected[codon][effect] / (1 + lost));
         }
     }
     evidence->mutations += weight * count;
     evidence->errors_by_prior += llrint(mutations * prior);
     evidence->errors_by_score += llrint((double)weight * counting->error_score);
-    gene_sums_add(&evidence->genes, (GeneSum){gene, weight * count});
+    key_sums_add(&evidence->genes, (KeySum){gene, weight * count});
     return true;
 }
 
@@ -49,7 +45,7 @@ void codon_evidence_merge(CodonEvidence *evidence, const CodonEvidence *more)
     evidence->errors_by_prior += more->errors_by_prior;
     evidence->errors_by_score += more->errors_by_score;
     for (size_t i = 0; i < more->genes.len; i++)
-        gene_sums_add(&evidence->genes, more->genes.at[i]);
+        key_sums_add(&evidence->genes, more->genes.at[i]);
 }
 
 /* observed ~ Poisson(expected x exp(theta)), with theta ~ N(centre, variance). */
@@ -96,13 +92,8 @@ static Neutral neutral_of(const CodonEvidence *evidence)
         observed += (double)evidence->observed[codon][EFFECT_SILENT] / MOMENT_UNIT;
         expected += (double)evidence->expected[codon][EFFECT_SILENT] / MOMENT_UNIT;
     }
-    GeneErrors genes = {0};
-    for (const GeneSum *sum = evidence->genes.at; sum < evidence->genes.at + evidence->genes.len;
-         sum++)
-        vec_push(&genes, (GeneError){(uint32_t)sum->gene,
-                                     (double)sum->error / (double)evidence->mutations});
-    double variety = model_error_of_difference(&genes, &(GeneErrors){0});
-    vec_free(&genes);
+    double variety =
+        model_error_of_difference(&evidence->genes, &(KeySums){0}) / (double)evidence->mutations;
     ErrorShare errors = group_error_share(
         (double)evidence->errors_by_prior / (double)evidence->mutations,
         (double)evidence->errors_by_score / (double)evidence->mutations, mutations);
@@ -122,8 +113,7 @@ static Count count_of(const CodonEvidence *evidence, const Neutral *neutral, siz
         observed += (double)evidence->observed[codon][effect] / MOMENT_UNIT;
         expected += (double)evidence->expected[codon][effect] / MOMENT_UNIT;
     }
-    double error = MIN(gene_model_error(expected / neutral->mutations, neutral->silent_share),
-                       MAX_MODEL_ERROR);
+    double error = gene_model_error(expected / neutral->mutations, neutral->silent_share);
     return (Count){observed, expected * neutral->per_expected, 0,
                    neutral->model_variance * error * error + neutral->other_variance};
 }

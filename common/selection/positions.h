@@ -5,7 +5,7 @@
  *
  *     O ~ Poisson(E exp(sigma + e)),    e ~ N(0, v),    sigma ~ N(the region's sigma, tau^2).
  *
- * v is the model's own error at the codon (pooled/model_error.h), with that from read errors. It is
+ * v is the model's own error at the codon (pooled/allowances.h), with that from read errors. It is
  * raised until it explains how the silent mutations scatter over the codons. tau is fitted to each
  * group by marginal likelihood. A codon's sigma is its posterior mean, and its p-value is the
  * likelihood ratio's for sigma = 0, which owes nothing to the region. Integrals are Laplace's. */
@@ -14,7 +14,6 @@
 
 #include "selection/counts/counter.h"
 #include "selection/pooled/evidence.h"
-#include "seq/imgt.h"
 
 enum { V_CODONS = IMGT_FWR3_END / 3 };
 
@@ -22,7 +21,7 @@ enum { V_CODONS = IMGT_FWR3_END / 3 };
 typedef struct {
     int64_t observed[V_CODONS][COUNTED_EFFECTS], expected[V_CODONS][COUNTED_EFFECTS];
     int64_t mutations, errors_by_prior, errors_by_score;
-    GeneSums genes; /* their mutations */
+    KeySums genes; /* their mutations */
 } CodonEvidence;
 
 /* Adds a read that was counted with a region for each codon. False if it has no mutation. */

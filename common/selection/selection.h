@@ -7,10 +7,10 @@
  *     x_i ~ Binomial(n_i, pi_i),    logit(pi_i) = logit(p_i) + sigma + offset_i + e_g + r,
  *
  *     sigma     the selection strength;
- *     offset_i  what saturation adds, as hot spots run dry (counts/saturation.h);
+ *     offset_i  what saturation adds, as hot spots run dry (counts/expected.c);
  *     e_g       the targeting model's own error, which all reads of a gene share, and related genes
- *               in part (pooled/model_error.h);
- *     r         the pull of read errors, which are counted as mutations (pooled/read_errors.h).
+ *               in part (pooled/allowances.h);
+ *     r         the pull of read errors, which are counted as mutations (pooled/allowances.h).
  *
  * BASELINe's own estimate takes the last three as 0. The pooled estimate solves
  *
@@ -25,11 +25,28 @@
  *                           an edge of a lineage tree, against the parent
  *     selpdf    baseline/   each sequence's trial (x, n, p) in each region, and its posterior
  *     pdfconv   pooled/     each group's evidence, as sums that merge exactly, and both estimates
- *     pdftest   pooled/     differences between groups (pairs.h)
+ *     pdftest   pooled/     differences between groups  (pairs.c)
  *     selsites  positions.h a strength for each codon, shrunk toward its region's
  *     shmsim    simulate.h  sequences with a known sigma */
 #ifndef IGSIEVE_SELECTION_SELECTION_H
 #define IGSIEVE_SELECTION_SELECTION_H
+
+#include <stdint.h>
+
+/* What a change of one base does. The first two index counts: stops, made or unmade, never count.
+ */
+typedef enum { EFFECT_REPLACEMENT, EFFECT_SILENT, EFFECT_STOP, EFFECT_NONE } Effect;
+enum { COUNTED_EFFECTS = 2 };
+
+/* A number for each counted effect. Arithmetic acts on both. */
+typedef double Weights __attribute__((vector_size(16), aligned(8)));
+
+static inline double weights_total(Weights weights)
+{
+    return weights[EFFECT_REPLACEMENT] + weights[EFFECT_SILENT];
+}
+
+#define OUTSIDE_INTERVAL 0.05 /* the mass outside a credible or confidence interval */
 
 /* "The controls" are unselected mutations of human out-of-frame rearrangements, with the V family
  * held out of the model, and of a mouse passenger allele; see igsieve-benchmarks(7). */
@@ -55,6 +72,7 @@ static const struct {
     /* Silent mutations that a region must expect before their excess is half believed: 1 / 0.15^2,
      * as built-in models of different origin disagree about the CDRs' by 0.1 to 0.2. */
     double misfit_mutations;
+    double misfit_deviations; /* by which two groups' misfits may differ by chance; the 5% level */
 
     /* READ ERRORS. The prior for a row's true mutations: none, or else a geometric number. These
      * are round figures for blood, where about half of B cells are naive. */
@@ -68,6 +86,12 @@ static const struct {
     /* The standard deviation of the sigma that errors alone give, so half its usual size: uniform
      * errors give -0.55 in the CDRs, and those of sorted naive cells up to -0.6. */
     double sigma_of_errors;
+    double score_variance; /* of one mutation's error score; from shmsim */
+    /* Errors are taken to be at least this much colder than mutations, in ln mutability. It keeps
+     * the score finite under a model without hot spots; HH_OOF has about 0.5. */
+    double least_heat_gap;
+    double
+        most_errors; /* the share at which nothing is left of a verdict; it keeps 1 - f above 0 */
 
     /* ALONG THE GENE. */
     double codon_read_error; /* times a region's: codons differ more in how hot they are */
@@ -83,11 +107,15 @@ static const struct {
                .locus_share = 0.16,
                .family_share = 0.16,
                .misfit_mutations = 44,
+               .misfit_deviations = 2,
                .unmutated_share = 0.5,
                .mean_mutations = 15,
                .hot_spot_misfit = 0.15,
                .score_per_mutation = 0.006,
                .sigma_of_errors = 0.3,
+               .score_variance = 2,
+               .least_heat_gap = 0.2,
+               .most_errors = 0.9,
                .codon_read_error = 2,
                .codon_freedom = 10,
                .most_codon_spread = 2.4};

@@ -1,34 +1,62 @@
 #include "selection/simulate.h"
 
-Simulator *simulator_new(const char *model, double sigma_cdr, double sigma_fwr)
-{
-    Simulator *simulator = xcalloc(1, sizeof *simulator);
-    simulator->heavy = rates_open(model ? model : "HH_S5F", false);
-    simulator->light = model ? simulator->heavy : rates_open("HKL_S5F", false);
-    effects_init(&simulator->effects, NULL);
-    simulator->regions = regions_of_scheme("IMGT_VDJ");
-    simulator->factors[REGION_CDR] = exp(sigma_cdr);
-    simulator->factors[REGION_FWR] = exp(sigma_fwr);
-    return simulator;
-}
+#include "base/hash.h"
+#include "base/threads.h"
+#include "io/table/cells.h"
+#include "io/table/writers.h"
+#include "stats/random.h"
 
-void simulator_free(Simulator *simulator)
-{
-    if (simulator->light != simulator->heavy)
-        rates_close(simulator->light);
-    rates_close(simulator->heavy);
-    regions_free(simulator->regions);
-    free(simulator);
-}
+enum { SITES_PER_BLOCK = 16, BATCH_COPIES = 256 };
 
-const Rates *simulator_rates(const Simulator *simulator, Locus locus)
-{
-    return locus == LOCUS_IGK || locus == LOCUS_IGL ? simulator->light : simulator->heavy;
-}
+/* A sequence and its weights. Sites are its letters other than gaps. */
+typedef struct {
+    char letters[MAX_COLUMNS + 2];
+    uint8_t bases[2 + MAX_COLUMNS + 2]; /* the sites' codes, between unknown ones */
+    Changes changes[MAX_COLUMNS];
+    double site_sums[MAX_COLUMNS + SITES_PER_BLOCK], block_sums[MAX_COLUMNS / SITES_PER_BLOCK + 1];
+} Mutant;
+
+/* Some of one founder's copies. */
+typedef struct {
+    Founder founder;
+    uint64_t first_stream;
+    int64_t start, end;
+} CopyRange;
+
+typedef struct {
+    const CopyPlan *plan;
+    ChangeRates *heavy, *light; /* the second is NULL if one model serves all loci */
+    Effects effects;
+    Regions *regions;
+    double factors[2];        /* exp(sigma), by region */
+    struct Mutator *mutators; /* by thread */
+    CopyRange left;           /* of the founder in hand */
+    uint64_t founders;
+} Simulator;
+
+/* One thread's space. */
+typedef struct Mutator {
+    const Simulator *simulator;
+    gsl_rng *generator;
+    ShmScratch *scratch;
+    Dict contexts; /* the germlines' sites that a wide model has predicted */
+    VEC(Changes) by_context;
+    VEC(CopyRange) ranges; /* its batch, whose text is in `kept` */
+    Arena kept;
+    /* The rest is of its founder. */
+    const ChangeRates *rates;
+    bool started, out_of_frame;
+    size_t n_columns, n_sites, cdr3_end;
+    uint16_t column_of[MAX_COLUMNS];
+    uint8_t germline_bases[2 + MAX_COLUMNS + 2];
+    Changes germline_changes[MAX_COLUMNS];
+    Mutant founder, current;
+    uint32_t codon_counts[MAX_COLUMNS / 3][NO_CODON + 1];
+} Mutator;
 
 static size_t blocks_of(size_t sites)
 {
-    return (sites + SITES_PER_BLOCK - 1) / SITES_PER_BLOCK;
+    return count_blocks(sites, SITES_PER_BLOCK);
 }
 
 static double total_of(const double *weights, size_t count)
@@ -40,44 +68,44 @@ static double total_of(const double *weights, size_t count)
 }
 
 /* Where the codon is not all known there is nothing to select on. */
-static void apply_selection(const Lineage *lineage, Mutant *mutant, size_t site)
+static void apply_selection(const Mutator *mutator, Mutant *mutant, size_t site)
 {
-    const Simulator *simulator = lineage->simulator;
-    unsigned column = lineage->column_of[site], place = column % 3;
+    const Simulator *simulator = mutator->simulator;
+    unsigned column = mutator->column_of[site], place = column % 3;
     unsigned codon = codon_number(mutant->letters + column - place);
-    if (codon == NO_CODON || lineage->out_of_frame)
+    if (codon == NO_CODON || mutator->out_of_frame)
         return;
     const double factors[] = {
         [EFFECT_REPLACEMENT] =
-            simulator->factors[region_at(simulator->regions, column, lineage->cdr3_end)],
+            simulator->factors[region_at(simulator->regions, column, mutator->cdr3_end)],
         [EFFECT_SILENT] = 1,
         [EFFECT_STOP] = 0,
         [EFFECT_NONE] = 0};
     for (unsigned base = 0; base < 4; base++)
         mutant->changes[site].to[base] *=
-            factors[simulator->effects.of[codon][codon_with(codon, place, base)]];
+            factors[effect_of_base(&simulator->effects, codon, place, base)];
 }
 
-static Changes changes_at(const Lineage *lineage, const Mutant *mutant, size_t site)
+static Changes changes_at(const Mutator *mutator, const Mutant *mutant, size_t site)
 {
-    const Rates *rates = lineage->rates;
+    const ChangeRates *rates = mutator->rates;
     size_t now = fivemer_around(mutant->bases + 2 + site);
-    size_t first = fivemer_around(lineage->germline_bases + 2 + site);
+    size_t first = fivemer_around(mutator->germline_bases + 2 + site);
     if (now == first)
-        return lineage->germline_changes[site];
+        return mutator->germline_changes[site];
     Changes changes = rates->by_fivemer[now];
-    double scale = site_scale(rates, first, &lineage->germline_changes[site]);
+    double scale = site_scale(rates, first, &mutator->germline_changes[site]);
     for (unsigned base = 0; base < 4; base++)
         changes.to[base] *= scale;
     return changes;
 }
 
 /* Sums are made afresh, never adjusted, so that rounding cannot build up. */
-static void weigh_sites(const Lineage *lineage, Mutant *mutant, size_t start, size_t end)
+static void weigh_sites(const Mutator *mutator, Mutant *mutant, size_t start, size_t end)
 {
     for (size_t site = start; site < end; site++) {
-        mutant->changes[site] = changes_at(lineage, mutant, site);
-        apply_selection(lineage, mutant, site);
+        mutant->changes[site] = changes_at(mutator, mutant, site);
+        apply_selection(mutator, mutant, site);
         mutant->site_sums[site] = total_of(mutant->changes[site].to, 4);
     }
     for (size_t block = start / SITES_PER_BLOCK; block < blocks_of(end); block++)
@@ -94,63 +122,64 @@ bool same_gaps(Str one, Str other)
 }
 
 /* Founders have most of their germlines' sites in common, and a wide model is slow. */
-static Changes predict_once(Lineage *lineage, const ShmSite *site)
+static Changes predict_once(Mutator *mutator, const ShmSite *site)
 {
     enum { MAX_KEPT_SITES = 1 << 16 };
-    if (lineage->by_context.len == MAX_KEPT_SITES) {
-        dict_clear(&lineage->contexts);
-        lineage->by_context.len = 0;
+    if (mutator->by_context.len == MAX_KEPT_SITES) {
+        dict_clear(&mutator->contexts);
+        mutator->by_context.len = 0;
     }
-    uint32_t number = dict_add(&lineage->contexts, shm_site_key(site, (char[SHM_SITE_KEY]){0}));
-    if (number == lineage->by_context.len) {
+    uint32_t number = dict_add(&mutator->contexts, shm_site_key(site, (char[SHM_SITE_KEY]){0}));
+    if (number == mutator->by_context.len) {
         Changes changes;
-        site_changes(lineage->rates, lineage->scratch, site, 1, &changes);
-        vec_push(&lineage->by_context, changes);
+        site_changes(mutator->rates, mutator->scratch, site, 1, &changes);
+        vec_push(&mutator->by_context, changes);
     }
-    return lineage->by_context.at[number];
+    return mutator->by_context.at[number];
 }
 
-static void predict_germline(Lineage *lineage, Str germline)
+static void predict_germline(Mutator *mutator, Str germline)
 {
-    const Rates *rates = lineage->rates;
+    const ChangeRates *rates = mutator->rates;
     bool wide = !shm_model_fivemers(rates->model);
     ShmSite sites[MAX_COLUMNS];
-    lineage->n_sites = shm_sites_of_sequence(germline, true, sites);
-    memset(lineage->germline_bases, BASE_OTHER, 2 + lineage->n_sites + 2);
-    for (size_t i = 0; i < lineage->n_sites; i++) {
+    mutator->n_sites = shm_sites_of_sequence(germline, true, sites);
+    memset(mutator->germline_bases, BASE_OTHER, 2 + mutator->n_sites + 2);
+    for (size_t i = 0; i < mutator->n_sites; i++) {
         const uint8_t *centre = sites[i].bases + SHM_FLANK;
-        lineage->germline_bases[2 + i] = *centre;
-        lineage->germline_changes[i] = wide && *centre != BASE_OTHER
-                                           ? predict_once(lineage, &sites[i])
+        mutator->germline_bases[2 + i] = *centre;
+        mutator->germline_changes[i] = wide && *centre != BASE_OTHER
+                                           ? predict_once(mutator, &sites[i])
                                            : rates->by_fivemer[fivemer_around(centre)];
     }
 }
 
-bool lineage_start(Lineage *lineage, const Simulator *simulator, Founder founder)
+/* False if no base of the founder can change. */
+static bool mutator_start(Mutator *mutator, Founder founder)
 {
     Str sequence = founder.sequence;
-    lineage->simulator = simulator;
-    lineage->rates = simulator_rates(simulator, founder.locus);
-    if (!lineage->scratch)
-        lineage->scratch = shm_scratch_new(lineage->rates->model);
-    lineage->out_of_frame = founder.out_of_frame;
-    lineage->n_columns = sequence.len;
-    lineage->cdr3_end =
+    const Simulator *simulator = mutator->simulator;
+    bool light =
+        simulator->light && strcmp(shm_s5f_name(founder.locus), simulator->light->name) == 0;
+    mutator->rates = light ? simulator->light : simulator->heavy;
+    mutator->out_of_frame = founder.out_of_frame;
+    mutator->n_columns = sequence.len;
+    mutator->cdr3_end =
         founder.junction_length ? cdr3_end_of(sequence, founder.junction_length) : sequence.len;
-    Mutant *first = &lineage->founder;
+    Mutant *first = &mutator->founder;
     memcpy(first->letters, sequence.at, sequence.len);
     memset(first->letters + sequence.len, 'N', 2);
-    predict_germline(lineage, same_gaps(founder.germline, sequence) ? founder.germline : sequence);
-    memset(first->bases, BASE_OTHER, 2 + lineage->n_sites + 2);
+    predict_germline(mutator, same_gaps(founder.germline, sequence) ? founder.germline : sequence);
+    memset(first->bases, BASE_OTHER, 2 + mutator->n_sites + 2);
     for (size_t column = 0, site = 0; column < sequence.len; column++) {
         if (!is_gap(sequence.at[column])) {
             first->bases[2 + site] = (uint8_t)base_code(sequence.at[column]);
-            lineage->column_of[site++] = (uint16_t)column;
+            mutator->column_of[site++] = (uint16_t)column;
         }
     }
-    memset(first->site_sums + lineage->n_sites, 0, SITES_PER_BLOCK * sizeof(double));
-    weigh_sites(lineage, first, 0, lineage->n_sites);
-    return total_of(first->block_sums, blocks_of(lineage->n_sites)) > 0;
+    memset(first->site_sums + mutator->n_sites, 0, SITES_PER_BLOCK * sizeof(double));
+    weigh_sites(mutator, first, 0, mutator->n_sites);
+    return total_of(first->block_sums, blocks_of(mutator->n_sites)) > 0;
 }
 
 /* The item in whose share `*point` falls, which is left as an offset into that share. One weight
@@ -169,39 +198,199 @@ static size_t choose(const double *weights, size_t count, double *point)
     return chosen;
 }
 
-static void mutate_once(const Lineage *lineage, Mutant *mutant, gsl_rng *generator)
+static void mutate_once(const Mutator *mutator, Mutant *mutant)
 {
-    size_t n_blocks = blocks_of(lineage->n_sites);
+    size_t n_blocks = blocks_of(mutator->n_sites);
     double total = total_of(mutant->block_sums, n_blocks),
-           point = total * gsl_rng_uniform(generator);
+           point = total * gsl_rng_uniform(mutator->generator);
     if (total == 0)
         return;
     size_t site = choose(mutant->block_sums, n_blocks, &point) * SITES_PER_BLOCK;
     site += choose(mutant->site_sums + site, SITES_PER_BLOCK, &point);
     size_t base = choose(mutant->changes[site].to, 4, &point);
-    mutant->letters[lineage->column_of[site]] = BASE_LETTERS[base];
+    mutant->letters[mutator->column_of[site]] = BASE_LETTERS[base];
     mutant->bases[2 + site] = (uint8_t)base;
-    weigh_sites(lineage, mutant, site - MIN(site, 2), MIN(site + 3, lineage->n_sites));
+    weigh_sites(mutator, mutant, site - MIN(site, 2), MIN(site + 3, mutator->n_sites));
 }
 
-Str lineage_mutate(Lineage *lineage, gsl_rng *generator, size_t mutations)
+/* A new copy of the founder, which lasts until the next call. A site may change again. */
+static Str make_copy(Mutator *mutator, uint64_t stream)
 {
-    const Mutant *first = &lineage->founder;
-    Mutant *mutant = &lineage->current;
-    size_t n_sites = lineage->n_sites, n_blocks = blocks_of(n_sites);
-    memcpy(mutant->letters, first->letters, lineage->n_columns + 2);
+    const Mutant *first = &mutator->founder;
+    Mutant *mutant = &mutator->current;
+    size_t n_sites = mutator->n_sites, n_blocks = blocks_of(n_sites);
+    memcpy(mutant->letters, first->letters, mutator->n_columns + 2);
     memcpy(mutant->bases, first->bases, 2 + n_sites + 2);
     memcpy(mutant->changes, first->changes, n_sites * sizeof *first->changes);
     memcpy(mutant->site_sums, first->site_sums, n_blocks * SITES_PER_BLOCK * sizeof(double));
     memcpy(mutant->block_sums, first->block_sums, n_blocks * sizeof(double));
-    for (size_t i = 0; i < mutations; i++)
-        mutate_once(lineage, mutant, generator);
-    return (Str){mutant->letters, lineage->n_columns};
+    const CopyPlan *plan = mutator->simulator->plan;
+    random_restart(mutator->generator, plan->seed, stream);
+    for (int64_t i = 0; i < plan->mutations; i++)
+        mutate_once(mutator, mutant);
+    return (Str){mutant->letters, mutator->n_columns};
 }
 
-void lineage_free(Lineage *lineage)
+static bool next_founder(Simulator *run)
 {
-    shm_scratch_free(lineage->scratch);
-    dict_free(&lineage->contexts);
-    vec_free(&lineage->by_context);
+    const CopyPlan *plan = run->plan;
+    if (!plan->next(plan->context, &run->left.founder))
+        return false;
+    run->left.first_stream = run->founders++ * (uint64_t)plan->copies;
+    if (plan->chained)
+        run->left.first_stream =
+            hash_combine(run->left.first_stream, hash_bytes(run->left.founder.sequence));
+    run->left.start = 0;
+    run->left.end = plan->copies;
+    return true;
+}
+
+static bool fetch_ranges(void *context, size_t number)
+{
+    Simulator *run = context;
+    Mutator *mutator = &run->mutators[number];
+    mutator->ranges.len = 0;
+    arena_reset(&mutator->kept);
+    for (int64_t room = BATCH_COPIES;
+         room > 0 && (run->left.start < run->left.end || next_founder(run));) {
+        CopyRange range = run->left;
+        range.end = run->left.start = MIN(range.end, range.start + room);
+        room -= range.end - range.start;
+        Founder *own = &range.founder;
+        Str *texts[] = {&own->sequence, &own->name, &own->germline, &own->cells};
+        for (size_t i = 0; i < COUNT_OF(texts); i++)
+            *texts[i] = str_keep(&mutator->kept, *texts[i]);
+        vec_push(&mutator->ranges, range);
+    }
+    progress("sequences",
+             run->founders * (uint64_t)run->plan->copies -
+                 (uint64_t)(run->left.end - run->left.start),
+             0);
+    return mutator->ranges.len > 0;
+}
+
+static void write_range(const CopyPlan *plan, Mutator *mutator, const CopyRange *range, Buf *out)
+{
+    const Founder *founder = &range->founder;
+    bool given = founder->sequence.len > 0;
+    if (!given || !mutator_start(mutator, *founder)) {
+        if (range->start > 0)
+            return;
+        tally_many("the model lets no base of the sequence change", given);
+        buf_str(out, founder->cells);
+        cell_str(out, founder->name);
+        cells_empty(out, 4);
+        end_row(out);
+        return;
+    }
+    for (int64_t copy = range->start; copy < range->end; copy++) {
+        Str mutant = make_copy(mutator, range->first_stream + (uint64_t)copy);
+        buf_str(out, founder->cells);
+        buf_str(out, founder->name);
+        if (plan->copies > 1) {
+            buf_char(out, '_');
+            buf_integer(out, copy + 1);
+        }
+        end_cell(out);
+        size_t bases = remove_gaps(mutant, buf_room(out, mutant.len));
+        out->len += bases;
+        end_cell(out);
+        cell_str(out, mutant);
+        cell_str(out, founder->germline);
+        cell_text(out, mutator->rates->name);
+        end_row(out);
+    }
+}
+
+static void write_ranges(void *context, size_t number, Buf *out)
+{
+    const Simulator *run = context;
+    Mutator *mutator = &run->mutators[number];
+    for (size_t i = 0; i < mutator->ranges.len; i++)
+        write_range(run->plan, mutator, &mutator->ranges.at[i], out);
+}
+
+static void count_batch(void *context, size_t batch, size_t number)
+{
+    const Simulator *run = context;
+    Mutator *mutator = &run->mutators[number];
+    if (!mutator->started)
+        mutator->started = mutator_start(mutator, run->left.founder);
+    size_t end = MIN((batch + 1) * BATCH_COPIES, (size_t)run->plan->copies);
+    for (size_t copy = batch * BATCH_COPIES; copy < end; copy++) {
+        Str mutant = make_copy(mutator, run->left.first_stream + copy);
+        for (size_t position = 0; position < mutant.len / 3; position++)
+            mutator->codon_counts[position][codon_number(mutant.at + 3 * position)]++;
+    }
+}
+
+static void write_position(const Simulator *run, size_t position, Buf *out)
+{
+    const Founder *founder = &run->left.founder;
+    char original = translate_codon(founder->sequence.at + 3 * position);
+    double copies[256] = {0};
+    for (size_t i = 0; i < thread_count(); i++)
+        for (size_t codon = 0; codon < NO_CODON; codon++)
+            copies[(unsigned char)AMINO_ACID_OF_CODON[codon]] +=
+                run->mutators[i].codon_counts[position][codon];
+    for (const char *letter = AMINO_ACIDS; *letter && original != 'X' && original != '*';
+         letter++) {
+        buf_str(out, founder->cells);
+        cell_str(out, founder->name);
+        cell_integer(out, (int64_t)position + 1);
+        cell_str(out, (Str){&original, 1});
+        cell_str(out, (Str){letter, 1});
+        cell_real(out, copies[(unsigned char)*letter] / (double)run->plan->copies);
+        end_row(out);
+    }
+}
+
+static void write_changes(Simulator *run, Output *output)
+{
+    while (next_founder(run)) {
+        size_t positions = run->left.founder.sequence.len / 3;
+        for (Mutator *mutator = run->mutators; mutator < run->mutators + thread_count();
+             mutator++) {
+            mutator->started = false;
+            memset(mutator->codon_counts, 0, positions * sizeof *mutator->codon_counts);
+        }
+        if (positions)
+            parallel_for(count_blocks((size_t)run->plan->copies, BATCH_COPIES), count_batch, run);
+        for (size_t position = 0; position < positions; position++)
+            write_position(run, position, output_text(output));
+        output_drain(output);
+        progress("sequences", run->founders, 0);
+    }
+}
+
+void simulate_copies(const CopyPlan *plan, Output *output)
+{
+    Simulator run = {plan,
+                     rates_open(plan->model ? plan->model : shm_s5f_name(LOCUS_IGH), false),
+                     plan->model ? NULL : rates_open(shm_s5f_name(LOCUS_IGK), false),
+                     .regions = regions_open("IMGT_VDJ"),
+                     .factors = {exp(plan->sigma_cdr), exp(plan->sigma_fwr)},
+                     xcalloc(thread_count(), sizeof(Mutator))};
+    effects_init(&run.effects, NULL);
+    for (Mutator *mutator = run.mutators; mutator < run.mutators + thread_count(); mutator++) {
+        mutator->simulator = &run;
+        mutator->generator = random_new(plan->seed);
+        mutator->scratch = shm_scratch_new(run.heavy->model);
+    }
+    if (plan->changes)
+        write_changes(&run, output);
+    else
+        write_batches(output, fetch_ranges, write_ranges, &run);
+    for (Mutator *mutator = run.mutators; mutator < run.mutators + thread_count(); mutator++) {
+        gsl_rng_free(mutator->generator);
+        shm_scratch_free(mutator->scratch);
+        dict_free(&mutator->contexts);
+        vec_free(&mutator->by_context);
+        vec_free(&mutator->ranges);
+        arena_free(&mutator->kept);
+    }
+    free(run.mutators);
+    rates_close(run.heavy);
+    rates_close(run.light);
+    regions_free(run.regions);
 }

@@ -1,34 +1,18 @@
 /* BASELINe's simulator. Mutations are added one at a time, each drawn in proportion to the model's
  * rate in the sequence as it then stands (counts/rates.h). A replacement's weight is multiplied by
- * exp(sigma) of its region, and a change to a stop codon never happens. */
+ * exp(sigma) of its region, and a change to a stop codon never happens. Each copy has its own
+ * random stream, so results do not depend on how the work is divided. */
 #ifndef IGSIEVE_SELECTION_SIMULATE_H
 #define IGSIEVE_SELECTION_SIMULATE_H
 
-#include "base/buf.h"
-#include "selection/counts/effects.h"
+#include "io/stream/output.h"
 #include "selection/counts/rates.h"
 #include "selection/counts/regions.h"
 
-#include <gsl/gsl_rng.h>
-
-enum { REGION_CDR, REGION_FWR };
-
-/* Shared by threads. */
 typedef struct {
-    Rates *heavy, *light; /* the same, if a model was named */
-    Effects effects;
-    Regions *regions;
-    double factors[2]; /* exp(sigma), by REGION_CDR and REGION_FWR */
-} Simulator;
-
-/* Without a model it has SHazaM's for heavy and for light chains. */
-Simulator *simulator_new(const char *model, double sigma_cdr, double sigma_fwr);
-void simulator_free(Simulator *simulator);
-const Rates *simulator_rates(const Simulator *simulator, Locus locus);
-
-typedef struct {
-    Str sequence;           /* IMGT-gapped, of at most MAX_COLUMNS */
-    Str germline;           /* gives the wider context, if it has the same gaps */
+    Str sequence;    /* IMGT-gapped, of at most MAX_COLUMNS; if empty, it gets one empty row */
+    Str germline;    /* gives the wider context, if it has the same gaps */
+    Str name, cells; /* the second start each of its rows */
     size_t junction_length; /* 0 if unknown: CDR3 then runs to the end */
     Locus locus;
     bool out_of_frame; /* then nothing is selected, not even against stop codons */
@@ -36,36 +20,24 @@ typedef struct {
 
 bool same_gaps(Str one, Str other);
 
-enum { SITES_PER_BLOCK = 16 };
-
-/* A sequence and its weights. Sites are its letters other than gaps. */
 typedef struct {
-    char letters[MAX_COLUMNS + 2];
-    uint8_t bases[2 + MAX_COLUMNS + 2]; /* the sites' codes, between unknown ones */
-    Changes changes[MAX_COLUMNS];
-    double site_sums[MAX_COLUMNS + SITES_PER_BLOCK], block_sums[MAX_COLUMNS / SITES_PER_BLOCK + 1];
-} Mutant;
+    const char *model; /* NULL for each locus's S5F model */
+    double sigma_cdr, sigma_fwr;
+    int64_t seed, copies, mutations;
+    /* The founders may come from an earlier simulation with the same seed. Their streams then
+     * depend on their letters too, or each would draw its earlier mutations' sites again. */
+    bool chained;
+    bool changes; /* write CHANGE_COLUMNS, not COPY_COLUMNS */
+    /* Gives the next founder, whose text lasts until the next call; false at the end. */
+    bool (*next)(void *context, Founder *founder);
+    void *context;
+} CopyPlan;
 
-/* One thread's space. Empty when zeroed. */
-typedef struct {
-    const Simulator *simulator;
-    const Rates *rates;
-    ShmScratch *scratch; /* for a wide model, which serves all loci */
-    bool out_of_frame;
-    size_t n_columns, n_sites, cdr3_end;
-    uint16_t column_of[MAX_COLUMNS];
-    uint8_t germline_bases[2 + MAX_COLUMNS + 2];
-    Changes germline_changes[MAX_COLUMNS];
-    Dict contexts; /* the germlines' sites that have been predicted */
-    VEC(Changes) by_context;
-    Mutant founder, current;
-} Lineage;
+#define COPY_COLUMNS                                                                               \
+    "sequence_id", "sequence", "sequence_alignment", "germline_alignment", SHM_MODEL_COLUMN
+/* For each codon and amino acid, the share of the copies that have it there. */
+#define CHANGE_COLUMNS "sequence_id", "position", "germline_aa", "aa", "probability"
 
-/* False if no base of the founder can change. */
-bool lineage_start(Lineage *lineage, const Simulator *simulator, Founder founder);
-/* A new copy of the founder with that many changes; a site may change again. It lasts until the
- * next call. */
-Str lineage_mutate(Lineage *lineage, gsl_rng *generator, size_t mutations);
-void lineage_free(Lineage *lineage);
+void simulate_copies(const CopyPlan *plan, Output *output);
 
 #endif

@@ -7,7 +7,7 @@ static const size_t PLACE[5] = {625, 125, 25, 5, 1}; /* of each base in a code *
 /* An unknown base stands for four codes that are lower than its own, and so are already filled. */
 static void fill_unknown_flanks(ShmRate *table)
 {
-    for (size_t code = 0; code < SHM_FIVEMER_CODES; code++) {
+    for (size_t code = 0; code < TARGETING_CONTEXTS; code++) {
         size_t place = 0;
         for (int i = 0; i < 5; i++)
             if (code / PLACE[i] % 5 == BASE_OTHER)
@@ -43,7 +43,7 @@ static void scale_shares(double *shares)
 
 ShmRate *fivemer_table(const char *file, const double *mutability, const double *shares)
 {
-    ShmRate *table = xcalloc(SHM_FIVEMER_CODES, sizeof *table);
+    ShmRate *table = xcalloc(TARGETING_CONTEXTS, sizeof *table);
     for (size_t fivemer = 0; fivemer < FIVEMERS; fivemer++) {
         ShmRate *rate = &table[code_of_rank(fivemer)];
         rate->mutability = mutability[fivemer];

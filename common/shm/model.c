@@ -76,6 +76,11 @@ size_t shm_built_in_number(Str name)
     return number;
 }
 
+const char *shm_s5f_name(Locus locus)
+{
+    return locus == LOCUS_IGK || locus == LOCUS_IGL ? "HKL_S5F" : "HH_S5F";
+}
+
 /* A file's text is kept in `file`. */
 static Str find_text(const char *name_or_path, Buf *file)
 {

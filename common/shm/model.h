@@ -14,6 +14,9 @@ enum { SHM_BUILT_IN_MODELS = 4 };
 extern const char *const SHM_BUILT_IN[SHM_BUILT_IN_MODELS];
 size_t shm_built_in_number(Str name); /* in any letter case; SHM_BUILT_IN_MODELS if it is none */
 
+/* The published 5-mer model of a locus, which the simulators mutate by. */
+const char *shm_s5f_name(Locus locus);
+
 /* Where a simulator names the built-in model that it mutated a row by. */
 #define SHM_MODEL_COLUMN "shm_model"
 
@@ -32,7 +35,6 @@ void shm_model_require_both(const ShmModel *model);
 /* For a 5-mer model, its answers by the contexts of model/targeting.h; NULL for other kinds. With
  * an unknown flank, the mutability and the shares are each the plain mean over the matching 5-mers.
  */
-enum { SHM_FIVEMER_CODES = 5 * 5 * 5 * 5 * 5 };
 const ShmRate *shm_model_fivemers(const ShmModel *model);
 
 /* Each is NULL for another kind. With N_TASKS, the first network that the model has. */

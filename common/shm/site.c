@@ -15,6 +15,15 @@ ShmSite shm_site_of_kmer(Str kmer, int64_t imgt_position)
     return site;
 }
 
+ShmSite shm_site_of_fivemer(unsigned context)
+{
+    ShmSite site = {0};
+    memset(site.bases, BASE_OTHER, sizeof site.bases);
+    for (int i = 2; i >= -2; i--, context /= 5)
+        site.bases[SHM_FLANK + i] = context % 5;
+    return site;
+}
+
 size_t shm_sites_of_sequence(Str sequence, bool numbered, ShmSite *sites)
 {
     size_t count = 0;

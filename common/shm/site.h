@@ -2,7 +2,7 @@
 #ifndef IGSIEVE_SHM_SITE_H
 #define IGSIEVE_SHM_SITE_H
 
-#include "seq/bases.h"
+#include "model/targeting.h"
 
 #include <math.h>
 
@@ -30,6 +30,9 @@ typedef struct {
 
 /* `kmer` has an odd length. One shorter than SHM_CONTEXT is padded, and a longer one cut. */
 ShmSite shm_site_of_kmer(Str kmer, int64_t imgt_position);
+
+/* Of a context of model/targeting.h; the other bases are unknown. */
+ShmSite shm_site_of_fivemer(unsigned context);
 
 /* A site for each letter of `sequence` that is not a gap; returns how many. Contexts run across
  * gaps. With `numbered` the sequence is IMGT-gapped, and columns of the V region are positions. */

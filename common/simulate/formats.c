@@ -97,7 +97,7 @@ void simulated_row(const SimulatedRead *simulated, Buf *out)
     cell_digits(out, (double)mutations / (double)(ancestor->v_length - read->start), 3);
     truth_case(simulated, out);
     end_cell(out);
-    cell_text(out, mutation_model_name(simulated->locus));
+    cell_text(out, shm_s5f_name(simulated->locus));
     if (simulated->plan->sequencing.last_quality)
         cell_str(out, buf_view(&read->quality));
     if (simulated->plan->chimeras)

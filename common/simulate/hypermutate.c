@@ -5,20 +5,15 @@
 /* Of the draws for one mutation; reached only if hardly a base is left to change. */
 enum { MOST_DRAWS = 4000 };
 
-const char *mutation_model_name(Locus locus)
-{
-    return locus == LOCUS_IGK || locus == LOCUS_IGL ? "HKL_S5F" : "HH_S5F";
-}
-
 MutationTable *mutation_table_new(Locus locus)
 {
-    ShmModel *model = shm_model_open(mutation_model_name(locus));
+    ShmModel *model = shm_model_open(shm_s5f_name(locus));
     const ShmRate *rates = shm_model_fivemers(model);
     double hottest = 0;
-    for (size_t code = 0; code < SHM_FIVEMER_CODES; code++)
+    for (size_t code = 0; code < TARGETING_CONTEXTS; code++)
         hottest = fmax(hottest, rates[code].mutability);
     MutationTable *mutations = xcalloc(1, sizeof *mutations);
-    for (size_t code = 0; code < SHM_FIVEMER_CODES; code++) {
+    for (size_t code = 0; code < TARGETING_CONTEXTS; code++) {
         double chance = 0;
         for (size_t base = 0; base < 4 && rates[code].mutability > 0; base++) {
             chance += rates[code].mutability / hottest * rates[code].to[base];

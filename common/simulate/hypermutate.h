@@ -7,10 +7,9 @@
 
 typedef struct {
     /* By 5-mer and new base: a 16-bit draw under this gives that base, or an earlier one. */
-    uint16_t below[SHM_FIVEMER_CODES][4];
+    uint16_t below[TARGETING_CONTEXTS][4];
 } MutationTable;
 
-const char *mutation_model_name(Locus locus);
 MutationTable *mutation_table_new(Locus locus); /* release with free() */
 
 /* Substitutes `count` bases of `bases`, a descendant of the rearrangement, that have not changed

@@ -1,18 +1,17 @@
-/* The state that pdfconv writes. One that is accepted must give a summary and a density. */
+/* The posterior that pdfconv writes. One that is accepted must give a summary and a density. */
 #include "harness.h"
 
-#include "selection/pooled/report.h"
-#include "selection/pooled/state.h"
+#include "selection/pooled/groups.h"
 
 void parse(Str bytes)
 {
-    Gathering gathering = {0};
+    GroupSet set = {0};
     Buf out = {0};
-    if (!state_merge(&gathering, STR("\t"), bytes, NULL, STR(""))) {
-        gathering_finish(&gathering);
-        report_summary(gathering.groups.at, false, &out);
-        report_grid(gathering.groups.at, true, &out);
+    if (!posterior_merge(&set, STR("\t"), bytes, NULL, STR(""))) {
+        group_set_finish(&set);
+        write_group_summary(set.groups.at, false, &out);
+        write_group_grid(set.groups.at, true, &out);
     }
     buf_free(&out);
-    gathering_free(&gathering);
+    group_set_free(&set);
 }

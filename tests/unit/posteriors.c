@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "selection/baseline/baseline.h"
 #include "selection/pooled/pooled.h"
 #include "stats/log_gamma_kernel.h"
 #include "stats/random.h"
@@ -9,7 +10,7 @@
 #include <gsl/gsl_sf_gamma.h>
 #include <gsl/gsl_sf_psi.h>
 
-static void evidence_add(Evidence *evidence, const Trial *trial)
+static void evidence_add(GroupEvidence *evidence, const Trial *trial)
 {
     evidence_add_replicate(evidence, evidence_add_trial(evidence, trial, 0));
 }
@@ -74,16 +75,17 @@ TEST(beta_and_student_match_gsl)
 TEST(inversion_matches_the_beta_in_far_tails)
 {
     gsl_rng *generator = random_new(3);
-    PosteriorCache *cache = xcalloc(1, sizeof *cache);
+    TrialCache *cache = xcalloc(1, sizeof *cache);
     for (int round = 0; round < 300; round++) {
         Trial trial = {.n = 1 + (int64_t)gsl_rng_uniform_int(generator, round % 2 ? 4 : 60)};
         trial.x = (int64_t)gsl_rng_uniform_int(generator, (unsigned long)trial.n + 1);
         trial.p = chance_of_logit(gsl_ran_flat(generator, -9, 9)).p;
-        Subject subject = {0};
+        SubjectEvidence subject = {0};
         evidence_add(&subject.evidence, &trial);
         double log_pvalue = 0;
-        Summary inverted = baseline_summary(&(Group){.subjects = &subject, 1}, false, &log_pvalue);
-        Summary direct = posterior_summary(cache, trial);
+        Summary inverted =
+            baseline_summary(&(SelectionGroup){.subjects = &subject, 1}, false, &log_pvalue);
+        Summary direct = posterior_summary(cache, &trial);
         assert_near(inverted.lower, direct.lower, 1e-6);
         assert_near(inverted.upper, direct.upper, 1e-6);
         assert_near(inverted.pvalue / direct.pvalue, 1, 1e-5);
@@ -122,7 +124,7 @@ TEST(binned_moments_give_the_plain_sums)
     enum { SEQUENCES = 500 };
     gsl_rng *generator = random_new(4);
     Trial trials[SEQUENCES] = {{0}};
-    Subject subject = {0};
+    SubjectEvidence subject = {0};
     for (Trial *trial = trials; trial < trials + SEQUENCES; trial++) {
         trial->n = 1 + (int64_t)gsl_rng_uniform_int(generator, 40);
         trial->x =
@@ -131,7 +133,7 @@ TEST(binned_moments_give_the_plain_sums)
         trial->offset = gsl_ran_flat(generator, -0.3, 0.3);
         evidence_add(&subject.evidence, trial);
     }
-    Estimate estimate = pooled_summary(&(Group){.subjects = &subject, 1}).estimate;
+    Estimate estimate = pooled_summary(&(SelectionGroup){.subjects = &subject, 1}).estimate;
     double score = 0, information = 0, residuals = 0, squared_weights = 0;
     for (const Trial *trial = trials; trial < trials + SEQUENCES; trial++) {
         double logit = log(trial->p / (1 - trial->p)) + trial->offset;

@@ -3,19 +3,14 @@
 #ifndef IGSIEVE_SELECTION_BASELINE_BASELINE_H
 #define IGSIEVE_SELECTION_BASELINE_BASELINE_H
 
-#include "selection/pooled/groups.h"
+#include "selection/pooled/evidence.h"
 #include "stats/log_gamma_sum.h"
 
-Distribution baseline_distribution(const Group *group, bool equal);
+/* Of the first group's sigma, less the second's unless that is NULL. `tail` may be NULL. */
+Distribution baseline_distribution(const SelectionGroup *first, const SelectionGroup *second,
+                                   bool equal, ZeroTail *tail);
 
 /* `log_pvalue` gets the natural logarithm of the p-value's size, which does not underflow. */
-Summary baseline_summary(const Group *group, bool equal, double *log_pvalue);
-
-typedef struct {
-    double difference; /* the first group's sigma less the second's */
-    double log_pvalue; /* two-sided */
-} Comparison;
-
-Comparison baseline_compare(const Group *first, const Group *second, bool equal);
+Summary baseline_summary(const SelectionGroup *group, bool equal, double *log_pvalue);
 
 #endif

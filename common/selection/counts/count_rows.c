@@ -1,9 +1,8 @@
 #include "selection/counts/count_rows.h"
 
-#include "base/options.h"
 #include "io/table/columns.h"
+#include "io/table/rows.h"
 #include "model/evidence.h"
-#include "seq/imgt.h"
 
 /* The first rows' calls show the table's species, even if few rows lack a germline. */
 enum { SAMPLED_LINES = 1000 };
@@ -27,7 +26,7 @@ RowCounter row_counter_new(Table *table, Regions *regions, CountSettings setting
                        .chimeric = find_chimeric_column(table),
                        .v_call = table_find(table, "v_call"),
                        .j_call = table_find(table, "j_call"),
-                       .junction = find_junction_columns(table)};
+                       .junction = find_frame_columns(table)};
     if (full_length)
         table_require(table, "junction_length|junction", ANNOTATE_FIRST);
     if (rows.parent == NO_COLUMN)
@@ -35,17 +34,6 @@ RowCounter row_counter_new(Table *table, Regions *regions, CountSettings setting
     rows.set = germline_load(germline_paths, full_length ? "VJ" : "V");
     return rows;
 }
-
-void row_counter_free(RowCounter *rows)
-{
-    germline_free(rows->set);
-    counter_free(rows->counter);
-}
-
-typedef struct {
-    Str v_call, j_call;
-    const Allele *v; /* germline_find_call() of the first */
-} Calls;
 
 /* Matches count for an allele, so that a partial one gains nothing by being short. */
 static int agreement(Str read, const Allele *v)
@@ -84,34 +72,6 @@ static void pad_to(Buf *out, size_t length)
         buf_fill(out, 'N', length - out->len);
 }
 
-/* Replaces `out` with the gapped V allele to the end of FWR3. With a `junction_length`, that is
- * followed by N through CDR3 and then the J allele from its anchor, to the read's length. A call
- * of a gene alone stands for the allele nearest the read. Returns NULL, or why there is no
- * germline, for tally(). */
-static const char *rebuild_germline(const Germline *set, Str read, Calls calls,
-                                    size_t junction_length, Buf *out)
-{
-    if (calls.v_call.len == 0)
-        return "no germline and no v_call; pipe the table through vdjalign";
-    const Allele *v = calls.v;
-    if (!v || v->segment != 'V')
-        return "v_call is not in the germline set; name the set that made the calls with -g";
-    if (str_find(calls.v_call, '*') == calls.v_call.len && !str_equal(v->name, calls.v_call))
-        v = nearest_of_gene(set, read, v);
-    out->len = 0;
-    buf_str(out, str_slice(v->gapped, 0, IMGT_FWR3_END));
-    if (junction_length == 0)
-        return NULL;
-    const Allele *j = germline_find_call(set, calls.j_call);
-    if (!j || j->segment != 'J' || j->anchor == NO_ANCHOR)
-        return "j_call is not in the germline set; name the set that made the calls with -g";
-    pad_to(out, cdr3_end_of(read, junction_length));
-    buf_str(out, str_slice(j->bases, (size_t)j->anchor, j->bases.len));
-    pad_to(out, read.len);
-    out->len = read.len;
-    return NULL;
-}
-
 static const Allele *look_up_v(const RowCounter *rows, const Row *row, CountOutcome *outcome)
 {
     Str call = row_text(row, rows->v_call);
@@ -121,20 +81,37 @@ static const Allele *look_up_v(const RowCounter *rows, const Row *row, CountOutc
     return v;
 }
 
-static const char *count_by_calls(const RowCounter *rows, RowCounting *own, const Row *row,
-                                  Aligned pair)
+/* Replaces own->rebuilt with the gapped V allele to the end of FWR3. For a pair with a junction,
+ * that is followed by N through CDR3 and then the J allele from its anchor, to the read's length. A
+ * call of a gene alone stands for the allele nearest the read. Returns NULL, or why there is no
+ * germline, for tally(). */
+static const char *rebuild_germline(const RowCounter *rows, CountWorker *own, const Row *row,
+                                    Aligned pair)
 {
-    Calls calls = {row_text(row, rows->v_call), row_text(row, rows->j_call),
-                   look_up_v(rows, row, &own->outcome)};
-    const char *problem =
-        rebuild_germline(rows->set, pair.read, calls, pair.junction_length, &own->rebuilt);
-    pair.germline = buf_view(&own->rebuilt);
-    problem = problem ? problem : count_mutations(rows->counter, &own->counting, pair);
-    own->outcome.rebuilt += !problem;
-    return problem;
+    Str call = row_text(row, rows->v_call);
+    const Allele *v = look_up_v(rows, row, &own->outcome);
+    if (call.len == 0)
+        return "no germline and no v_call; pipe the table through vdjalign";
+    if (!v || v->segment != 'V')
+        return "v_call is not in the germline set; name the set that made the calls with -g";
+    if (str_find(call, '*') == call.len && !str_equal(v->name, call))
+        v = nearest_of_gene(rows->set, pair.read, v);
+    Buf *out = &own->rebuilt;
+    out->len = 0;
+    buf_str(out, str_slice(v->gapped, 0, IMGT_FWR3_END));
+    if (pair.junction_length == 0)
+        return NULL;
+    const Allele *j = germline_find_call(rows->set, row_text(row, rows->j_call));
+    if (!j || j->segment != 'J' || j->anchor == NO_ANCHOR)
+        return "j_call is not in the germline set; name the set that made the calls with -g";
+    pad_to(out, cdr3_end_of(pair.read, pair.junction_length));
+    buf_str(out, str_slice(j->bases, (size_t)j->anchor, j->bases.len));
+    pad_to(out, pair.read.len);
+    out->len = pair.read.len;
+    return NULL;
 }
 
-static const char *count_alignment(const RowCounter *rows, RowCounting *own, const Row *row)
+static const char *count_alignment(const RowCounter *rows, CountWorker *own, const Row *row)
 {
     Aligned pair = {row_text(row, rows->read), row_text(row, rows->masked_germline),
                     row_text(row, rows->parent)};
@@ -147,14 +124,19 @@ static const char *count_alignment(const RowCounter *rows, RowCounting *own, con
     own->outcome.own_models += pair.model > 0;
     if (rows->counter->regions->full_length)
         pair.junction_length = row_junction_length(row, rows->junction);
-    if (pair.read.len && pair.germline.len == 0)
-        return count_by_calls(rows, own, row, pair);
-    if (row_line(row) <= SAMPLED_LINES)
-        look_up_v(rows, row, &own->outcome);
-    return count_mutations(rows->counter, &own->counting, pair);
+    if (pair.germline.len || pair.read.len == 0) {
+        if (row_line(row) <= SAMPLED_LINES)
+            look_up_v(rows, row, &own->outcome);
+        return count_mutations(rows->counter, &own->counting, pair);
+    }
+    const char *problem = rebuild_germline(rows, own, row, pair);
+    pair.germline = buf_view(&own->rebuilt);
+    problem = problem ? problem : count_mutations(rows->counter, &own->counting, pair);
+    own->outcome.rebuilt += !problem;
+    return problem;
 }
 
-bool count_row(const RowCounter *rows, RowCounting *own, const Row *row)
+bool count_row(const RowCounter *rows, CountWorker *own, const Row *row)
 {
     if (row_is_chimeric(row, rows->chimeric)) {
         tally(CHIMERIC_READ);
@@ -169,9 +151,9 @@ bool count_row(const RowCounter *rows, RowCounting *own, const Row *row)
     return !problem;
 }
 
-void row_counting_commit(RowCounter *rows, RowCounting *own)
+void count_rows_commit(void *rows, void *worker)
 {
-    CountOutcome *all = &rows->outcome, *chunk = &own->outcome;
+    CountOutcome *all = &((RowCounter *)rows)->outcome, *chunk = &((CountWorker *)worker)->outcome;
     all->counted += chunk->counted;
     all->rebuilt += chunk->rebuilt;
     all->own_models += chunk->own_models;
@@ -181,13 +163,15 @@ void row_counting_commit(RowCounter *rows, RowCounting *own)
     *chunk = (CountOutcome){0};
 }
 
-void row_counting_free(RowCounting *own)
+void count_rows_finish(void *rows, void *worker)
 {
+    (void)rows;
+    CountWorker *own = worker;
     counting_free(&own->counting);
     buf_free(&own->rebuilt);
 }
 
-void row_counter_check(const RowCounter *rows)
+void row_counter_close(RowCounter *rows)
 {
     CountOutcome outcome = rows->outcome;
     /* Totals alone are a note on each read, and a table of reads without alignments has none. */
@@ -201,4 +185,99 @@ void row_counter_check(const RowCounter *rows)
         notice("counted %llu simulated rows under the model that their " SHM_MODEL_COLUMN
                " names; -m " SHM_DEFAULT_MODEL " treats them as real reads",
                (unsigned long long)outcome.own_models);
+    germline_free(rows->set);
+    counter_free(rows->counter);
+}
+
+static const char *const TOTALS[] = {"mu_count", "mu_bases", "mu_freq", NULL};
+
+static size_t count_width(const Counter *counter)
+{
+    if (counter->settings.observed_only)
+        return COUNT_OF(TOTALS) - 1;
+    return (counter->settings.positions ? 4 : 3) * counter->n_regions * COUNTED_EFFECTS + 1;
+}
+
+/* Ends with NULL. */
+static const char **count_names(const Counter *counter, Arena *arena)
+{
+    const char *const measures[] = {
+        "count", "expected", counter->settings.positions ? "freq" : "saturation", "saturation"};
+    size_t width = count_width(counter);
+    const char **names = arena_alloc(arena, width + 1, sizeof *names);
+    for (size_t i = 0; i < width - 1; i++) {
+        size_t pair = i / COUNTED_EFFECTS;
+        names[i] =
+            count_column_name(arena, measures[pair / counter->n_regions],
+                              counter->names[pair % counter->n_regions], i % COUNTED_EFFECTS);
+    }
+    names[width - 1] = ERROR_SCORE_COLUMN;
+    names[width] = NULL;
+    return names;
+}
+
+/* The cells of each region's two shares, which last as long as those. It borrows the end of `room`.
+ */
+static Str keep_cells(const Weights *shares, size_t n_regions, int digits, Arena *kept, Buf *room)
+{
+    size_t count = n_regions * COUNTED_EFFECTS, start = room->len;
+    Real reals[MAX_REGIONS * COUNTED_EFFECTS];
+    for (size_t i = 0; i < count; i++)
+        reals[i] = (Real){shares[i / COUNTED_EFFECTS][i % COUNTED_EFFECTS], digits};
+    buf_reals(room, reals, count, '\t');
+    Str cells = str_keep(kept, str_slice(buf_view(room), start, room->len));
+    room->len = start;
+    return cells;
+}
+
+static void write_row(const void *context, void *worker, const Row *row, Buf *out)
+{
+    const Counter *counter = ((const RowCounter *)context)->counter;
+    Counting *counting = &((CountWorker *)worker)->counting;
+    const RegionCounts *counts = counting->counts;
+    size_t n_regions = counter->n_regions;
+    if (!count_row(context, worker, row)) {
+        cells_empty(out, count_width(counter));
+        return;
+    }
+    if (counter->settings.observed_only) {
+        cell_integer(out, counting->mutations);
+        cell_integer(out, counting->positions);
+        cell_real(out, (double)counting->mutations / counting->positions);
+        return;
+    }
+    Shares *shares = counting->shares;
+    if (shares->expected_text.len == 0) {
+        shares->expected_text =
+            keep_cells(shares->expected, n_regions, CELL_DIGITS, &counting->kept, out);
+        shares->saturation_text =
+            keep_cells(shares->saturation, n_regions, ALLOWANCE_DIGITS, &counting->kept, out);
+    }
+    for (size_t region = 0; region < n_regions; region++)
+        for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
+            cell_integer(out, counts[region].observed[effect]);
+    buf_str(out, shares->expected_text);
+    for (size_t region = 0; counter->settings.positions && region < n_regions; region++)
+        for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
+            cell_real(out, (double)counts[region].observed[effect] / counts[region].positions);
+    buf_str(out, shares->saturation_text);
+    cell_places(out, counting->error_score, 1);
+}
+
+void write_counts(RowCounter *rows, Table *table)
+{
+    Arena names = {0};
+    Projection *projection = projection_new(
+        table, rows->counter->settings.observed_only ? TOTALS : count_names(rows->counter, &names),
+        NULL);
+    Output *output = output_open();
+    projection_header(projection, output_text(output));
+    rows_run(table,
+             &(RowJob){rows, sizeof(CountWorker), .row = write_row, .commit = count_rows_commit,
+                       .finish = count_rows_finish, .projection = projection},
+             output);
+    row_counter_close(rows);
+    output_close(output);
+    projection_free(projection);
+    arena_free(&names);
 }

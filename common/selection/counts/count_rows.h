@@ -20,7 +20,7 @@ typedef struct {
     bool built_in_set;
     const char *file;
     int read, parent, masked_germline, germline, chimeric, v_call, j_call, model;
-    JunctionColumns junction;
+    FrameColumns junction;
     CountOutcome outcome;
 } RowCounter;
 
@@ -29,21 +29,23 @@ typedef struct {
     Counting counting;
     Buf rebuilt;
     CountOutcome outcome;
-} RowCounting;
+} CountWorker;
 
 /* It takes over `regions`. Without the option --model, a simulated row is counted under the model
  * that it names. */
 RowCounter row_counter_new(Table *table, Regions *regions, CountSettings settings,
                            TextList germline_paths);
-void row_counter_free(RowCounter *rows);
+/* Stops the program if the table as a whole could not be counted. */
+void row_counter_close(RowCounter *rows);
 
 /* Leaves the results in own->counting. False, with a tally(), if there are none. */
-bool count_row(const RowCounter *rows, RowCounting *own, const Row *row);
+bool count_row(const RowCounter *rows, CountWorker *own, const Row *row);
 
-void row_counting_commit(RowCounter *rows, RowCounting *own); /* after each chunk, in order */
-void row_counting_free(RowCounting *own);
+/* A RowJob's `commit` and `finish`, for a RowCounter and a CountWorker. */
+void count_rows_commit(void *rows, void *worker);
+void count_rows_finish(void *rows, void *worker);
 
-/* Stops the program if the table as a whole cannot be counted. */
-void row_counter_check(const RowCounter *rows);
+/* Writes the table with mutcount's columns to the program's output, and closes `rows`. */
+void write_counts(RowCounter *rows, Table *table);
 
 #endif

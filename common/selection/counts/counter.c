@@ -1,12 +1,9 @@
 #include "selection/counts/counter.h"
 
-#include "selection/selection.h"
-#include "seq/imgt.h"
+#include <float.h>
 
-enum {
-    MAX_KEPT_SHARES = 1 << 12,
-    MIN_KEPT = 128
-}; /* regions' worth: they stay in the processor's cache */
+/* Regions' worth of shares, which stay in the processor's cache, and the fewest that are kept. */
+enum { MAX_KEPT_SHARES = 1 << 12, MIN_KEPT = 128 };
 
 Counter *counter_new(Regions *regions, CountSettings settings)
 {
@@ -20,15 +17,16 @@ Counter *counter_new(Regions *regions, CountSettings settings)
     effects_init(&counter->effects, settings.classes);
     size_t models = settings.observed_only ? 0 : settings.all_built_in ? SHM_BUILT_IN_MODELS : 1;
     for (size_t i = 0; i < models; i++)
-        counter->expectations[i] = expectation_new(i ? SHM_BUILT_IN[i] : settings.model,
-                                                   settings.strand_bias, &counter->effects);
+        expectation_init(&counter->expectations[i],
+                         rates_open(i ? SHM_BUILT_IN[i] : settings.model, settings.strand_bias),
+                         &counter->effects);
     return counter;
 }
 
 void counter_free(Counter *counter)
 {
     for (size_t i = 0; i < SHM_BUILT_IN_MODELS; i++)
-        expectation_free(counter->expectations[i]);
+        rates_close(counter->expectations[i].rates);
     regions_free(counter->regions);
     free(counter);
 }
@@ -100,7 +98,7 @@ static inline Effect effect_at(const Layout *layout, size_t column)
     const char *letters = layout->parent + column - place, letter = layout->read[column];
     unsigned codon = codon_number(letters), base = base_code(letter);
     if (codon != NO_CODON && base != BASE_OTHER)
-        return effects->of[codon][codon_with(codon, place, base)];
+        return effect_of_base(effects, codon, place, base);
     return effect_of_letter(effects, letters, place, letter);
 }
 
@@ -110,7 +108,8 @@ static void observe(const Layout *layout, Counting *counting)
     size_t n_regions = layout->counter->n_regions;
     memset(counting->counts, 0, (n_regions + 1) * sizeof *counting->counts);
     int mutations = 0;
-    Mismatches sums = {0};
+    const Ancestor *ancestor = layout->ancestor;
+    float coldness = 0;
     for (size_t block = 0; block < blocks_for(layout->shared); block++) {
         const ColumnBlock *columns = &counting->blocks[block];
         for (uint64_t bits = columns->differ & ~columns->blank; bits; bits &= bits - 1) {
@@ -122,14 +121,14 @@ static void observe(const Layout *layout, Counting *counting)
                 continue;
             size_t region = region_of(layout, column);
             counting->counts[region].observed[effect]++;
-            if (layout->ancestor && region < n_regions) {
-                mutations++;
-                mismatches_add(&sums, layout->expectation, layout->ancestor, column, effect);
-            }
+            mutations += region < n_regions;
+            if (ancestor && region < n_regions)
+                coldness += ancestor->mutation_heat[kind_of(column, effect)] -
+                            layout->expectation->heat[ancestor->fivemers[column]];
         }
     }
     counting->mutations = mutations;
-    double score = mutations ? error_score(layout->ancestor, sums) : 0;
+    double score = ancestor ? coldness * ancestor->per_heat_gap : 0;
     counting->error_score = score - SELECTION.score_per_mutation * mutations * (mutations - 1);
 }
 
@@ -141,6 +140,7 @@ static inline uint8_t is_read(char letter)
 
 static void count_positions(const Layout *layout, Counting *counting)
 {
+    counting->positions = 0;
     /* As in SHazaM, FWR4 ends with its last whole codon. */
     size_t whole =
         layout->shared - (layout->counter->regions->full_length ? layout->shared % 3 : 0);
@@ -149,7 +149,9 @@ static void count_positions(const Layout *layout, Counting *counting)
         uint16_t positions = 0;
         for (size_t column = start; column < end; column++)
             positions += is_read(layout->read[column]) & is_read(layout->parent[column]);
-        counting->counts[region_of(layout, start)].positions += positions;
+        size_t region = region_of(layout, start);
+        counting->counts[region].positions += positions;
+        counting->positions += region < layout->counter->n_regions ? positions : 0;
     }
 }
 
@@ -179,14 +181,10 @@ static Shares share_out(const Expected *sums, size_t n_regions, Arena *arena)
     Shares shares = {room, room + n_regions};
     double total = 0;
     for (size_t region = 0; region < n_regions; region++)
-        total += sums[region].weight.of[0] + sums[region].weight.of[1];
+        total += weights_total(sums[region].weight);
     for (size_t region = 0; region < n_regions; region++) {
-        for (int effect = 0; effect < COUNTED_EFFECTS; effect++) {
-            double weight = sums[region].weight.of[effect];
-            shares.expected[region].of[effect] = weight / total;
-            shares.saturation[region].of[effect] =
-                weight > 0 ? sums[region].loss.of[effect] / (weight * total) : 0;
-        }
+        shares.expected[region] = sums[region].weight / total;
+        shares.saturation[region] = sums[region].loss / (sums[region].weight * total + DBL_MIN);
     }
     return shares;
 }
@@ -268,7 +266,7 @@ static Aligned in_imgt_columns(Aligned pair, Counting *counting)
 const char *count_mutations(const Counter *counter, Counting *counting, Aligned pair)
 {
     pair = in_imgt_columns(pair, counting);
-    Layout layout = {counter, counter->expectations[pair.model]};
+    Layout layout = {counter, &counter->expectations[pair.model]};
     const char *problem = lay_out(&layout, counting, pair);
     size_t compared = MIN(MIN(pair.read.len, pair.parent.len), MAX(layout.width, IMGT_FWR3_END));
     KERNEL_CALL(compare_columns)(pair.read.at, pair.parent.at, compared, counting->blocks);
@@ -277,12 +275,12 @@ const char *count_mutations(const Counter *counter, Counting *counting, Aligned 
     if (fault != GAPPED_OK || problem)
         return fault != GAPPED_OK ? gapped_fault_text(fault) : problem;
 
-    if (layout.expectation) {
+    if (layout.expectation->rates) {
         layout.ancestor = ancestor_of(layout.expectation, &counting->ancestors[pair.model],
                                       padded_to(pair.germline, layout.width, &counting->padded[0]),
                                       (Str){layout.parent, layout.width});
         counting->shares = expect(&layout, pair.model, counting);
-        if (isnan(counting->shares->expected->of[0]))
+        if (isnan(counting->shares->expected[0][EFFECT_SILENT]))
             return "the read covers no whole codon of the regions";
     }
     observe(&layout, counting);

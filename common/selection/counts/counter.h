@@ -25,7 +25,7 @@ typedef struct {
     const Str *names;
     size_t n_regions;
     Effects effects;
-    Expectation *expectations[SHM_BUILT_IN_MODELS]; /* the first is of the settings' model */
+    Expectation expectations[SHM_BUILT_IN_MODELS]; /* the first is of the settings' model */
 } Counter;
 
 Counter *counter_new(Regions *regions, CountSettings settings); /* it takes over `regions` */
@@ -40,14 +40,14 @@ typedef struct {
 typedef struct {
     Weights *expected;                  /* they sum to 1 */
     Weights *saturation;                /* the share of each rate that one mutation takes away */
-    Str expected_text, saturation_text; /* empty until count_columns_write() keeps its cells here */
+    Str expected_text, saturation_text; /* empty until write_counts() keeps its cells here */
 } Shares;
 
 /* One thread's space, and the last read's results. Empty when zeroed. */
 typedef struct {
     RegionCounts counts[MAX_REGIONS + 1];
-    int mutations;      /* in all the regions, unless only observed ones are asked for */
-    double error_score; /* the error_score() of those, less what saturation adds */
+    int mutations, positions; /* in all the regions */
+    double error_score; /* of the mutations, summed (see expected.h), less what saturation adds */
     Shares *shares;
     Arena kept; /* what it holds lasts as long as `shares` */
     /* The rest is the counter's. */

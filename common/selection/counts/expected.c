@@ -1,68 +1,126 @@
 #include "selection/counts/expected.h"
 
+#include <float.h>
+
 /* A cache that has outgrown these, about 3 MB each, starts again. */
 enum { MAX_KEPT_COLUMNS = 80000, MAX_KEPT_CODONS = 1 << 14 };
+
+/* A codon of dots is an IMGT position that the gene lacks. Contexts run across it. */
+enum { UNKNOWN_CODON = BASE_OTHER * (25 + 5 + 1), DOTTED_CODON };
+
+/* 1 for the effect that a change is counted as, if any. */
+static Weights count_of(Effect effect)
+{
+    return (Weights){effect == EFFECT_REPLACEMENT, effect == EFFECT_SILENT};
+}
 
 static Weights weigh_changes(const Effects *effects, const Changes *changes, unsigned codon,
                              unsigned place)
 {
-    Weights weights = {{0}};
-    for (unsigned base = 0; codon != NO_CODON && base < 4; base++) {
-        unsigned effect = effects->of[codon][codon_with(codon, place, base)];
-        if (effect < COUNTED_EFFECTS)
-            weights.of[effect] += changes->to[base];
-    }
+    Weights weights = {0};
+    for (unsigned base = 0; codon != NO_CODON && base < 4; base++)
+        weights += changes->to[base] * count_of(effect_of_base(effects, codon, place, base));
     return weights;
 }
 
-/* A productive sequence never gains a stop. */
-static Changes without_stops(const Effects *effects, Changes changes, unsigned codon,
-                             unsigned place)
+void expectation_init(Expectation *expectation, ChangeRates *rates, const Effects *effects)
 {
-    for (unsigned base = 0; codon != NO_CODON && base < 4; base++)
-        if (effects->of[codon][codon_with(codon, place, base)] == EFFECT_STOP)
-            changes.to[base] = 0;
-    return changes;
-}
-
-static void tabulate_heat(int16_t *heat)
-{
-    const Targeting *table = targeting_table(LOCUS_ANY);
+    expectation->rates = rates;
+    expectation->effects = effects;
+    expectation->wide = !shm_model_fivemers(rates->model);
+    const Targeting *hot_spots = targeting_table(LOCUS_ANY);
     double means[BASE_OTHER + 1] = {0};
-    for (size_t code = 0; code < TARGETING_CONTEXTS; code++)
-        means[code / 25 % 5] += logf(table[code].mutability) * 5.0 / TARGETING_CONTEXTS;
-    for (size_t code = 0; code < TARGETING_CONTEXTS; code++)
-        heat[code] =
-            (int16_t)lrint(HEAT_UNIT * (logf(table[code].mutability) - means[code / 25 % 5]));
+    for (unsigned code = 0; code < TARGETING_CONTEXTS; code++) {
+        ShmSite site = shm_site_of_fivemer(code);
+        const Changes *changes = &rates->by_fivemer[code];
+        for (unsigned place = 0; place < 3; place++) {
+            unsigned codon = codon_of_codes(site.bases + SHM_FLANK - place);
+            expectation->weights[code][place] = weigh_changes(effects, changes, codon, place);
+            for (unsigned base = 0; base < 4; base++)
+                if (codon == NO_CODON || effect_of_base(effects, codon, place, base) != EFFECT_STOP)
+                    expectation->viable[code][place].to[base] = changes->to[base];
+        }
+        expectation->heat[code] = logf(hot_spots[code].mutability);
+        means[site.bases[SHM_FLANK]] += expectation->heat[code] * 5.0 / TARGETING_CONTEXTS;
+    }
+    for (unsigned code = 0; code < TARGETING_CONTEXTS; code++)
+        expectation->heat[code] -= (float)means[code / 25 % 5];
 }
 
-Expectation *expectation_new(const char *model, bool symmetric, const Effects *effects)
+/* `counts` is what each base at the site would count as, and `present` the base that is there. */
+static inline Weights gain_of(const Changes *changes, const Weights *counts, unsigned present)
 {
-    Expectation *expectation = xcalloc(1, sizeof *expectation);
-    expectation->rates = rates_open(model, symmetric);
-    expectation->wide = !shm_model_fivemers(expectation->rates->model);
-    expectation->saturation.effects = effects;
-    for (unsigned code = 0; code < TARGETING_CONTEXTS; code++) {
-        uint8_t bases[5];
-        for (unsigned i = 5, rest = code; i-- > 0; rest /= 5)
-            bases[i] = rest % 5;
-        const Changes *changes = &expectation->rates->by_fivemer[code];
-        for (unsigned place = 0; place < 3; place++) {
-            unsigned codon = codon_of_codes(bases + 2 - place);
-            expectation->by_fivemer[code][place] = weigh_changes(effects, changes, codon, place);
-            expectation->saturation.by_fivemer[code][place] =
-                without_stops(effects, *changes, codon, place);
+    Weights gain = {0};
+    for (unsigned base = 0; base < 4; base++)
+        gain += changes->to[base] * (counts[base] - counts[present]);
+    return gain;
+}
+
+/* How fast the mutations that can be seen at a site dry up as the sequence mutates.
+ *
+ * BASELINe expects every mutation to fall as the first would. But a site that changes twice is
+ * counted once, or not at all if it changes back, and a change rewrites its neighbours' 5-mers,
+ * which mostly spoils hot spots. CDR replacements lie in hot spots more than silent changes do, so
+ * they fall behind, which passes for negative selection.
+ *
+ * Let gain(s) be the rate at which a site's count of one effect grows in the sequence s. From the
+ * germline g the expected count after a time t is, to second order,
+ *
+ *     t gain(g) (1 - decay t / 2),   decay = sum of w (1 - gain(g') / gain(g)),
+ *
+ * over the single changes g' within two bases of the site, each of rate w. The result is in units
+ * of the site's own rate, so that it follows a wider model's hot and cold stretches. `site` points
+ * among base codes, with four on each side, and is at `place` (0 to 2) of a known codon. */
+static Weights saturation_decay(const Expectation *expectation, const uint8_t *site, unsigned place)
+{
+    Weights counts[4], lost = {0}, decay = {0};
+    for (unsigned base = 0; base < 4; base++)
+        counts[base] = count_of(
+            effect_of_base(expectation->effects, codon_of_codes(site - place), place, base));
+    size_t fivemer = fivemer_around(site), digit = TARGETING_CONTEXTS / 5;
+    Weights first = gain_of(&expectation->viable[fivemer][place], counts, *site);
+    for (int at = -2; at <= 2; at++, digit /= 5) {
+        const Changes *changes =
+            &expectation->viable[fivemer_around(site + at)][((int)place + 3 + at) % 3];
+        size_t others = fivemer - site[at] * digit;
+        for (unsigned base = 0; base < 4; base++) {
+            const Changes *after = &expectation->viable[others + base * digit][place];
+            lost += changes->to[base] * (first - gain_of(after, counts, at == 0 ? base : *site));
         }
     }
-    tabulate_heat(expectation->heat);
-    return expectation;
+    for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
+        if (first[effect] > 0)
+            decay[effect] = lost[effect] / first[effect] / weights_total(first);
+    return decay;
 }
 
-void expectation_free(Expectation *expectation)
+static inline Expected expected_plus(Expected one, Expected other)
 {
-    if (expectation)
-        rates_close(expectation->rates);
-    free(expectation);
+    return (Expected){one.weight + other.weight, one.loss + other.loss};
+}
+
+static inline Expected expected_between(const Ancestor *ancestor, size_t start, size_t end)
+{
+    const Expected *before = ancestor->before;
+    return (Expected){before[end].weight - before[start].weight,
+                      before[end].loss - before[start].loss};
+}
+
+/* Bits of `unread` turn its letters into N. */
+static inline uint8_t codon_code(const char *letters, unsigned unread)
+{
+    unsigned code = 0;
+    for (unsigned place = 0; place < 3; place++)
+        code = 5 * code + MAX(base_code(letters[place]), (unread >> place & 1) * BASE_OTHER);
+    return (uint8_t)code;
+}
+
+/* The 5-mers of a codon's three bases, from its code and its neighbours'. */
+static inline void codon_fivemers(unsigned before, unsigned own, unsigned after, uint16_t *fivemers)
+{
+    fivemers[0] = (uint16_t)(before % 25 * 125 + own);
+    fivemers[1] = (uint16_t)(before % 5 * 625 + own * 5 + after / 25);
+    fivemers[2] = (uint16_t)(own * 25 + after / 5);
 }
 
 void ancestor_cache_free(AncestorCache *cache)
@@ -102,12 +160,9 @@ static struct CodonRates predict_codon(const Expectation *expectation, ShmScratc
     unsigned codon = codon_of_codes(bases);
     struct CodonRates rates;
     for (unsigned place = 0; place < 3; place++) {
-        Weights weight =
-            weigh_changes(expectation->saturation.effects, &changes[place], codon, place);
-        Weights loss = saturation_decay(&expectation->saturation, bases + place, place);
-        for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
-            loss.of[effect] *= weight.of[effect] * weights_total(weight);
-        rates.at[place] = (Expected){weight, loss};
+        Weights weight = weigh_changes(expectation->effects, &changes[place], codon, place);
+        Weights decay = saturation_decay(expectation, bases + place, place);
+        rates.at[place] = (Expected){weight, decay * (weight * weights_total(weight))};
         rates.scales[place] =
             (float)site_scale(expectation->rates, fivemer_around(bases + place), &changes[place]);
     }
@@ -138,8 +193,8 @@ static const struct CodonRates *codon_rates(const Expectation *expectation, Ance
     return &cache->by_context.at[number];
 }
 
-/* Fills all that comes from the letters alone. Contexts run across whole codons of dots; any other
- * dot is an unknown base. */
+/* Fills all that comes from the letters alone. A dot outside a whole codon of them is an unknown
+ * base. */
 static Ancestor ancestor_new(AncestorCache *cache, Arena *arena, Str letters)
 {
     size_t n_codons = letters.len / 3;
@@ -155,7 +210,7 @@ static Ancestor ancestor_new(AncestorCache *cache, Arena *arena, Str letters)
     for (size_t i = 0; i < n_codons; i++) {
         const char *at = letters.at + 3 * i;
         unsigned codon = ancestor.codons[i] =
-            is_dotted_codon(at) ? DOTTED_CODON : codon_code(at, 0);
+            memcmp(at, "...", 3) == 0 ? DOTTED_CODON : codon_code(at, 0);
         if (codon == DOTTED_CODON) {
             codon_fivemers(UNKNOWN_CODON, UNKNOWN_CODON, UNKNOWN_CODON, ancestor.fivemers + 3 * i);
             continue;
@@ -175,7 +230,7 @@ static inline void sum_heat(Ancestor *ancestor, size_t column, Weights weights, 
                             float sign)
 {
     for (Effect effect = 0; effect < (Effect)COUNTED_EFFECTS; effect++) {
-        float weight = (float)weights.of[effect], open = weight > 0 ? 1.0F : 0.0F;
+        float weight = (float)weights[effect], open = weight > 0 ? 1.0F : 0.0F;
         ancestor->heat_sums[kind_of(column, effect)] +=
             sign * (HeatSums){weight, weight * heat, open, open * heat};
     }
@@ -193,9 +248,7 @@ static void average_heat(Ancestor *ancestor)
         gap += mean * sums[SUM_OF_COLUMNS] - sums[SUM_OF_HEAT];
         columns += sums[SUM_OF_COLUMNS];
     }
-    /* For a model without hot spots, which errors cannot mislead. */
-    const float least_gap = 0.2F * HEAT_UNIT;
-    ancestor->per_heat_gap = 1 / MAX(gap / MAX(columns, 1), least_gap);
+    ancestor->per_heat_gap = 1 / MAX(gap / MAX(columns, 1), (float)SELECTION.least_heat_gap);
 }
 
 static void expect_of_germline(const Expectation *expectation, AncestorCache *cache,
@@ -217,7 +270,7 @@ static void expect_of_germline(const Expectation *expectation, AncestorCache *ca
                                              ? codon_rates(expectation, cache, bases, column)
                                              : &NOTHING;
         for (size_t place = 0, at = column; place < 3; place++, at++) {
-            germline->before[at + 1] = expected_plus(germline->before[at], 1, rates->at[place]);
+            germline->before[at + 1] = expected_plus(germline->before[at], rates->at[place]);
             germline->scales[at] = rates->scales[place];
             sum_heat(germline, at, rates->at[place].weight,
                      expectation->heat[germline->fivemers[at]], 1);
@@ -238,15 +291,12 @@ static void expect_of_parent(const Expectation *expectation, const Ancestor *ger
         Expected own = expected_between(germline, column, column + 1);
         if (fivemer != first) {
             sum_heat(parent, column, own.weight, expectation->heat[first], -1);
-            Weights alone = expectation->by_fivemer[fivemer][column % 3];
-            double scale = germline->scales[column];
-            for (int effect = 0; effect < COUNTED_EFFECTS; effect++) {
-                own.weight.of[effect] = scale * alone.of[effect];
-                own.loss.of[effect] = own.weight.of[effect] * scale * weights_total(alone);
-            }
+            own.weight =
+                (double)germline->scales[column] * expectation->weights[fivemer][column % 3];
+            own.loss = own.weight * weights_total(own.weight);
             sum_heat(parent, column, own.weight, expectation->heat[fivemer], 1);
         }
-        sum = parent->before[column + 1] = expected_plus(sum, 1, own);
+        sum = parent->before[column + 1] = expected_plus(sum, own);
     }
     average_heat(parent);
 }
@@ -285,4 +335,112 @@ const Ancestor *ancestor_of(const Expectation *expectation, AncestorCache *cache
         expect_of_parent(expectation, root, &cache->parent);
     }
     return &cache->parent;
+}
+
+/* One read's columns, which are summed from left to right. */
+typedef struct {
+    const Expectation *expectation;
+    const Ancestor *ancestor;
+    const uint64_t *unread;
+    const Stretch *stretch;
+    Expected *sums;
+} Walk;
+
+/* A bit for each of the codon's columns. */
+static inline unsigned unread_in_codon(const Walk *walk, size_t column)
+{
+    uint64_t bits = walk->unread[column / 64] >> column % 64;
+    if (column % 64 > 64 - 3)
+        bits |= walk->unread[column / 64 + 1] << (64 - column % 64);
+    return bits & 7;
+}
+
+/* The first column from `column` on that is unread, or else read; or the end. */
+static size_t next_column(const Walk *walk, size_t column, bool unread)
+{
+    size_t end = walk->ancestor->letters.len;
+    for (; column < end; column += 64 - column % 64) {
+        uint64_t bits = walk->unread[column / 64];
+        bits = (unread ? bits : ~bits) >> column % 64;
+        if (bits)
+            return MIN(column + (size_t)__builtin_ctzll(bits), end);
+    }
+    return end;
+}
+
+static Expected *sum_at(Walk *walk, size_t column)
+{
+    while (walk->stretch->end <= column)
+        walk->stretch++;
+    return &walk->sums[walk->stretch->region];
+}
+
+static void add_columns(Walk *walk, size_t start, size_t end)
+{
+    while (start < end) {
+        Expected *sum = sum_at(walk, start);
+        size_t stop = MIN(end, (size_t)walk->stretch->end);
+        *sum = expected_plus(*sum, expected_between(walk->ancestor, start, stop));
+        start = stop;
+    }
+}
+
+/* The nearest codon that is not dots, going by `step` from `column`, as three digits of base 5. */
+static inline unsigned seen_codon(const Walk *walk, size_t column, int step)
+{
+    Str letters = walk->ancestor->letters;
+    for (; column < letters.len; column += (size_t)step) {
+        unsigned unread = unread_in_codon(walk, column);
+        if (unread)
+            return codon_code(letters.at + column, unread);
+        if (walk->ancestor->codons[column / 3] != DOTTED_CODON)
+            return walk->ancestor->codons[column / 3];
+    }
+    return UNKNOWN_CODON;
+}
+
+/* A codon whose 5-mers may reach unread columns. It keeps the ancestor's decays. */
+static void add_edge_codon(Walk *walk, size_t column)
+{
+
+    uint16_t fivemers[3];
+    codon_fivemers(seen_codon(walk, column - 3, -3), walk->ancestor->codons[column / 3],
+                   seen_codon(walk, column + 3, 3), fivemers);
+    for (size_t place = 0; place < 3; place++, column++) {
+        Expected whole = expected_between(walk->ancestor, column, column + 1);
+        Weights decay = whole.loss / (whole.weight + DBL_MIN); /* 0 / 0 is 0 */
+        Weights weight = walk->expectation->weights[fivemers[place]][place];
+        Expected *sum = sum_at(walk, column);
+        *sum = expected_plus(*sum, (Expected){weight, weight * decay});
+    }
+}
+
+/* Whole codons that are read, between unread ones or the ends. */
+static void add_run(Walk *walk, size_t start, size_t end)
+{
+    const uint8_t *codons = walk->ancestor->codons;
+    bool cut_start = !walk->expectation->wide && start > 0;
+    bool cut_end = !walk->expectation->wide && end < walk->ancestor->letters.len;
+    while (start < end && codons[start / 3] == DOTTED_CODON)
+        start += 3;
+    while (start < end && codons[end / 3 - 1] == DOTTED_CODON)
+        end -= 3;
+    if (cut_start && start < end) {
+        add_edge_codon(walk, start);
+        start += 3;
+    }
+    add_columns(walk, start, cut_end && start < end ? end - 3 : end);
+    if (cut_end && start < end)
+        add_edge_codon(walk, end - 3);
+}
+
+void expect_regions(const Expectation *expectation, const Ancestor *ancestor,
+                    const uint64_t *unread, const Stretch *stretches, Expected *sums)
+{
+    Walk walk = {expectation, ancestor, unread, stretches, sums};
+    for (size_t start = 0; start < ancestor->letters.len;) {
+        size_t stop = next_column(&walk, start, true);
+        add_run(&walk, start, stop / 3 * 3);
+        start = (next_column(&walk, stop, false) + 2) / 3 * 3;
+    }
 }

@@ -1,4 +1,4 @@
-/* A targeting model as selection uses it: the rate of each possible change.
+/* Each possible change of a base: what it does to its codon, and its rate under a targeting model.
  *
  * A germline's rates come from the model's whole context. Once the sequence has mutated, a site
  * whose 5-mer has changed takes the rates of the new 5-mer, times the site's `scale`: the factor by
@@ -7,8 +7,38 @@
 #ifndef IGSIEVE_SELECTION_COUNTS_RATES_H
 #define IGSIEVE_SELECTION_COUNTS_RATES_H
 
-#include "model/targeting.h"
+#include "selection/selection.h"
+#include "seq/codons.h"
 #include "shm/model.h"
+
+#define AMINO_ACIDS "ACDEFGHIKLMNPQRSTVWY"
+
+typedef struct {
+    uint8_t of[64][64]; /* by the old and the new codon, numbered as in seq/codons.h */
+} Effects;
+
+/* A change within a class of amino acids is silent. `classes` is "charge", "hydropathy",
+ * "polarity", "volume", a table's path, or NULL for each amino acid alone. */
+void effects_init(Effects *effects, const char *classes);
+
+/* As codon_number(), from three base codes. */
+static inline unsigned codon_of_codes(const uint8_t *codes)
+{
+    return (codes[0] | codes[1] | codes[2]) < BASE_OTHER ? 16U * codes[0] + 4U * codes[1] + codes[2]
+                                                         : NO_CODON;
+}
+
+/* Of putting `base` at `place` (0 to 2) of a known codon. */
+static inline Effect effect_of_base(const Effects *effects, unsigned codon, unsigned place,
+                                    unsigned base)
+{
+    unsigned shift = 4 - 2 * place;
+    return effects->of[codon][(codon & ~(3U << shift)) | base << shift];
+}
+
+/* The same for letters. Where IUPAC codes leave a choice, the answer is the first that is possible
+ * of no change, silent, replacement and stop. N and gaps give none. */
+Effect effect_of_letter(const Effects *effects, const char *codon, unsigned place, char letter);
 
 typedef struct {
     double to[4]; /* mutability x share, by new base; 0 where the model cannot say */
@@ -20,12 +50,13 @@ typedef struct {
     const char *name;                       /* of a built-in model, or empty */
     bool symmetric;                         /* the mean of the model and its reverse complement */
     Changes by_fivemer[TARGETING_CONTEXTS]; /* with the rest of the context unknown */
-} Rates;
+} ChangeRates;
 
-Rates *rates_open(const char *model, bool symmetric);
-void rates_close(Rates *rates);
+ChangeRates *rates_open(const char *model, bool symmetric);
+void rates_close(ChangeRates *rates); /* accepts NULL */
 
-void site_changes(const Rates *rates, ShmScratch *scratch, const ShmSite *sites, size_t count,
+enum { MAX_CHANGED_SITES = 25 }; /* in one call */
+void site_changes(const ChangeRates *rates, ShmScratch *scratch, const ShmSite *sites, size_t count,
                   Changes *changes);
 
 static inline double changes_total(const Changes *changes)
@@ -34,7 +65,7 @@ static inline double changes_total(const Changes *changes)
 }
 
 /* Of a site with this 5-mer, from its site_changes(). */
-static inline double site_scale(const Rates *rates, size_t fivemer, const Changes *changes)
+static inline double site_scale(const ChangeRates *rates, size_t fivemer, const Changes *changes)
 {
     double alone = changes_total(&rates->by_fivemer[fivemer]);
     return alone > 0 ? changes_total(changes) / alone : 1;

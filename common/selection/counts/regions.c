@@ -125,16 +125,14 @@ static const char *add_definition(Regions *regions, const char *definition)
     return NULL;
 }
 
-Regions *regions_open(const char *definition, const char **problem)
+Regions *regions_open(const char *definition)
 {
     Regions *regions = xcalloc(1, sizeof *regions);
     for (size_t column = 0; column < MAX_COLUMNS; column++)
         regions->of_column[column] = UNASSIGNED;
-    *problem = add_definition(regions, definition);
-    if (*problem) {
-        regions_free(regions);
-        return NULL;
-    }
+    const char *problem = add_definition(regions, definition);
+    if (problem)
+        fail_usage("--regions %s: %s", definition, problem);
     for (size_t column = 0; column < MAX_COLUMNS; column++)
         if (regions->of_column[column] == UNASSIGNED)
             regions->of_column[column] = (uint16_t)regions->names.keys.len;
@@ -144,12 +142,6 @@ Regions *regions_open(const char *definition, const char **problem)
             end = column;
     }
     return regions;
-}
-
-Regions *regions_of_scheme(const char *name)
-{
-    const char *problem = NULL;
-    return regions_open(name, &problem);
 }
 
 void regions_free(Regions *regions)

@@ -15,10 +15,9 @@ typedef struct {
     uint16_t cdr3;
 } Regions;
 
-/* A built-in scheme's name, a list such as "cdr=79-114,cdr=166-195", or a table's path. If it is
- * none of them, or a faulty list, the result is NULL and `problem` says why. */
-Regions *regions_open(const char *definition, const char **problem);
-Regions *regions_of_scheme(const char *name); /* a built-in one, such as "IMGT_V" */
+/* A built-in scheme's name, a list such as "cdr=79-114,cdr=166-195", or a table's path. Anything
+ * else is bad usage of --regions. */
+Regions *regions_open(const char *definition);
 void regions_free(Regions *regions);
 
 /* The column after CDR3, or the read's length if it ends first. */

@@ -7,27 +7,37 @@
 
 #include "germline/row_locus.h"
 #include "selection/pooled/evidence.h"
-#include "selection/pooled/repeats.h"
+
+/* Rows are dealt into parts by a hash of their clone, and the parts overflow to $TMPDIR. At the end
+ * each is read alone. */
+enum { CLONE_PART_BITS = 8 };
+
+typedef struct {
+    uint64_t offset, size; /* in the spool */
+} ClonePage;
 
 typedef struct {
     int clone, branch;
     bool independent;
     LocusColumns locus;
-    Repeats *members, *edges;
     uint64_t without_clone; /* rows */
+    Dict first;             /* the first members' keys, so that most repeats are refused at once */
+    Spool spool;
+    struct ClonePart {
+        Buf recent;
+        VEC(ClonePage) pages;
+    } parts[1 << CLONE_PART_BITS];
 } CloneCheck;
 
 /* With `independent`, every row is a replicate of its own. */
 CloneCheck clone_check_new(Table *table, bool independent);
 
-bool row_is_edge(const CloneCheck *check, const Row *row); /* of a known clone's tree */
+/* Takes each row in turn. `subject` numbers its group and subject. True if the row is an edge,
+ * whose `replicate` is then kept. */
+bool clone_check_add(CloneCheck *check, const Row *row, uint32_t subject, Replicate replicate);
 
-/* `subject` numbers the group and subject. Each row goes to one of these, on one thread. */
-void clone_check_member(CloneCheck *check, const Row *row, uint32_t subject);
-void clone_check_edge(CloneCheck *check, const Row *row, uint32_t subject, Replicate edge);
-
-/* After the last row: gives `add` the sum of each clone's edges, and frees the check. */
-typedef void AddReplicate(void *context, uint32_t subject, Replicate clone);
-void clone_check_finish(CloneCheck *check, const char *file, AddReplicate *add, void *context);
+/* After the last row: adds the sum of each clone's edges to its subject in `set`, unless that
+ * is NULL, and frees the check. */
+void clone_check_finish(CloneCheck *check, const char *file, GroupSet *set);
 
 #endif

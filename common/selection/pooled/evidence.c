@@ -1,10 +1,5 @@
 #include "selection/pooled/evidence.h"
 
-#include "base/diag.h"
-
-#include <math.h>
-#include <string.h>
-
 /* Thousands of groups each hold these arrays, so they grow by a quarter at a time. */
 #define INSERT(v, place, ...)                                                                      \
     do {                                                                                           \
@@ -17,42 +12,37 @@
         (v)->at[place] = (__VA_ARGS__);                                                            \
     } while (0)
 
-static const double LEAST_WEIGHT = 0.01; /* so that a sequence always adds to n */
+static const double LEAST_WEIGHT =
+    0.01; /* so that a sequence always adds to n; part of the format */
 
-static uint32_t class_rank(CountClass class)
+static void check_limits(bool within)
 {
-    return (uint32_t) class.n << 16 | class.x;
-}
-
-static void require_room(bool enough)
-{
-    if (!enough)
+    if (!within)
         fail("a group has over 4e9 sequences, or its clones' squares of n sum to over 4e12; use "
              "finer groups");
 }
 
-static void check_sums(const Evidence *evidence)
+static void check_sums(const GroupEvidence *evidence)
 {
-    require_room(evidence->sums[SUM_N] <= MAX_SUM_OF_N * (int64_t)MOMENT_UNIT &&
+    check_limits(evidence->sequences <= MAX_SEQUENCES &&
+                 evidence->sums[SUM_N] <= MAX_SUM_OF_N * (int64_t)MOMENT_UNIT &&
                  evidence->sums[SUM_NN] <= MAX_SQUARED_MUTATIONS * (int64_t)MOMENT_UNIT);
 }
 
-static void add_class(Evidence *evidence, CountClass class)
+/* The binary search has no branch to mispredict. */
+void key_sums_add(KeySums *sums, KeySum more)
 {
-    evidence->sequences += class.sequences;
-    require_room(evidence->sequences <= MAX_SEQUENCES);
-    const CountClass *classes = evidence->classes.at;
-    size_t place = 0, left = evidence->classes.len;
+    size_t place = 0, left = sums->len;
     for (; left > 1; left -= left / 2)
-        place += class_rank(classes[place + left / 2 - 1]) < class_rank(class) ? left / 2 : 0;
-    place += left && class_rank(classes[place]) < class_rank(class);
-    if (place < evidence->classes.len && class_rank(classes[place]) == class_rank(class))
-        evidence->classes.at[place].sequences += class.sequences;
+        place += sums->at[place + left / 2 - 1].key < more.key ? left / 2 : 0;
+    place += left && sums->at[place].key < more.key;
+    if (place < sums->len && sums->at[place].key == more.key)
+        sums->at[place].sum += more.sum;
     else
-        INSERT(&evidence->classes, place, class);
+        INSERT(sums, place, more);
 }
 
-static LogitBin *find_bin(Evidence *evidence, int64_t bin)
+static LogitBin *find_bin(GroupEvidence *evidence, int64_t bin)
 {
     size_t place = 0;
     for (size_t i = 0; i < evidence->bins.len; i++)
@@ -60,19 +50,6 @@ static LogitBin *find_bin(Evidence *evidence, int64_t bin)
     if (place == evidence->bins.len || evidence->bins.at[place].bin != bin)
         INSERT(&evidence->bins, place, (LogitBin){.bin = bin});
     return &evidence->bins.at[place];
-}
-
-void gene_sums_add(GeneSums *sums, GeneSum sum)
-{
-    const GeneSum *genes = sums->at;
-    size_t place = 0, left = sums->len;
-    for (; left > 1; left -= left / 2)
-        place += genes[place + left / 2 - 1].gene < sum.gene ? left / 2 : 0;
-    place += left && genes[place].gene < sum.gene;
-    if (place < sums->len && genes[place].gene == sum.gene)
-        sums->at[place].error += sum.error;
-    else
-        INSERT(sums, place, sum);
 }
 
 /* Returns u. */
@@ -83,9 +60,10 @@ static double place_logit(double logit, int64_t *bin)
     return 2 * (place - (double)*bin);
 }
 
-Replicate evidence_add_trial(Evidence *evidence, const Trial *trial, uint32_t gene)
+Replicate evidence_add_trial(GroupEvidence *evidence, const Trial *trial, uint32_t gene)
 {
-    add_class(evidence, (CountClass){(uint16_t)trial->x, (uint16_t)trial->n, 1});
+    evidence->sequences++;
+    key_sums_add(&evidence->classes, (KeySum){trial->n * CLASS_N_UNIT + trial->x, 1});
     double logit = log(trial->p / (1 - trial->p));
     int64_t bin = 0;
     evidence->remainder_sum += llrint(place_logit(logit, &bin) * REMAINDER_UNIT);
@@ -98,15 +76,15 @@ Replicate evidence_add_trial(Evidence *evidence, const Trial *trial, uint32_t ge
     evidence->sums[SUM_SILENT] += llrint(weight * trial->silent);
     evidence->sums[SUM_SILENT_EXPECTED] += llrint(weight * trial->silent_expected);
     if (trial->model_error > 0)
-        gene_sums_add(&evidence->genes,
-                      (GeneSum){gene, trial->n * llrint(weight * trial->model_error)});
+        key_sums_add(&evidence->genes,
+                     (KeySum){gene, trial->n * llrint(weight * trial->model_error)});
     return (Replicate){trial->x * llrint(weight), trial->n * llrint(weight), logit + trial->offset};
 }
 
-void evidence_add_replicate(Evidence *evidence, Replicate replicate)
+void evidence_add_replicate(GroupEvidence *evidence, Replicate replicate)
 {
     double x = (double)replicate.x / MOMENT_UNIT, n = (double)replicate.n / MOMENT_UNIT;
-    require_room(n * n <= (double)MAX_SQUARED_MUTATIONS);
+    check_limits(n * n <= (double)MAX_SQUARED_MUTATIONS);
     evidence->sums[SUM_X] += replicate.x;
     evidence->sums[SUM_XX] += llrint(x * (x * MOMENT_UNIT));
     evidence->sums[SUM_N] += replicate.n;
@@ -124,32 +102,18 @@ void evidence_add_replicate(Evidence *evidence, Replicate replicate)
     }
 }
 
-void evidence_prefetch(const Evidence *evidence)
-{
-    enum {
-        LINE_CLASSES = 64 / sizeof(CountClass),
-        LINE_GENES = 64 / sizeof(GeneSum),
-        MOST_LINES = 8
-    };
-    for (size_t i = 0; i < MIN(evidence->classes.len, MOST_LINES * LINE_CLASSES); i += LINE_CLASSES)
-        __builtin_prefetch(evidence->classes.at + i);
-    for (size_t i = 0; i < MIN(evidence->bins.len, MOST_LINES); i++)
-        __builtin_prefetch(evidence->bins.at + i);
-    for (size_t i = 0; i < MIN(evidence->genes.len, MOST_LINES * LINE_GENES); i += LINE_GENES)
-        __builtin_prefetch(evidence->genes.at + i);
-}
-
-void evidence_merge(Evidence *evidence, const Evidence *more)
+void evidence_merge(GroupEvidence *evidence, const GroupEvidence *more)
 {
     for (size_t i = 0; i < more->classes.len; i++)
-        add_class(evidence, more->classes.at[i]);
+        key_sums_add(&evidence->classes, more->classes.at[i]);
+    evidence->sequences += more->sequences;
     evidence->bin_sum += more->bin_sum;
     evidence->remainder_sum += more->remainder_sum;
     for (size_t i = 0; i < SUMS; i++)
         evidence->sums[i] += more->sums[i];
     check_sums(evidence);
     for (size_t i = 0; i < more->genes.len; i++)
-        gene_sums_add(&evidence->genes, more->genes.at[i]);
+        key_sums_add(&evidence->genes, more->genes.at[i]);
     for (size_t i = 0; i < more->bins.len; i++) {
         LogitBin *sums = find_bin(evidence, more->bins.at[i].bin);
         for (int weight = 0; weight < BIN_WEIGHTS; weight++)
@@ -158,16 +122,122 @@ void evidence_merge(Evidence *evidence, const Evidence *more)
     }
 }
 
-void evidence_free(Evidence *evidence)
+void evidence_free(GroupEvidence *evidence)
 {
     vec_free(&evidence->classes);
     vec_free(&evidence->bins);
     vec_free(&evidence->genes);
-    *evidence = (Evidence){0};
 }
 
-double evidence_logit_sum(const Evidence *evidence)
+double evidence_logit_sum(const GroupEvidence *evidence)
 {
     return ((double)evidence->bin_sum + (double)evidence->remainder_sum / (2 * REMAINDER_UNIT)) /
            BINS_PER_LOGIT;
+}
+
+uint32_t group_set_subject(GroupSet *set, Str group, Str name)
+{
+    Str key = group;
+    if (name.len) {
+        set->key.len = 0;
+        buf_str(&set->key, group);
+        buf_str(&set->key, name);
+        key = buf_view(&set->key);
+    }
+    uint32_t number = dict_add(&set->keys, key);
+    if (number == set->subjects.len) {
+        Str kept = set->keys.keys.at[number];
+        vec_push(&set->subjects, (SubjectEvidence){str_slice(kept, 0, group.len),
+                                                   str_slice(kept, group.len, kept.len)});
+    }
+    return number;
+}
+
+/* Within a group, subjects without a sequence come last. */
+static int by_group_and_name(const void *left, const void *right)
+{
+    const SubjectEvidence *a = left, *b = right;
+    int order = str_compare(a->group, b->group);
+    order = order ? order : COMPARE(a->evidence.sequences == 0, b->evidence.sequences == 0);
+    return order ? order : str_compare(a->name, b->name);
+}
+
+void group_set_finish(GroupSet *set)
+{
+    sort_items(set->subjects.at, set->subjects.len, sizeof(SubjectEvidence), by_group_and_name);
+    for (size_t i = 0; i < set->subjects.len; i++) {
+        SubjectEvidence *subject = &set->subjects.at[i];
+        if (i == 0 || !str_equal(subject[-1].group, subject->group))
+            vec_push(&set->groups, (SelectionGroup){subject->group, subject, 0});
+        SelectionGroup *group = &set->groups.at[set->groups.len - 1];
+        group->n_subjects += subject->evidence.sequences > 0;
+        set->most_subjects = MAX(set->most_subjects, group->n_subjects);
+    }
+}
+
+void group_set_free(GroupSet *set)
+{
+    for (size_t i = 0; i < set->subjects.len; i++)
+        evidence_free(&set->subjects.at[i].evidence);
+    vec_free(&set->subjects);
+    vec_free(&set->groups);
+    dict_free(&set->keys);
+    buf_free(&set->key);
+    spool_free(&set->spool);
+}
+
+/* A spilled piece starts with this, and its three arrays follow. */
+typedef struct {
+    uint64_t previous;           /* as SubjectEvidence.spilled */
+    size_t classes, bins, genes; /* how many */
+} Piece;
+
+#define BYTES_OF(items, count) ((Str){(const char *)(items), (count) * sizeof *(items)})
+
+static size_t bytes_of(Piece piece)
+{
+    return (piece.classes + piece.genes) * sizeof(KeySum) + piece.bins * sizeof(LogitBin);
+}
+
+void group_set_spill(GroupSet *set, size_t additions)
+{
+    enum { MAX_HELD_BYTES = 16 << 20, LEAST_ADDITIONS = 8192, SUBJECTS_PER_ADDITION = 8 };
+    size_t count = set->subjects.len, held = 0;
+    set->additions += additions;
+    if (set->additions < LEAST_ADDITIONS + count / SUBJECTS_PER_ADDITION)
+        return;
+    set->additions = 0;
+    for (size_t i = 0; i < count; i++) {
+        const GroupEvidence *its = &set->subjects.at[i].evidence;
+        held += bytes_of((Piece){0, its->classes.cap, its->bins.cap, its->genes.cap});
+    }
+    for (size_t i = 0; held > MAX_HELD_BYTES && i < count; i++) {
+        SubjectEvidence *subject = &set->subjects.at[i];
+        GroupEvidence *its = &subject->evidence;
+        Piece piece = {subject->spilled, its->classes.len, its->bins.len, its->genes.len};
+        if (bytes_of(piece) == 0)
+            continue;
+        set->key.len = 0;
+        buf_str(&set->key, BYTES_OF(&piece, 1));
+        buf_str(&set->key, BYTES_OF(its->classes.at, piece.classes));
+        buf_str(&set->key, BYTES_OF(its->genes.at, piece.genes));
+        buf_str(&set->key, BYTES_OF(its->bins.at, piece.bins));
+        subject->spilled = 1 + spool_add(&set->spool, buf_view(&set->key));
+        evidence_free(its);
+    }
+}
+
+void group_set_fetch(const GroupSet *set, SubjectEvidence *subject)
+{
+    for (Piece piece; subject->spilled; subject->spilled = piece.previous) {
+        spool_fetch(&set->spool, subject->spilled - 1, sizeof piece, (char *)&piece);
+        KeySum *classes = xmalloc(bytes_of(piece), 1), *genes = classes + piece.classes;
+        spool_fetch(&set->spool, subject->spilled - 1 + sizeof piece, bytes_of(piece),
+                    (char *)classes);
+        evidence_merge(&subject->evidence,
+                       &(GroupEvidence){.classes = {classes, piece.classes},
+                                        .genes = {genes, piece.genes},
+                                        .bins = {(LogitBin *)(genes + piece.genes), piece.bins}});
+        free(classes);
+    }
 }

@@ -1,10 +1,11 @@
-/* All that the group estimates need from any number of sequences. It holds whole numbers only, so
- * adding and merging give the same bits in any order. */
+/* All that the group estimates need from any number of sequences, by group and subject. It is whole
+ * numbers only, so adding and merging give the same bits in any order. */
 #ifndef IGSIEVE_SELECTION_POOLED_EVIDENCE_H
 #define IGSIEVE_SELECTION_POOLED_EVIDENCE_H
 
-#include "base/mem.h"
-#include "selection/baseline/posterior.h"
+#include "base/dict.h"
+#include "io/stream/spool.h"
+#include "selection/baseline/trials.h"
 
 /* logit(p) = (bin + u / 2) / BINS_PER_LOGIT, with a whole `bin` and u from -1 to 1. In the
  * LogitBins, which serve the pooled estimate, logit(p) includes the trial's offset. */
@@ -32,19 +33,6 @@ typedef struct {
     int64_t moments[BIN_WEIGHTS][BIN_POWERS];
 } LogitBin;
 
-typedef struct {
-    uint16_t x, n;
-    uint32_t sequences;
-} CountClass;
-
-typedef struct {
-    int64_t gene;  /* from gene_key() */
-    int64_t error; /* the sum of weighted n x the trial's model_error, times MOMENT_UNIT */
-} GeneSum;
-
-typedef VEC(GeneSum) GeneSums; /* in the genes' order */
-void gene_sums_add(GeneSums *sums, GeneSum sum);
-
 /* Each is times MOMENT_UNIT, and of weighted counts. The first three are of n times that part of
  * the trial. */
 enum {
@@ -60,26 +48,70 @@ enum {
     SUMS
 };
 
+enum { CLASS_N_UNIT = 1 << 16 };
+
 /* Empty when zeroed. */
 typedef struct {
     /* For BASELINe's estimate. */
     int64_t sequences;
     int64_t bin_sum, remainder_sum; /* of bin, and of u times REMAINDER_UNIT */
-    VEC(CountClass) classes;        /* by n, then x */
+    KeySums classes;                /* sequences, by n x CLASS_N_UNIT + x */
     /* For the pooled one. */
     int64_t sums[SUMS];
     VEC(LogitBin) bins; /* in order */
-    GeneSums genes;
-} Evidence;
+    KeySums genes;      /* weighted n x model_error, times MOMENT_UNIT, by gene_key() */
+} GroupEvidence;
+
+void key_sums_add(KeySums *sums, KeySum more);
 
 /* Adds all but the trial's Replicate, which is returned. The trial has no trial_problem(). */
-Replicate evidence_add_trial(Evidence *evidence, const Trial *trial, uint32_t gene);
-void evidence_add_replicate(Evidence *evidence, Replicate replicate);
+Replicate evidence_add_trial(GroupEvidence *evidence, const Trial *trial, uint32_t gene);
+void evidence_add_replicate(GroupEvidence *evidence, Replicate replicate);
+void evidence_merge(GroupEvidence *evidence, const GroupEvidence *more);
+void evidence_free(GroupEvidence *evidence);              /* its arrays; the other sums stay */
+double evidence_logit_sum(const GroupEvidence *evidence); /* of logit(p) over the sequences */
 
-void evidence_prefetch(const Evidence *evidence); /* some rows before evidence_add_trial() */
-void evidence_merge(Evidence *evidence, const Evidence *more);
-void evidence_free(Evidence *evidence);
+typedef struct {
+    Str group, name; /* the name is empty where subjects are not told apart */
+    GroupEvidence evidence;
+    uint64_t spilled; /* 1 + the offset of its last piece in the spool, or 0 */
+} SubjectEvidence;
 
-double evidence_logit_sum(const Evidence *evidence); /* of logit(p) over the sequences */
+typedef struct {
+    Str key;
+    SubjectEvidence *subjects; /* those with a sequence, in their names' byte order */
+    size_t n_subjects;
+} SelectionGroup;
+
+/* Empty when zeroed. */
+typedef struct {
+    Dict keys;
+    Buf key;
+    VEC(SubjectEvidence) subjects;
+    VEC(SelectionGroup) groups; /* in their keys' byte order, after group_set_finish() */
+    size_t most_subjects;       /* in any one of those */
+    Spool spool;
+    size_t additions; /* since the evidence was last weighed */
+} GroupSet;
+
+/* The subject's place in `subjects`. Every group key must hold the same number of tabs, and end
+ * with one. */
+uint32_t group_set_subject(GroupSet *set, Str group, Str name);
+void group_set_finish(GroupSet *set); /* nothing may be added afterwards */
+void group_set_free(GroupSet *set);
+
+/* Call it after `additions` rows. Once the subjects' arrays have grown too large, as those of
+ * thousands of large groups do, it moves them to $TMPDIR. */
+void group_set_spill(GroupSet *set, size_t additions);
+/* Fetches a subject's back. Threads may call it at once. */
+void group_set_fetch(const GroupSet *set, SubjectEvidence *subject);
+
+/* A group's evidence as one word of text, which man/igsieve-posterior.5 describes (stored.c). */
+void posterior_write(const SelectionGroup *group, Buf *out);
+
+/* Merges such a posterior into the group. Its subjects keep their names, or all take `*rename`;
+ * those without one take `unnamed`. Returns NULL, or what is wrong and what to do about it. */
+const char *posterior_merge(GroupSet *set, Str group, Str posterior, const Str *rename,
+                            Str unnamed);
 
 #endif

@@ -7,19 +7,16 @@
  * single one. Tests and intervals take U / sqrt(phi I) as Student's t, as Wilson's does. */
 #include "selection/pooled/pooled.h"
 
-#include "selection/pooled/read_errors.h"
-#include "selection/selection.h"
 #include "stats/solve.h"
 
 #include <gsl/gsl_randist.h>
 
 enum { DERIVATIVES = 4 };
-static const double MAX_SIGMA = 80;
+static const double MAX_SIGMA = 80, GENE_UNIT = 0x1p50; /* the second is of GroupFit.genes */
 
 typedef struct {
-    const Evidence *evidence;
+    const GroupEvidence *evidence;
     double successes;
-    double dispersion;
     double margin; /* solve for U + margin sqrt(I) = 0 */
 } Fit;
 
@@ -29,7 +26,7 @@ typedef struct {
 } Sums;
 
 /* Fills the first `weights` of them. */
-static inline Sums sums_at(const Evidence *evidence, double sigma, int weights)
+static inline Sums sums_at(const GroupEvidence *evidence, double sigma, int weights)
 {
     Sums sums = {{{0}}};
     for (size_t i = 0; i < evidence->bins.len; i++) {
@@ -70,44 +67,47 @@ static double solve_fit(const Fit *fit, double low, double guess, double high)
     return solve_rising(standard_excess, fit, low, guess, high, 1e-9);
 }
 
-static double sum_of(const Evidence *evidence, size_t which)
+static double sum_of(const GroupEvidence *evidence, size_t which)
 {
     return (double)evidence->sums[which] / MOMENT_UNIT;
 }
 
-static ErrorShare error_share_of(const Evidence *evidence)
+static ErrorShare error_share_of(const GroupEvidence *evidence)
 {
     double mutations = sum_of(evidence, SUM_N);
     return group_error_share(sum_of(evidence, SUM_ERROR_PRIOR) / mutations,
                              sum_of(evidence, SUM_ERROR_SCORE) / mutations, mutations);
 }
 
-static Estimate fit_subject(const Evidence *evidence, Fit *fit)
+/* With all mutations of one kind the likelihood has no peak; half a count of each makes one. */
+static Fit fit_of(const GroupEvidence *evidence)
 {
-    double mutations = sum_of(evidence, SUM_N), successes = sum_of(evidence, SUM_X);
-    double squares = sum_of(evidence, SUM_XX);
-    /* With all mutations of one kind the likelihood has no peak; half a count of each makes one. */
-    bool one_sided = successes == 0 || successes == mutations;
-    if (one_sided)
-        successes = mutations * (successes + 0.5) / (mutations + 1);
-    *fit = (Fit){evidence, successes, 1, 0};
+    double n = sum_of(evidence, SUM_N), x = sum_of(evidence, SUM_X);
+    return (Fit){evidence, x == 0 || x == n ? n * (x + 0.5) / (n + 1) : x};
+}
+
+static Estimate fit_subject(const GroupEvidence *evidence)
+{
+    Fit fit = fit_of(evidence);
+    double mutations = sum_of(evidence, SUM_N), successes = fit.successes;
     double guess = log(successes / (mutations - successes)) -
                    evidence_logit_sum(evidence) / (double)evidence->sequences;
-    double sigma = solve_fit(fit, -MAX_SIGMA, guess, MAX_SIGMA);
+    double sigma = solve_fit(&fit, -MAX_SIGMA, guess, MAX_SIGMA);
 
     Sums sums = sums_at(evidence, sigma, BIN_WEIGHTS);
     double information = sums.of[WEIGHT_N][1];
     double shared_error = hypot(sum_of(evidence, SUM_SATURATION_ERROR) / mutations,
                                 sigma_error_from_reads(error_share_of(evidence), sigma));
-    if (one_sided)
+    if (evidence->sums[SUM_X] == 0 || evidence->sums[SUM_X] == evidence->sums[SUM_N])
         return (Estimate){sigma, 1 / information, INFINITY, shared_error};
     /* pi^2 = pi - pi' and (pi')^2 = (pi' - pi''') / 6. */
     const double *squared = sums.of[WEIGHT_NN];
-    double residuals = fmax(squares - 2 * sums.of[WEIGHT_XN][0] + squared[0] - squared[1], 0);
+    double residuals =
+        fmax(sum_of(evidence, SUM_XX) - 2 * sums.of[WEIGHT_XN][0] + squared[0] - squared[1], 0);
     double effective = 6 * information * information / (squared[1] - squared[3]);
     effective = fmin(fmax(effective, 1), (double)evidence->sequences);
-    fit->dispersion = residuals / information + 1 / effective;
-    return (Estimate){sigma, fit->dispersion / information, effective * effective / (effective - 1),
+    double dispersion = residuals / information + 1 / effective;
+    return (Estimate){sigma, dispersion / information, effective * effective / (effective - 1),
                       shared_error};
 }
 
@@ -118,55 +118,39 @@ static Estimate with_errors(Estimate estimate, double model_error)
     return estimate;
 }
 
-static Pooled summarise_subject(const Evidence *evidence, double model_error)
+static Pooled summarise_subject(const GroupFit *group, double model_error)
 {
-    Fit fit;
-    Estimate sampled = fit_subject(evidence, &fit), estimate = with_errors(sampled, model_error);
-    fit.dispersion *= estimate.variance / sampled.variance;
-    double sigma = estimate.sigma, score = standard_excess(&fit, 0).value / sqrt(fit.dispersion);
+    Fit fit = fit_of(&group->group->subjects->evidence);
+    Estimate estimate = with_errors(*group->subjects, model_error);
+    double sigma = estimate.sigma;
+    double dispersion =
+        estimate.variance * sums_at(fit.evidence, sigma, WEIGHT_N + 1).of[WEIGHT_N][1];
+    double score = standard_excess(&fit, 0).value / sqrt(dispersion);
     double critical = student_critical(OUTSIDE_INTERVAL, estimate.freedom);
     double reach = fmin(critical * sqrt(estimate.variance), 1);
-    fit.margin = -critical * sqrt(fit.dispersion);
+    fit.margin = -critical * sqrt(dispersion);
     double lower = solve_fit(&fit, -MAX_SIGMA, sigma - reach, sigma);
     fit.margin = -fit.margin;
     double upper = solve_fit(&fit, sigma, sigma + reach, MAX_SIGMA);
     return (Pooled){estimate, lower, upper, student_log_pvalue(score, estimate.freedom)};
 }
 
-/* All but the subjects' estimates. */
-static GroupFit weigh_errors(const Group *group)
+GroupFit pooled_fit(const SelectionGroup *group)
 {
-    GroupFit fit = {group};
+    GroupFit fit = {group, xcalloc(group->n_subjects, sizeof(Estimate))};
     double each = 1 / (double)group->n_subjects;
     for (size_t i = 0; i < group->n_subjects; i++) {
-        const Evidence *evidence = &group->subjects[i].evidence;
+        const GroupEvidence *evidence = &group->subjects[i].evidence;
+        fit.subjects[i] = fit_subject(evidence);
         fit.read_errors += each * error_share_of(evidence).mean;
         fit.silent.observed += sum_of(evidence, SUM_SILENT);
         fit.silent.expected += sum_of(evidence, SUM_SILENT_EXPECTED);
         for (size_t k = 0; k < evidence->genes.len; k++) {
-            GeneSum sum = evidence->genes.at[k];
-            double error = each * (double)sum.error / (double)evidence->sums[SUM_N];
-            vec_push(&fit.genes, (GeneError){(uint32_t)sum.gene, error});
+            KeySum gene = evidence->genes.at[k];
+            gene.sum = llrint(each * GENE_UNIT * (double)gene.sum / (double)evidence->sums[SUM_N]);
+            key_sums_add(&fit.genes, gene);
         }
     }
-    if (group->n_subjects > 1)
-        gene_errors_merge(&fit.genes);
-    return fit;
-}
-
-static Estimate *fit_subjects(const Group *group)
-{
-    Estimate *estimates = xcalloc(group->n_subjects, sizeof *estimates);
-    Fit fit;
-    for (size_t i = 0; i < group->n_subjects; i++)
-        estimates[i] = fit_subject(&group->subjects[i].evidence, &fit);
-    return estimates;
-}
-
-GroupFit pooled_fit(const Group *group)
-{
-    GroupFit fit = weigh_errors(group);
-    fit.subjects = fit_subjects(group);
     return fit;
 }
 
@@ -234,11 +218,11 @@ static double reach_of(Estimate estimate)
     return student_critical(OUTSIDE_INTERVAL, estimate.freedom) * sqrt(estimate.variance);
 }
 
-static Pooled summarise_subjects(const Group *group, double model_error)
+static Pooled summarise(const GroupFit *fit, double model_error)
 {
-    Estimate *subjects = fit_subjects(group);
-    Mean mean = mean_of(subjects, group->n_subjects);
-    free(subjects);
+    if (fit->group->n_subjects == 1)
+        return summarise_subject(fit, model_error);
+    Mean mean = mean_of(fit->subjects, fit->group->n_subjects);
     Estimate between = with_errors(mean.between, model_error);
     Estimate within = with_errors(mean.within, model_error);
     Estimate wider = reach_of(between) > reach_of(within) ? between : within;
@@ -247,20 +231,14 @@ static Pooled summarise_subjects(const Group *group, double model_error)
                     log_pvalue_of_mean(mean, model_error)};
 }
 
-static Pooled summarise(const Group *group, double model_error)
+Pooled pooled_summary(const SelectionGroup *group)
 {
-    return group->n_subjects == 1 ? summarise_subject(&group->subjects->evidence, model_error)
-                                  : summarise_subjects(group, model_error);
-}
-
-Pooled pooled_summary(const Group *group)
-{
-    GroupFit fit = weigh_errors(group);
-    double assumed = model_error_of_difference(&fit.genes, &(GeneErrors){0});
+    GroupFit fit = pooled_fit(group);
+    double assumed = model_error_of_difference(&fit.genes, &(KeySums){0}) / GENE_UNIT;
     double misfit = fit.genes.len ? silent_misfit(fit.silent) : 0;
-    Pooled pooled = summarise(group, assumed);
+    Pooled pooled = summarise(&fit, assumed);
     if (fabs(misfit) > assumed) { /* a surplus raises the estimate, so the truth may be lower */
-        Pooled wide = summarise(group, fabs(misfit));
+        Pooled wide = summarise(&fit, fabs(misfit));
         pooled.lower = misfit > 0 ? wide.lower : pooled.lower;
         pooled.upper = misfit < 0 ? wide.upper : pooled.upper;
         pooled.log_pvalue = misfit * wide.estimate.sigma > 0 ? wide.log_pvalue : pooled.log_pvalue;
@@ -288,7 +266,7 @@ double pooled_density(const Pooled *pooled, double critical, double sigma)
     return slope * gsl_ran_tdist_pdf(t, fmin(pooled->estimate.freedom, 1e6));
 }
 
-static bool same_subjects(const Group *first, const Group *second)
+static bool same_subjects(const SelectionGroup *first, const SelectionGroup *second)
 {
     if (first->n_subjects != second->n_subjects || first->n_subjects < 2)
         return false;
@@ -310,7 +288,7 @@ static Mean paired_difference(const Estimate *first, const Estimate *second, siz
 
 Comparison pooled_compare(const GroupFit *one, const GroupFit *other)
 {
-    const Group *first = one->group, *second = other->group;
+    const SelectionGroup *first = one->group, *second = other->group;
     Mean difference;
     if (same_subjects(first, second)) {
         difference = paired_difference(one->subjects, other->subjects, first->n_subjects);
@@ -325,7 +303,7 @@ Comparison pooled_compare(const GroupFit *one, const GroupFit *other)
             difference.between.freedom = several.freedom;
         }
     }
-    double model_error = model_error_of_difference(&one->genes, &other->genes);
+    double model_error = model_error_of_difference(&one->genes, &other->genes) / GENE_UNIT;
     if (one->genes.len && other->genes.len)
         model_error = MAX(model_error, misfit_of_difference(one->silent, other->silent));
     return (Comparison){difference.within.sigma, log_pvalue_of_mean(difference, model_error)};

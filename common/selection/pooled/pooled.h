@@ -4,8 +4,7 @@
 #ifndef IGSIEVE_SELECTION_POOLED_POOLED_H
 #define IGSIEVE_SELECTION_POOLED_POOLED_H
 
-#include "selection/baseline/baseline.h"
-#include "selection/pooled/model_error.h"
+#include "selection/pooled/evidence.h"
 
 typedef struct {
     double sigma;
@@ -24,21 +23,26 @@ typedef struct {
 } Pooled;
 
 /* With several subjects they are the replicates: sigma is the mean of theirs. */
-Pooled pooled_summary(const Group *group);
+Pooled pooled_summary(const SelectionGroup *group);
 
 /* A curve for plots: Student's t, stretched on each side to put 95% within the interval. */
 double pooled_density(const Pooled *pooled, double critical, double sigma);
 
 typedef struct {
-    const Group *group;
+    const SelectionGroup *group;
     Estimate *subjects; /* in the group's order */
-    GeneErrors genes;   /* of the subjects' mean */
+    KeySums genes;      /* of the subjects' mean, as model_error_of_difference() takes them */
     SilentCount silent;
     double read_errors; /* the mean of the subjects' shares */
 } GroupFit;
 
-GroupFit pooled_fit(const Group *group);
+GroupFit pooled_fit(const SelectionGroup *group);
 void group_fit_free(GroupFit *fit);
+
+typedef struct {
+    double difference; /* the first group's sigma less the second's */
+    double log_pvalue; /* two-sided */
+} Comparison;
 
 /* Pairs the subjects if both groups have the same ones. */
 Comparison pooled_compare(const GroupFit *one, const GroupFit *other);

@@ -1,8 +1,7 @@
-#include "selection/pooled/state.h"
+/* Writes and reads the posterior of man/igsieve-posterior.5. */
+#include "selection/pooled/evidence.h"
 
-#include "base/number.h"
-
-enum { STATE_VERSION = 3 };
+enum { POSTERIOR_VERSION = 3 };
 
 static const char DAMAGED[] = "the posterior is damaged or cut short; make it again with pdfconv";
 
@@ -12,7 +11,7 @@ static void write_number(Buf *out, char separator, int64_t number)
     buf_integer(out, number);
 }
 
-static void write_subject(const Subject *subject, Buf *out)
+static void write_subject(const SubjectEvidence *subject, Buf *out)
 {
     for (size_t i = 0; i < subject->name.len; i++) {
         char letter = subject->name.at[i];
@@ -21,15 +20,15 @@ static void write_subject(const Subject *subject, Buf *out)
         else
             buf_printf(out, "%%%02X", (unsigned char)letter);
     }
-    const Evidence *evidence = &subject->evidence;
+    const GroupEvidence *evidence = &subject->evidence;
     write_number(out, '/', evidence->bin_sum);
     write_number(out, ':', evidence->remainder_sum);
     for (size_t i = 0; i < SUM_N; i++)
         write_number(out, ':', evidence->sums[i]);
     for (size_t i = 0; i < evidence->classes.len; i++) {
-        write_number(out, i ? '+' : '/', evidence->classes.at[i].x);
-        write_number(out, ':', evidence->classes.at[i].n);
-        write_number(out, ':', evidence->classes.at[i].sequences);
+        write_number(out, i ? '+' : '/', evidence->classes.at[i].key % CLASS_N_UNIT);
+        write_number(out, ':', evidence->classes.at[i].key / CLASS_N_UNIT);
+        write_number(out, ':', evidence->classes.at[i].sum);
     }
     for (size_t i = 0; i < evidence->bins.len; i++) {
         write_number(out, i ? '+' : '/', evidence->bins.at[i].bin);
@@ -38,14 +37,14 @@ static void write_subject(const Subject *subject, Buf *out)
                 write_number(out, ':', evidence->bins.at[i].moments[weight][k]);
     }
     for (size_t i = 0; i < evidence->genes.len; i++) {
-        write_number(out, i ? '+' : '/', evidence->genes.at[i].gene);
-        write_number(out, ':', evidence->genes.at[i].error);
+        write_number(out, i ? '+' : '/', evidence->genes.at[i].key);
+        write_number(out, ':', evidence->genes.at[i].sum);
     }
 }
 
-void state_write(const Group *group, Buf *out)
+void posterior_write(const SelectionGroup *group, Buf *out)
 {
-    write_number(out, 'v', STATE_VERSION);
+    write_number(out, 'v', POSTERIOR_VERSION);
     for (size_t i = 0; i < group->n_subjects; i++) {
         buf_char(out, '|');
         write_subject(&group->subjects[i], out);
@@ -89,7 +88,7 @@ static bool read_name(Str text, Buf *name)
 }
 
 /* `plain` gets the sums of x, x^2, n and n^2 that the sequences would give with no weights. */
-static bool read_classes(Str text, Evidence *evidence, int64_t plain[SUMS])
+static bool read_classes(Str text, GroupEvidence *evidence, int64_t plain[SUMS])
 {
     for (Str item; str_next(&text, '+', &item);) {
         int64_t x = 0, n = 0, sequences = 0;
@@ -97,7 +96,7 @@ static bool read_classes(Str text, Evidence *evidence, int64_t plain[SUMS])
             !next_number(&item, MAX_SEQUENCES - evidence->sequences, &sequences) || item.len ||
             x < 0 || x > n || n < 1 || sequences < 1)
             return false;
-        vec_push(&evidence->classes, (CountClass){(uint16_t)x, (uint16_t)n, (uint32_t)sequences});
+        vec_push(&evidence->classes, (KeySum){n * CLASS_N_UNIT + x, sequences});
         evidence->sequences += sequences;
         plain[SUM_X] += sequences * x;
         plain[SUM_XX] += sequences * x * x;
@@ -108,7 +107,7 @@ static bool read_classes(Str text, Evidence *evidence, int64_t plain[SUMS])
 }
 
 /* Fills the sums of n and n^2. No weight exceeds 1, so the first is at most `most_n`. */
-static bool read_bins(Str text, int64_t most_n, Evidence *evidence)
+static bool read_bins(Str text, int64_t most_n, GroupEvidence *evidence)
 {
     const int64_t most_squares = MAX_SQUARED_MUTATIONS * (int64_t)MOMENT_UNIT;
     int64_t left[BIN_WEIGHTS] = {most_n, most_squares, most_squares};
@@ -133,7 +132,7 @@ static bool read_bins(Str text, int64_t most_n, Evidence *evidence)
 }
 
 /* Version 1 has none of the pooled estimate's sums, and version 2 only the first. */
-static bool read_sums(Str text, int64_t version, Evidence *evidence)
+static bool read_sums(Str text, int64_t version, GroupEvidence *evidence)
 {
     int64_t *sums = evidence->sums, n = sums[SUM_N];
     const int64_t most[SUM_N] = {MAX_OFFSET * n, n, MAX_ERROR_SCORE * n, n, n, n, sums[SUM_NN]};
@@ -145,22 +144,22 @@ static bool read_sums(Str text, int64_t version, Evidence *evidence)
     return sound && text.len == 0;
 }
 
-static bool read_genes(Str text, Evidence *evidence)
+static bool read_genes(Str text, GroupEvidence *evidence)
 {
     int64_t left = MAX_MODEL_ERROR * evidence->sums[SUM_N];
     for (Str item; text.len && str_next(&text, '+', &item);) {
-        GeneSum sum = {0};
-        if (!next_number(&item, UINT32_MAX, &sum.gene) || !next_number(&item, left, &sum.error) ||
-            item.len || sum.gene < 0 || sum.error < 0)
+        KeySum sum = {0};
+        if (!next_number(&item, UINT32_MAX, &sum.key) || !next_number(&item, left, &sum.sum) ||
+            item.len || sum.key < 0 || sum.sum < 0)
             return false;
-        left -= sum.error;
+        left -= sum.sum;
         vec_push(&evidence->genes, sum);
     }
     return true;
 }
 
 /* Before version 3 each sequence was a replicate of weight 1. */
-static bool take_plain_sums(const int64_t plain[SUMS], Evidence *evidence)
+static bool take_plain_sums(const int64_t plain[SUMS], GroupEvidence *evidence)
 {
     const int64_t unit = (int64_t)MOMENT_UNIT;
     if (plain[SUM_NN] > MAX_SQUARED_MUTATIONS)
@@ -171,7 +170,7 @@ static bool take_plain_sums(const int64_t plain[SUMS], Evidence *evidence)
            evidence->sums[SUM_NN] == plain[SUM_NN] * unit;
 }
 
-static bool read_subject(Str text, int64_t version, Buf *name, Evidence *evidence)
+static bool read_subject(Str text, int64_t version, Buf *name, GroupEvidence *evidence)
 {
     Str escaped, sums, classes, bins;
     int64_t plain[SUMS] = {0};
@@ -184,24 +183,24 @@ static bool read_subject(Str text, int64_t version, Buf *name, Evidence *evidenc
                          : text.len == 0 && take_plain_sums(plain, evidence));
 }
 
-const char *state_merge(Gathering *gathering, Str group, Str state, const Str *rename, Str unnamed)
+const char *posterior_merge(GroupSet *set, Str group, Str posterior, const Str *rename, Str unnamed)
 {
     Str part;
     int64_t version = 0;
-    if (!str_next(&state, '|', &part) || !str_starts_with(part, "v") ||
+    if (!str_next(&posterior, '|', &part) || !str_starts_with(part, "v") ||
         !parse_integer(str_slice(part, 1, part.len), &version) || version < 1)
         return DAMAGED;
-    if (version > STATE_VERSION)
+    if (version > POSTERIOR_VERSION)
         return "the posterior is in a newer format than this igsieve reads; upgrade igsieve";
-    gathering_subject(gathering, group, STR("")); /* a group without sequences keeps its row */
-    while (str_next(&state, '|', &part) && state.len) {
+    group_set_subject(set, group, STR("")); /* a group without sequences keeps its row */
+    while (str_next(&posterior, '|', &part) && posterior.len) {
         Buf own = {0};
-        Evidence evidence = {0};
+        GroupEvidence evidence = {0};
         bool sound = read_subject(part, version, &own, &evidence);
         if (sound) {
             Str name = rename ? *rename : own.len ? buf_view(&own) : unnamed;
-            uint32_t subject = gathering_subject(gathering, group, name);
-            evidence_merge(&gathering->subjects.at[subject].evidence, &evidence);
+            uint32_t subject = group_set_subject(set, group, name);
+            evidence_merge(&set->subjects.at[subject].evidence, &evidence);
         }
         evidence_free(&evidence);
         buf_free(&own);
