@@ -24,11 +24,8 @@ static const Program PROGRAM = {
 int main(int argc, char **argv)
 {
     sources.genotypes = options_parse(&PROGRAM, argc, argv);
-    Buf json = {0};
-    book_data(&sources, &json);
     Output *output = output_open();
-    book_page(buf_view(&json), output_text(output));
+    book_page(&sources, output_text(output));
     output_close(output);
-    buf_free(&json);
     return 0;
 }

@@ -1,6 +1,4 @@
 #include "figure/figure.h"
-#include "figure/names.h"
-#include "figure/render.h"
 #include "io/stream/output.h"
 
 enum { FORMAT_SVG, FORMAT_PDF, FORMAT_PNG, FORMAT_GNUPLOT };
@@ -56,22 +54,20 @@ int main(int argc, char **argv)
 {
     TextList operands = options_parse(&PROGRAM, argc, argv);
     const FigureKind *kind = figure_kind(operands.at[0]);
-    if (!is_utf8(str_of(figure.title ? figure.title : "")) || !is_utf8(str_of(figure.unit)))
-        fail_usage("--title or --unit is not UTF-8");
     if (!option_given("format"))
         format = format_of(option_output_path());
     figure.format = SUFFIXES[format == FORMAT_GNUPLOT ? FORMAT_SVG : format];
 
     Table *table = table_open(operands_after(operands, 1));
     Buf script = {0};
-    figure_script(kind, table, &figure, &script);
+    figure_script(kind, table, figure, &script);
     table_close(table);
 
     Output *output = output_open();
     if (format == FORMAT_GNUPLOT)
         buf_str(output_text(output), buf_view(&script));
     else
-        render(buf_view(&script), output_text(output));
+        figure_render(buf_view(&script), output_text(output));
     output_close(output);
     buf_free(&script);
     return 0;

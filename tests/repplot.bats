@@ -315,8 +315,8 @@ block() {
 }
 
 @test "a long rank curve is thinned, and one with gaps keeps every point" {
-    { tsv 'rank p' && seq -f $'%g\t0.0001' 9999; } | repplot abundance -f gnuplot | block curves1 | grep -v NaN >points
+    { tsv 'rank p' && seq -f $'%g\t0.0001' 9999; } | repplot abundance -f gnuplot | block curves1 >points
     holds "$(wc -l <points) < 300 && $(tail -n 1 points | cut -f 1) == 9999"
     tsv 'rank p' '1 0.5' '2 0.01' '733 0.01' '734 0.001' '9999 0.001' | repplot abundance -f gnuplot >script
-    same "$(block curves1 <script | cut -f 1 | xargs)" '1 2 733 734 9999 NaN'
+    same "$(block curves1 <script | cut -f 1 | xargs)" '1 2 733 734 9999'
 }

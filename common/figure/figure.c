@@ -4,7 +4,7 @@
  * 2. The kind's function, in kinds/, writes them as gnuplot variables, through script.h.
  * 3. Three files of gnuplot/ follow the data: theme.gp, which all figures share; the kind's
  *    drawing, which says what to draw; and a layout, which says where and sizes the page.
- * 4. render.h runs gnuplot on that script.
+ * 4. gnuplot runs that script.
  *
  * An SVG's title is repplot_KIND, by which the book (book/book.c) places and explains it.
  */
@@ -12,41 +12,19 @@
 
 #include "base/embed.h"
 #include "figure/kinds/kinds.h"
+#include "io/stream/source.h"
 
-#define EMBED_SCRIPT(name) EMBED(name##_gp, "../figure/gnuplot/" #name ".gp")
-#define SCRIPT(name)                                                                               \
-    {                                                                                              \
-        name##_gp_start, name##_gp_end                                                             \
-    }
+#include <errno.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-EMBED_SCRIPT(theme);
-EMBED_SCRIPT(empty);
-
-EMBED_SCRIPT(grid);
-EMBED_SCRIPT(panels);
-EMBED_SCRIPT(strips);
-
-EMBED_SCRIPT(alleles);
-EMBED_SCRIPT(curves);
-EMBED_SCRIPT(dendrogram);
-EMBED_SCRIPT(density);
-EMBED_SCRIPT(distance);
-EMBED_SCRIPT(dposition);
-EMBED_SCRIPT(interval);
-EMBED_SCRIPT(isotype);
-EMBED_SCRIPT(logo);
-EMBED_SCRIPT(map);
-EMBED_SCRIPT(matrix);
-EMBED_SCRIPT(mutability);
-EMBED_SCRIPT(mutation);
-EMBED_SCRIPT(position);
-EMBED_SCRIPT(threshold);
-EMBED_SCRIPT(tree);
-EMBED_SCRIPT(usage);
-
-typedef struct {
-    const char *start, *end;
-} ScriptFile;
+/* All files of gnuplot/, which mk/figure.mk joins in the build folder. Each follows a form feed and
+ * a line with its name. */
+#undef DATA_DIR
+#define DATA_DIR "common/figure"
+EMBED(gnuplot_files, "all.gp");
 
 /* The options that only some kinds take. */
 static const char *const KIND_OPTIONS[] = {"colour", "published", "unit", "weights"};
@@ -55,32 +33,32 @@ enum { COLOUR = 1, PUBLISHED = 2, UNIT = 4, WEIGHTS = 8 };
 struct FigureKind {
     const char *name;
     FigureData *write_data;
-    ScriptFile drawing, layout;
+    const char *drawing, *layout; /* files of gnuplot/ */
     unsigned options;
 };
 
 static const FigureKind KINDS[] = {
-    {"density", write_density, SCRIPT(density), SCRIPT(panels), PUBLISHED},
-    {"interval", write_interval, SCRIPT(interval), SCRIPT(strips), PUBLISHED | COLOUR},
-    {"position", write_position, SCRIPT(position), SCRIPT(panels)},
-    {"usage", write_usage, SCRIPT(usage), SCRIPT(grid), UNIT},
-    {"dposition", write_dposition, SCRIPT(dposition), SCRIPT(strips)},
-    {"genotype", write_genotype, SCRIPT(alleles), SCRIPT(grid)},
-    {"haplotype", write_haplotype, SCRIPT(alleles), SCRIPT(grid)},
-    {"threshold", write_threshold, SCRIPT(threshold), SCRIPT(strips)},
-    {"dendrogram", write_dendrogram, SCRIPT(dendrogram), SCRIPT(panels)},
-    {"distance", write_distance, SCRIPT(distance), SCRIPT(panels)},
-    {"tree", write_tree, SCRIPT(tree), SCRIPT(panels), COLOUR},
-    {"diversity", write_diversity, SCRIPT(curves), SCRIPT(panels), COLOUR},
-    {"abundance", write_abundance, SCRIPT(curves), SCRIPT(panels), COLOUR},
-    {"length", write_length, SCRIPT(curves), SCRIPT(panels), COLOUR},
-    {"overlap", write_overlap, SCRIPT(matrix), SCRIPT(panels)},
-    {"clones", write_clones, SCRIPT(matrix), SCRIPT(panels)},
-    {"isotype", write_isotype, SCRIPT(isotype), SCRIPT(strips), COLOUR},
-    {"mutation", write_mutation, SCRIPT(mutation), SCRIPT(strips)},
-    {"mutability", write_mutability, SCRIPT(mutability), SCRIPT(panels)},
-    {"logo", write_logo, SCRIPT(logo), SCRIPT(panels), WEIGHTS},
-    {"map", write_map, SCRIPT(map), SCRIPT(panels), COLOUR},
+    {"density", write_density, "density", "panels", PUBLISHED},
+    {"interval", write_interval, "interval", "strips", PUBLISHED | COLOUR},
+    {"position", write_position, "position", "panels"},
+    {"usage", write_usage, "usage", "grid", UNIT},
+    {"dposition", write_dposition, "dposition", "strips"},
+    {"genotype", write_genotype, "alleles", "grid"},
+    {"haplotype", write_haplotype, "alleles", "grid"},
+    {"threshold", write_threshold, "threshold", "strips"},
+    {"dendrogram", write_dendrogram, "dendrogram", "panels"},
+    {"distance", write_distance, "distance", "panels"},
+    {"tree", write_tree, "tree", "panels", COLOUR},
+    {"diversity", write_diversity, "curves", "panels", COLOUR},
+    {"abundance", write_abundance, "curves", "panels", COLOUR},
+    {"length", write_length, "curves", "panels", COLOUR},
+    {"overlap", write_overlap, "matrix", "panels"},
+    {"clones", write_clones, "matrix", "panels"},
+    {"isotype", write_isotype, "isotype", "strips", COLOUR},
+    {"mutation", write_mutation, "mutation", "strips"},
+    {"mutability", write_mutability, "mutability", "panels"},
+    {"logo", write_logo, "logo", "panels", WEIGHTS},
+    {"map", write_map, "map", "panels", COLOUR},
 };
 
 /* The names of the kinds that take all of `options`, for a message that ends the program. */
@@ -105,26 +83,72 @@ const FigureKind *figure_kind(const char *name)
     return kind;
 }
 
-static void add_file(Buf *script, ScriptFile file)
+static void add_file(Buf *script, const char *name)
 {
-    buf_char(script, '\n');
-    buf_str(script, (Str){file.start, (size_t)(file.end - file.start)});
+    for (Str files = EMBEDDED(gnuplot_files), file, title; str_next(&files, '\f', &file);)
+        if (str_next(&file, '\n', &title) && str_is(title, name))
+            buf_printf(script, "\n%.*s", (int)file.len, file.at);
 }
 
-void figure_script(const FigureKind *kind, Table *table, const FigureOptions *options, Buf *script)
+void figure_script(const FigureKind *kind, Table *table, FigureOptions options, Buf *text)
 {
-    script_begin(script, options->format, kind->name);
-    script_text(script, "Title", str_of(options->title ? options->title : ""));
-    if (options->colour)
-        table_require(table, options->colour, "check --colour");
-    size_t before = script->len;
-    bool drawn = kind->write_data(table, options, script);
-    if (!drawn) {
-        script->len = before;
+    if (options.colour)
+        table_require(table, options.colour, "check --colour");
+    Figure figure = {table, options};
+    Script script = {0};
+    script_text(&script, "Title", options.title);
+    kind->write_data(&figure, &script);
+    buf_printf(text, "format = \"%s\"\nkind = \"%s\"\n", options.format, kind->name);
+    script_finish(&script, text);
+    add_file(text, "theme");
+    if (figure.data.marks.at < figure.data.marks.end) {
+        add_file(text, kind->drawing);
+        add_file(text, kind->layout);
+    } else {
+        add_file(text, "empty");
         notice("there is nothing to draw, and the figure says so");
     }
-    add_file(script, (ScriptFile)SCRIPT(theme));
-    add_file(script, drawn ? kind->drawing : (ScriptFile)SCRIPT(empty));
-    if (drawn)
-        add_file(script, kind->layout);
+    dataset_free(&figure.data);
+}
+
+static Buf read_back(int temporary)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/dev/fd/%d", temporary);
+    return source_read_all(path, SIZE_MAX / 2);
+}
+
+void figure_render(Str script, Buf *image)
+{
+    int streams[] = {open_temporary(), open_temporary(), open_temporary()};
+    write_temporary(streams[STDIN_FILENO], script);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int fd = 0; fd < (int)COUNT_OF(streams); fd++)
+        posix_spawn_file_actions_adddup2(&actions, streams[fd], fd);
+    /* Unless the script is named, gnuplot goes on after an error and exits 0. */
+    char *arguments[] = {"gnuplot", "--default-settings", "/dev/stdin", NULL};
+    pid_t child;
+    int status = 0, error = posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (!error && waitpid(child, &status, 0) < 0)
+        error = errno;
+    /* POSIX lets a failed exec show as the child's exit status 127. */
+    if (error || WEXITSTATUS(status) == 127)
+        fail("cannot run gnuplot: %s; install it (Debian: gnuplot-nox)",
+             strerror(error ? error : ENOENT));
+    if (WIFSIGNALED(status))
+        fail("gnuplot ended by a signal: %s", strsignal(WTERMSIG(status)));
+    Buf written = read_back(streams[status == 0 ? STDOUT_FILENO : STDERR_FILENO]);
+    if (status != 0) {
+        Str last = STR("no message");
+        for (Str rest = str_trim(buf_view(&written)), line; str_next(&rest, '\n', &line);)
+            last = str_trim(line);
+        fail("gnuplot failed (" STR_FORMAT "); version 5.4 or later, with cairo, is needed",
+             STR_ARGS(last));
+    }
+    buf_str(image, buf_view(&written));
+    buf_free(&written);
+    for (size_t i = 0; i < COUNT_OF(streams); i++)
+        close(streams[i]);
 }

@@ -17,6 +17,8 @@ typedef struct FigureKind FigureKind;
 /* Bad usage if there is no such kind, or if an option was given that it has no use for. */
 const FigureKind *figure_kind(const char *name);
 
-void figure_script(const FigureKind *kind, Table *table, const FigureOptions *options, Buf *script);
+/* Each appends: the gnuplot script, and what a script draws. */
+void figure_script(const FigureKind *kind, Table *table, FigureOptions options, Buf *text);
+void figure_render(Str script, Buf *image);
 
 #endif

@@ -1,8 +1,7 @@
 #include "figure/names.h"
 
+#include "base/diag.h"
 #include "seq/allele.h"
-
-#include <jansson.h>
 
 /* Paul Tol's muted colours, which colour-blind readers can tell apart. */
 enum {
@@ -37,34 +36,17 @@ static const Convention CONVENTIONS[] = {
     {"trunk", INDIGO},     {"inner", TEAL},     {"tip", ROSE},      {"productive", INDIGO},
     {"out_of_frame", GREY}};
 
-static size_t convention_of(Str name)
+json_t *utf8_string(Str name)
 {
-    size_t i = 0;
-    while (i < COUNT_OF(CONVENTIONS) && !str_equal_nocase(name, str_of(CONVENTIONS[i].name)))
-        i++;
-    return i;
+    json_t *string = json_stringn(name.len ? name.at : "", name.len);
+    if (!string)
+        fail("'" STR_FORMAT "' is not UTF-8; save its file, or type it, in UTF-8", STR_ARGS(name));
+    return string;
 }
 
-bool is_utf8(Str text)
+static int natural_order(const void *left, const void *right)
 {
-    json_t *string = json_stringn(text.len ? text.at : "", text.len);
-    bool valid = string != NULL;
-    json_decref(string);
-    return valid;
-}
-
-uint32_t names_add(Dict *names, Str name, const Row *row)
-{
-    size_t known = names->keys.len;
-    uint32_t number = dict_add(names, name);
-    if (number == known && !is_utf8(name))
-        row_fail(row, "a name is not UTF-8; save the table as UTF-8");
-    return number;
-}
-
-static int natural_order(Str a, Str b)
-{
-    Str locus = allele_locus(a);
+    Str a = *(const Str *)left, b = *(const Str *)right, locus = allele_locus(a);
     if (locus.len && str_equal(locus, allele_locus(b))) {
         size_t first = str_find(STR("VDJ"), a.at[locus.len]);
         size_t second = str_find(STR("VDJ"), b.at[locus.len]);
@@ -74,50 +56,20 @@ static int natural_order(Str a, Str b)
     return strverscmp(a.at, b.at);
 }
 
-typedef struct {
-    Str name;
-    uint32_t number;
-    size_t convention;
-    double weight;
-} ListedName;
-
-static int by_name(const void *left, const void *right)
+void names_sort(Dict *names)
 {
-    const ListedName *a = left, *b = right;
-    return a->convention != b->convention ? COMPARE(a->convention, b->convention)
-                                          : natural_order(a->name, b->name);
-}
-
-static int heaviest_first(const void *left, const void *right)
-{
-    const ListedName *a = left, *b = right;
-    return a->weight != b->weight ? COMPARE(b->weight, a->weight) : by_name(a, b);
-}
-
-uint32_t *names_keep_heaviest(Dict *names, const double *weights, size_t count)
-{
-    size_t total = names->keys.len;
-    ListedName *list = xcalloc(total, sizeof *list);
-    for (uint32_t i = 0; i < total; i++) {
-        Str name = names->keys.at[i];
-        list[i] = (ListedName){name, i, convention_of(name), weights ? weights[i] : 0};
-    }
-    if (count < total)
-        sort_items(list, total, sizeof *list, heaviest_first);
-    sort_items(list, MIN(count, total), sizeof *list, by_name);
-    uint32_t *numbers = xcalloc(total, sizeof *numbers);
-    Dict kept = {0};
-    for (size_t i = 0; i < total; i++)
-        numbers[list[i].number] = i < count ? dict_add(&kept, list[i].name) : DICT_ABSENT;
+    Dict sorted = {0};
+    Str *list = names->keys.at;
+    sort_items(list, names->keys.len, sizeof *list, natural_order);
+    for (const Convention *first = CONVENTIONS; first < CONVENTIONS + COUNT_OF(CONVENTIONS);
+         first++)
+        for (size_t i = 0, length = strlen(first->name); i < names->keys.len; i++)
+            if (list[i].len == length && str_equal_nocase(list[i], str_of(first->name)))
+                dict_add(&sorted, list[i]);
+    for (size_t i = 0; i < names->keys.len; i++)
+        dict_add(&sorted, list[i]);
     dict_free(names);
-    *names = kept;
-    free(list);
-    return numbers;
-}
-
-uint32_t *names_sort(Dict *names)
-{
-    return names_keep_heaviest(names, NULL, names->keys.len);
+    *names = sorted;
 }
 
 static bool is_among(uint32_t colour, const uint32_t *colours, size_t count)
@@ -131,18 +83,16 @@ static bool is_among(uint32_t colour, const uint32_t *colours, size_t count)
 /* That of the first part of "a, b" that has one; else 0. */
 static uint32_t conventional_colour(Str name)
 {
-    for (Str part; str_next(&name, ',', &part);) {
-        size_t convention = convention_of(str_trim(part));
-        if (convention < COUNT_OF(CONVENTIONS))
-            return CONVENTIONS[convention].colour;
-    }
+    for (Str part; str_next(&name, ',', &part);)
+        for (size_t i = 0; i < COUNT_OF(CONVENTIONS); i++)
+            if (str_equal_nocase(str_trim(part), str_of(CONVENTIONS[i].name)))
+                return CONVENTIONS[i].colour;
     return 0;
 }
 
-uint32_t *names_colours(const Dict *names)
+void names_colours(const Dict *names, uint32_t *colours)
 {
     size_t count = names->keys.len, next = 0;
-    uint32_t *colours = xcalloc(count, sizeof *colours);
     bool clash = false;
     for (size_t i = 0; i < count; i++) {
         colours[i] = names->keys.at[i].len ? conventional_colour(names->keys.at[i]) : GREY;
@@ -159,5 +109,4 @@ uint32_t *names_colours(const Dict *names)
             next++;
         colours[i] = PALETTE[next++ % GROUP_COLOURS];
     }
-    return colours;
 }

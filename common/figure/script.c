@@ -3,29 +3,26 @@
 #include "figure/names.h"
 #include "io/table/cells.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 enum { MAX_LETTERS = 200 };
 
-void script_begin(Buf *script, const char *format, const char *kind)
+void script_number(Script *script, const char *variable, double value)
 {
-    buf_printf(script, "format = \"%s\"\nkind = \"%s\"\n", format, kind);
-    buf_text(script, "greater_than = format eq \"svg\" ? \"&#x3e;\" : \">\"\n");
+    buf_printf(&script->variables, "%s = %.9e\n", variable, value);
 }
 
-void script_number(Buf *script, const char *name, double value)
+void script_flag(Script *script, const char *variable, bool value)
 {
-    buf_printf(script, "%s = %.9e\n", name, value);
+    buf_printf(&script->variables, "%s = %d\n", variable, value);
 }
 
-void script_range(Buf *script, const char *prefix, Range range)
+void script_range(Script *script, const char *prefix, Range range)
 {
-    bool empty = !(range.least <= range.most);
-    buf_printf(script, "%sleast = %.9e\n%smost = %.9e\n", prefix, empty ? 0 : range.least, prefix,
-               empty ? 0 : range.most);
-}
-
-void script_flag(Buf *script, const char *name, bool value)
-{
-    buf_printf(script, "%s = %d\n", name, value);
+    range = range.least <= range.most ? range : (Range){0, 0};
+    buf_printf(&script->variables, "%sleast = %.9e\n%smost = %.9e\n", prefix, range.least, prefix,
+               range.most);
 }
 
 /* Roughly, as a share of a capital's; a letter of several bytes counts at its first. */
@@ -44,53 +41,76 @@ static double letter_width(unsigned char byte)
  * @macros. Its terminals then decode \U+hhhh and &#xhh, which a word joiner breaks up unseen.
  * Its SVG leaves '>' as it is, which XML forbids after "]]", as it does U+FFFE and U+FFFF anywhere.
  * Returns the length in letters' widths. */
-static size_t quote(Buf *script, Str text)
+static size_t quote(Buf *out, Str text)
 {
+    json_decref(utf8_string(text));
     double letters = 0;
-    buf_char(script, '"');
+    buf_char(out, '"');
     for (size_t i = 0; i < text.len; i++) {
         unsigned char byte = (unsigned char)text.at[i];
         if (letter_width(byte) > 0 && letters >= MAX_LETTERS) {
-            buf_text(script, "\u2026");
+            buf_text(out, "\u2026");
             break;
         }
         letters += letter_width(byte);
         Str rest = str_slice(text, i, text.len);
         if (str_starts_with(rest, "\xef\xbf\xbe") || str_starts_with(rest, "\xef\xbf\xbf")) {
-            buf_text(script, "\ufffd");
+            buf_text(out, "\ufffd");
             i += 2;
         } else if (byte == '>' && i > 0 && text.at[i - 1] == ']')
-            buf_text(script, "\" . greater_than . \"");
+            buf_text(out, "\" . greater_than . \"");
         else if (byte == '`' || byte == '\\' || byte == '@')
-            buf_printf(script, "\\%o", byte);
+            buf_printf(out, "\\%o", byte);
         else if (byte == '"')
-            buf_text(script, "\\\"");
+            buf_text(out, "\\\"");
         else
-            buf_char(script, (char)(byte < ' ' ? ' ' : byte));
+            buf_char(out, (char)(byte < ' ' ? ' ' : byte));
         if (str_starts_with(rest, "\\U") || str_starts_with(rest, "&#"))
-            buf_text(script, "\u2060");
+            buf_text(out, "\u2060");
     }
-    buf_text(script, "\"\n");
+    buf_text(out, "\"\n");
     return (size_t)ceil(letters);
 }
 
-void script_text(Buf *script, const char *name, Str text)
+void script_text(Script *script, const char *variable, const char *name)
 {
-    buf_printf(script, "%s = ", name);
-    size_t length = quote(script, text);
-    buf_printf(script, "%s_length = %zu\n", name, length);
+    buf_printf(&script->variables, "%s = ", variable);
+    size_t length = quote(&script->variables, str_of(name ? name : ""));
+    buf_printf(&script->variables, "%s_length = %zu\n", variable, length);
 }
 
-void script_names(Buf *script, const char *name, const Str *texts, size_t count)
+static void add_item(Script *script, const char *name, bool quoted, const char *format,
+                     va_list arguments)
 {
-    size_t longest = 0;
-    buf_printf(script, "array %s[%zu]\n", name, MAX(count, 1));
-    for (size_t i = 0; i < count; i++) {
-        buf_printf(script, "%s[%zu] = ", name, i + 1);
-        size_t length = quote(script, texts[i]);
-        longest = MAX(longest, length);
-    }
-    buf_printf(script, "%s_count = %zu\n%s_length = %zu\n", name, count, name, longest);
+    uint32_t number = dict_add(&script->array_names, str_of(name));
+    if (number >= script->arrays.len)
+        vec_push(&script->arrays, (ScriptArray){0});
+    ScriptArray *array = &script->arrays.at[number];
+    char *item;
+    if (vasprintf(&item, format, arguments) < 0)
+        fail("out of memory");
+    buf_printf(&array->items, "%s[%zu] = ", name, ++array->count);
+    size_t length = quoted ? quote(&array->items, str_of(item)) : 0;
+    if (!quoted)
+        buf_printf(&array->items, "%s\n", item);
+    array->longest = MAX(array->longest, length);
+    free(item);
+}
+
+void script_add_number(Script *script, const char *array, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_item(script, array, false, format, arguments);
+    va_end(arguments);
+}
+
+void script_add_name(Script *script, const char *array, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_item(script, array, true, format, arguments);
+    va_end(arguments);
 }
 
 void script_limit(size_t count, size_t limit, const char *what)
@@ -100,43 +120,77 @@ void script_limit(size_t count, size_t limit, const char *what)
              what, limit);
 }
 
-void script_dict(Buf *script, const char *name, const Dict *names, size_t limit, const char *what)
+void script_add_names(Script *script, const char *array, const Dict *names, size_t limit,
+                      const char *what)
 {
     script_limit(names->keys.len, limit, what);
-    script_names(script, name, names->keys.at, names->keys.len);
+    for (size_t i = 0; i < names->keys.len; i++)
+        script_add_name(script, array, "%s", names->keys.at[i].at);
 }
 
-void script_colours(Buf *script, const char *name, const Dict *names, const char *what)
+void script_add_key(Script *script, const char *array, const Dict *names, const char *what)
 {
-    size_t count = names->keys.len;
-    script_limit(count, MAX_KEYS, what);
-    Str shown[MAX_KEYS];
-    uint32_t *colours = names_colours(names);
-    buf_printf(script, "array %s_colour[%zu]\n", name, MAX(count, 1));
-    for (size_t i = 0; i < count; i++) {
-        shown[i] = names->keys.at[i].len ? names->keys.at[i] : STR("(none)");
-        buf_printf(script, "%s_colour[%zu] = 0x%06x\n", name, i + 1, colours[i]);
+    script_limit(names->keys.len, MAX_KEYS, what);
+    uint32_t colours[MAX_KEYS];
+    names_colours(names, colours);
+    char of_colours[64];
+    snprintf(of_colours, sizeof of_colours, "%s_colour", array);
+    for (size_t i = 0; i < names->keys.len; i++) {
+        script_add_name(script, array, "%s",
+                        names->keys.at[i].len ? names->keys.at[i].at : "(none)");
+        script_add_number(script, of_colours, "0x%06x", colours[i]);
     }
-    script_names(script, name, shown, count);
-    free(colours);
 }
 
-void block_begin(Buf *script, const char *name, size_t number)
+void block_begin(Script *script, const char *name, size_t panel)
 {
-    buf_printf(script, "$%s%zu <<END\n", name, number);
+    bool first = script->blocks.len == 0;
+    for (size_t i = 0; first && i < MAX_BLOCK_COLUMNS; i++)
+        script->columns[i] = EMPTY_RANGE;
+    buf_printf(&script->blocks, "%s$%s%zu <<END\n", first ? "" : "END\n", name, panel + 1);
 }
 
-void block_values(Buf *script, const double *values, size_t count)
+void block_values(Script *script, const double *values, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (isfinite(values[i]))
-            cell_real(script, values[i]);
-        else
-            cell_text(script, "NaN");
-    end_row(script);
+        if (isfinite(values[i])) {
+            cell_real(&script->blocks, values[i]);
+            range_add(&script->columns[i], values[i]);
+        } else {
+            cell_text(&script->blocks, "NaN");
+        }
+    end_row(&script->blocks);
 }
 
-void block_end(Buf *script)
+void block_end_line(Script *script)
 {
-    buf_text(script, "END\n");
+    buf_char(&script->blocks, '\n');
+}
+
+Range block_range(const Script *script, size_t first, size_t last)
+{
+    Range range = EMPTY_RANGE;
+    for (const Range *column = script->columns + first - 1; column < script->columns + last;
+         column++)
+        range = (Range){fmin(range.least, column->least), fmax(range.most, column->most)};
+    return range;
+}
+
+void script_finish(Script *script, Buf *text)
+{
+    buf_text(text, "greater_than = format eq \"svg\" ? \"&#x3e;\" : \">\"\n");
+    for (size_t i = 0; i < script->arrays.len; i++) {
+        ScriptArray *array = &script->arrays.at[i];
+        const char *name = script->array_names.keys.at[i].at;
+        buf_printf(text, "array %s[%zu]\n%s%s_count = %zu\n%s_length = %zu\n", name, array->count,
+                   buf_cstring(&array->items), name, array->count, name, array->longest);
+        buf_free(&array->items);
+    }
+    buf_str(text, buf_view(&script->variables));
+    buf_str(text, buf_view(&script->blocks));
+    buf_text(text, script->blocks.len ? "END\n" : "");
+    dict_free(&script->array_names);
+    vec_free(&script->arrays);
+    buf_free(&script->variables);
+    buf_free(&script->blocks);
 }

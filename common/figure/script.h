@@ -1,5 +1,5 @@
-/* Writing a figure's data as gnuplot variables. Users' text enters a script only through the
- * functions here that take a Str or a Dict, and the scripts pass it only to `set label`. */
+/* A figure's data, as gnuplot variables, arrays and data blocks. Users' text enters a script only
+ * through the functions here that take names, and the drawings pass it only to `set label`. */
 #ifndef IGSIEVE_FIGURE_SCRIPT_H
 #define IGSIEVE_FIGURE_SCRIPT_H
 
@@ -9,6 +9,7 @@
 #include <math.h>
 
 enum { MAX_ROWS = 2000, MAX_PANELS = 200, MAX_KEYS = 64 }; /* what one figure holds */
+enum { MAX_BLOCK_COLUMNS = 7 };
 
 typedef struct {
     double least, most;
@@ -22,27 +23,47 @@ static inline void range_add(Range *range, double value)
     *range = (Range){fmin(range->least, value), fmax(range->most, value)};
 }
 
-void script_begin(Buf *script, const char *format, const char *kind);
-void script_number(Buf *script, const char *name, double value);
-void script_range(Buf *script, const char *prefix, Range range); /* PREFIXleast and PREFIXmost */
-void script_flag(Buf *script, const char *name, bool value);
+typedef struct {
+    Buf items;
+    size_t count, longest;
+} ScriptArray;
+
+/* Empty when zeroed. */
+typedef struct {
+    Dict array_names;
+    VEC(ScriptArray) arrays;
+    Buf variables, blocks;
+    Range columns[MAX_BLOCK_COLUMNS]; /* of all blocks together */
+} Script;
+
+void script_finish(Script *script, Buf *text); /* appends it, and frees it */
+
+void script_number(Script *script, const char *variable, double value);
+void script_flag(Script *script, const char *variable, bool value);
+void script_range(Script *script, const char *prefix, Range range); /* PREFIXleast, PREFIXmost */
+/* Also sets VARIABLE_length, in letters' widths. NULL is the empty text. */
+void script_text(Script *script, const char *variable, const char *name);
+
+/* Each appends to an array, which has ARRAY_count items, from 1. ARRAY_length is that of its
+ * longest name. */
+void script_add_number(Script *script, const char *array, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+void script_add_name(Script *script, const char *array, const char *format, ...) PRINTF_LIKE(3, 4);
+void script_add_names(Script *script, const char *array, const Dict *names, size_t limit,
+                      const char *what);
+/* The same, with the array ARRAY_colour. An empty name is shown as "(none)". */
+void script_add_key(Script *script, const char *array, const Dict *names, const char *what);
 
 /* Refuses more than `limit` of `what`, a plural. */
 void script_limit(size_t count, size_t limit, const char *what);
 
-/* Each also sets NAME_length, the length of the longest text in letters' widths. */
-void script_text(Buf *script, const char *name, Str text);
-/* The array NAME, from 1, and NAME_count. */
-void script_names(Buf *script, const char *name, const Str *texts, size_t count);
-void script_dict(Buf *script, const char *name, const Dict *names, size_t limit, const char *what);
-/* The same, with the array NAME_colour. An empty name is shown as "(none)". */
-void script_colours(Buf *script, const char *name, const Dict *names, const char *what);
-
-/* The data block $NAME<number>. */
-void block_begin(Buf *script, const char *name, size_t number);
-void block_values(Buf *script, const double *values, size_t count);
-void block_end(Buf *script);
+/* Starts the data block $NAME<panel + 1>, which lasts until the next. */
+void block_begin(Script *script, const char *name, size_t panel);
+void block_values(Script *script, const double *values, size_t count);
 #define block_row(script, ...)                                                                     \
     block_values(script, (const double[]){__VA_ARGS__}, COUNT_OF(((const double[]){__VA_ARGS__})))
+void block_end_line(Script *script); /* no line joins the rows before this to those after it */
+/* Of the values so far in the columns `first` to `last`, which count from 1 as in gnuplot. */
+Range block_range(const Script *script, size_t first, size_t last);
 
 #endif

@@ -14,8 +14,6 @@ typedef struct {
     TextList haplotypes, tables, figures;
 } BookSources;
 
-/* The JSON, which holds no '<' and so cannot end or alter the element around it. */
-void book_data(const BookSources *sources, Buf *json);
-void book_page(Str json, Buf *page);
+void book_page(const BookSources *sources, Buf *page);
 
 #endif

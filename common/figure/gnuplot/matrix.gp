@@ -1,15 +1,16 @@
 # $cells<panel>: column, row, the value for the colour, and the number to write. A panel's names
-# follow those of the earlier panels in Row[] and Column[]: Rows_before[] and Columns_before[] count
-# those. Values span orders of magnitude, so the colours follow their logarithms.
+# follow those of the earlier panels in Row[] and Column[]: Rows[] and Columns[] count each panel's.
+# Values span orders of magnitude, so the colours follow their logarithms.
 
+most_columns = 0
+do for [i = 1:Panel_count] { most_columns = greater(most_columns, Columns[i]) }
 numbered = most_columns <= 30
 cell_width = numbered ? greater(26, lesser(Column_length * letter + 4, 120.0 / most_columns)) : 9
 cell_height = numbered ? 13 : 9
 upright = Column_length * letter > cell_width
 panel_width = cell_width * most_columns
-rows(panel) = Rows_before[panel + 1] - Rows_before[panel]
 array Panel_heights[Panel_count]
-do for [i = 1:Panel_count] { Panel_heights[i] = cell_height * rows(i) }
+do for [i = 1:Panel_count] { Panel_heights[i] = cell_height * Rows[i] }
 tic_room = Row_length * letter + 6
 foot_room = (upright ? Column_length * letter : line) + 10
 page_room = greater(620, 130 * sqrt(Panel_count))
@@ -30,13 +31,15 @@ unset border
 unset xtics
 unset ytics
 
-name_columns = 'set for [i = 1:Columns_before[panel + 1] - Columns_before[panel]] \
-    label Column[Columns_before[panel] + i] at first i, \
-    screen down(y0 + rows(panel) * cell_height + (upright ? 4 : 8)) ' . \
+name_columns = 'set for [i = 1:Columns[panel]] \
+    label Column[columns_before + i] at first i, \
+    screen down(y0 + Rows[panel] * cell_height + (upright ? 4 : 8)) ' . \
     (upright ? "right rotate by 90" : "center")
-prepare = 'set xrange [0.5:0.5 + 1.0 * panel_width / cell_width]; \
+prepare = 'rows_before = int(sum [i = 1:panel - 1] Rows[i]); \
+    columns_before = int(sum [i = 1:panel - 1] Columns[i]); \
+    set xrange [0.5:0.5 + 1.0 * panel_width / cell_width]; \
     set yrange [1.0 * panel_height / cell_height + 0.5:0.5]; \
-    set for [i = 1:rows(panel)] label Row[Rows_before[panel] + i] \
+    set for [i = 1:Rows[panel]] label Row[rows_before + i] \
         at screen across(x0 - 4), first i right; \
     eval name_columns; \
     eval panel > 1 ? "unset colorbox" : scale_at(width - aside + 2, y0, 90); \

@@ -4,44 +4,25 @@
 
 #include "seq/allele.h"
 
-enum { GENE = 1, GENOTYPE_ALLELE, IN_GENOTYPE, IDENTICAL_TO };
-enum { ANCHOR = 2, ALLELES, STATE, AMBIGUOUS };
-enum { UNKNOWN = -1, DELETED = -2 }; /* as in gnuplot/alleles.gp */
+/* A genotype has no anchor. The marks of the table's rows are replaced by a mark for each tile. */
+enum { ANCHOR = 1, GENE, ALLELES, STATE, AMBIGUOUS };
+enum { RANK, IS_OPEN, MIDDLE, WIDTH }; /* a tile's numbers; the last two are in tiles */
+enum { UNKNOWN = -1, DELETED = -2 };   /* ranks, as in gnuplot/alleles.gp */
 enum { MAX_DIGITS = 2, LETTERS = 26 };
 
 #define SUBJECT_GAP 0.25 /* tiles */
 
-typedef struct {
-    uint32_t column, row;
-    int allele;     /* its number in the row's alleles, or UNKNOWN or DELETED */
-    bool ambiguous; /* the reads fit another allele, perhaps of another gene, as well */
-} Tile;
-
-typedef struct {
-    const Dataset *data;
-    Dict columns;
-    VEC(uint32_t) subjects; /* of each column */
-    Dict *alleles;          /* of each row, without the gene's name */
-    VEC(Tile) tiles;
-} Chart;
-
-static Chart chart_new(const Dataset *data)
+static Mark tile_of(Dataset *data, const Mark *row, Str text, int rank, bool open)
 {
-    return (Chart){data, .alleles = xcalloc(data->names[GENE].keys.len, sizeof(Dict))};
+    uint32_t alleles = dict_add(&data->names[ALLELES], text);
+    return (Mark){{row->label[GROUP], row->label[ANCHOR], row->label[GENE], alleles}, {rank, open}};
 }
 
-static uint32_t add_column(Chart *chart, Str name, uint32_t subject)
+/* `call` names one allele, or several of which the reads cannot tell one. The tile is open if they
+ * fit another allele, perhaps of another gene, as well. */
+static Mark allele_tile(Dataset *data, const Mark *row, Str call, bool open)
 {
-    uint32_t column = dict_add(&chart->columns, name);
-    if (column == chart->subjects.len)
-        vec_push(&chart->subjects, subject);
-    return column;
-}
-
-/* `call` names one allele, or several of which the reads cannot tell one. */
-static int add_allele(Chart *chart, const Mark *mark, Str call)
-{
-    Str gene = mark_name(chart->data, mark, GENE);
+    Str gene = mark_name(data, row, GENE);
     Buf text = {0};
     for (Str name; call_next(&call, &name);) {
         bool own = name.len > gene.len + 1 && str_equal(allele_gene(name), gene);
@@ -50,232 +31,129 @@ static int add_allele(Chart *chart, const Mark *mark, Str call)
             name = STR("unnumbered");
         buf_str(&text, own ? str_slice(name, gene.len + 1, name.len) : name);
     }
-    uint32_t number = dict_add(&chart->alleles[mark->label[GENE]], buf_view(&text));
+    Mark tile = tile_of(data, row, buf_view(&text), 0, open);
     buf_free(&text);
-    return (int)number;
+    return tile;
 }
 
-static bool is_short_number(Str text)
+/* A column is as wide as its fullest cell, and each cell's tiles share that width. */
+static void place_tiles(Dataset *data, bool phased, Script *script)
 {
-    return text.len > 0 && text.len <= MAX_DIGITS && strspn(text.at, "0123456789") == text.len;
-}
-
-/* The text on the tiles of a row's allele, which is safe in a data block. */
-static void write_code(const Dict *alleles, size_t number, Buf *out)
-{
-    if (is_short_number(alleles->keys.at[number])) {
-        buf_str(out, alleles->keys.at[number]);
-        return;
-    }
-    size_t earlier = 0;
-    for (size_t i = 0; i < number; i++)
-        earlier += !is_short_number(alleles->keys.at[i]);
-    buf_char(out, (char)('a' + earlier % LETTERS));
-    if (earlier >= LETTERS)
-        buf_printf(out, "%zu", earlier / LETTERS);
-}
-
-static void write_notes(const Chart *chart, Buf *script)
-{
-    size_t rows = chart->data->names[GENE].keys.len;
-    Str *notes = xcalloc(rows, sizeof *notes);
-    Arena arena = {0};
-    Buf note = {0};
-    for (size_t row = 0; row < rows; row++) {
-        const Dict *alleles = &chart->alleles[row];
-        note.len = 0;
-        for (size_t i = 0; i < alleles->keys.len; i++)
-            if (!is_short_number(alleles->keys.at[i])) {
-                buf_text(&note, note.len ? ";  " : "");
-                write_code(alleles, i, &note);
-                buf_printf(&note, " = %s", alleles->keys.at[i].at);
+    double right = 0, narrowest = MAX_ROWS;
+    size_t count = 0;
+    for (Marks rest = data->marks, column; next_run(&rest, GROUP, ANCHOR, &column); count++) {
+        const Mark *first = column.at;
+        right += count && first[-1].label[GROUP] != first->label[GROUP] ? SUBJECT_GAP : 0;
+        double width = 1;
+        for (Marks cells = column, cell; next_run(&cells, GENE, GENE, &cell);)
+            width = fmax(width, (double)(cell.end - cell.at));
+        for (Marks cell; next_run(&column, GENE, GENE, &cell);)
+            for (Mark *tile = cell.at; tile < cell.end; tile++) {
+                tile->number[WIDTH] = width / (double)(cell.end - cell.at);
+                tile->number[MIDDLE] =
+                    right + ((double)(tile - cell.at) + 0.5) * tile->number[WIDTH];
             }
-        notes[row] = str_keep(&arena, buf_view(&note));
+        Str subject = mark_name(data, first, GROUP);
+        script_add_name(script, "Column", "%s%s%s", subject.at, phased && subject.len ? "  " : "",
+                        mark_name(data, first, ANCHOR).at);
+        script_add_number(script, "Middle", "%.3f", right + width / 2);
+        right += width;
+        narrowest = fmin(narrowest, width);
     }
-    script_names(script, "Note", notes, rows);
-    buf_free(&note);
-    arena_free(&arena);
-    free(notes);
-}
-
-static int by_cell(const void *left, const void *right)
-{
-    const Tile *a = left, *b = right;
-    if (a->row != b->row)
-        return COMPARE(a->row, b->row);
-    return a->column != b->column ? COMPARE(a->column, b->column)
-                                  : COMPARE((unsigned)a->allele, (unsigned)b->allele);
-}
-
-/* Sorts each row's alleles and the tiles. A cell keeps one tile for all its undecided alleles. */
-static void sort_tiles(Chart *chart)
-{
-    Tile *tiles = chart->tiles.at;
-    sort_items(tiles, chart->tiles.len, sizeof *tiles, by_cell);
-    for (size_t i = 0; i < chart->tiles.len;) {
-        uint32_t row = tiles[i].row, *numbers = names_sort(&chart->alleles[row]);
-        for (; i < chart->tiles.len && tiles[i].row == row; i++)
-            if (tiles[i].allele >= 0)
-                tiles[i].allele = (int)numbers[tiles[i].allele];
-        free(numbers);
-    }
-    sort_items(tiles, chart->tiles.len, sizeof *tiles, by_cell);
-    size_t kept = 0;
-    for (size_t i = 0; i < chart->tiles.len; i++)
-        if (kept == 0 || by_cell(&tiles[kept - 1], &tiles[i]) != 0)
-            tiles[kept++] = tiles[i];
-    chart->tiles.len = kept;
-}
-
-static size_t cell_size(const Chart *chart, size_t first)
-{
-    const Tile *tiles = chart->tiles.at;
-    size_t last = first;
-    while (last < chart->tiles.len && tiles[last].row == tiles[first].row &&
-           tiles[last].column == tiles[first].column)
-        last++;
-    return last - first;
-}
-
-typedef struct {
-    double left, width; /* in tiles; a column is as wide as its fullest cell */
-} ColumnPlace;
-
-static ColumnPlace *place_columns(const Chart *chart, Buf *script)
-{
-    size_t count = chart->subjects.len;
-    ColumnPlace *places = xcalloc(count, sizeof *places);
-    for (size_t i = 0; i < chart->tiles.len; i += cell_size(chart, i)) {
-        ColumnPlace *place = &places[chart->tiles.at[i].column];
-        place->width = MAX(place->width, (double)cell_size(chart, i));
-    }
-    double right = 0, narrowest = INFINITY;
-    buf_printf(script, "array Middle[%zu]\n", count);
-    for (size_t i = 0; i < count; i++) {
-        right += i && chart->subjects.at[i] != chart->subjects.at[i - 1] ? SUBJECT_GAP : 0;
-        places[i] = (ColumnPlace){right, MAX(places[i].width, 1)};
-        buf_printf(script, "Middle[%zu] = %.3f\n", i + 1, right + places[i].width / 2);
-        right += places[i].width;
-        narrowest = MIN(narrowest, places[i].width);
-    }
+    script_limit(count, MAX_ROWS, phased ? "chromosomes" : "subjects");
     script_number(script, "narrowest", narrowest);
     script_number(script, "tiles", right);
-    return places;
 }
 
-static void write_tiles(const Chart *chart, const ColumnPlace *places, Buf *script)
+/* A tile's text is a short number, a sign or a letter, so it is safe in a data block. */
+static void write_gene(const Dataset *data, Marks gene, Script *script)
 {
-    block_begin(script, "marks", 1);
-    for (size_t first = 0, size; first < chart->tiles.len; first += size) {
-        size = cell_size(chart, first);
-        for (size_t i = 0; i < size; i++) {
-            const Tile *tile = &chart->tiles.at[first + i];
-            double width = places[tile->column].width / (double)size;
-            if (tile->allele >= 0)
-                write_code(&chart->alleles[tile->row], (size_t)tile->allele, script);
-            else
-                buf_text(script, tile->allele == DELETED ? "\u00d7" : "?");
-            buf_char(script, '\t');
-            block_row(script, places[tile->column].left + ((double)i + 0.5) * width, tile->row + 1,
-                      width, tile->allele, tile->ambiguous);
+    Buf note = {0}, code = {0};
+    size_t letters = 0, rank = 0;
+    for (Marks same; next_run(&gene, ALLELES, ALLELES, &same); code.len = 0) {
+        Str name = mark_name(data, same.at, ALLELES);
+        bool is_allele = same.at->number[RANK] == 0;
+        if (!is_allele ||
+            (name.len && name.len <= MAX_DIGITS && strspn(name.at, "0123456789") == name.len)) {
+            buf_str(&code, name);
+        } else {
+            buf_printf(&code, "%c%.0zu", (int)('a' + letters % LETTERS), letters / LETTERS);
+            buf_printf(&note, "%s%s = %s", letters++ ? ";  " : "", buf_cstring(&code), name.at);
         }
+        for (const Mark *tile = same.at; tile < same.end; tile++) {
+            buf_printf(&script->blocks, "%s\t", buf_cstring(&code));
+            block_row(script, tile->number[MIDDLE], tile->label[GENE] + 1, tile->number[WIDTH],
+                      is_allele ? (double)rank : tile->number[RANK], tile->number[IS_OPEN]);
+        }
+        rank += is_allele;
     }
-    block_end(script);
+    script_add_name(script, "Note", "%s", buf_cstring(&note));
+    buf_free(&note);
+    buf_free(&code);
 }
 
-static bool chart_finish(Chart *chart, bool phased, Buf *script)
+static void write_chart(Dataset *data, MarkList tiles, bool phased, Script *script)
 {
-    bool drawn = chart->tiles.len > 0;
-    script_dict(script, "Row", &chart->data->names[GENE], MAX_ROWS, "genes");
-    script_dict(script, "Column", &chart->columns, MAX_ROWS, phased ? "chromosomes" : "subjects");
+    dataset_replace(data, tiles);
+    script_add_names(script, "Row", &data->names[GENE], MAX_ROWS, "genes");
     script_flag(script, "phased", phased);
-    sort_tiles(chart);
-    write_notes(chart, script);
-    ColumnPlace *places = place_columns(chart, script);
-    write_tiles(chart, places, script);
-    free(places);
-    for (size_t i = 0; i < chart->data->names[GENE].keys.len; i++)
-        dict_free(&chart->alleles[i]);
-    free(chart->alleles);
-    dict_free(&chart->columns);
-    vec_free(&chart->subjects);
-    vec_free(&chart->tiles);
-    return drawn;
+    place_tiles(data, phased, script);
+    dataset_sort(data, GENE, ALLELES);
+    block_begin(script, "marks", 0);
+    for (Marks rest = data->marks, gene; next_run(&rest, GENE, GENE, &gene);)
+        write_gene(data, gene, script);
 }
 
 static bool may_be_carried(const Dataset *data, const Mark *mark)
 {
-    return ascii_upper(mark_name(data, mark, IN_GENOTYPE).at[0]) != 'F';
+    return ascii_upper(mark_name(data, mark, STATE).at[0]) != 'F';
 }
 
-bool write_genotype(Table *table, const FigureOptions *options, Buf *script)
+/* A cell has one tile for all its undecided alleles. */
+void write_genotype(Figure *figure, Script *script)
 {
     static const DatasetColumns COLUMNS = {
         "give the output of genocall",
         {[GENE] = "gene", "allele", "in_genotype", "?identical_to"},
         {"?count"},
-        GENOTYPE_ALLELE};
-    GroupColumns groups = dataset_groups(table, options->by, "locus|gene");
-    Dataset data = dataset_read(table, &groups, &COLUMNS);
-    dataset_keep(&data, GENE, may_be_carried);
-    dataset_keep_top(&data, GENE, 0, options->top);
-    Chart chart = chart_new(&data);
-    for (uint32_t i = 0; i < data.names[GROUP].keys.len; i++)
-        add_column(&chart, data.names[GROUP].keys.at[i], i);
-    for (size_t i = 0; i < data.marks.len; i++) {
-        const Mark *mark = &data.marks.at[i];
-        Tile tile = {mark->label[GROUP], mark->label[GENE], UNKNOWN};
-        if (mark_name(&data, mark, IN_GENOTYPE).len)
-            tile.allele = add_allele(&chart, mark, mark_name(&data, mark, GENOTYPE_ALLELE));
-        tile.ambiguous = tile.allele >= 0 && mark_name(&data, mark, IDENTICAL_TO).len > 0;
-        vec_push(&chart.tiles, tile);
+        ALLELES,
+        .wanted = may_be_carried,
+        .top_label = GENE};
+    Dataset *data = figure_read(figure, figure_groups(figure, "locus|gene"), &COLUMNS);
+    MarkList tiles = {0};
+    for (Marks rest = data->marks, cell; next_run(&rest, GROUP, GENE, &cell);) {
+        size_t undecided = 0;
+        for (const Mark *row = cell.at; row < cell.end; row++)
+            if (mark_name(data, row, STATE).len)
+                vec_push(&tiles, allele_tile(data, row, mark_name(data, row, ALLELES),
+                                             mark_name(data, row, AMBIGUOUS).len > 0));
+            else if (undecided++ == 0)
+                vec_push(&tiles, tile_of(data, row, STR("?"), UNKNOWN, false));
     }
-    bool drawn = chart_finish(&chart, false, script);
-    dataset_free(&data);
-    return drawn;
+    write_chart(data, tiles, false, script);
 }
 
-static void add_phased(Chart *chart, const Mark *mark, uint32_t column)
-{
-    Str state = mark_name(chart->data, mark, STATE);
-    Str alleles = mark_name(chart->data, mark, ALLELES);
-    Tile tile = {column, mark->label[GENE], str_is(state, "deleted") ? DELETED : UNKNOWN};
-    if (!str_is(state, "present") || alleles.len == 0) {
-        vec_push(&chart->tiles, tile);
-    } else if (ascii_upper(mark_name(chart->data, mark, AMBIGUOUS).at[0]) == 'T') {
-        tile.allele = add_allele(chart, mark, alleles);
-        tile.ambiguous = true;
-        vec_push(&chart->tiles, tile);
-    } else {
-        for (Str name; call_next(&alleles, &name);) {
-            tile.allele = add_allele(chart, mark, name);
-            vec_push(&chart->tiles, tile);
-        }
-    }
-}
-
-bool write_haplotype(Table *table, const FigureOptions *options, Buf *script)
+void write_haplotype(Figure *figure, Script *script)
 {
     static const DatasetColumns COLUMNS = {
         "give the output of haplocall",
-        {[GENE] = "gene", "anchor_allele", "alleles", "state", "?ambiguous"},
+        {[ANCHOR] = "anchor_allele", "gene", "alleles", "state", "?ambiguous"},
         {"?reads"},
-        ANCHOR};
-    GroupColumns groups = dataset_groups(table, options->by, "gene");
-    Dataset data = dataset_read(table, &groups, &COLUMNS);
-    dataset_keep_top(&data, GENE, 0, options->top);
-    dataset_sort(&data, GROUP, ANCHOR);
-    Chart chart = chart_new(&data);
-    Buf name = {0};
-    for (size_t i = 0; i < data.marks.len; i++) {
-        const Mark *mark = &data.marks.at[i];
-        name.len = 0;
-        buf_printf(&name, "%s%s%s", mark_name(&data, mark, GROUP).at, groups.len ? "  " : "",
-                   mark_name(&data, mark, ANCHOR).at);
-        add_phased(&chart, mark, add_column(&chart, buf_view(&name), mark->label[GROUP]));
+        GENE,
+        .top_label = GENE};
+    Dataset *data = figure_read(figure, figure_groups(figure, "gene"), &COLUMNS);
+    MarkList tiles = {0};
+    for (const Mark *row = data->marks.at; row < data->marks.end; row++) {
+        Str state = mark_name(data, row, STATE), alleles = mark_name(data, row, ALLELES);
+        if (str_is(state, "deleted"))
+            vec_push(&tiles, tile_of(data, row, STR("\u00d7"), DELETED, false));
+        else if (!str_is(state, "present") || alleles.len == 0)
+            vec_push(&tiles, tile_of(data, row, STR("?"), UNKNOWN, false));
+        else if (ascii_upper(mark_name(data, row, AMBIGUOUS).at[0]) == 'T')
+            vec_push(&tiles, allele_tile(data, row, alleles, true));
+        else
+            for (Str name; call_next(&alleles, &name);)
+                vec_push(&tiles, allele_tile(data, row, name, false));
     }
-    bool drawn = chart_finish(&chart, true, script);
-    buf_free(&name);
-    dataset_free(&data);
-    return drawn;
+    write_chart(data, tiles, true, script);
 }

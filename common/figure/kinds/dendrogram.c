@@ -6,116 +6,77 @@ enum { X, HEIGHT, PARENT_X, PARENT_HEIGHT };
 
 #define ARC_STEPS 240.0 /* in a whole turn */
 
-/* Rows of (share of the turn, height): inward from each node, then round to its parent. */
-static void write_branches(const Mark *nodes, size_t count, double leaves, Buf *script)
+/* Rows of (share of the turn, value) along an arc. */
+static void write_arc(double from, double to, double value, Script *script)
 {
-    for (size_t i = 0; i < count; i++) {
-        const double *node = nodes[i].number;
-        double from = (node[X] - 0.5) / leaves, to = (node[PARENT_X] - 0.5) / leaves;
-        block_row(script, from, node[HEIGHT]);
-        int steps = isnan(to) ? -1 : 1 + (int)(fmin(fabs(to - from), 1) * ARC_STEPS);
-        for (int step = 0; step <= steps; step++)
-            block_row(script, from + (to - from) * step / steps, node[PARENT_HEIGHT]);
-        buf_char(script, '\n');
-    }
+    int steps = isnan(to) ? -1 : 1 + (int)(fmin(fabs(to - from), 1) * ARC_STEPS);
+    for (int step = 0; step <= steps; step++)
+        block_row(script, from + (to - from) * step / steps, value);
+    block_end_line(script);
 }
 
-typedef struct {
-    VEC(Str) names;
-    VEC(double) turns; /* where each stands */
-} Labels;
-
-/* Rows of (share of the turn, number of the run) along each run of leaves that share `label`. */
-static void write_runs(const Dataset *data, const Mark *leaves, size_t count, size_t label,
-                       Labels *labels, Buf *script)
+/* An arc for each run of leaves that share the label. Clusters are named. */
+static void write_ring(const Dataset *data, Marks leaves, size_t label, Script *script)
 {
-    double run = 0;
-    for (size_t first = 0, last = 0; first < count; first = last) {
-        while (last < count && leaves[last].label[label] == leaves[first].label[label])
-            last++;
-        double from = ((double)first + 0.12) / (double)count;
-        double to = ((double)last - 0.12) / (double)count;
-        int steps = 1 + (int)((to - from) * ARC_STEPS);
-        run++;
-        for (int step = 0; step <= steps; step++)
-            block_row(script, from + (to - from) * step / steps, run);
-        buf_char(script, '\n');
-        if (labels) {
-            vec_push(&labels->names, mark_name(data, &leaves[first], label));
-            vec_push(&labels->turns, (from + to) / 2);
+    const double inset = 0.12; /* leaves */
+    double count = (double)(leaves.end - leaves.at), number = 0;
+    block_begin(script, label == CLUSTER ? "clusters" : "families", leaves.at->label[GROUP]);
+    for (Marks rest = leaves, run; next_run(&rest, label, label, &run);) {
+        double from = ((double)(run.at - leaves.at) + inset) / count;
+        double to = ((double)(run.end - leaves.at) - inset) / count;
+        write_arc(from, to, ++number, script);
+        if (label == CLUSTER) {
+            script_add_name(script, "Cluster", "%s", mark_name(data, run.at, CLUSTER).at);
+            script_add_number(script, "Cluster_turn", "%.6f",
+                              run.at->label[GROUP] + (from + to) / 2);
         }
     }
 }
 
-static void write_labels(Labels *labels, const char *name, Buf *script)
+/* Returns how many leaves the tree has. A branch runs inward from a node, then round to its parent.
+ */
+static double write_locus(const Dataset *data, Marks nodes, Script *script)
 {
-    script_names(script, name, labels->names.at, labels->names.len);
-    buf_printf(script, "array %s_turn[%zu]\n", name, MAX(labels->turns.len, 1));
-    for (size_t i = 0; i < labels->turns.len; i++)
-        buf_printf(script, "%s_turn[%zu] = %.6f\n", name, i + 1, labels->turns.at[i]);
-    vec_free(&labels->names);
-    vec_free(&labels->turns);
-}
-
-/* Returns how many leaves the tree has. The labels' turns count on from the trees before. */
-static size_t write_locus(const Dataset *data, const Mark *nodes, size_t count, Labels *alleles,
-                          Labels *clusters, Buf *script)
-{
-    size_t before = nodes->label[GROUP], named = clusters->turns.len;
-    VEC(Mark) leaves = {0};
-    for (size_t i = 0; i < count; i++)
-        if (mark_name(data, &nodes[i], ALLELE).len)
-            vec_push(&leaves, nodes[i]);
-    size_t size = leaves.len;
-    if (size == 0 || size > MAX_ROWS)
-        fail("a tree has %zu alleles, and a figure holds 1 to %d", size, MAX_ROWS);
-    for (size_t i = 0; i < size; i++) {
-        vec_push(&alleles->names, mark_name(data, &leaves.at[i], ALLELE));
-        vec_push(&alleles->turns, (double)before + ((double)i + 0.5) / (double)size);
+    MarkList leaves = {0};
+    for (const Mark *node = nodes.at; node < nodes.end; node++)
+        if (mark_name(data, node, ALLELE).len)
+            vec_push(&leaves, *node);
+    if (leaves.len == 0 || leaves.len > MAX_ROWS)
+        fail("a tree has %zu alleles, and a figure holds 1 to %d", leaves.len, MAX_ROWS);
+    double count = (double)leaves.len;
+    uint32_t panel = nodes.at->label[GROUP];
+    for (size_t i = 0; i < leaves.len; i++) {
+        script_add_name(script, "Leaf", "%s", mark_name(data, &leaves.at[i], ALLELE).at);
+        script_add_number(script, "Leaf_turn", "%.6f", panel + ((double)i + 0.5) / count);
     }
-    block_begin(script, "branches", before + 1);
-    write_branches(nodes, count, (double)size, script);
-    block_end(script);
-    block_begin(script, "clusters", before + 1);
-    write_runs(data, leaves.at, size, CLUSTER, clusters, script);
-    block_end(script);
-    block_begin(script, "families", before + 1);
-    write_runs(data, leaves.at, size, FAMILY, NULL, script);
-    block_end(script);
-    for (; named < clusters->turns.len; named++)
-        clusters->turns.at[named] += (double)before;
+    block_begin(script, "branches", panel);
+    for (const Mark *node = nodes.at; node < nodes.end; node++) {
+        double turn = (node->number[X] - 0.5) / count;
+        block_row(script, turn, node->number[HEIGHT]);
+        write_arc(turn, (node->number[PARENT_X] - 0.5) / count, node->number[PARENT_HEIGHT],
+                  script);
+    }
+    for (size_t label = CLUSTER; label <= FAMILY; label++)
+        write_ring(data, (Marks){leaves.at, leaves.at + leaves.len}, label, script);
     vec_free(&leaves);
-    return size;
+    return count;
 }
 
-bool write_dendrogram(Table *table, const FigureOptions *options, Buf *script)
+void write_dendrogram(Figure *figure, Script *script)
 {
     static const DatasetColumns COLUMNS = {"give the output of ascname -f dendrogram",
                                            {[ALLELE] = "allele", "asc", "asc_family"},
                                            {"x", "height", "parent_x", "parent_height"},
                                            .needed = 2};
-    table_require(table, "parent_height", COLUMNS.advice);
-    GroupColumns groups = dataset_groups(table, options->by, "x");
-    Dataset data = dataset_read(table, &groups, &COLUMNS);
-    dataset_keep_first_groups(&data, options->top);
-    dataset_sort(&data, GROUP, NUMBER(X));
-    script_dict(script, "Panel", &data.names[GROUP], MAX_KEYS, "trees");
-    Labels alleles = {0}, clusters = {0};
-    const Mark *nodes = data.marks.at;
-    size_t most_leaves = 0;
-    double highest = 0;
-    for (size_t first = 0, last = 0; first < data.marks.len; first = last) {
-        for (; last < data.marks.len && nodes[last].label[GROUP] == nodes[first].label[GROUP];
-             last++)
-            highest = fmax(highest, nodes[last].number[HEIGHT]);
-        size_t leaves =
-            write_locus(&data, nodes + first, last - first, &alleles, &clusters, script);
-        most_leaves = MAX(most_leaves, leaves);
-    }
-    write_labels(&alleles, "Leaf", script);
-    write_labels(&clusters, "Cluster", script);
-    script_number(script, "most_leaves", (double)most_leaves);
+    table_require(figure->table, "parent_height", COLUMNS.advice);
+    Dataset *data = figure_read(figure, figure_groups(figure, "x"), &COLUMNS);
+    dataset_sort(data, GROUP, NUMBER(X));
+    script_add_names(script, "Panel", &data->names[GROUP], MAX_KEYS, "trees");
+    double most_leaves = 0, highest = 0;
+    for (Marks rest = data->marks, locus; next_run(&rest, GROUP, GROUP, &locus);)
+        most_leaves = fmax(most_leaves, write_locus(data, locus, script));
+    for (const Mark *node = data->marks.at; node < data->marks.end; node++)
+        highest = fmax(highest, node->number[HEIGHT]);
+    script_number(script, "most_leaves", most_leaves);
     script_number(script, "highest", highest);
-    dataset_free(&data);
-    return most_leaves > 0;
 }

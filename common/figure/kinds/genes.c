@@ -20,117 +20,85 @@ static double top_of_scale(Dataset *data)
 {
     const double bulk = 0.95, far_above = 1.5;
     dataset_sort(data, NUMBER(0), GROUP);
-    size_t last = data->marks.len - 1;
+    size_t last = (size_t)(data->marks.end - data->marks.at) - 1;
     double most = data->marks.at[last].number[0];
     double usual = data->marks.at[(size_t)(bulk * (double)last)].number[0];
     return last >= FEWEST_FOR_OUTLIERS && usual > 0 && most > far_above * usual ? usual : most;
 }
 
-bool write_usage(Table *table, const FigureOptions *options, Buf *script)
+void write_usage(Figure *figure, Script *script)
 {
     static const DatasetColumns COLUMNS = {
         "give the output of geneusage",
         {[NAME] = "allele|asc_allele|gene|asc|family|asc_family"},
         {"frequency|seq_freq"},
-        NAME};
-    GroupColumns groups = dataset_groups(table, options->by, "locus|gene");
-    script_text(script, "Level", str_of(level_of(table)));
-    Dataset data = dataset_read(table, &groups, &COLUMNS);
-    dataset_keep_top(&data, NAME, 0, options->top);
-    script_dict(script, "Row", &data.names[NAME], MAX_ROWS, "genes");
-    script_dict(script, "Column", &data.names[GROUP], MAX_ROWS, "groups");
-    double most = 0;
-    block_begin(script, "marks", 1);
-    for (size_t i = 0; i < data.marks.len; i++) {
-        const Mark *mark = &data.marks.at[i];
+        NAME,
+        .top_label = NAME};
+    script_text(script, "Level", level_of(figure->table));
+    script_text(script, "Unit", figure->options.unit);
+    Dataset *data = figure_read(figure, figure_groups(figure, "locus|gene"), &COLUMNS);
+    script_add_names(script, "Row", &data->names[NAME], MAX_ROWS, "genes");
+    script_add_names(script, "Column", &data->names[GROUP], MAX_ROWS, "groups");
+    block_begin(script, "marks", 0);
+    for (const Mark *mark = data->marks.at; mark < data->marks.end; mark++)
         block_row(script, mark->label[GROUP] + 1, mark->label[NAME] + 1, mark->number[0]);
-        most = fmax(most, mark->number[0]);
-    }
-    block_end(script);
-    script_number(script, "most", most);
-    script_number(script, "top", most > 0 ? top_of_scale(&data) : 0);
-    script_text(script, "Unit", str_of(options->unit));
-    dataset_free(&data);
-    return most > 0;
+    script_range(script, "", block_range(script, 3, 3));
+    if (marks_sum(data->marks, 0) > 0)
+        script_number(script, "top", top_of_scale(data));
+    else
+        data->marks.end = data->marks.at;
 }
 
 enum { VERDICT = 2 };
 enum { FREQUENCY, THRESHOLD };
 
-static bool has_frequency(const double *numbers)
+void write_threshold(Figure *figure, Script *script)
 {
-    return numbers[FREQUENCY] > 0;
-}
-
-bool write_threshold(Table *table, const FigureOptions *options, Buf *script)
-{
-    static const DatasetColumns COLUMNS = {"give the output of genocall",
-                                           {[NAME] = "allele", "in_genotype"},
-                                           {"frequency", "threshold"},
-                                           NAME,
-                                           .wanted = has_frequency};
-    GroupColumns groups = dataset_groups(table, options->by, "locus|gene");
-    Dataset data = dataset_read(table, &groups, &COLUMNS);
-    dataset_keep_top(&data, NAME, FREQUENCY, options->top);
-    dataset_sort(&data, NAME, GROUP);
-    script_dict(script, "Row", &data.names[NAME], MAX_ROWS, "alleles");
-    script_number(script, "subjects", (double)data.names[GROUP].keys.len);
-    Range range = EMPTY_RANGE;
-    block_begin(script, "marks", 1);
-    for (size_t i = 0; i < data.marks.len; i++) {
-        const Mark *mark = &data.marks.at[i];
-        Str verdict = mark_name(&data, mark, VERDICT);
-        double key = verdict.len == 0 ? 3 : ascii_upper(verdict.at[0]) == 'T' ? 1 : 2;
-        bool repeated = i && mark[-1].label[NAME] == mark->label[NAME] &&
-                        mark[-1].number[THRESHOLD] == mark->number[THRESHOLD];
-        double threshold = mark->number[THRESHOLD] > 0 && !repeated ? mark->number[THRESHOLD] : NAN;
-        double place = (mark->label[GROUP] + 0.5) / (double)data.names[GROUP].keys.len;
-        block_row(script, mark->label[NAME] + 1, key, mark->number[FREQUENCY], threshold, place);
-        range_add(&range, mark->number[FREQUENCY]);
-        range_add(&range, threshold);
-    }
-    block_end(script);
-    script_range(script, "", range);
-    dataset_free(&data);
-    return range.most > 0;
+    static const DatasetColumns COLUMNS = {
+        "give the output of genocall", {[NAME] = "allele", "in_genotype"},
+        {"frequency", "threshold"},    NAME,
+        .positive = NUMBER(FREQUENCY), .top_label = NAME};
+    Dataset *data = figure_read(figure, figure_groups(figure, "locus|gene"), &COLUMNS);
+    dataset_sort(data, NAME, GROUP);
+    script_add_names(script, "Row", &data->names[NAME], MAX_ROWS, "alleles");
+    double subjects = (double)data->names[GROUP].keys.len;
+    block_begin(script, "marks", 0);
+    for (Marks rest = data->marks, allele; next_run(&rest, NAME, NAME, &allele);)
+        for (const Mark *mark = allele.at; mark < allele.end; mark++) {
+            Str verdict = mark_name(data, mark, VERDICT);
+            double key = verdict.len == 0 ? 3 : ascii_upper(verdict.at[0]) == 'T' ? 1 : 2;
+            double threshold = mark->number[THRESHOLD];
+            bool repeated = mark > allele.at && mark[-1].number[THRESHOLD] == threshold;
+            block_row(script, mark->label[NAME] + 1, key, mark->number[FREQUENCY],
+                      threshold > 0 && !repeated ? threshold : NAN,
+                      (mark->label[GROUP] + 0.5) / subjects);
+        }
+    script_number(script, "subjects", subjects);
+    script_range(script, "", block_range(script, 3, 4));
 }
 
 enum { NEAREST = 2 };
 enum { POSITION, COUNT };
 
-bool write_dposition(Table *table, const FigureOptions *options, Buf *script)
+void write_dposition(Figure *figure, Script *script)
 {
     static const DatasetColumns COLUMNS = {"give the output of dmerge or drefine",
                                            {[NAME] = "sequence_id", "?nearest_allele"},
                                            {"relative_position", "?count"},
                                            NAME,
-                                           .needed = 1};
-    GroupColumns groups = dataset_groups(table, options->by, "sequence_id");
-    Dataset data = dataset_read(table, &groups, &COLUMNS);
-    dataset_keep_top(&data, NAME, COUNT, options->top);
-    dataset_sort(&data, GROUP, NUMBER(POSITION));
-    Dict rows = {0};
-    Buf name = {0};
-    double most = 1;
-    block_begin(script, "marks", 1);
-    for (size_t i = 0; i < data.marks.len; i++) {
-        const Mark *mark = &data.marks.at[i];
-        Str group = mark_name(&data, mark, GROUP), nearest = mark_name(&data, mark, NEAREST);
-        name.len = 0;
-        buf_printf(&name, "%s%s%s", group.at, group.len ? ": " : "",
-                   mark_name(&data, mark, NAME).at);
-        if (nearest.len)
-            buf_printf(&name, " (%s)", nearest.at);
-        block_row(script, dict_add(&rows, buf_view(&name)) + 1, mark->number[POSITION],
+                                           .needed = 1,
+                                           .top_label = NAME,
+                                           .top_number = COUNT};
+    Dataset *data = figure_read(figure, figure_groups(figure, "sequence_id"), &COLUMNS);
+    dataset_sort(data, GROUP, NUMBER(POSITION));
+    script_limit((size_t)(data->marks.end - data->marks.at), MAX_ROWS, "genes");
+    block_begin(script, "marks", 0);
+    for (const Mark *mark = data->marks.at; mark < data->marks.end; mark++) {
+        Str group = mark_name(data, mark, GROUP), nearest = mark_name(data, mark, NEAREST);
+        script_add_name(script, "Row", nearest.len ? "%s%s%s (%s)" : "%s%s%s%s", group.at,
+                        group.len ? ": " : "", mark_name(data, mark, NAME).at, nearest.at);
+        block_row(script, (double)(mark - data->marks.at) + 1, mark->number[POSITION],
                   fmax(mark->number[COUNT], 0));
-        most = fmax(most, mark->number[COUNT]);
     }
-    block_end(script);
-    script_dict(script, "Row", &rows, MAX_ROWS, "genes");
-    script_number(script, "most", most);
-    bool drawn = data.marks.len > 0;
-    buf_free(&name);
-    dict_free(&rows);
-    dataset_free(&data);
-    return drawn;
+    script_number(script, "most", fmax(block_range(script, 3, 3).most, 1));
 }

@@ -6,80 +6,31 @@
 
 enum { LARGEST_CLONES = 10 };
 
-/* The names of every panel's rows, or columns, one panel after another. */
-typedef struct {
-    VEC(Str) names;
-    size_t first, most; /* where the current panel's start, and the most that a panel has */
-} Axis;
-
-typedef struct {
-    Axis rows, columns;
-    Arena text;
-    Range values;
-    size_t panel;
-} Matrices;
-
-static void axis_add(Axis *axis, Str name, Arena *text)
+/* The names that the marks have under the labels `from` to `to`, in order. */
+static Dict samples_in(const Dataset *data, Marks panel, size_t from, size_t to)
 {
-    vec_push(&axis->names, str_keep(text, name));
+    Dict names = {0};
+    for (const Mark *mark = panel.at; mark < panel.end; mark++)
+        for (size_t label = from; label <= to; label++)
+            dict_add(&names, mark_name(data, mark, label));
+    names_sort(&names);
+    script_limit(names.keys.len, MAX_ROWS, "samples");
+    return names;
 }
 
-static Matrices matrices_begin(const Dataset *data, Buf *script)
+static void begin_panel(Marks panel, size_t rows, size_t columns, Script *script)
 {
-    script_dict(script, "Panel", &data->names[GROUP], MAX_PANELS, "groups");
-    buf_text(script, "array Rows_before[Panel_count + 1] = [0]\n"
-                     "array Columns_before[Panel_count + 1] = [0]\n");
-    return (Matrices){.values = EMPTY_RANGE};
-}
-
-static void end_axis(Axis *axis, const char *name, size_t panel, Buf *script)
-{
-    script_limit(axis->names.len - axis->first, MAX_ROWS, "samples");
-    axis->most = MAX(axis->most, axis->names.len - axis->first);
-    axis->first = axis->names.len;
-    buf_printf(script, "%s_before[%zu] = %zu\n", name, panel + 1, axis->first);
-}
-
-/* After the panel's names have been added, and before its cells. */
-static void begin_cells(Matrices *matrices, Buf *script)
-{
-    matrices->panel++;
-    end_axis(&matrices->rows, "Rows", matrices->panel, script);
-    end_axis(&matrices->columns, "Columns", matrices->panel, script);
-    block_begin(script, "cells", matrices->panel);
+    script_add_number(script, "Rows", "%zu", rows);
+    script_add_number(script, "Columns", "%zu", columns);
+    block_begin(script, "cells", panel.at->label[GROUP]);
 }
 
 /* `row` and `column` are from 0. `value` gives the colour, and `shown` is written in the cell. */
-static void write_cell(Matrices *matrices, size_t row, size_t column, double value, double shown,
-                       Buf *script)
+static void write_cell(size_t row, size_t column, double value, double shown, Range *positive,
+                       Script *script)
 {
     block_row(script, (double)column + 1, (double)row + 1, value, shown);
-    if (value > 0)
-        range_add(&matrices->values, value);
-}
-
-static bool matrices_end(Matrices *matrices, Dataset *data, Buf *script)
-{
-    script_names(script, "Row", matrices->rows.names.at, matrices->rows.names.len);
-    script_names(script, "Column", matrices->columns.names.at, matrices->columns.names.len);
-    script_number(script, "most_columns", (double)matrices->columns.most);
-    script_range(script, "", matrices->values);
-    vec_free(&matrices->rows.names);
-    vec_free(&matrices->columns.names);
-    arena_free(&matrices->text);
-    dataset_free(data);
-    return matrices->panel > 0;
-}
-
-/* The names that marks [first, end) have under the labels `from` to `to`, in order. */
-static Dict names_in_run(const Dataset *data, size_t first, size_t end, size_t from, size_t to)
-{
-    Dict names = {0};
-    for (size_t i = first; i < end; i++)
-        for (size_t label = from; label <= to; label++)
-            dict_add(&names, mark_name(data, &data->marks.at[i], label));
-    free(names_sort(&names));
-    return names;
+    range_add(positive, value > 0 ? value : NAN);
 }
 
 enum { FIRST = 1, SECOND };
@@ -90,88 +41,53 @@ static bool is_pair(const Dataset *data, const Mark *mark)
 }
 
 /* Each pair stands once, below the diagonal. */
-bool write_overlap(Table *table, const FigureOptions *options, Buf *script)
+void write_overlap(Figure *figure, Script *script)
 {
     static const DatasetColumns COLUMNS = {"give the output of cloneoverlap",
                                            {[FIRST] = "group1", "group2"},
                                            {"morisita_horn", "shared"},
-                                           SECOND};
-    GroupColumns groups = dataset_groups(table, options->by, "group1");
-    Dataset data = dataset_read(table, &groups, &COLUMNS);
-    dataset_keep(&data, GROUP, is_pair);
-    dataset_keep_first_groups(&data, options->top);
-    Matrices matrices = matrices_begin(&data, script);
-    for (size_t i = 0; i < data.marks.len;) {
-        size_t end = dataset_run_end(&data, i, GROUP);
-        Dict samples = names_in_run(&data, i, end, FIRST, SECOND);
-        for (size_t j = 1; j < samples.keys.len; j++) {
-            axis_add(&matrices.rows, samples.keys.at[j], &matrices.text);
-            axis_add(&matrices.columns, samples.keys.at[j - 1], &matrices.text);
+                                           SECOND,
+                                           .wanted = is_pair};
+    Dataset *data = figure_read(figure, figure_groups(figure, "group1"), &COLUMNS);
+    script_add_names(script, "Panel", &data->names[GROUP], MAX_PANELS, "groups");
+    Range positive = EMPTY_RANGE;
+    for (Marks rest = data->marks, panel; next_run(&rest, GROUP, GROUP, &panel);) {
+        Dict samples = samples_in(data, panel, FIRST, SECOND);
+        for (size_t i = 1; i < samples.keys.len; i++) {
+            script_add_name(script, "Row", "%s", samples.keys.at[i].at);
+            script_add_name(script, "Column", "%s", samples.keys.at[i - 1].at);
         }
-        begin_cells(&matrices, script);
-        for (; i < end; i++) {
-            const Mark *mark = &data.marks.at[i];
-            size_t a = dict_find(&samples, mark_name(&data, mark, FIRST));
-            size_t b = dict_find(&samples, mark_name(&data, mark, SECOND));
-            write_cell(&matrices, MAX(a, b) - 1, MIN(a, b), fmax(mark->number[0], 0),
-                       mark->number[1], script);
+        begin_panel(panel, samples.keys.len - 1, samples.keys.len - 1, script);
+        for (const Mark *mark = panel.at; mark < panel.end; mark++) {
+            size_t a = dict_find(&samples, mark_name(data, mark, FIRST));
+            size_t b = dict_find(&samples, mark_name(data, mark, SECOND));
+            write_cell(MAX(a, b) - 1, MIN(a, b), fmax(mark->number[0], 0), mark->number[1],
+                       &positive, script);
         }
-        block_end(script);
         dict_free(&samples);
     }
-    return matrices_end(&matrices, &data, script);
+    script_range(script, "", positive);
 }
 
 enum { CLONE = 1, SAMPLE, V_CALL, JUNCTION };
 
-typedef struct {
-    size_t first, end; /* its marks */
-    double share;      /* summed over the samples */
-} CloneMarks;
-
-static int largest_first(const void *left, const void *right)
+static void write_largest(const Dataset *data, Marks panel, Range *positive, Script *script)
 {
-    const CloneMarks *a = left, *b = right;
-    return a->share != b->share ? COMPARE(b->share, a->share) : COMPARE(a->first, b->first);
-}
-
-static void add_clone_name(Matrices *matrices, const Dataset *data, const Mark *mark)
-{
-    Str gene = allele_gene(call_first(mark_name(data, mark, V_CALL)));
-    Str junction = mark_name(data, mark, JUNCTION);
-    Buf name = {0};
-    buf_str(&name, junction);
-    buf_text(&name, junction.len ? "  " : "");
-    buf_str(&name, gene);
-    buf_printf(&name, "%s#%s", gene.len ? "  " : "", mark_name(data, mark, CLONE).at);
-    axis_add(&matrices->rows, buf_view(&name), &matrices->text);
-    buf_free(&name);
-}
-
-static void write_largest(Matrices *matrices, const Dataset *data, size_t first, size_t end,
-                          Buf *script)
-{
-    const Mark *marks = data->marks.at;
-    VEC(CloneMarks) clones = {0};
-    for (size_t i = first; i < end;) {
-        CloneMarks clone = {i, dataset_run_end(data, i, CLONE)};
-        for (; i < clone.end; i++)
-            clone.share += marks[i].number[0];
-        vec_push(&clones, clone);
+    Runs clones = largest_runs(panel, CLONE, CLONE, 0, LARGEST_CLONES);
+    Dict samples = samples_in(data, panel, SAMPLE, SAMPLE);
+    script_add_names(script, "Column", &samples, MAX_ROWS, "samples");
+    begin_panel(panel, clones.len, samples.keys.len, script);
+    for (size_t row = 0; row < clones.len; row++) {
+        const Mark *mark = clones.at[row].at;
+        Str gene = allele_gene(call_first(mark_name(data, mark, V_CALL)));
+        Str junction = mark_name(data, mark, JUNCTION);
+        script_add_name(script, "Row", "%s%s" STR_FORMAT "%s#%s", junction.at,
+                        junction.len ? "  " : "", STR_ARGS(gene), gene.len ? "  " : "",
+                        mark_name(data, mark, CLONE).at);
+        for (; mark < clones.at[row].end; mark++)
+            write_cell(row, dict_find(&samples, mark_name(data, mark, SAMPLE)),
+                       100 * mark->number[0], 100 * mark->number[0], positive, script);
     }
-    sort_items(clones.at, clones.len, sizeof *clones.at, largest_first);
-    clones.len = MIN(clones.len, LARGEST_CLONES);
-    for (size_t row = 0; row < clones.len; row++)
-        add_clone_name(matrices, data, &marks[clones.at[row].first]);
-    Dict samples = names_in_run(data, first, end, SAMPLE, SAMPLE);
-    for (size_t i = 0; i < samples.keys.len; i++)
-        axis_add(&matrices->columns, samples.keys.at[i], &matrices->text);
-    begin_cells(matrices, script);
-    for (size_t row = 0; row < clones.len; row++)
-        for (size_t i = clones.at[row].first; i < clones.at[row].end; i++)
-            write_cell(matrices, row, dict_find(&samples, mark_name(data, &marks[i], SAMPLE)),
-                       100 * marks[i].number[0], 100 * marks[i].number[0], script);
-    block_end(script);
     dict_free(&samples);
     vec_free(&clones);
 }
@@ -181,24 +97,22 @@ static bool has_clone(const Dataset *data, const Mark *mark)
     return mark_name(data, mark, CLONE).len > 0;
 }
 
-bool write_clones(Table *table, const FigureOptions *options, Buf *script)
+void write_clones(Figure *figure, Script *script)
 {
     static const DatasetColumns COLUMNS = {
         "give the output of clonediversity --abundance -b sample_id",
         {[CLONE] = "clone_id", "sample|sample_id", "?v_call", "?junction_aa"},
         {"frequency|p"},
         SAMPLE,
-        .needed = 1};
-    GroupColumns groups = dataset_groups(table, options->by, "rank|clone_id");
-    groups_drop(&groups, table, COLUMNS.labels[SAMPLE]);
-    groups_drop(&groups, table, "clone_id");
-    Dataset data = dataset_read(table, &groups, &COLUMNS);
-    dataset_keep(&data, GROUP, has_clone);
-    dataset_keep_first_groups(&data, options->top);
-    Matrices matrices = matrices_begin(&data, script);
-    for (size_t first = 0, end; first < data.marks.len; first = end) {
-        end = dataset_run_end(&data, first, GROUP);
-        write_largest(&matrices, &data, first, end, script);
-    }
-    return matrices_end(&matrices, &data, script);
+        .needed = 1,
+        .wanted = has_clone};
+    GroupColumns groups = figure_groups(figure, "rank|clone_id");
+    groups_drop(&groups, figure->table, COLUMNS.labels[SAMPLE]);
+    groups_drop(&groups, figure->table, "clone_id");
+    Dataset *data = figure_read(figure, groups, &COLUMNS);
+    script_add_names(script, "Panel", &data->names[GROUP], MAX_PANELS, "groups");
+    Range positive = EMPTY_RANGE;
+    for (Marks rest = data->marks, panel; next_run(&rest, GROUP, GROUP, &panel);)
+        write_largest(data, panel, &positive, script);
+    script_range(script, "", positive);
 }

@@ -17,7 +17,7 @@ static bool is_framework(Str region)
     return str_equal_nocase(str_slice(region, 0, 2), STR("fw"));
 }
 
-static void write_regions(const Dataset *data, const char *as, Buf *script)
+static void write_regions(const Dataset *data, const char *as, Script *script)
 {
     Dict capitals = {0};
     Buf name = {0};
@@ -29,40 +29,24 @@ static void write_regions(const Dataset *data, const char *as, Buf *script)
         dict_add(&capitals, buf_view(&name));
     }
     bool distinct = capitals.keys.len == data->names[REGION].keys.len;
-    script_colours(script, as, distinct ? &capitals : &data->names[REGION], "regions");
+    script_add_key(script, as, distinct ? &capitals : &data->names[REGION], "regions");
     buf_free(&name);
     dict_free(&capitals);
 }
 
-static bool has_density(const double *numbers)
+/* Adds where the curve can be seen to seen[0], or to seen[1] if it is vague. Returns its peak. */
+static double write_curve(const Dataset *data, Marks curve, size_t key, Range *seen, Script *script)
 {
-    return numbers[DENSITY] > 0;
-}
-
-typedef struct {
-    Range sigma[2]; /* where some curve can be seen: of the sure ones, and of the vague */
-    double peak;
-} Extent;
-
-/* Writes the curve that starts at mark `first`, and returns where the next one starts. */
-static size_t write_curve(const Dataset *data, size_t first, size_t key, Extent *extent,
-                          Buf *script)
-{
-    const Mark *marks = data->marks.at;
-    size_t last = dataset_run_end(data, first, REGION);
-    double peak = 0;
-    for (size_t i = first; i < last; i++)
-        peak = fmax(peak, marks[i].number[DENSITY]);
-    double side = is_framework(mark_name(data, &marks[first], REGION)) ? -1 : 1;
-    for (size_t i = first; i < last; i++) {
-        const double *number = marks[i].number;
-        block_row(script, number[SIGMA], side * number[DENSITY], (double)key + 1);
-        if (number[DENSITY] >= VISIBLE * peak)
-            range_add(&extent->sigma[peak < VAGUE_PEAK], number[SIGMA]);
+    double peak = 0, side = is_framework(mark_name(data, curve.at, REGION)) ? -1 : 1;
+    for (const Mark *mark = curve.at; mark < curve.end; mark++)
+        peak = fmax(peak, mark->number[DENSITY]);
+    for (const Mark *mark = curve.at; mark < curve.end; mark++) {
+        block_row(script, mark->number[SIGMA], side * mark->number[DENSITY], mark->label[key] + 1);
+        if (mark->number[DENSITY] >= VISIBLE * peak)
+            range_add(&seen[peak < VAGUE_PEAK], mark->number[SIGMA]);
     }
-    extent->peak = fmax(extent->peak, peak);
-    buf_char(script, '\n');
-    return last;
+    block_end_line(script);
+    return peak;
 }
 
 /* A few groups share a panel, unless a side has several regions, which then need the colours. */
@@ -74,108 +58,92 @@ static bool groups_overlaid(const Dataset *data)
     return groups > 1 && groups <= MAX_OVERLAID && sides[0] <= 1 && sides[1] <= 1;
 }
 
-bool write_density(Table *table, const FigureOptions *options, Buf *script)
+void write_density(Figure *figure, Script *script)
 {
     DatasetColumns columns = {"make the curves with pdfconv --grid",
                               {[REGION] = "region"},
-                              {"sigma", options->published ? "density" : "pooled_density"},
+                              {"sigma", figure->options.published ? "density" : "pooled_density"},
                               .needed = 1,
-                              .wanted = has_density};
-    GroupColumns groups = dataset_groups(table, options->by, "region");
-    Dataset data = dataset_read(table, &groups, &columns);
-    dataset_keep_first_groups(&data, options->top);
-    bool overlaid = groups_overlaid(&data), drawn = data.marks.len > 0;
+                              .positive = NUMBER(DENSITY)};
+    Dataset *data = figure_read(figure, figure_groups(figure, "region"), &columns);
+    bool overlaid = groups_overlaid(data);
     if (overlaid) {
-        script_names(script, "Panel", &STR(""), 1);
-        script_colours(script, "Key", &data.names[GROUP], "groups");
+        script_add_name(script, "Panel", "%s", "");
+        script_add_key(script, "Key", &data->names[GROUP], "groups");
     } else {
-        script_dict(script, "Panel", &data.names[GROUP], MAX_PANELS, "groups");
-        write_regions(&data, "Key", script);
+        script_add_names(script, "Panel", &data->names[GROUP], MAX_PANELS, "groups");
+        write_regions(data, "Key", script);
     }
-
-    Extent extent = {0};
-    for (size_t i = 0, panel = 1; i < data.marks.len; panel++) {
-        block_begin(script, "curves", panel);
-        while (i < data.marks.len && (overlaid || data.marks.at[i].label[GROUP] + 1 == panel))
-            i = write_curve(&data, i, data.marks.at[i].label[overlaid ? GROUP : REGION], &extent,
-                            script);
-        block_end(script);
+    Range seen[2] = {0};
+    double peak = 0;
+    for (Marks rest = data->marks, group; next_run(&rest, GROUP, GROUP, &group);) {
+        if (!overlaid || group.at == data->marks.at)
+            block_begin(script, "curves", group.at->label[GROUP]);
+        for (Marks curve; next_run(&group, REGION, REGION, &curve);)
+            peak = fmax(peak, write_curve(data, curve, overlaid ? GROUP : REGION, seen, script));
     }
-    script_range(script, "", extent.sigma[extent.peak < VAGUE_PEAK]);
-    script_number(script, "peak", extent.peak);
-    dataset_free(&data);
-    return drawn;
+    script_range(script, "", seen[peak < VAGUE_PEAK]);
+    script_number(script, "peak", peak);
 }
 
 /* The regions have the colours. With --colour, each region has a facet instead. */
-bool write_interval(Table *table, const FigureOptions *options, Buf *script)
+void write_interval(Figure *figure, Script *script)
 {
     static const char *const NUMBERS[][3] = {
         {"pooled_sigma", "pooled_ci_lower", "pooled_ci_upper"},
         {"baseline_sigma", "baseline_ci_lower", "baseline_ci_upper"}};
+    const char *colour = figure->options.colour;
     DatasetColumns columns = {"give the output of pdfconv, or try --published",
-                              {[REGION] = "region", options->colour},
+                              {[REGION] = "region", colour},
                               .key = COLOUR};
-    memcpy(columns.numbers, NUMBERS[options->published], sizeof *NUMBERS);
-    GroupColumns groups = dataset_groups(table, options->by, "region");
-    groups_drop(&groups, table, options->colour);
-    Dataset data = dataset_read(table, &groups, &columns);
-    dataset_keep_first_groups(&data, options->top);
-    script_dict(script, "Row", &data.names[GROUP], MAX_ROWS, "groups");
-    write_regions(&data, options->colour ? "Facet" : "Key", script);
-    if (options->colour)
-        script_colours(script, "Key", &data.names[COLOUR], "colours");
+    memcpy(columns.numbers, NUMBERS[figure->options.published], sizeof *NUMBERS);
+    GroupColumns groups = figure_groups(figure, "region");
+    groups_drop(&groups, figure->table, colour);
+    Dataset *data = figure_read(figure, groups, &columns);
+    script_add_names(script, "Row", &data->names[GROUP], MAX_ROWS, "groups");
+    write_regions(data, colour ? "Facet" : "Key", script);
+    if (colour)
+        script_add_key(script, "Key", &data->names[COLOUR], "colours");
     Range ranges[2] = {0}; /* of the sure intervals, and of the vague */
-    bool drawn = false, any_sure = false;
-    block_begin(script, "marks", 1);
-    for (size_t i = 0; i < data.marks.len; i++) {
-        const uint32_t *label = data.marks.at[i].label;
-        const double *number = data.marks.at[i].number;
+    size_t estimates[2] = {0};
+    block_begin(script, "marks", 0);
+    for (const Mark *mark = data->marks.at; mark < data->marks.end; mark++) {
+        const double *number = mark->number;
         bool vague = number[UPPER] - number[LOWER] > VAGUE_WIDTH;
-        block_row(script, label[GROUP] + 1, label[options->colour ? COLOUR : REGION] + 1,
-                  number[SIGMA], number[LOWER], number[UPPER],
-                  options->colour ? label[REGION] + 1 : 1, vague);
+        block_row(script, mark->label[GROUP] + 1, mark->label[colour ? COLOUR : REGION] + 1,
+                  number[SIGMA], number[LOWER], number[UPPER], colour ? mark->label[REGION] + 1 : 1,
+                  vague);
         for (size_t j = SIGMA; j <= UPPER; j++)
             range_add(&ranges[vague], number[j]);
-        drawn |= !isnan(number[SIGMA]);
-        any_sure |= !isnan(number[SIGMA]) && !vague;
+        estimates[vague] += !isnan(number[SIGMA]);
     }
-    block_end(script);
-    script_range(script, "", ranges[!any_sure]);
-    dataset_free(&data);
-    return drawn;
+    script_range(script, "", ranges[estimates[0] == 0]);
+    if (estimates[0] + estimates[1] == 0)
+        data->marks.end = data->marks.at;
 }
 
-bool write_position(Table *table, const FigureOptions *options, Buf *script)
+void write_position(Figure *figure, Script *script)
 {
     enum { CODON, ESTIMATE, LOWEST, HIGHEST, FDR, REGION_SIGMA };
     static const DatasetColumns COLUMNS = {
         "give the output of selsites",
         {[REGION] = "region"},
         {"position", "sigma", "lower|ci_lower", "upper|ci_upper", "fdr", "?region_sigma"},
+        .positioned = true,
         .needed = 2};
-    GroupColumns groups = dataset_groups(table, options->by, "position");
-    Dataset data = dataset_read(table, &groups, &COLUMNS);
-    dataset_keep_first_groups(&data, options->top);
-    dataset_sort_by_position(&data);
-    script_dict(script, "Panel", &data.names[GROUP], MAX_PANELS, "groups");
-    Range codons = EMPTY_RANGE, sigmas = {0};
-    for (size_t i = 0, panel = 1; i < data.marks.len; panel++) {
-        block_begin(script, "codons", panel);
-        for (size_t end = dataset_run_end(&data, i, GROUP); i < end; i++) {
-            const double *number = data.marks.at[i].number;
+    Dataset *data = figure_read(figure, figure_groups(figure, "position"), &COLUMNS);
+    script_add_names(script, "Panel", &data->names[GROUP], MAX_PANELS, "groups");
+    for (Marks rest = data->marks, panel; next_run(&rest, GROUP, GROUP, &panel);) {
+        block_begin(script, "codons", panel.at->label[GROUP]);
+        for (const Mark *mark = panel.at; mark < panel.end; mark++) {
+            const double *number = mark->number;
             block_row(script, number[CODON], number[ESTIMATE], number[LOWEST], number[HIGHEST],
                       number[FDR] < SIGNIFICANT, number[REGION_SIGMA],
-                      is_framework(mark_name(&data, &data.marks.at[i], REGION)));
-            range_add(&codons, number[CODON]);
-            for (size_t j = ESTIMATE; j <= HIGHEST; j++)
-                range_add(&sigmas, number[j]);
+                      is_framework(mark_name(data, mark, REGION)));
         }
-        block_end(script);
     }
-    script_range(script, "x_", codons);
+    Range sigmas = block_range(script, 2, 4);
+    range_add(&sigmas, 0);
     script_range(script, "", sigmas);
-    bool drawn = data.marks.len > 0;
-    dataset_free(&data);
-    return drawn;
+    script_range(script, "x_", block_range(script, 1, 1));
 }

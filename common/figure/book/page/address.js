@@ -19,8 +19,8 @@ function namesOf(cluster) {
         .map(name => name.toLowerCase());
 }
 
-// [{cluster, exact}], the best first: whole names, then their starts, then any part. Of a gene's
-// several clusters the one with most reads leads.
+// [{cluster, rank}], the best first: whole names (rank 0), then their starts, then any part. Of a
+// gene's several clusters the one with most reads leads.
 function matchingClusters(cohort, text) {
     const wanted = text.trim().toLowerCase();
     const tests = [name => name === wanted, name => name.startsWith(wanted),
@@ -32,8 +32,7 @@ function matchingClusters(cohort, text) {
     return cohort.clusters
         .map(cluster => ({ cluster, rank: tests.findIndex(test => namesOf(cluster).some(test)) }))
         .filter(({ rank }) => rank >= 0)
-        .sort((a, b) => a.rank - b.rank || (a.rank === 0 ? reads(b) - reads(a) : 0))
-        .map(({ cluster, rank }) => ({ cluster, exact: rank === 0 }));
+        .sort((a, b) => a.rank - b.rank || (a.rank === 0 ? reads(b) - reads(a) : 0));
 }
 
 function decoded(text) {
@@ -54,29 +53,29 @@ function withSubject(place, cohort, name) {
 }
 
 // `others` are further clusters that have the name.
-function clusterPlace(page, name, what) {
+function clusterPlace(page, name) {
     const { clusters } = page.cohort;
     if (!name) {
         const cluster = page.lastCluster || clusters.find(one => one.seen) || clusters[0];
         return { view: 'clusters', cluster, others: [] };
     }
     const own = clusters.find(cluster => cluster.name === name);
-    const matches = own ? [{ cluster: own, exact: true }] : matchingClusters(page.cohort, name);
-    const [cluster, ...others] = matches.filter(match => match.exact).map(match => match.cluster);
+    const matches = own ? [{ cluster: own, rank: 0 }] : matchingClusters(page.cohort, name);
+    const [cluster, ...others] = matches.filter(match => !match.rank).map(match => match.cluster);
     return cluster ? { view: 'clusters', cluster, others, asked: name }
-        : missing(what, name, matches.map(match => match.cluster));
+        : missing('page, cluster, gene or allele', name, matches.map(match => match.cluster));
 }
 
 function findPlace(page, hash) {
     const [path, subject = ''] = hash.replace(/^#/, '').split('?subject=');
     const [head, ...rest] = path.split('/');
-    const [view, name] = [head.toLowerCase() || 'summary', decoded(rest.join('/'))];
+    const view = head.toLowerCase() || 'summary';
+    const name = decoded(rest.join('/'));
     if (view === 'subjects') {
         return withSubject({ view }, page.cohort, name);
     }
     if (view === 'clusters' || !page.views.has(view)) {
-        const place = view === 'clusters' ? clusterPlace(page, name, 'cluster, gene or allele')
-            : clusterPlace(page, decoded(path), 'page');
+        const place = clusterPlace(page, view === 'clusters' ? name : decoded(path));
         return place.cluster ? withSubject(place, page.cohort, decoded(subject)) : place;
     }
     const exhibit = page.exhibits.find(one => one.chapter === view && one.name === name);

@@ -5,7 +5,7 @@
 
 const naturalOrder = new Intl.Collator('en', { numeric: true }).compare;
 
-// Rows as objects, from a dataset of data.c.
+// Rows as objects, from a dataset of book.c.
 function readDataset(dataset, fields) {
     return dataset.rows.map(row => {
         const object = {};

@@ -195,9 +195,10 @@ const TABLES = {
     },
 };
 
-// Selection on branches, and its control, follow the plain results of their kind.
-function explained(chapter, reading, order, text) {
-    const remarks = REMARKS.filter(([own, name]) => own === chapter && name.test(text))
+// `shows` tells if the exhibit has a name. Selection on branches, and its control, follow the plain
+// results of their kind.
+function explained(chapter, reading, order, shows) {
+    const remarks = REMARKS.filter(([own, name]) => own === chapter && shows(name))
         .map(([, , remark]) => remark);
     const later = chapter === 'selection' && remarks.length > 0;
     return { chapter, reading: [reading, ...remarks].join(' '), order: order + (later ? 0.5 : 0) };
@@ -208,7 +209,8 @@ function figureExhibit({ file, source = '' }) {
     const kinds = Object.keys(FIGURES);
     const order = kinds.findIndex(kind => svg.includes(`<title>repplot_${kind}</title>`));
     const [chapter, reading] = FIGURES[kinds[order]] || ['summary', ''];
-    return { file, source, kind: kinds[order], ...explained(chapter, reading, order, svg) };
+    const shows = name => name.test(svg);
+    return { file, source, kind: kinds[order], ...explained(chapter, reading, order, shows) };
 }
 
 // Of a table that was cut short, any summary would be wrong.
@@ -218,12 +220,13 @@ function tableExhibit(given) {
     const order = kinds.findIndex(kind => hasColumns(table, TABLES[kind].columns));
     const { chapter, reading = '', views = () => [{ header: table.header, rows: table.rows }] } =
         TABLES[kinds[order]] || { chapter: 'summary' };
+    const shows = name => table.rows.some(row => row.some(cell => name.test(cell)));
     return {
         file: table.file,
         table,
         kind: kinds[order],
         views: table.total ? views(table) : [],
-        ...explained(chapter, reading, Object.keys(FIGURES).length + order, table.rows.join()),
+        ...explained(chapter, reading, Object.keys(FIGURES).length + order, shows),
     };
 }
 

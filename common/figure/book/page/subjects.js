@@ -1,6 +1,6 @@
 // The list of subjects, and the panel with one subject's haplotype and genotype.
 /* global addSaveButton, addSubjectLinks, addTable, addressOf, countCalls, geneOf, geneOrder,
-   groupBy, naturalOrder, obtain, saveRows, shownRows, verdictOf */
+   groupBy, naturalOrder, saveRows, shownRows, verdictOf */
 /* exported drawSubjects, drawSubject */
 'use strict';
 
@@ -101,37 +101,36 @@ function phaseText(row) {
 
 // A table for each anchor gene, since each locus has its own.
 function drawHaplotype(parent, { subject, cluster }) {
-    const anchors = new Map();
-    for (const row of subject.haplotype) {
-        const chromosomes = obtain(anchors, geneOf(row.anchor), () => new Map());
-        obtain(chromosomes, row.anchor, () => new Map()).set(row.gene, row);
-    }
-    if (!anchors.size) {
+    if (!subject.haplotype.length) {
         parent.append('p').attr('class', 'quiet')
             .text('None was given for this subject. Phasing needs a heterozygous J or D gene.');
     }
-    for (const chromosomes of anchors.values()) {
-        const names = [...chromosomes.keys()].sort(naturalOrder);
-        const genes = new Set(names.flatMap(name => [...chromosomes.get(name).keys()]));
-        const rows = addGeneRows(parent, names, genes, cluster);
-        for (const chromosome of names.map(name => chromosomes.get(name))) {
-            const cells = rows.append('td').attr('title', gene => phaseText(chromosome.get(gene)));
-            addTiles(cells, gene => phasedTiles(chromosome.get(gene), subject));
+    for (const phased of groupBy(subject.haplotype, row => geneOf(row.anchor)).values()) {
+        const anchors = [...new Set(phased.map(row => row.anchor))].sort(naturalOrder);
+        const genes = groupBy(phased, row => row.gene);
+        const rows = addGeneRows(parent, anchors, genes.keys(), cluster);
+        for (const anchor of anchors) {
+            const rowOf = gene => genes.get(gene).find(row => row.anchor === anchor);
+            const cells = rows.append('td').attr('title', gene => phaseText(rowOf(gene)));
+            addTiles(cells, gene => phasedTiles(rowOf(gene), subject));
         }
     }
 }
 
+function genotypeTile(call) {
+    const { allele: { name }, gene, subject } = call;
+    if (verdictOf(call) === 'undecided') {
+        return { text: `${withoutGene(name, gene)}?`, style: 'unknown' };
+    }
+    return call.identicalTo ? ambiguousTile([name], gene, subject)
+        : alleleTile(name, gene, subject);
+}
+
 function drawGenotype(parent, { subject, cluster }) {
-    const tileOf = call => ({
-        carried: () => alleleTile(call.allele.name, call.gene, subject),
-        ambiguous: () => ambiguousTile([call.allele.name], call.gene, subject),
-        undecided: () =>
-            ({ text: `${withoutGene(call.allele.name, call.gene)}?`, style: 'unknown' }),
-    }[verdictOf(call)]());
     const genes = groupBy(subject.calls.filter(call => verdictOf(call) !== 'absent'),
         call => call.gene);
     const rows = addGeneRows(parent, ['Alleles (? if undecided)'], genes.keys(), cluster);
-    addTiles(rows.append('td'), gene => genes.get(gene).map(tileOf));
+    addTiles(rows.append('td'), gene => genes.get(gene).map(genotypeTile));
 }
 
 function drawSubject({ place }) {

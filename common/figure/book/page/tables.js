@@ -4,7 +4,7 @@
    sampleOf, signed, tabSeparated, whole */
 'use strict';
 
-// A table of data.c gains `records`, its rows as objects. An empty file has no header.
+// A table of book.c gains `records`, its rows as objects. An empty file has no header.
 function readTable({ file, header = [], rows = [], total = 0 }) {
     const records = rows.map(row => Object.fromEntries(header.map((name, i) => [name, row[i]])));
     return { file, header, rows, total, records };
