@@ -16,6 +16,7 @@ library += common/genotype/mixture/proposals.c common/genotype/mixture/proposals
 library += common/genotype/mixture/prune.c common/genotype/mixture/prune.h
 library += common/genotype/mixture/search.c common/genotype/mixture/search.h
 
+library += common/genotype/novel/ends.c common/genotype/novel/ends.h
 library += common/genotype/novel/naming.c common/genotype/novel/naming.h
 library += common/genotype/novel/novel.c common/genotype/novel/novel.h
 

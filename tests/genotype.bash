@@ -108,3 +108,46 @@ summed() {
     awk '{ for (i = 1; i <= 6; i++) sum[i] += $i }
         END { printf "%.4f %.4f %d %d %d\n", sum[1] / sum[2], sum[1] / sum[3], sum[4], sum[5], sum[6] }'
 }
+
+# removal_sets GENOTYPE LEAST [BELOW]: for each carried V sequence with so many clones, one trial
+# without it and one without its gene, where every record with the same sequence goes too. Trials of
+# different families share a germline set. Writes trial-N.set, and the sequences due in trial-N.due.
+removal_sets() {
+    germset -q --built-in -l IGH,IGK,IGL >whole.tsv
+    airrcat --no-header -c segment,in_genotype,clones,allele,sequence "$1" |
+        awk -F '\t' -v least="$2" -v below="${3:-1e9}" '
+        NR == FNR {
+            if ($1 $2 != "VT" || $4 ~ /_|\*x/ || $3 < least || $3 >= below || seen[$5]++) next
+            match($4, /^IG.V[0-9]+/)
+            round = ++in_family[substr($4, 1, RLENGTH)]
+            rounds = round > rounds ? round : rounds
+            without[2 * round - 1, $4] = without[2 * round, substr($4, 1, index($4, "*"))] = 1
+            print $4 "\tallele\t" $5 >("trial-" 2 * round - 1 ".due")
+            print $4 "\tgene\t" $5 >("trial-" 2 * round ".due")
+            next
+        }
+        FNR == 1 { for (i = 1; i <= NF; i++) if ($i == "sequence") column = i }
+        { line[++lines] = $0; name[lines] = $1; bases[lines] = $column }
+        END {
+            for (trial = 1; trial <= 2 * rounds; trial++) {
+                for (i = 2; i <= lines; i++)
+                    if ((trial, name[i]) in without || (trial, substr(name[i], 1, index(name[i], "*"))) in without)
+                        gone[trial, bases[i]] = 1
+                for (i = 1; i <= lines; i++)
+                    if (!((trial, bases[i]) in gone)) print line[i] >("trial-" trial ".set")
+            }
+        }' - whole.tsv
+}
+
+# removal_trials READS LEAST [BELOW]: a line for each of those trials, which ends in 1 if novelcall
+# gives the sequence back to the last base, and else in 0.
+removal_trials() {
+    local set
+    rm -f trial-*
+    vdjalign -q "$1" | novelcall -q >novel.tsv
+    vdjalign -q -g novel.tsv "$1" | genocall -q -s V -g novel.tsv | removal_sets - "${@:2}"
+    for set in trial-*.set; do
+        vdjalign -q -g "$set" "$1" | novelcall -q -g "$set" | airrcat --no-header -c sequence | tr -d . >found.txt
+        tr -d . <"${set%.set}.due" | awk 'FILENAME != "-" { found[$1]; next } { print $1, $2, $3 in found }' found.txt -
+    done
+}

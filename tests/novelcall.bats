@@ -272,3 +272,10 @@ own_reads() {
     vdjsim -q -g set.tsv -n 20000 --mutation 0.15 --usage-range 2 --seed 1 -f fasta | vdjalign -q -g set.tsv >rep.tsv
     same "$(novelcall -q -g set.tsv rep.tsv | columns allele)" ''
 }
+
+@test "a mouse's light-chain V alleles are found to the last base from the human set" {
+    vdjsim -q -g mouse -l IGK -n 6000 --usage-range 2 --mutation 0.01 --genotype truth.tsv -f fasta | vdjalign -q | novelcall -q >novel.tsv
+    by_name 'v("segment") == "V" { print v("sequence") }' novel.tsv | tr -d . >found.txt
+    holds "$(columns sequence truth.tsv | tr -d . | grep -cxFf - found.txt) >= 0.75 * $(wc -l <found.txt)"
+    holds "$(wc -l <found.txt) > 80"
+}

@@ -82,10 +82,16 @@ const GenotypeParameters GENOTYPE = {
 
     .seed_score = 3,        /* nats for a base to be followed up; saves time */
     .vote_margin = 6,       /* nats to change a base: the odds against any one substitution */
-    .end_share = 0.55,      /* of clones with a gene's last base; added bases reach 0.45 */
-    .refuted_end = 0.12,    /* the same, below which a base is not the gene's; half of chance */
-    .tail_lead = {1.4, 3},  /* times the known base's votes; more where a J may follow; fitted */
-    .untold_bases = {5, 2}, /* at a joined end, without and with D genes: usually trimmed */
+    .tail_lead = 1.4,       /* times the known base's votes; fitted */
+    .tail_mutability = 1.5, /* of a junction, over the V's mean */
+    .trimming_clones = 60,  /* the weight of the mean trimming in one gene's; fitted */
+    .donor_cost = 0.2,      /* nats against copying a tail, for each change in the body; fitted */
+    .alike_joints = 4,      /* that count, of one pair of genes and length; fitted */
+    .even_changes = 0.3,    /* share of a hot spot's changes that favour no base */
+    .rival_bar = 4.5,       /* nats; for a second novel allele, with a base of the set's */
+    .prior_site_mutations = 8, /* by which a site's own factor is shrunk towards 1 */
+    .site_power = 0.6,         /* of that factor */
+    .untold_bases = {5, 2},    /* at a joined end, without and with D genes: usually trimmed */
 
     .primer_columns = 27,  /* a long V primer */
     .primer_alleles = 3,   /* that differ only there */

@@ -19,7 +19,9 @@ typedef struct {
         convergent_half, hot_spot_share, somatic_indels;
     double read_slips, spoilt_j[2];
 
-    double seed_score, vote_margin, end_share, refuted_end, tail_lead[2];
+    double seed_score, vote_margin, tail_lead;
+    double tail_mutability, trimming_clones, donor_cost, alike_joints;
+    double even_changes, rival_bar, prior_site_mutations, site_power;
     unsigned untold_bases[2];
 
     unsigned primer_columns, primer_alleles, primer_remnant;

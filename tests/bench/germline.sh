@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154,SC2016
-# Loading germline sets, ascname, vdjsim and airruniq.
+# Loading germline sets, ascname, vdjsim, airruniq, and finding alleles that a set has lost.
 
 input human_ungapped.fasta 'germset -q --built-in -f ungapped'
 for set in --built-in human_ungapped.fasta; do
@@ -22,3 +22,12 @@ versus 'airruniq, 300k reads' 'airruniq -t 1 clones.fasta' \
     'sort | uniq -c' "grep -v '>' clones.fasta | sort --parallel 1 | uniq -c" 2 2
 versus 'airruniq, 60k rows' 'airruniq -t 1 clones.tsv' \
     'awk' "awk -F '\t' '!seen[\$2]++' clones.tsv" 2 2
+
+# Does a common V allele come back to the last base, once it or its gene is taken from the set?
+# shellcheck source=/dev/null
+source "$SOURCE/tests/genotype.bash"
+if have "$SHARED/data/cells/human_paired.fasta.gz"; then
+    removal_trials "$SHARED/data/cells/human_paired.fasta.gz" 100 | awk '
+        { back += $3 } !$3 { missed = missed " " $1 "(" $2 ")" }
+        END { print back, "of", NR, "removed alleles came back (target 90%); missed:" missed }'
+fi

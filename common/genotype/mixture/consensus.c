@@ -1,15 +1,15 @@
 #include "genotype/mixture/consensus.h"
 
 #include "genotype/parameters.h"
-#include "model/recombination.h"
+#include "model/errors.h"
 
 #include <math.h>
 
-enum { MAX_VOTERS = 150, MAX_TAIL_VOTERS = 600 };
+enum { MAX_VOTERS = 150, MAX_TAIL_VOTERS = 300 };
 enum { START_WINDOW = 48, MAX_SHIFT = 18 }; /* bases by which a known allele's start is placed */
 enum { FAR_MISMATCHES = 40 };               /* from every known allele, as an indel makes it */
-enum { MIN_END_VOTERS = 20 };
-enum { SPLIT_RATIO = 6 }; /* of the first base's votes to the second's; more needs no weighing */
+enum { MAX_DOUBLINGS = 3 };
+enum { SPLIT_RATIO = 4 }; /* of the first base's votes to the second's; more needs no weighing */
 
 unsigned untold_bases(const Mixture *mixture)
 {
@@ -24,42 +24,73 @@ static unsigned greatest_of(const float *votes)
     return best;
 }
 
-/* The log likelihood of the clones with each base at a position, if the allele has `own` there. */
-static double site_likelihood(const Mixture *mixture, const MutationModel *model,
-                              MixtureAllele *allele, unsigned at, unsigned own,
-                              const double *clones, double rate)
+typedef struct {
+    const Mixture *mixture;
+    const MutationModel *model;
+    const MixtureAllele *guess;
+    size_t count;
+    const CloneRead *clones[MAX_VOTERS];
+    uint8_t bins[MAX_VOTERS]; /* of their mutations */
+} Voters;
+
+/* ln of the likelihood that the allele has `own` at a position, from the clones with each base in
+ * each bin. A hot spot may be hotter than the model has it, by the likeliest factor. */
+static double site_likelihood(const Voters *voters, unsigned at, unsigned own,
+                              double clones[LOAD_BINS][BASE_OTHER + 1])
 {
-    double likelihood = 0, all = 0, all_odds = 0;
-    allele->letters[at] = BASE_LETTERS[own];
+    MixtureAllele allele = *voters->guess;
+    allele.letters[at] = BASE_LETTERS[own];
+    double mutability[BASE_OTHER] = {0}, to_any = 0, best = -INFINITY, which = 0;
+    for (unsigned base = 0; base < BASE_OTHER; base++)
+        if (base != own)
+            to_any += mutability[base] =
+                site_change(voters->model, voters->mixture, &allele, at, base).mutability;
+    double kept[LOAD_BINS] = {0}, changed[LOAD_BINS] = {0};
     for (unsigned base = 0; base < BASE_OTHER; base++) {
-        all += clones[base];
-        if (base == own)
-            continue;
-        double odds = change_odds(site_change(model, mixture, allele, NO_ALLELE, at, base), rate);
-        likelihood += clones[base] * log(odds);
-        all_odds += odds;
+        double with = 0;
+        for (size_t bin = 0; bin < LOAD_BINS; bin++) {
+            (base == own ? kept : changed)[bin] += clones[bin][base];
+            with += clones[bin][base];
+        }
+        which += base == own ? 0
+                             : with * log((1 - GENOTYPE.even_changes) * mutability[base] / to_any +
+                                          GENOTYPE.even_changes / 3);
     }
-    return likelihood - all * log1p(all_odds);
+    for (int doublings = 0; doublings <= MAX_DOUBLINGS; doublings++) {
+        double sum = -doublings * M_LN2 / voters->model->spread;
+        for (size_t bin = 0; bin + 1 < LOAD_BINS; bin++) {
+            if (kept[bin] + changed[bin] == 0)
+                continue;
+            double hits = ldexp(to_any, doublings) * voters->model->rates.given[usual_load(bin)];
+            double chance = -0.75 * expm1(-(hits + ERROR_RATES.copying) / 0.75); /* Jukes-Cantor */
+            sum += kept[bin] * log1p(-chance) + changed[bin] * log(chance);
+        }
+        best = MAX(best, sum);
+    }
+    return best + which;
 }
 
-/* Where mutated clones are split, a hot spot's new base may have most votes. Of the first two, the
- * allele's is the one that more readily becomes the other. */
-static unsigned settle_split(const Mixture *mixture, const MutationModel *model,
-                             const MixtureAllele *guess, unsigned at, const float *votes,
-                             float usual_vote)
+/* Where mutated clones are split, a hot spot's new base may have most votes. The allele's base is
+ * then the one that the less mutated clones have, and that readily becomes the others. */
+static unsigned settle_split(const Voters *voters, unsigned at, const float *votes)
 {
-    unsigned best = greatest_of(votes), second = best == 0;
-    for (unsigned base = 0; base < BASE_OTHER; base++)
-        second = base != best && votes[base] > votes[second] ? base : second;
-    if (SPLIT_RATIO * votes[second] < votes[best])
+    unsigned best = greatest_of(votes);
+    if (SPLIT_RATIO * (votes[0] + votes[1] + votes[2] + votes[3] - votes[best]) < 2 * votes[best])
         return best;
-    double clones[BASE_OTHER], rate = 3 * exp(-(double)usual_vote);
-    for (unsigned base = 0; base < BASE_OTHER; base++)
-        clones[base] = votes[base] / usual_vote;
-    MixtureAllele allele = *guess;
-    double as_best = site_likelihood(mixture, model, &allele, at, best, clones, rate);
-    return site_likelihood(mixture, model, &allele, at, second, clones, rate) > as_best ? second
-                                                                                        : best;
+    double clones[LOAD_BINS][BASE_OTHER + 1] = {0}, greatest = -INFINITY;
+    for (size_t i = 0; i < voters->count; i++)
+        clones[voters->bins[i]][packed_base(&voters->clones[i]->bases, at)] +=
+            voters->clones[i]->weight;
+    for (unsigned base = 0, most = best; base < BASE_OTHER; base++) {
+        if (SPLIT_RATIO * votes[base] < votes[most])
+            continue;
+        double likelihood =
+            site_likelihood(voters, at, base, clones) +
+            (BASE_LETTERS[base] == voters->guess->letters[at]) * GENOTYPE.vote_margin / 2;
+        best = likelihood > greatest ? base : best;
+        greatest = MAX(greatest, likelihood);
+    }
+    return best;
 }
 
 /* A clone's vote is the log likelihood that its base gives an allele, so the less mutated it is,
@@ -67,16 +98,15 @@ static unsigned settle_split(const Mixture *mixture, const MutationModel *model,
 static void vote_on_body(const Mixture *mixture, const MutationModel *model, CloneList clones,
                          const MixtureAllele *guess, char *letters)
 {
+    Voters voters = {mixture, model, guess, MIN(clones.len, (size_t)MAX_VOTERS)};
     BaseCounts counts = {0};
-    float voters = 0;
-    for (size_t i = 0; i < MIN(clones.len, (size_t)MAX_VOTERS); i++) {
-        const CloneRead *clone = clone_in(mixture, clones, i);
+    for (size_t i = 0; i < voters.count; i++) {
+        const CloneRead *clone = voters.clones[i] = clone_in(mixture, clones, i);
         unsigned load =
             clone->v_mutations + KERNEL_CALL(body_mismatches)(&clone->bases, &guess->bases);
-        float vote = -logf((float)change_odds((SiteChange){1.0 / 3},
-                                              model->rates.given[MIN(load, (unsigned)MAX_LOAD)]));
-        vote *= clone->weight;
-        voters += clone->weight;
+        voters.bins[i] = (uint8_t)load_bin(load);
+        double odds = change_odds((SiteChange){1.0 / 3}, model->rates.given[MIN(load, MAX_LOAD)]);
+        float vote = -logf((float)odds) * clone->weight;
         base_counts_add(&counts, &clone->bases, &guess->bases, vote, vote);
     }
     float margin = (float)GENOTYPE.vote_margin;
@@ -86,10 +116,8 @@ static void vote_on_body(const Mixture *mixture, const MutationModel *model, Clo
         float cast = own == BASE_OTHER ? others : counts.all - counts.unread[at];
         if (own != BASE_OTHER)
             votes[own] = cast - others + margin;
-        letters[at] =
-            BASE_LETTERS[cast > MAX(margin, counts.all / 10)
-                             ? settle_split(mixture, model, guess, at, votes, counts.all / voters)
-                             : BASE_OTHER];
+        bool covered = cast > MAX(margin, counts.all / 10);
+        letters[at] = BASE_LETTERS[covered ? settle_split(&voters, at, votes) : BASE_OTHER];
     }
 }
 
@@ -144,53 +172,22 @@ static void fill_body(const MixtureAllele *known, unsigned first, bool may_shift
     }
 }
 
-/* The base that replaces the known allele's, or else that. The last bases are mostly trimmed. What
- * stands in for them is added bases, whose bias is known, or without a D gene the other gene's. */
-static unsigned tail_base(const Mixture *mixture, const float *votes, unsigned known, int depth)
-{
-    bool has_d = locus_has_d(mixture->locus), at_end = depth < (int)untold_bases(mixture);
-    float weighed[BASE_OTHER + 1] = {0};
-    for (unsigned base = 0; base < BASE_OTHER; base++)
-        weighed[base] = votes[base] / (at_end && has_d ? 4 * insertion_base_share(base) : 1);
-    unsigned best = greatest_of(weighed);
-    float lead = weighed[best] - (float)GENOTYPE.tail_lead[at_end && !has_d] * weighed[known];
-    bool told = has_d || depth >= (int)GENOTYPE.untold_bases[true];
-    return told && lead > (at_end ? sqrtf(weighed[best]) + 3 : 2) ? best : known;
-}
-
-/* Where a gene is taken to end. */
-typedef enum {
-    END_AS_KNOWN,     /* with the known allele */
-    END_IF_UNREFUTED, /* or sooner if hardly a clone has its base, or later if others stand out */
-    END_OPEN          /* where no base stands out */
-} TailEnd;
-
-/* Base by base, among the clones that have all the bases so far. */
+/* Base by base, among the clones that have all the bases so far. The last bases, which are mostly
+ * trimmed, stay the known allele's until novel/ends.c weighs them. */
 static void vote_on_tail(const Mixture *mixture, CloneList clones, const MixtureAllele *known,
-                         TailEnd end, char *letters)
+                         char *letters)
 {
-    bool may_grow = end != END_AS_KNOWN && locus_has_d(mixture->locus);
     PackedWord tails[MAX_TAIL_VOTERS];
-    size_t count = MIN(clones.len, (size_t)(may_grow ? MAX_TAIL_VOTERS : 2 * MAX_VOTERS));
+    size_t count = MIN(clones.len, (size_t)MAX_TAIL_VOTERS);
     for (size_t i = 0; i < count; i++)
         tails[i] = mixture->clones.at[clones.at[i]].bases.words[BODY_WORDS];
-    for (unsigned bit = 0, at = BODY_END; at < (may_grow ? PACKED_BASES : known->end);
-         bit++, at++) {
-        float votes[BASE_OTHER + 1] = {0}, cast = 0;
-        for (size_t i = 0; i < count; i++) {
+    memcpy(letters + BODY_END, known->letters + BODY_END, PACKED_BASES - BODY_END);
+    for (unsigned bit = 0, at = BODY_END; at + untold_bases(mixture) < known->end; bit++, at++) {
+        float votes[BASE_OTHER + 1] = {0};
+        for (size_t i = 0; i < count; i++)
             votes[word_base(tails[i], bit)] += (float)(tails[i].known >> bit & 1);
-            cast += (float)(tails[i].known >> bit & 1);
-        }
-        unsigned best = greatest_of(votes), base = base_code(known->letters[at]);
-        bool open_end = end == END_OPEN || at >= known->end;
-        bool stands_out = votes[best] >= GENOTYPE.end_share * cast;
-        if (open_end && (cast >= MIN_END_VOTERS ? !stands_out && best != base : at >= known->end))
-            return;
-        base = tail_base(mixture, votes, base, (int)known->end - 1 - (int)at);
-        /* A gene's own base is commoner than an added one, however often it is trimmed. */
-        bool refuted = cast >= MIN_END_VOTERS && votes[base] < GENOTYPE.refuted_end * cast;
-        if (open_end ? base == BASE_OTHER : end == END_IF_UNREFUTED && refuted)
-            return;
+        unsigned best = greatest_of(votes), base = base_code(letters[at]);
+        base = votes[best] > GENOTYPE.tail_lead * votes[base] + 2 ? best : base;
         letters[at] = BASE_LETTERS[base];
         size_t kept = 0;
         for (size_t i = 0; i < count; i++) {
@@ -198,38 +195,6 @@ static void vote_on_tail(const Mixture *mixture, CloneList clones, const Mixture
             kept += !(tails[i].known >> bit & 1) || word_base(tails[i], bit) == base;
         }
         count = kept;
-    }
-}
-
-bool shows_tail_base(const Mixture *mixture, const MixtureAllele *allele, unsigned position)
-{
-    uint64_t bit = 1ULL << (position - BODY_END);
-    unsigned voters = 0, with = 0;
-    for (size_t i = 0; i < allele->clones.len; i++) {
-        PackedWord tail = clone_in(mixture, allele->clones, i)->bases.words[BODY_WORDS];
-        uint64_t wrong = word_mismatches(tail, allele->bases.words[BODY_WORDS]);
-        bool votes = tail.known & bit && !(wrong & (bit - 1));
-        voters += votes;
-        with += votes && !(wrong & bit);
-    }
-    bool may_be_p = allele->letters[position] == base_complement(allele->letters[position - 1]);
-    return !may_be_p && voters >= MIN_END_VOTERS && with >= GENOTYPE.end_share * voters;
-}
-
-/* P bases mirror a gene's end in so many of its untrimmed clones that they pass for its own. They
- * are taken off, unless the known allele has them too. */
-static void remove_palindrome(const MixtureAllele *known, char *letters)
-{
-    unsigned end = allele_of_letters(letters).end;
-    for (unsigned length = MAX_PALINDROME; length > 0; length--) {
-        unsigned first = end - length;
-        bool mirrors = first >= BODY_END + length && letters[first] != known->letters[first];
-        for (unsigned i = 0; mirrors && i < length; i++)
-            mirrors = letters[first + i] == base_complement(letters[first - 1 - i]);
-        if (mirrors) {
-            memset(letters + first, 'N', length);
-            return;
-        }
     }
 }
 
@@ -252,33 +217,19 @@ MixtureAllele consensus_of(const Mixture *mixture, const MutationModel *model, C
     unsigned start = from ? BODY_END : gene_start(mixture, clones);
     memset(letters, 'N', start < BODY_END ? start : from);
     /* A first vote on the tail, since J genes may differ nowhere else. */
-    vote_on_tail(mixture, clones, guess, END_AS_KNOWN, letters);
+    vote_on_tail(mixture, clones, guess, letters);
     MixtureAllele found = allele_of_letters(letters);
     uint32_t reference = nearest_known(mixture, found.bases, guess->reference);
     const MixtureAllele *known = &mixture->alleles.at[reference];
     if (start == BODY_END || memchr(letters + start, 'N', BODY_END - start))
         fill_body(known, found.start, mixture->segment == SEGMENT_V, letters);
-
-    unsigned changes = KERNEL_CALL(body_mismatches)(&found.bases, &known->bases) +
-                       (unsigned)__builtin_popcountll(word_mismatches(
-                           found.bases.words[BODY_WORDS], known->bases.words[BODY_WORDS]));
-    /* Without a D gene the V's bases follow the J's, and would pass for them. */
-    bool open_end = mixture->segment == SEGMENT_J && locus_has_d(mixture->locus) && changes > 1;
-    bool far = mixture->segment == SEGMENT_V && changes > GENOTYPE.named_substitutions;
-    if (open_end || far || known != guess) {
-        memset(letters + BODY_END, 'N', PACKED_BASES - BODY_END);
-        vote_on_tail(mixture, clones, known,
-                     open_end ? END_OPEN
-                     : far    ? END_IF_UNREFUTED
-                              : END_AS_KNOWN,
-                     letters);
-    }
-    if (open_end || (far && locus_has_d(mixture->locus)))
-        remove_palindrome(known, letters);
-    return allele_near(mixture, letters, reference);
+    if (known != guess)
+        vote_on_tail(mixture, clones, known, letters);
+    return allele_near(mixture, letters, reference, guess->origin);
 }
 
-MixtureAllele allele_near(const Mixture *mixture, const char *letters, uint32_t reference)
+MixtureAllele allele_near(const Mixture *mixture, const char *letters, uint32_t reference,
+                          uint32_t origin)
 {
     MixtureAllele found = allele_of_letters(letters);
     reference = nearest_known(mixture, found.bases, reference);
@@ -288,5 +239,6 @@ MixtureAllele allele_near(const Mixture *mixture, const char *letters, uint32_t 
         found.known = known->known;
     }
     found.reference = reference;
+    found.origin = origin;
     return found;
 }

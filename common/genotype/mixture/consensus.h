@@ -12,10 +12,8 @@ MixtureAllele consensus_of(const Mixture *mixture, const MutationModel *model, C
                            const MixtureAllele *guess, unsigned from);
 
 /* The same for a sequence of PACKED_BASES letters, with a known allele that is near it. */
-MixtureAllele allele_near(const Mixture *mixture, const char *letters, uint32_t reference);
-
-/* Do most of a carried allele's clones that have its tail up to a position have that base too? */
-bool shows_tail_base(const Mixture *mixture, const MixtureAllele *allele, unsigned position);
+MixtureAllele allele_near(const Mixture *mixture, const char *letters, uint32_t reference,
+                          uint32_t origin);
 
 /* How many of the last bases at a gene's joined end are trimmed too often to show a new allele. */
 unsigned untold_bases(const Mixture *mixture);

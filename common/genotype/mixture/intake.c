@@ -192,6 +192,15 @@ Mixture mixture_of_v(const Panel *panel, ReadList reads, Locus locus, size_t sam
     return mixture;
 }
 
+PackedBases j_bases_of(const CalledRead *read)
+{
+    char letters[PACKED_BASES];
+    PackedBases bases;
+    lay_out_j((Str){read->from_cys, read->n_from_cys}, read->junction_length - 3U, letters);
+    KERNEL_CALL(pack_letters)(letters, BODY_WORDS + 1, bases.words);
+    return bases;
+}
+
 Mixture mixture_of_j(const Mixture *v, bool thorough)
 {
     size_t most = thorough ? 8000 : 1000; /* for a dozen genes */
@@ -202,10 +211,8 @@ Mixture mixture_of_j(const Mixture *v, bool thorough)
         const CalledRead *read = chain->read;
         if (!read->holds_j)
             continue;
-        char letters[PACKED_BASES];
-        lay_out_j((Str){read->from_cys, read->n_from_cys}, read->junction_length - 3U, letters);
-        CloneRead clone = {.read = read, .weight = 1, .v_mutations = chain->mutations};
-        KERNEL_CALL(pack_letters)(letters, BODY_WORDS + 1, clone.bases.words);
+        CloneRead clone = {j_bases_of(read), read, 1, .v_mutations = chain->mutations,
+                           .v_allele = (uint16_t)chain->allele};
         assign_to_nearest_known(&mixture, &clone);
         vec_push(&mixture.clones, clone);
     }

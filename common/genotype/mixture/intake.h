@@ -12,4 +12,7 @@ Mixture mixture_of_v(const Panel *panel, ReadList reads, Locus locus, size_t sam
 /* The J genes of the same clones, once those have their V alleles. Unless `thorough`, of few. */
 Mixture mixture_of_j(const Mixture *v, bool thorough);
 
+/* Of a read that `holds_j`. */
+PackedBases j_bases_of(const CalledRead *read);
+
 #endif

@@ -17,8 +17,11 @@ void allele_mixture_free(Mixture *mixture)
 
 MixtureAllele allele_of_letters(const char *letters)
 {
-    MixtureAllele allele = {
-        .known = NO_ALLELE, .evidence = EVIDENCE_FEW_CLONES, .log_odds = NAN, .sister = NO_ALLELE};
+    MixtureAllele allele = {.known = NO_ALLELE,
+                            .origin = NO_ALLELE,
+                            .evidence = EVIDENCE_FEW_CLONES,
+                            .log_odds = NAN,
+                            .sister = NO_ALLELE};
     memcpy(allele.letters, letters, PACKED_BASES);
     KERNEL_CALL(pack_letters)(letters, BODY_WORDS + 1, allele.bases.words);
     uint64_t tail = allele.bases.words[BODY_WORDS].known;

@@ -16,6 +16,7 @@ typedef struct {
     int cost;             /* under that allele */
     uint16_t mutations;   /* mismatches with that allele's body, and `v_mutations` */
     uint16_t v_mutations; /* in a mixture of J alleles, those of the clone's V; otherwise 0 */
+    uint16_t v_allele;    /* likewise, its number in the mixture of V alleles */
     bool whole;           /* it starts with its V gene's first base */
 } CloneRead;
 
@@ -31,6 +32,7 @@ typedef struct {
     unsigned start, end;
     uint32_t known;     /* its number in the panel, or NO_ALLELE for one that the reads suggested */
     uint32_t reference; /* the nearest known allele of the mixture; a known one's is itself */
+    uint32_t origin;    /* the allele that had its clones when the MutationModel was fitted */
 
     bool carried; /* it takes part in the mixture */
     bool untested;
@@ -43,6 +45,7 @@ typedef struct {
     Evidence evidence;
     double own;      /* clones that fit it better than any other carried allele */
     double log_odds; /* nats, against its sister; NaN without one */
+    double margin;   /* nats by which those exceed what it needs */
     uint32_t sister; /* the allele that comes nearest to explaining its clones, or NO_ALLELE */
     bool displaced;  /* it was carried until sequences that the set lacks took its clones */
 } MixtureAllele;

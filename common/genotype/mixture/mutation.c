@@ -76,35 +76,70 @@ static Context learnt_context(const struct LearntSites *learnt, Context context)
     return context;
 }
 
-/* Each factor is shrunk towards 1. */
-static inline float fivemer_factor(const struct LearntSites *learnt, Context context,
-                                   const Mutations *own, unsigned base)
+/* The mutations at the other sites with a site's 5-mer and 9-mer. */
+typedef struct {
+    float seen5, due5, seen9, due9;
+} Elsewhere;
+
+/* `own` are left out: the sites of the allele that had these clones when the model was fitted. */
+static inline Elsewhere elsewhere(const struct LearntSites *learnt, Context context,
+                                  const AlleleSites *own, unsigned at, unsigned base)
 {
-    float prior = (float)GENOTYPE.prior_mutations;
     const Mutations *five = &learnt->by_fivemer[context.fivemer];
-    return (five->seen[base] - own->seen[base] + prior) /
-           (five->due[base] - own->due[base] + prior);
+    const Mutations *nine = &learnt->by_ninemer.at[context.ninemer];
+    Elsewhere sums = {five->seen[base], five->due[base], nine->seen[base], nine->due[base]};
+    if (own && own->contexts[at].fivemer == context.fivemer) {
+        sums.seen5 -= own->at[at].seen[base];
+        sums.due5 -= own->at[at].due[base];
+    }
+    if (own && own->contexts[at].ninemer == context.ninemer) {
+        sums.seen9 -= own->at[at].seen[base];
+        sums.due9 -= own->at[at].due[base];
+    }
+    return sums;
 }
 
-static inline float learnt_factor(const struct LearntSites *learnt, Context context,
-                                  const Mutations *own, unsigned base)
+/* Each factor is shrunk towards 1. */
+static inline float fivemer_factor(Elsewhere sums)
 {
-    float prior = (float)GENOTYPE.prior_mutations, seen = own->seen[base], due = own->due[base];
-    const Mutations *nine = &learnt->by_ninemer.at[context.ninemer];
-    float factor = fivemer_factor(learnt, context, own, base);
-    float in_relatives =
-        (nine->seen[base] - seen + prior) / (factor * (nine->due[base] - due) + prior);
+    float prior = (float)GENOTYPE.prior_mutations;
+    return (sums.seen5 + prior) / (sums.due5 + prior);
+}
+
+static inline float learnt_factor(Elsewhere sums)
+{
+    float prior = (float)GENOTYPE.prior_mutations, factor = fivemer_factor(sums);
+    float in_relatives = (sums.seen9 + prior) / (factor * sums.due9 + prior);
     /* A related gene's site also looks cold if a sister allele takes the clones that changed. */
     return factor * MAX(in_relatives, (float)GENOTYPE.least_site_factor);
 }
 
-/* The weight that the shared model keeps in a site's 5-mer, which the other sites may seldom have.
- */
-static inline float unlearnt_share(const struct LearntSites *learnt, Context context,
-                                   const Mutations *own, unsigned base)
+/* The weight that the shared model keeps in a 5-mer, which the other sites may seldom have. */
+static inline float unlearnt_share(Elsewhere sums)
 {
     float prior = (float)GENOTYPE.prior_mutations;
-    return prior / (prior + MAX(learnt->by_fivemer[context.fivemer].due[base] - own->due[base], 0));
+    return prior / (prior + MAX(sums.due5, 0));
+}
+
+/* The factor on the shared model for each base that a site may take. A hot site is hot for all
+ * three, whereas an allele has only one, so the site's own changes to the other two count. */
+static inline void site_factors(const struct LearntSites *learnt, Context context,
+                                const AlleleSites *own, unsigned at, float *factors)
+{
+    float seen = 0, due = 0, prior = (float)GENOTYPE.prior_site_mutations;
+    for (unsigned base = 0; base < BASE_OTHER; base++)
+        factors[base] = learnt_factor(elsewhere(learnt, context, own, at, base));
+    if (!own || own->contexts[at].fivemer != context.fivemer)
+        return;
+    const Mutations *here = &own->at[at];
+    for (unsigned base = 0; base < BASE_OTHER; base++) {
+        seen += here->seen[base];
+        due += here->due[base] * factors[base];
+    }
+    for (unsigned base = 0; base < BASE_OTHER; base++)
+        factors[base] *= powf((seen - here->seen[base] + prior) /
+                                  (MAX(due - here->due[base] * factors[base], 0) + prior),
+                              (float)GENOTYPE.site_power);
 }
 
 double trimming_odds(Locus locus, size_t segment, unsigned depth)
@@ -116,29 +151,24 @@ double trimming_odds(Locus locus, size_t segment, unsigned depth)
 }
 
 SiteChange site_change(const MutationModel *model, const Mixture *mixture,
-                       const MixtureAllele *allele, uint32_t number, unsigned position,
-                       unsigned base)
+                       const MixtureAllele *allele, unsigned position, unsigned base)
 {
-    static const Mutations NONE;
     const struct LearntSites *learnt = model->learnt;
     bool is_v = mixture->segment == SEGMENT_V;
-    const AlleleSites *sites =
-        is_v && number < learnt->n_alleles && position < BODY_END ? learnt->alleles[number] : NULL;
-    Context context = sites ? sites->contexts[position]
-                            : learnt_context(learnt, context_at(allele, position, is_v ? 1 : -1));
+    const AlleleSites *own = is_v && allele->origin < learnt->n_alleles && position < BODY_END
+                                 ? learnt->alleles[allele->origin]
+                                 : NULL;
+    Context context = learnt_context(learnt, context_at(allele, position, is_v ? 1 : -1));
     const Targeting *usual = &targeting_table(mixture->locus)[context.fivemer];
     SiteChange change = {0};
-    for (unsigned other = 0; other < BASE_OTHER; other++) {
-        double mutability =
-            usual->rate[other] *
-            learnt_factor(learnt, context, sites ? &sites->at[position] : &NONE, other);
-        change.to_any += mutability;
-        change.mutability = other == base ? mutability : change.mutability;
-    }
+    float factors[BASE_OTHER];
+    site_factors(learnt, context, own, position, factors);
+    for (unsigned other = 0; other < BASE_OTHER; other++)
+        change.to_any += usual->rate[other] * factors[other];
     /* A 5-mer is not taken for a cold spot on the shared model's word alone. */
-    change.mutability +=
-        GENOTYPE.unlearnt_mutability *
-        sqrtf(unlearnt_share(learnt, context, sites ? &sites->at[position] : &NONE, base));
+    change.mutability = usual->rate[base] * factors[base] +
+                        GENOTYPE.unlearnt_mutability *
+                            sqrtf(unlearnt_share(elsewhere(learnt, context, own, position, base)));
     if (position >= BODY_END)
         change.otherwise =
             trimming_odds(mixture->locus, mixture->segment, allele->end - 1 - position);
@@ -227,8 +257,9 @@ static void count_sites(void *context, size_t number, size_t worker)
     (void)worker;
     const Learning *learning = context;
     const Mixture *mixture = learning->mixture;
-    const MixtureAllele *allele = &mixture->alleles.at[number];
-    if (allele->clones.len < MIN_LEARNT_CLONES)
+    MixtureAllele *allele = &mixture->alleles.at[number];
+    allele->origin = allele->clones.len < MIN_LEARNT_CLONES ? NO_ALLELE : (uint32_t)number;
+    if (allele->origin == NO_ALLELE)
         return;
     BaseCounts counts = {0};
     float clones = 0;
@@ -295,7 +326,8 @@ static void raise_caps(struct LearntSites *learnt, AlleleSites *sites)
             if (hits <= own->seen[base])
                 continue;
             Context context = sites->contexts[at];
-            float due = own->due[base] * fivemer_factor(learnt, context, own, base);
+            float due =
+                own->due[base] * fivemer_factor(elsewhere(learnt, context, sites, at, base));
             float more = MAX(capped(hits, due) - own->seen[base], 0);
             own->seen[base] += more;
             learnt->by_fivemer[context.fivemer].seen[base] += more;
@@ -309,17 +341,18 @@ static void count_surprises(void *context, size_t number, size_t worker)
     const Learning *learning = context;
     const AlleleSites *sites = learning->learnt->alleles[number];
     Surprises *found = &learning->surprises[number];
-    for (unsigned at = 0; sites && at < BODY_END; at++)
+    for (unsigned at = 0; sites && at < BODY_END; at++) {
+        float factors[BASE_OTHER];
+        site_factors(learning->learnt, sites->contexts[at], sites, at, factors);
         for (unsigned base = 0; base < BASE_OTHER; base++) {
-            const Mutations *own = &sites->at[at];
-            float due =
-                own->due[base] * learnt_factor(learning->learnt, sites->contexts[at], own, base);
-            bool familiar =
-                unlearnt_share(learning->learnt, sites->contexts[at], own, base) < 0.25F;
+            Elsewhere sums = elsewhere(learning->learnt, sites->contexts[at], sites, at, base);
+            float due = sites->at[at].due[base] * factors[base];
+            bool familiar = unlearnt_share(sums) < 0.25F;
             size_t bin = familiar ? (size_t)MIN(STEPS * due, DUE_BINS - 1) : 0;
             found->changes[bin]++;
             found->surprises += bin > 0 && sites->uncapped[at][base] >= SURPRISE * (due + 1);
         }
+    }
 }
 
 static double surprise_chance(double due, double spread)

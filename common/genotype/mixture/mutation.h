@@ -34,11 +34,9 @@ void mutation_model_fit(MutationModel *model, const Mixture *v);
 double mean_rate(const Mixture *v); /* as the model would have it */
 void mutation_model_free(MutationModel *model);
 
-/* How readily the allele's base at a position becomes another. `number` is the allele's in the
- * mixture, or NO_ALLELE. */
+/* How readily the allele's base at a position becomes another. */
 SiteChange site_change(const MutationModel *model, const Mixture *mixture,
-                       const MixtureAllele *allele, uint32_t number, unsigned position,
-                       unsigned base);
+                       const MixtureAllele *allele, unsigned position, unsigned base);
 
 /* The odds that trimming and added bases give a read one other base, so far from a gene's joined
  * end (0 is the outermost base), if the read has the gene's bases up to there. */

@@ -124,7 +124,8 @@ static void keep_if_promising(Search *search, CloneList voters, MixtureAllele pr
         if (at == PACKED_BASES)
             return;
         proposal.letters[at] = search->allele->letters[at];
-        proposal = allele_near(search->mixture, proposal.letters, proposal.reference);
+        proposal =
+            allele_near(search->mixture, proposal.letters, proposal.reference, proposal.origin);
     }
 }
 
@@ -195,8 +196,7 @@ static void count_tiers(const Search *search, CloneList clones, Tier tiers[TIERS
 static Seed score_seed(const Search *search, const Tier tiers[TIERS], unsigned at, unsigned base)
 {
     Seed seed = {at, base};
-    SiteChange change =
-        site_change(search->model, search->mixture, search->allele, search->number, at, base);
+    SiteChange change = site_change(search->model, search->mixture, search->allele, at, base);
     for (size_t i = 0; i < TIERS; i++) {
         const BaseCounts *counts = &tiers[i].counts;
         double seen = counts->changed[at][base];

@@ -44,9 +44,9 @@ bool contrast_of(const Mixture *mixture, const MutationModel *model, uint32_t nu
     for (unsigned i = 0; i < count; i++) {
         unsigned at = contrast->positions[i];
         difference->to_target[i] =
-            site_change(model, mixture, source, number, at, packed_base(&target->bases, at));
+            site_change(model, mixture, source, at, packed_base(&target->bases, at));
         difference->to_source[i] =
-            site_change(model, mixture, target, NO_ALLELE, at, packed_base(&source->bases, at));
+            site_change(model, mixture, target, at, packed_base(&source->bases, at));
     }
     difference->n_sites = count;
     bool only_in_tail = count && contrast->positions[0] >= BODY_END;
@@ -152,8 +152,9 @@ double bar_for(const Mixture *mixture, uint32_t source, const MixtureAllele *tar
     for (unsigned i = 0; i < contrast->difference.n_sites; i++)
         novel += !are_rivals ||
                  target->letters[contrast->positions[i]] != reference[contrast->positions[i]];
-    return novel && !is_known(target) ? GENOTYPE.novel_bar + GENOTYPE.bar_per_site * (novel - 1)
-                                      : GENOTYPE.known_bar;
+    return is_known(target) ? GENOTYPE.known_bar
+           : novel          ? GENOTYPE.novel_bar + GENOTYPE.bar_per_site * (novel - 1.0)
+                            : GENOTYPE.rival_bar;
 }
 
 typedef struct {
@@ -261,7 +262,7 @@ static void test_allele(void *context, size_t item, size_t worker)
     uint32_t number = pruning->tested.at[item];
     MixtureAllele *allele = &mixture->alleles.at[number];
     Neighbours neighbours = neighbours_of(pruning, number, usual_start(mixture, allele->clones));
-    allele->log_odds = NAN;
+    allele->log_odds = allele->margin = NAN;
     allele->evidence = EVIDENCE_FEW_CLONES;
     if (count_own(pruning, allele, &neighbours.alleles)) {
         unsigned from = BODY_END;
@@ -277,6 +278,7 @@ static void test_allele(void *context, size_t item, size_t worker)
         double log_odds = artefact_log_odds(mixture, pruning->model, number, &source);
         note_explanation(allele, source, log_odds,
                          is_known(allele) ? GENOTYPE.known_bar : GENOTYPE.novel_bar, &margin);
+        allele->margin = margin;
         allele->evidence = margin >= 0                           ? EVIDENCE_SUPPORTED
                            : allele->log_odds < GENOTYPE.refuted ? EVIDENCE_SISTER_ERRORS
                                                                  : EVIDENCE_AMBIGUOUS;
@@ -298,7 +300,7 @@ static void drop_failures(Pruning *pruning)
         const MixtureAllele *sister =
             allele->sister == NO_ALLELE ? allele : &alleles[allele->sister];
         if (sister->carried && !sister->untested && sister->evidence != EVIDENCE_SUPPORTED &&
-            sister->sister == carried->numbers.at[i] && sister->log_odds < allele->log_odds &&
+            sister->sister == carried->numbers.at[i] && sister->margin < allele->margin &&
             is_known(sister) == is_known(allele))
             continue;
         Lineup others = {0};

@@ -66,6 +66,7 @@ static Lineup next_proposals(Mixture *mixture, const MutationModel *model, bool 
             MixtureAllele *allele = &mixture->alleles.at[number];
             if (!allele->carried && allele->tries++ < MAX_TRIES) {
                 allele->carried = true;
+                allele->origin = some->at[i].origin;
                 lineup_add(&added, mixture, number);
             }
         }

@@ -122,9 +122,7 @@ bool describe_novel(const Mixture *mixture, const MixtureAllele *allele, Curator
         buf_str(&name, parent->name);
         for (Str rest = novel->substitutions, change; str_next(&rest, ',', &change);)
             buf_printf(&name, "_" STR_FORMAT, STR_ARGS(change));
-        Str beyond = str_slice(bases, as_parent.len, bases.len);
-        if (beyond.len && shows_tail_base(mixture, allele, allele->end - (unsigned)beyond.len))
-            buf_str(&gapped, beyond);
+        buf_str(&gapped, str_slice(bases, as_parent.len, bases.len));
         novel->sequence = str_keep(arena, buf_view(&gapped));
     } else {
         name_by_sequence(mixture, allele, bases, allele_family(parent->name), &name);

@@ -6,6 +6,7 @@
 #include "genotype/mixture/consensus.h"
 #include "genotype/mixture/prune.h"
 #include "genotype/mixture/search.h"
+#include "genotype/novel/ends.h"
 #include "genotype/novel/naming.h"
 #include "genotype/parameters.h"
 #include "model/evidence.h"
@@ -112,6 +113,7 @@ static void search_group(void *context, size_t item, size_t worker)
                                    (double)group->chimeras / (double)group->reads.len, &store};
         AlleleSearch search =
             search_alleles(discovery->repertoire->panel, group->reads, locus, &settings);
+        settle_ends(&search);
         primer_end = MAX(primer_end, search.primer_end);
         report_search(&search, group->key);
         list_novel(discovery, &search.v, &search.model, &curator, found);
