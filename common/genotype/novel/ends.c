@@ -58,6 +58,7 @@ typedef struct {
     const Ends *ends;
     Joint *joints;
     size_t n_joints;
+    int longest; /* bases of the tail that any of them has read */
     VEC(Donor) donors;
     Tail best;
     double log_posterior;
@@ -145,6 +146,7 @@ static Climb climb_new(const Ends *ends, const MixtureAllele *allele, size_t mos
         uint8_t *kind = &seen[hash_integer(other << 8 | read->junction_length, KIND_BITS)];
         if (*kind < GENOTYPE.alike_joints || locus_has_d(ends->mixture->locus)) {
             climb.joints[climb.n_joints++] = joint_of(ends, clone);
+            climb.longest = MAX(climb.longest, MIN(read->n_from_cys, MAX_TAIL));
             ++*kind;
         }
     }
@@ -254,7 +256,7 @@ static bool is_allowed(const Climb *climb, const Tail *tail)
     int last = climb->best.length - 1;
     if (mixture->segment == SEGMENT_J && !locus_has_d(mixture->locus) && last >= 0)
         return tail->length == last + 1 && tail->bases[last] == climb->best.bases[last];
-    return tail->length > 0 && tail->length <= MAX_TAIL;
+    return last < 0 || (tail->length > 0 && tail->length <= MAX(climb->longest, last + 1));
 }
 
 static void try_tail(Climb *climb, Tail tail)
