@@ -1,5 +1,4 @@
 #include "reads/pairs/mates.h"
-#include "reads/read_rows.h"
 
 static TextList index_paths;
 
@@ -13,15 +12,8 @@ static const Program PROGRAM = {"pairmerge", "[R1] [R2]", "Merge each pair of ma
 
 static void report(MergeCounts counts)
 {
-    uint64_t failed = 0, merged = counts.outcomes[PAIR_MERGED],
-             joined = counts.outcomes[PAIR_JOINED];
-    for (PairOutcome outcome = 0; outcome < PAIR_OUTCOMES; outcome++) {
-        if (pair_failure(outcome) && counts.outcomes[outcome]) {
-            tally_many(pair_failure(outcome), counts.outcomes[outcome]);
-            failed += counts.outcomes[outcome];
-        }
-    }
-    report_rows(counts.rows, counts.rows - failed);
+    uint64_t merged = counts.outcomes[PAIR_MERGED], joined = counts.outcomes[PAIR_JOINED];
+    report_rows(counts.rows, counts.paired ? merged + joined : counts.rows);
     report_count("merged", NO_GROUP, merged);
     report_count("joined", NO_GROUP, joined);
     if (!counts.paired)

@@ -22,7 +22,6 @@ typedef struct {
 
 typedef struct {
     Layout layout;
-    Aligner *aligner;
     ReadColumns columns;
     int index, umi;
     bool names_primer;
@@ -47,8 +46,8 @@ static void trim_row(const void *context, void *state, const Row *row, Buf *out)
     trimmed->umi.len = 0;
     trimmed->c_primer = NULL;
     if (failure.len == 0) {
-        trim_read(&job->layout, job->aligner, read_of_row(&job->columns, row),
-                  row_text(row, job->index), trimmed);
+        trim_read(&job->layout, read_of_row(&job->columns, row), row_text(row, job->index),
+                  trimmed);
         worker->counts.rows++;
         worker->counts.unfit += trimmed->failure || trimmed->without_oligos;
         if (trimmed->failure) {
@@ -120,7 +119,7 @@ static void learn(Table *table, Job *job)
     /* Of the tables without calls, only pairmerge's has a fail_reason and no c_primer. */
     bool from_pairs =
         job->columns.failure != NO_COLUMN && table_find(table, "c_primer") == NO_COLUMN;
-    ReadSample sample = sample_reads(table, &job->columns, job->index, job->aligner);
+    ReadSample sample = sample_reads(table, &job->columns, job->index);
     LayoutDoubt doubt = layout_learn(&sample, from_pairs, files, primer_paths.len, &job->layout);
     report_doubt(doubt, &sample, from_pairs || layout_cuts(&job->layout));
     for (size_t i = 0; i < primer_paths.len; i++) {
@@ -189,8 +188,7 @@ int main(int argc, char **argv)
     job.umi = table_find(table, "umi");
     job.width = table_width(table);
     table_use_all(table);
-    Germline *germline = germline_load(germline_paths, "VDJC");
-    job.aligner = aligner_new(germline);
+    use_germline(germline_paths);
     if (!layout_text)
         learn(table, &job);
     trim_table(table, &job);
@@ -200,8 +198,6 @@ int main(int argc, char **argv)
     if (2 * job.counts.unfit > job.counts.rows)
         warning("layout_misfit", "most reads do not fit the layout; trim each library on its own");
     layout_free(&job.layout);
-    aligner_free(job.aligner);
-    germline_free(germline);
     table_close(table);
     return 0;
 }

@@ -1,7 +1,7 @@
-#include "reads/read_rows.h"
 #include "reads/umi/molecules.h"
 
 static const char *by;
+static TextList germline_paths;
 static int64_t min_count, megabytes;
 
 static const Option OPTIONS[] = {
@@ -10,6 +10,7 @@ static const Option OPTIONS[] = {
      .integer = &min_count},
     {"memory", 0, "MB", "256", "reads to hold before they go to $TMPDIR", 1, 1e6,
      .integer = &megabytes},
+    OPTION_GERMLINE(&germline_paths),
     {0}};
 
 static const Program PROGRAM = {"umiconsensus", "[FILE...]",
@@ -18,6 +19,7 @@ static const Program PROGRAM = {"umiconsensus", "[FILE...]",
 int main(int argc, char **argv)
 {
     Table *table = table_open(options_parse(&PROGRAM, argc, argv));
+    use_germline(germline_paths);
     if (!by && table_find(table, "sample_id") != NO_COLUMN)
         by = "sample_id";
     MoleculeSettings settings = {groups_within_subjects(table, by), (size_t)megabytes << 20,

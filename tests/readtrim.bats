@@ -8,7 +8,7 @@ setup_file() {
     vdjsim -n 600 >naive.tsv
 }
 
-# library CELLS 'AWK': writes reads.fa. The program makes `read` of `cell` (V to J), `utr` (by gene,
+# library CELLS 'AWK': writes reads.fq. The program makes `read` of `cell` (V to J), `utr` (by gene,
 # with the leader), `family`, `umi` (12 bases) and `constant` (one of three, with 30 bases).
 library() {
     by_name "$BASES"'{
@@ -16,15 +16,15 @@ library() {
         if (!(gene in utrs)) utrs[gene] = random(80 + int(rand() * 40))
         if (!(NR % 3 in constants)) constants[NR % 3] = random(30)
         utr = utrs[gene]; constant = constants[NR % 3]
-        for (copy = 0; copy < '"${COPIES:-1}"'; copy++) { '"$2"'; print ">" v("sequence_id") "\n" read; print umi, cell >"truth" }
-    }' "$BATS_FILE_TMPDIR/$1.tsv" >reads.fa
+        for (copy = 0; copy < '"${COPIES:-1}"'; copy++) { '"$2"'; print "@" v("sequence_id") "\n" read "\n+\n" run("<", length(read)); print umi, cell >"truth" }
+    }' "$BATS_FILE_TMPDIR/$1.tsv" >reads.fq
 }
 
-# learns 'PATTERN' [OPTION...]: the layout of reads.fa matches, and given as --layout cuts the same.
+# learns 'PATTERN' [OPTION...]: the layout of reads.fq matches, and given as --layout cuts the same.
 learns() {
-    readtrim -q --report report.tsv "${@:2}" reads.fa >trimmed.tsv
+    readtrim -q --report report.tsv "${@:2}" reads.fq >trimmed.tsv
     reported layout | tee /dev/stderr | grep -qxE "$1"
-    readtrim --layout "$(reported layout)" reads.fa | cmp - trimmed.tsv
+    readtrim --layout "$(reported layout)" reads.fq | cmp - trimmed.tsv
 }
 
 # keeps FROM: every read has its UMI, and its cell's bases from that one on.
@@ -32,10 +32,17 @@ keeps() {
     columns umi,sequence trimmed.tsv | paste - truth | awk -F '\t' "\$1 != \$3 || !index(\$2, substr(\$4, $1)) { print; exit 1 }"
 }
 
+# doubts UP_TO: no read has a quality for any of its cell's bases up to that one, and all do 8 further.
+doubts() {
+    columns sequence,quality trimmed.tsv | paste - truth | awk -F '\t' -v last="$1" '
+        { at = index($1, substr($4, last + 1)) }
+        substr($2, 1, at - 1) !~ /^!*$/ || substr($2, at + 8, 200) ~ /!/ { print; exit 1 }'
+}
+
 @test "simulated libraries: the UMI, the primers and the strand" {
     vdjsim -n 400 --copies 2 --mutation 0.05 --foreign 0.1 --r1 1.fq --r2 2.fq --index i.fq --umi 8 >truth.tsv
     pairmerge 1.fq 2.fq --index i.fq | readtrim -q --report report.tsv >trimmed.tsv
-    reported layout | grep -qxE 'strand=reverse v=([A-Z]{18,22}/?)+ c=([A-Z]{18,20}/?)+ index=X6,U8'
+    reported layout | grep -qxE 'strand=reverse v=([A-Z]{17,22}\+[2-9]/?)+ c=([A-Z]{18,20}/?)+ index=X6,U8'
     same "$(columns fail_reason trimmed.tsv | grep -c .)" "$(columns antibody truth.tsv | grep -c F)"
     same "$(head -n 1 trimmed.tsv)" "$(tsv 'sequence_id sequence quality fail_reason umi c_primer')"
     readtrim -q trimmed.tsv | cmp - trimmed.tsv
@@ -69,7 +76,7 @@ keeps() {
     learns 'strand=forward v=GATTACAGATTACAGGCC c=U12,[A-Z/]+'
     same "$(reported rows_in) $(reported rows_out)" '600 597'
     same "$(columns sequence trimmed.tsv | paste - truth | awk 'index($1, $3) == 1' | wc -l)" 597
-    readtrim -q --report report.tsv --layout 'v=CCCCCCCCCCCCCCCC c=CCCCCCCCCCCCCCCC' reads.fa >/dev/null
+    readtrim -q --report report.tsv --layout 'v=CCCCCCCCCCCCCCCC c=CCCCCCCCCCCCCCCC' reads.fq >/dev/null
     reported layout_misfit | grep -q 'most reads'
 }
 
@@ -78,10 +85,11 @@ keeps() {
     primed='if (!(family in primers)) primers[family] = substr(v("germline_alignment"), 1, 22)
             read = primers[family] substr(cell, 23)'
     library clones "$primed constant turn(umi)"
-    learns 'strand=forward v=[A-Z/]+ c=U12,[A-Z/]+'
+    learns 'strand=forward v=[A-Z0-9+/]+ c=U12,[A-Z/]+'
     keeps 23
+    doubts 22
     library clones "$primed"
-    readtrim reads.fa 2>&1 >/dev/null | grep 'cannot tell whether'
+    readtrim reads.fq 2>&1 >/dev/null | grep 'cannot tell whether'
 }
 
 @test "outside the genes a primer ends where they begin, or else at 18 bases, and a UTR stays" {
@@ -110,8 +118,25 @@ keeps() {
 @test "degenerate V primers on both strands" {
     library mutated 'read = (rand() < 0.5 ? "C" : "G") "AGGTGCAGCTGGTG" (rand() < 0.5 ? "C" : "G") "AGTCTG" substr(cell, 23) constant turn(umi)
                      if (rand() < 0.5) read = turn(read)'
-    learns 'strand=either v=SAGGTGCAGCTGGTGSAGTC(TG?)? c=U12,[A-Z/]+'
+    learns 'strand=either v=SAGGTGCAGCTGGTGSAGTC(TG?)?\+[0-9] c=U12,[A-Z/]+'
     keeps 23
+}
+
+@test "a pool of primers, each of which anneals to any gene, is found without a UMI" {
+    library mutated 'primer = NR % 5 ? change("GAGGTGCAGCTGGTGGAGTCTGG", 4 * (NR % 5)) : "GAGGTGCAGCTGGTGGAGTCTGG"
+                     read = primer substr(cell, 24); umi = ""; if (family != 3) next'
+    learns 'strand=forward v=[A-Z0-9+/]+'
+    keeps 24
+    doubts 23
+}
+
+@test "doubtful bases have no quality, even in a molecule, and are cut where there are no qualities" {
+    middle=ACGTTGCAAGGCTTACGATCGGATATCCAGTCCATGA
+    tsv 'sequence quality' "AACCGATTACA${middle}TTTTGGGG "{,,,,,}"$(printf 'I%.0s' {1..56})" >reads.tsv
+    layout='v=U4,GATTACA+3/GGGGGGG c=CCCCAAAA+2'
+    same "$(readtrim -q --layout "$layout" reads.tsv | umiconsensus | columns sequence,quality)" \
+        "$(tsv "$middle !!!$(printf 'I%.0s' {1..32})!!")"
+    same "$(cut -f1 reads.tsv | readtrim -q --layout "$layout" | columns sequence | uniq)" "${middle:3:32}"
 }
 
 @test "random bases that are too few, or that copies do not share, are no UMI" {
@@ -130,10 +155,10 @@ keeps() {
             'substr(cell, 1 + int(rand() * 200))' 'random(20 + int(rand() * 60)) cell random(int(rand() * 60))'; do
             library $cells "read = $shape"
             learns none
-            same "$(columns sequence trimmed.tsv)" "$(grep -v '>' reads.fa)"
+            same "$(columns sequence trimmed.tsv)" "$(sed -n 2~4p reads.fq)"
         done
     done
-    airrcat -c sequence_alignment "$EXAMPLES/vaccination.tsv.gz" | sed '1s/.*/sequence/; s/\.//g' >reads.fa
+    airrcat -c sequence_alignment "$EXAMPLES/vaccination.tsv.gz" | sed '1s/.*/sequence/; s/\.//g' >reads.fq
     learns none
 }
 
@@ -143,6 +168,11 @@ keeps() {
         learns 'strand=forward v=U12'
         reported v_primers_unknown | grep -q 'give --primers'
     done
+    # In one family of unmutated genes, nothing speaks against a primer either.
+    library naive 'read = umi cell; if (family != 4) next'
+    learns 'strand=forward v=U12,\+2[4-9]'
+    keeps 1
+    doubts 24
 }
 
 @test "too few reads to tell" {
@@ -153,13 +183,13 @@ keeps() {
 
 @test "primer files make the cut exact, on either strand and as users write them" {
     vdjsim -n 300 --copies 1 --quality 37 --pcr-errors 0 --r1 1.fq --r2 2.fq --r1-primers c.fa --r2-primers v.fa >truth.tsv
-    pairmerge 1.fq 2.fq >reads.fa
+    pairmerge 1.fq 2.fq >reads.fq
     awk "$BASES"'/>/ { print $0 " primer\r"; next } { print tolower(turn($0)) "\r" }' c.fa >turned.fa
     printf '>other\nACGTACGTTTGACCAGTAGACA\n' >other.fa
     learns 'strand=reverse v=V1:.* c=U12,C1_primer:.*' --primers v.fa --primers turned.fa --primers other.fa
     reported primers_not_found | grep -q other.fa
     holds "$(paste <(columns sequence trimmed.tsv) <(columns insert truth.tsv) | awk 'length($1) == length($2)' | wc -l) == 300"
-    readtrim --primers <(cat v.fa turned.fa c.fa) --layout 'STRAND=reverse  v=primers c=u12,primers' reads.fa |
+    readtrim --primers <(cat v.fa turned.fa c.fa) --layout 'STRAND=reverse  v=primers c=u12,primers' reads.fq |
         columns sequence | cmp - <(columns sequence trimmed.tsv)
 }
 
@@ -185,7 +215,7 @@ keeps() {
 @test "bad layouts and primer files are refused" {
     for case in 'v=U12,Z|IUPAC' 'v=U12,X0-3|ends with a range' 'v=U8-12,ACGT|not a rising' 'v=X0-2,U8,X0-2,ACGT|not a rising' 'w=U12|should be strand=' \
         'strand=up|forward, reverse or either' 'v=U200,X200|over the limit' 'c=primers|give that too' ' |is empty' \
-        'v=U4 v=U4|twice' 'strand=either v=U12|to tell the strand'; do
+        'v=ACGT+|needs a number' 'v=U4 v=U4|twice' 'strand=either v=U12|to tell the strand'; do
         refuses 2 "${case#*|}" readtrim --layout "${case%|*}" "$BATS_FILE_TMPDIR/naive.tsv"
     done
     refuses 1 'with --index' readtrim --layout index=U8 "$BATS_FILE_TMPDIR/naive.tsv"

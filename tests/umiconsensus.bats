@@ -72,6 +72,15 @@ molecules() {
     same "$(columns sequence,quality molecules.tsv)" "$(columns sequence,quality reads.tsv | uniq)"
 }
 
+@test "mates that barely overlap, or just meet, are joined by their V gene" {
+    vdjsim -n 140 --mutation 0.05 | by_name "$BASES"'{
+        cell = v("sequence"); overlap = NR % 7 * 2 - 4; print (overlap < 0 ? "unread" : cell) >"expected"
+        printf "@p%d_%s\n%s\n+\n%s\n", NR, umi = random(12), substr(cell, 1, 200), run("5", 200) >"1.fq"
+        printf "@p%d_%s\n%s\n+\n%s\n", NR, umi, turn(mate = substr(cell, 201 - overlap)), run("5", length(mate)) >"2.fq" }'
+    pairmerge -q 1.fq 2.fq | umiconsensus | columns sequence | sed 's/.*NNNNNNNNNN.*/unread/' >got
+    holds "$(sort got | comm -23 - <(sort expected) | wc -l) <= 2"
+}
+
 @test "a chimeric copy is left out" {
     same "$(molecules 'read(u, a); read(u, a); read(u, substr(b, 1, 150) substr(a, 151)); read(u, substr(a, 1, 200) substr(b, 201))')" 2a
     same "$(reported rows_in) $(reported copies) $(reported rows_out) $(reported 'a chimeric copy of its molecule')" '4 1 1 2'

@@ -33,7 +33,7 @@ double expected_errors(Str bases, Str quality)
     return sum;
 }
 
-char quality_of_chance(double chance)
+char usual_quality(void)
 {
-    return (char)(PHRED_OFFSET + lround(fmin(fmax(-10 * log10(chance), 0), MAX_PHRED)));
+    return (char)(PHRED_OFFSET + lround(-10 * log10(ERROR_RATES.without_quality)));
 }

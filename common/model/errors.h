@@ -45,6 +45,6 @@ static inline double error_chance(char quality)
  * without qualities; otherwise it is as long as `bases`. */
 double expected_errors(Str bases, Str quality);
 
-char quality_of_chance(double chance); /* the nearest letter */
+char usual_quality(void); /* the letter that stands for ERROR_RATES.without_quality */
 
 #endif

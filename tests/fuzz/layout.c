@@ -15,7 +15,7 @@ void parse(Str bytes)
     layout_parse(buf_view(&printed), &(Oligos){0}, &again);
     layout_print(&again, &reprinted);
     TrimmedRead trimmed = {0};
-    trim_read(&layout, NULL, (CalledBases){read, read}, read, &trimmed);
+    trim_read(&layout, (CalledBases){read, read}, read, &trimmed);
     if (!str_equal(buf_view(&printed), buf_view(&reprinted)) || trimmed.read.bases.len > read.len)
         abort();
     trimmed_read_free(&trimmed);

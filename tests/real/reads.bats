@@ -18,18 +18,20 @@ from_files() {
 @test "multiplex PCR with the UMI in the index read" {
     need_shared
     for mate in R1 R2 I1; do cat "$RAW"/nfcore/*_$mate.fastq.gz >$mate.fq.gz; done
-    from_files 15482 16000 'strand=reverse v=[A-Z/]+ c=[A-Z/]+ index=X6,U8' R1.fq.gz R2.fq.gz --index I1.fq.gz
+    from_files 15482 16000 'strand=reverse v=[A-Z0-9+/]+ c=[A-Z/]+ index=X6,U8' R1.fq.gz R2.fq.gz --index I1.fq.gz
     # No molecule keeps the first 15 bases of one of the library's primers.
     grep -hv '>' "$RAW"/nfcore/?_primers.fasta | awk "$BASES"'NF { print s = substr($1, 1, 15); print turn(s) }' >starts
     holds "$(by_name 'v("junction") != "" { print v("sequence") }' rep.tsv | grep -cFf starts) < 50"
 }
 
-@test "each V primer of the library's file is learned to the base, and none runs far into the gene" {
+@test "each V primer of the library's file is learned, and none runs far into the gene" {
     need_shared
     for sample in "$RAW"/nfcore/Sample{1_dn,3_n}; do
         pairmerge -q "$sample"_R[12].fastq.gz --index "$sample"_I1.fastq.gz | readtrim -q --report report.tsv >/dev/null
-        reported layout | grep -oE 'v=[A-Z/]+' | tr '=/' '\n' >learned
-        same "$(grep -cxFf "$RAW"/nfcore/V_primers.fasta learned) $(grep -cE '.{31}' learned)" '5 0'
+        reported layout | grep -oE 'v=[A-Z0-9+/]+' | tr '=/' '\n' >learned
+        # Four end where the gene begins to match. VH4's last base is its gene's too, and so in doubt.
+        same "$(sed 's/+.*//' learned | grep -cxFf "$RAW"/nfcore/V_primers.fasta) $(grep -cE '[A-Z]{31}' learned)" '4 0'
+        grep -qxE 'CTAGGGTCGCGAGTACGTGAACTAG\+[1-9]' learned
     done
 }
 
@@ -38,7 +40,7 @@ from_files() {
 }
 
 @test "leader primers, and 20 random bases before the constant primer" {
-    from_files 378 290 'strand=reverse v=[A-Z/]+ c=U20,(X0-1,)?SGATGGGCCCTTGGTGG[A-Z/]*' "$RAW"/abstar/*
+    from_files 378 290 'strand=reverse v=[A-Z/]+ c=U20,(X0-1,)?SGATGGGCCCTTGGTGG[A-Z0-9+/]*' "$RAW"/abstar/*
 }
 
 @test "5' RACE of another species" {
@@ -56,14 +58,17 @@ from_files() {
         by_name 'v("junction") != "" { all++; igg += v("c_primer") == "Human-IGHG-InternalC" } END { exit igg < 0.9 * all }'
 }
 
-@test "mixed primers that are too like mutations to be cut are reported" {
+@test "a pool of V primers, and J primers, are found in merged reads" {
     need_shared
-    readtrim "$SHARED"/data/annotation/real_human_igh_miseq.fastq.gz 2>&1 >/dev/null | grep 'cannot tell whether'
+    readtrim -q --report report.tsv "$SHARED"/data/annotation/real_human_igh_miseq.fastq.gz | vdjalign -q >rep.tsv
+    reported layout | grep -qE 'v=[A-Z]+GCAGCTGGTG.* c=.*GAGGAGACGGTGACC'
+    holds "$(columns sequence_alignment rep.tsv | grep -c '^[.N]\{23\}') > 380"
 }
 
 @test "clean reads are not changed, whole or cut to V and J" {
     need_shared
     for file in "$SHARED"/data/annotation/{,more/}*.fast* "$SHARED"/data/cells/*.fasta.gz "$SHARED"/data/dgenes/macaque_igh.fa.gz; do
+        [[ $file != */real_human_igh_miseq.fastq.gz ]] || continue
         readtrim -q --report report.tsv "$file" >/dev/null
         same "$file $(reported layout)" "$file none"
     done

@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "reads/layout/layout.h"
-#include "reads/pairs/merge.h"
+#include "reads/pairs/merge_kernel.h"
 #include "reads/umi/copies_kernel.h"
 #include "seq/bases.h"
 #include "stats/random.h"
@@ -42,42 +42,42 @@ TEST(turning)
     }
 }
 
-static double exact_score(const Mate *left, const Mate *right, int offset)
+static double exact_score(CalledBases left, CalledBases right, int offset)
 {
     double score = 0;
-    for (int i = MAX(offset, 0); i < MIN(left->length, offset + right->length); i++) {
-        double sure = (1 - 4.0 / 3 * MISREAD_CHANCES[left->phred[i]]) *
-                      (1 - 4.0 / 3 * MISREAD_CHANCES[right->phred[i - offset]]);
-        score +=
-            log(left->bases[i] == right->bases[i - offset] ? 1 + 3 * sure
-                                                           : 1 - (1 - READS.unexplained) * sure);
+    for (int i = MAX(offset, 0); i < MIN((int)left.bases.len, offset + (int)right.bases.len); i++) {
+        char one = left.bases.at[i], other = right.bases.at[i - offset];
+        double sure = (1 - 4.0 / 3 * misread_chance(left.quality.at[i])) *
+                      (1 - 4.0 / 3 * misread_chance(right.quality.at[i - offset]));
+        if (one != 'N' && other != 'N')
+            score += log(one == other ? 1 + 3 * sure : 1 - (1 - READS.unexplained) * sure);
     }
     return score;
 }
 
 TEST(overlap_is_the_best_of_all_offsets)
 {
-    static OverlapScores scores;
-    static Mate left, right;
-    overlap_scores_init(&scores);
-    char insert[ROOM], one[ROOM], other[ROOM], qualities[ROOM];
+    PairMerger *merger = KERNEL_CALL(pair_merger_new)();
+    char insert[ROOM], one[ROOM], other[ROOM], qualities[ROOM], turned[2][ROOM] = {{0}};
     for (int round = 0; round < ROUNDS; round++) {
         draw(insert, "ACGT");
         draw(qualities, "0:?DIII");
         size_t length = 100 + below(50), start = below(120);
         copy_badly(one, insert + 50, ROOM - 50);
         copy_badly(other, insert + start, ROOM - start);
-        KERNEL_CALL(mate_prepare)((CalledBases){{one, 130}, {qualities, 130}}, 0, &left);
-        KERNEL_CALL(mate_prepare)
-        ((CalledBases){{other, length}, {qualities + 150, length}}, 0, &right);
+        one[129] = other[0] = 'A'; /* a mate's last Ns would be taken for padding */
+        CalledBases left = {{one, 130}, {qualities, 130}};
+        CalledBases right = {{other, length}, {qualities + 150, length}};
         int best = 0;
-        for (int offset = 1 - right.length; offset < left.length; offset++)
-            best = exact_score(&left, &right, offset) > exact_score(&left, &right, best) ? offset
-                                                                                         : best;
-        assert_int_equal(KERNEL_CALL(overlap_find)(&scores, &left, &right).offset, best);
-        assert_near(KERNEL_CALL(overlap_score)(&scores, &left, &right, best) / (double)SCORE_UNITS,
-                    exact_score(&left, &right, best), 0.03 * 130);
+        for (int offset = 1 - (int)length; offset < 130; offset++)
+            best =
+                exact_score(left, right, offset) > exact_score(left, right, best) ? offset : best;
+        MergedPair pair =
+            KERNEL_CALL(pair_merge)(merger, left, turn_read(right, turned[0], turned[1]));
+        assert_int_equal(pair.read.bases.len, best + (int)length);
+        assert_near(pair.score, exact_score(left, right, best), 0.03 * 130);
     }
+    free(merger);
 }
 
 TEST(oligos)

@@ -1,9 +1,10 @@
-#include "reads/layout/adapter.h"
+/* Finding an adapter or switch oligo: bases that nearly all reads share, outside the genes, and
+ * after which they go their own ways. A conserved leader or gene start does not end like that. */
+#include "reads/layout/sample.h"
 
 #include "seq/bases.h"
 
-/* After an adapter, at least half of the next NEXT_COLUMNS have no base in most reads. */
-enum { NEXT_COLUMNS = 8, SWITCH_GS = 3, NOT_FOUND = -1 };
+enum { SWITCH_GS = 3, NOT_FOUND = -1 };
 
 bool add_staggered(SampledEnds *reads, const Oligo *oligos, size_t count, size_t most,
                    LayoutEnd *end)
@@ -14,9 +15,8 @@ bool add_staggered(SampledEnds *reads, const Oligo *oligos, size_t count, size_t
         starts[match.start] += match.oligo != NULL;
         found += match.oligo != NULL;
     }
-    /* A phase of a stagger has a tenth of the reads or more; slips of synthesis have 1 or 2%. */
     for (size_t start = 0; start <= most; start++) {
-        if (25 * starts[start] > found) {
+        if ((double)starts[start] > READS.minor_share * (double)found) {
             first = MIN(first, start);
             last = start;
         }
@@ -69,21 +69,22 @@ static void line_up_on_commonest_word(LinedUp *lined)
 /* The share of the reads with a column's commonest base, which goes to `letter`. */
 static double top_share(const LinedUp *lined, int column, char *letter)
 {
-    size_t counts[BASE_OTHER + 1] = {0}, top = 0, unexplained = 0;
+    size_t counts[BASE_OTHER + 1] = {0}, top = 0, covering = 0;
     for (size_t i = 0; i < lined->reads->len; i++) {
         int at = lined->offsets[i] + column;
         if (lined->offsets[i] != NOT_FOUND && at >= 0) {
             counts[base_code(sampled_base(&lined->reads->at[i], at))]++;
-            unexplained++;
+            covering++;
         }
     }
     for (size_t base = 0; base < BASE_OTHER; base++)
         top = counts[base] > counts[top] ? base : top;
     *letter = BASE_LETTERS[top];
     /* A column that some reads lack belongs to a stagger. An N says nothing either way. */
-    if (25 * (lined->count - unexplained) > lined->count || unexplained == counts[BASE_OTHER])
+    if ((double)(lined->count - covering) > READS.minor_share * (double)lined->count ||
+        covering == counts[BASE_OTHER])
         return 0;
-    return (double)counts[top] / (double)(unexplained - counts[BASE_OTHER]);
+    return (double)counts[top] / (double)(covering - counts[BASE_OTHER]);
 }
 
 /* Do most reads have at least `margin` bases between this column and where they match their gene
@@ -100,13 +101,14 @@ static bool is_before_genes(const LinedUp *lined, int column, int margin, bool w
     return 2 * before > lined->count;
 }
 
+/* Do half of the next columns have no base in most reads? */
 static bool diverges(const LinedUp *lined, int column)
 {
     int varied = 0;
     char letter;
-    for (int i = 0; i < NEXT_COLUMNS; i++)
-        varied += top_share(lined, column + i, &letter) < 0.55;
-    return 2 * varied >= NEXT_COLUMNS;
+    for (int i = 0; i < READS.columns_after; i++)
+        varied += top_share(lined, column + i, &letter) < READS.varied_share;
+    return 2 * varied >= READS.columns_after;
 }
 
 /* Reverse transcriptase adds three Cs or more to the cDNA, and a switch oligo ends with the three

@@ -35,15 +35,6 @@ void oligo_letters(const Oligo *oligo, Buf *out)
     out->len += oligo->length;
 }
 
-Oligo oligo_turned(const Oligo *oligo)
-{
-    Oligo turned = *oligo;
-    for (size_t i = 0; i < oligo->length; i++)
-        turned.sets[oligo->length - 1 - i] =
-            (uint8_t)base_set(base_complement(IUPAC_LETTERS[oligo->sets[i]]));
-    return turned;
-}
-
 void oligos_read(const char *path, Oligos *oligos)
 {
     Table *table = table_open_path(path);
@@ -86,8 +77,11 @@ bool layout_add_bases(LayoutEnd *end, LayoutPartKind kind, size_t length)
 bool layout_add_oligos(LayoutEnd *end, size_t stagger, const Oligo *oligos, size_t count)
 {
     LayoutPart part = {PART_OLIGOS, .stagger = stagger};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         part.length = MAX(part.length, oligos[i].length);
+        part.doubtful = MAX(part.doubtful, oligos[i].length + oligos[i].doubtful);
+    }
+    part.doubtful -= part.length;
     if (count > MAX_OLIGOS || !add_part(end, part))
         return false;
     for (size_t i = 0; i < count; i++)
@@ -118,6 +112,11 @@ bool layout_has_anchor(const LayoutEnd *end)
     return false;
 }
 
+int layout_anchored_ends(const Layout *layout)
+{
+    return layout_has_anchor(&layout->ends[END_V]) + layout_has_anchor(&layout->ends[END_C]);
+}
+
 void layout_free(Layout *layout)
 {
     for (LayoutEnd *end = layout->ends; end < layout->ends + LAYOUT_ENDS; end++)
@@ -139,6 +138,8 @@ static void print_end(const LayoutEnd *end, Buf *out)
             const Oligo *oligo = &part->oligos.at[i];
             buf_printf(out, "%s%s%s", i ? "/" : "", oligo->name, *oligo->name ? ":" : "");
             oligo_letters(oligo, out);
+            if (oligo->doubtful)
+                buf_printf(out, "+%zu", oligo->doubtful);
         }
     }
 }
@@ -175,7 +176,7 @@ static size_t parse_length(Str part, Str digits)
 {
     int64_t length = 0;
     if (!parse_integer(digits, &length) || length < 0 || length > MAX_REACH)
-        refuse(part, "needs a number of bases, as U12, X4 or X0-3 have");
+        refuse(part, "needs a number of bases, as U12, X4, X0-3 or +5 have");
     return (size_t)length;
 }
 
@@ -184,13 +185,17 @@ static bool parse_oligos(Str part, size_t stagger, LayoutEnd *end)
     static Oligo oligos[MAX_OLIGOS];
     size_t count = 0;
     for (Str rest = part, text; str_next(&rest, '/', &text); count++) {
-        size_t colon = str_find(text, ':');
-        Str name = str_slice(text, 0, colon < text.len ? colon : 0);
+        size_t colon = str_find(text, ':'), start = colon < text.len ? colon + 1 : 0;
+        size_t plus = start + str_find(str_slice(text, start, text.len), '+');
+        size_t doubtful =
+            plus < text.len ? parse_length(text, str_slice(text, plus + 1, text.len)) : 0;
         if (count == MAX_OLIGOS)
             return false;
-        if (!oligo_from_text(name, str_slice(text, colon < text.len ? colon + 1 : 0, text.len),
-                             &oligos[count]))
+        if (!oligo_from_text(str_slice(text, 0, start ? colon : 0), str_slice(text, start, plus),
+                             &oligos[count]) &&
+            (plus > start || !doubtful))
             refuse(text, "is not a UMI (U12), a spacer (X4), or up to 64 IUPAC letters");
+        oligos[count].doubtful = doubtful;
     }
     if (count == 0)
         refuse(part, "is an empty part; remove a comma");
@@ -269,7 +274,6 @@ void layout_parse(Str text, const Oligos *primers, Layout *layout)
     }
     if (primers->len && !primers_used)
         refuse(text, "does not say where those of --primers go; add the word, as in c=U12,primers");
-    if (layout->strand == STRAND_EITHER && !layout_has_anchor(&layout->ends[END_V]) &&
-        !layout_has_anchor(&layout->ends[END_C]))
+    if (layout->strand == STRAND_EITHER && !layout_anchored_ends(layout))
         refuse(text, "has no primer or adapter to tell the strand by; add one");
 }

@@ -21,10 +21,11 @@ typedef enum { PART_UMI, PART_SPACER, PART_OLIGOS } LayoutPartKind;
 
 typedef struct {
     LayoutPartKind kind;
-    size_t length;  /* of a UMI or spacer; of the longest oligo */
-    size_t stagger; /* up to this many more bases come before the oligo */
-    size_t shifted; /* the parts before this one that come after the stagger, and move with it */
-    Oligos oligos;  /* one of these */
+    size_t length;   /* of a UMI or spacer; of the longest oligo */
+    size_t doubtful; /* the furthest that an oligo's doubtful bases reach beyond that */
+    size_t stagger;  /* up to this many more bases come before the oligo */
+    size_t shifted;  /* the parts before this one that come after the stagger, and move with it */
+    Oligos oligos;   /* one of these */
 } LayoutPart;
 
 typedef struct {
@@ -55,6 +56,7 @@ size_t layout_reach(const LayoutEnd *end); /* the most bases that it cuts */
 size_t end_umi_length(const LayoutEnd *end);
 size_t layout_umi_length(const Layout *layout);
 bool layout_has_anchor(const LayoutEnd *end);
+int layout_anchored_ends(const Layout *layout); /* of the V end and the C end */
 
 static inline bool layout_cuts(const Layout *layout)
 {
@@ -64,7 +66,6 @@ static inline bool layout_cuts(const Layout *layout)
 /* False unless `letters` are 1 to MAX_OLIGO IUPAC letters, or I for inosine. */
 bool oligo_from_text(Str name, Str letters, Oligo *oligo);
 void oligo_letters(const Oligo *oligo, Buf *out);
-Oligo oligo_turned(const Oligo *oligo);             /* its reverse complement */
 void oligos_read(const char *path, Oligos *oligos); /* appends those of a FASTA file or table */
 
 #endif

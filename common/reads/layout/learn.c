@@ -1,12 +1,8 @@
 #include "reads/layout/learn.h"
 
-#include "reads/layout/adapter.h"
-#include "reads/layout/primers.h"
-#include "reads/layout/random_bases.h"
 #include "seq/bases.h"
 
-/* A user's primer of this length is not found by chance, and may lie this far in. */
-enum { SURE_PRIMER = 15, FURTHEST_PRIMER = 96, MOST_ROUNDS = 4 };
+enum { FURTHEST_PRIMER = 96 /* bases before a user's primer */, MOST_ROUNDS = 4 };
 
 typedef struct {
     SampledEnds *reads;
@@ -29,16 +25,26 @@ static void drop_leading_ns(Oligo *oligo)
     memset(oligo->sets + oligo->length, 0, count);
 }
 
-static size_t count_found(const SampledEnds *reads, const Oligos *oligos, size_t stagger)
+static Oligo oligo_turned(const Oligo *oligo)
+{
+    Oligo turned = *oligo;
+    for (size_t i = 0; i < oligo->length; i++)
+        turned.sets[oligo->length - 1 - i] =
+            (uint8_t)base_set(base_complement(IUPAC_LETTERS[oligo->sets[i]]));
+    return turned;
+}
+
+/* A short oligo matches by chance, so it counts only near the cursor and without a mismatch. */
+static double share_found(const SampledEnds *reads, const Oligos *oligos, size_t stagger)
 {
     size_t found = 0;
     for (size_t i = 0; i < reads->len; i++) {
         OligoMatch match = sampled_match(&reads->at[i], oligos->at, oligos->len, stagger);
         found += match.oligo &&
-                 (match.oligo->length >= SURE_PRIMER ||
+                 (match.oligo->length >= READS.least_primer ||
                   (stagger <= READS.most_stagger && (size_t)match.score == match.oligo->length));
     }
-    return found;
+    return (double)found / (double)MAX(reads->len, 1);
 }
 
 /* Takes each file, as it is written or turned over, that enough of the reads go on with. */
@@ -49,12 +55,11 @@ static bool find_given(EndStudy *study, PrimerFile *files, size_t n_files, size_
         bool sure = true;
         for (size_t i = 0; i < file->oligos.len; i++) {
             vec_push(&turned, oligo_turned(&file->oligos.at[i]));
-            sure &= turned.at[i].length >= SURE_PRIMER;
+            sure &= turned.at[i].length >= READS.least_primer;
         }
         const Oligos *ways[] = {&file->oligos, &turned};
         for (size_t way = 0; way < COUNT_OF(ways); way++) {
-            if (count_found(study->reads, ways[way], stagger) * (sure ? 20 : 2) <=
-                study->reads->len)
+            if (share_found(study->reads, ways[way], stagger) <= (sure ? READS.minor_share : 0.5))
                 continue;
             for (size_t i = 0; i < ways[way]->len; i++)
                 vec_push(&study->given, ways[way]->at[i]);
@@ -84,14 +89,13 @@ static void learn_up_to_primers(EndStudy *study, PrimerFile *files, size_t n_fil
         find_given(study, files, n_files, FURTHEST_PRIMER);
 }
 
-/* Raw reads without a switch oligo had some V primer, so there the question is only whether it is
- * still on them. */
+/* Raw reads had some primer, so there the question is only whether it is still on them. */
 static bool shows_primers(const EndStudy *study, bool raw)
 {
     const PrimerSet *set = &study->proposed;
     return set->share >= READS.set_share &&
-           (raw && study->name == END_V ? set->score >= READS.raw_primer_score
-                                        : set->wary_score >= READS.primer_score);
+           (set->pooled ||
+            (raw ? set->score >= READS.raw_primer_score : set->wary_score >= READS.primer_score));
 }
 
 static bool starts_at_set_places(const EndStudy *study)
@@ -106,7 +110,7 @@ static bool add_primers(EndStudy *study, bool raw)
     Oligos *all = &study->given;
     if (all->len) {
         /* Primers that the files lack come from the reads, where the files' leave many over. */
-        bool add = all->at[0].length >= SURE_PRIMER && set->share > 0.05 &&
+        bool add = all->at[0].length >= READS.least_primer && set->share > READS.minor_share &&
                    study->stagger == READS.most_stagger;
         for (size_t i = 0; add && i < set->oligos.len; i++)
             vec_push(all, set->oligos.at[i]);
@@ -124,11 +128,10 @@ static bool learn_strand(const ReadSample *sample, Layout *layout)
     size_t count = sample->ends[END_V].len, fewer = MIN(sample->reversed, count - sample->reversed);
     if (!layout_cuts(layout))
         return true;
-    layout->strand = 50 * fewer > count             ? STRAND_EITHER
-                     : 2 * sample->reversed > count ? STRAND_REVERSE
-                                                    : STRAND_FORWARD;
-    return layout->strand != STRAND_EITHER || layout_has_anchor(&layout->ends[END_V]) ||
-           layout_has_anchor(&layout->ends[END_C]);
+    layout->strand = (double)fewer > READS.other_strand * (double)count ? STRAND_EITHER
+                     : 2 * sample->reversed > count                     ? STRAND_REVERSE
+                                                                        : STRAND_FORWARD;
+    return layout->strand != STRAND_EITHER || layout_anchored_ends(layout);
 }
 
 LayoutDoubt layout_learn(ReadSample *sample, bool from_pairs, PrimerFile *files, size_t n_files,
@@ -156,10 +159,16 @@ LayoutDoubt layout_learn(ReadSample *sample, bool from_pairs, PrimerFile *files,
 
     bool v_end_known = add_primers(&studies[END_V], raw);
     bool v_end_in_doubt = !v_end_known && (raw || shows_primers(&studies[END_V], true));
+    /* A primer that equals the gene cannot be seen, but it hides mutations. */
+    const PrimerSet *unseen = &studies[END_V].proposed;
+    if (v_end_in_doubt && raw && sample->with_quality && unseen->reach &&
+        unseen->share >= READS.set_share && unseen->score > -READS.primer_score)
+        layout_add_oligos(&layout->ends[END_V], 0, &(Oligo){.doubtful = unseen->reach}, 1);
     add_primers(&studies[END_C], raw);
     for (LayoutEndName name = END_V; name <= END_C; name++) {
         vec_free(&studies[name].given);
-        primer_set_free(&studies[name].proposed);
+        vec_free(&studies[name].proposed.oligos);
+        vec_free(&studies[name].proposed.outside_genes);
         if (enough)
             place_stagger(sample, name, &layout->ends[name]);
     }

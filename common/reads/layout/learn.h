@@ -3,7 +3,7 @@
  * Each end is read inward: random bases and adapters in any order, and then a switch oligo or a set
  * of primers. Primers are the hard part, since they are made to look like genes:
  *
- * - Bases of V or J are cut only if the reads show them to be a primer's (layout/primers.h).
+ * - Bases of V or J are cut only if the reads show them to be a primer's (layout/primers.c).
  * - Outside V and J, a primer cannot be told from a leader or constant gene that all its reads
  *   share. It is cut if the reads are raw: if anything else in them is synthetic, or if they are
  *   pairs as sequenced that begin at set places at both ends. */

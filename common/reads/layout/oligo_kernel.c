@@ -1,6 +1,6 @@
 #include "reads/layout/oligo_kernel.h"
 
-#include "reads/reads.h"
+#include "reads/parameters.h"
 #include "seq/lanes.h"
 
 static inline Lanes read_sets(const char *letters)

@@ -12,7 +12,8 @@ enum { MAX_OLIGO = 64 };
 typedef struct {
     uint8_t sets[MAX_OLIGO]; /* as base_set() gives them; then zeros */
     size_t length;
-    char name[40]; /* or empty */
+    size_t doubtful; /* bases after it that may be the primer's too */
+    char name[40];   /* or empty */
 } Oligo;
 
 typedef struct {

@@ -1,6 +1,17 @@
-#include "reads/layout/primers.h"
+/* Finding a set of primers, and where each ends.
+ *
+ * Reads are grouped by their first bases. In each group, every column is weighed as a primer's
+ * against a gene's:
+ *
+ * - A primer does not mutate. The count of reads that have neither the group's base nor their own
+ *   allele's is negative binomial, around the read errors alone or around those and hypermutation.
+ * - A primer overwrites the gene. Reads that have the group's base against their own allele's are
+ *   common in a primer, and in a gene only as common as the reference is wrong further in.
+ *
+ * The sum up to a length, with a prior, gives that length's posterior. */
+#include "reads/layout/sample.h"
 
-#include "model/errors.h"
+#include "base/dict.h"
 #include "model/targeting.h"
 #include "seq/bases.h"
 
@@ -9,11 +20,8 @@
 #include <math.h>
 
 enum {
-    SEED_BASES = 16,     /* that define a group */
-    SEED_MISMATCHES = 2, /* so that mutated and degenerate starts stay in their group */
+    SEED_BASES = 16, /* that define a group */
     MOST_GROUPS = 96,
-    FEWEST_READS = 4,
-    GOOD_PHRED = 20,
     INNER_START = 40, /* columns from here on lie behind any primer that is inside a gene */
     COLUMNS = 100
 };
@@ -35,7 +43,7 @@ typedef struct {
 typedef struct {
     VEC(SampledEnd) reads; /* with the cursor at the group's first base */
     PrimerColumn columns[COLUMNS];
-    double posterior[MAX_OLIGO + 1]; /* by length */
+    size_t outside; /* the columns before V or J */
 } PrimerGroup;
 
 typedef VEC(PrimerGroup) PrimerGroups;
@@ -86,7 +94,7 @@ static PrimerGroups group_reads(const SampledEnds *reads, const Oligos *known)
     PrimerGroups groups = {0};
     for (size_t most; groups.len < MOST_GROUPS;) {
         uint64_t seed = commonest_start(rest.at, rest.len, &most);
-        if (most < FEWEST_READS)
+        if (most < READS.least_group)
             break;
         vec_push(&groups, (PrimerGroup){0});
         PrimerGroup *group = &groups.at[groups.len - 1];
@@ -94,7 +102,7 @@ static PrimerGroups group_reads(const SampledEnds *reads, const Oligos *known)
         for (size_t i = 0; i < rest.len; i++) {
             size_t offset = 0;
             while (offset <= READS.most_stagger &&
-                   word_mismatches(rest.at[i].words[offset], seed) > SEED_MISMATCHES)
+                   word_mismatches(rest.at[i].words[offset], seed) > READS.group_mismatches)
                 offset++;
             if (offset > READS.most_stagger) {
                 rest.at[kept++] = rest.at[i];
@@ -119,7 +127,7 @@ static void count_column(const PrimerGroup *group, int number, PrimerColumn *col
         /* Where a constant gene's record just stops, the reads' bases before it are not foreign. */
         column->edges += at == read->known_start &&
                          (at == read->gene_start || (at > 0 && read->germline[at - 1]));
-        if (base == BASE_OTHER || phred_of(read->quality[at]) < GOOD_PHRED)
+        if (base == BASE_OTHER || phred_of(read->quality[at]) < READS.good_phred)
             continue;
         by_allele[base_code(read->germline[at])][base]++;
         column->bases[base]++;
@@ -131,7 +139,8 @@ static void count_column(const PrimerGroup *group, int number, PrimerColumn *col
         column->top = column->bases[base] > column->bases[column->top] ? base : column->top;
     for (unsigned base = 0; base < BASE_OTHER; base++) {
         bool shared = base == column->top ||
-                      column->bases[base] >= MAX(FEWEST_READS, READS.shared_base * column->reads);
+                      column->bases[base] >=
+                          MAX((double)READS.least_group, READS.shared_base * column->reads);
         column->set |= (uint8_t)(shared << base);
         for (unsigned allele = 0; allele <= BASE_OTHER; allele++) {
             double count = by_allele[allele][base];
@@ -151,6 +160,9 @@ static void count_columns(PrimerGroup *group, LayoutEndName name)
         count_column(group, i, &group->columns[i]);
         letters[i] = sense[i] = BASE_LETTERS[group->columns[i].top];
     }
+    while (group->outside < COLUMNS &&
+           2 * group->columns[group->outside].in_gene <= group->columns[group->outside].reads)
+        group->outside++;
     if (name == END_C)
         reverse_complement((Str){letters, COLUMNS}, sense);
     const Targeting *table = targeting_table(LOCUS_ANY);
@@ -162,7 +174,7 @@ static void count_columns(PrimerGroup *group, LayoutEndName name)
 /* More reads than mutation gives. */
 static bool is_common(double reads, const PrimerColumn *column)
 {
-    return reads >= MAX(FEWEST_READS, 0.05 * column->reads);
+    return reads >= MAX((double)READS.least_group, READS.minor_share * column->reads);
 }
 
 static int compare_reals(const void *one, const void *other)
@@ -212,8 +224,8 @@ static double column_score(const PrimerColumn *column, GeneVariation variation)
     double outside_set = (4 - __builtin_popcount(column->set)) / 3.0;
     double mutated =
         unmutated + variation.mutated * column->mutability * outside_set * column->in_gene;
-    double in_primer = negative_binomial(column->stray, unmutated, 3) + DBL_MIN;
-    double in_gene = negative_binomial(column->stray, mutated, 2) + DBL_MIN;
+    double in_primer = negative_binomial(column->stray, unmutated, READS.primer_shape) + DBL_MIN;
+    double in_gene = negative_binomial(column->stray, mutated, READS.gene_shape) + DBL_MIN;
     double odd = READS.odd_columns;
     double score =
         log(((1 - odd) * in_primer + odd * in_gene) / ((1 - odd) * in_gene + odd * in_primer));
@@ -227,10 +239,11 @@ static double column_score(const PrimerColumn *column, GeneVariation variation)
 
 static double length_prior(size_t length)
 {
-    double excess = (double)length - (double)READS.usual_primer;
+    size_t nearest = MIN(MAX(length, READS.usual_primer), READS.usual_most);
+    double excess = (double)length - (double)nearest;
     return length < READS.least_primer
                ? 0
-               : exp(excess < 0 ? 1.5 * excess : -excess / READS.primer_spread);
+               : exp(excess < 0 ? excess / READS.spread_below : -excess / READS.spread_above);
 }
 
 /* Nats for a primer of any length against none, from the bases of V and J. */
@@ -246,9 +259,10 @@ static double group_score(const PrimerGroup *group, GeneVariation variation)
     return log(likelihood / priors);
 }
 
-static void weigh_lengths(PrimerGroup *group, GeneVariation variation)
+/* The group's primer, as far as it is sure, with the bases after it that are in doubt. */
+static Oligo group_primer(const PrimerGroup *group, GeneVariation variation)
 {
-    double score = 0, total = 0;
+    double weights[MAX_OLIGO + 1], score = 0, total = 0;
     for (size_t length = 1; length <= READS.most_primer; length++) {
         const PrimerColumn *last = &group->columns[length - 1], *next = last + 1;
         score += column_score(last, variation);
@@ -256,48 +270,31 @@ static void weigh_lengths(PrimerGroup *group, GeneVariation variation)
         if (length > READS.usual_primer && is_common(last->following, last))
             score += log(READS.primers_follow);
         /* A primer that is foreign to the genes ends where they begin. */
-        bool at_edge = 2 * next->edges > (double)group->reads.len && length >= READS.least_primer &&
+        bool at_edge = 2 * next->edges > (double)group->reads.len &&
+                       2 * next->overwritten <= next->reads && length >= READS.least_primer &&
                        length <= READS.longest_usual;
-        total += group->posterior[length] =
-            (at_edge ? READS.edge_odds : length_prior(length)) * exp(score);
+        total += weights[length] = (at_edge ? READS.edge_odds : length_prior(length)) * exp(score);
     }
-    for (size_t length = 0; length <= MAX_OLIGO; length++)
-        group->posterior[length] /= total;
-}
-
-/* A set's primers often have one length, so each group borrows from the others. The answer is a low
- * quantile: a primer's last base matches its gene anyway, but a base cut in error is lost. */
-static size_t choose_length(const PrimerGroups *groups, const PrimerGroup *group)
-{
-    double weights[MAX_OLIGO + 1], total = 0, below = 0;
-    for (size_t length = 0; length <= MAX_OLIGO; length++) {
-        double others = 0;
-        for (const PrimerGroup *other = groups->at; other < groups->at + groups->len; other++)
-            others +=
-                other != group && other->posterior[length] > 0.5 ? other->posterior[length] : 0;
-        total += weights[length] = group->posterior[length] * (1 + 10 * others);
-    }
-    size_t length = 0;
-    while ((below += weights[length]) < 0.15 * total)
-        length++;
-    return length;
-}
-
-static Oligo group_oligo(const PrimerGroup *group, size_t length)
-{
-    Oligo oligo = {.length = length};
-    for (size_t i = 0; i < length; i++)
-        oligo.sets[i] = group->columns[i].set;
+    Oligo oligo = {0};
+    size_t reach = 0;
+    for (double longer = total; longer > READS.doubt_chance * total; longer -= weights[++reach])
+        if (longer > READS.cut_chance * total)
+            oligo.sets[oligo.length++] = group->columns[reach].set;
+    /* Similar primers share a group, and mutations show only where the shortest of them ends. */
+    if (group->outside == 0)
+        reach = MAX(reach, READS.usual_most);
+    const SampledEnd *read = group->reads.at;
+    reach = MIN(reach, (size_t)MAX(read->junction_start - read->cursor, 0));
+    oligo.doubtful = reach > MAX(group->outside, oligo.length) ? reach - oligo.length : 0;
     return oligo;
 }
 
-/* 0 at the V end if that is further out than a leader primer lies. */
-static size_t bases_before_gene(const PrimerGroup *group, LayoutEndName name)
+/* The same, with its bases inside V or J doubted instead of cut. */
+static Oligo outside_genes(Oligo oligo, size_t outside)
 {
-    size_t count = 0;
-    while (count < COLUMNS && 2 * group->columns[count].in_gene <= group->columns[count].reads)
-        count++;
-    return name == END_V && count > READS.most_leader ? 0 : count;
+    for (; oligo.length > outside; oligo.doubtful++)
+        oligo.sets[--oligo.length] = 0;
+    return oligo;
 }
 
 static double share_matching(const SampledEnds *reads, const Oligos *oligos)
@@ -307,6 +304,36 @@ static double share_matching(const SampledEnds *reads, const Oligos *oligos)
         found +=
             sampled_match(&reads->at[i], oligos->at, oligos->len, READS.most_stagger).oligo != NULL;
     return (double)found / (double)reads->len;
+}
+
+/* The share of the reads whose bases from that column on recur in their allele, and yet are not one
+ * of its two commonest versions, which the subject's chromosomes may explain. */
+static double share_of_further_versions(const SampledEnds *reads, int column)
+{
+    Dict versions = {0}, alleles = {0};
+    uint32_t *counts = xcalloc(reads->len, sizeof *counts),
+             (*commonest)[2] = xcalloc(reads->len, sizeof *commonest);
+    size_t length = READS.usual_most, further = 0;
+    for (const SampledEnd *read = reads->at; read < reads->at + reads->len; read++) {
+        char key[2 * MAX_OLIGO];
+        int at = read->cursor + column;
+        if (at + MAX_OLIGO > SAMPLED_BASES || at < read->gene_start)
+            continue;
+        memcpy(key, read->germline + at, length);
+        memcpy(key + length, read->bases + at, length);
+        counts[dict_add(&versions, (Str){key, 2 * length})]++;
+    }
+    for (size_t i = 0; i < versions.keys.len; i++) {
+        uint32_t *two = commonest[dict_add(&alleles, (Str){versions.keys.at[i].at, length})];
+        uint32_t *less = two + (two[1] < two[0]), third = MIN(*less, counts[i]);
+        *less = MAX(*less, counts[i]);
+        further += third >= READS.least_group ? third : 0;
+    }
+    dict_free(&versions);
+    dict_free(&alleles);
+    free(counts);
+    free(commonest);
+    return (double)further / (double)reads->len;
 }
 
 PrimerSet propose_primers(const SampledEnds *reads, LayoutEndName name, const Oligos *known,
@@ -321,30 +348,26 @@ PrimerSet propose_primers(const SampledEnds *reads, LayoutEndName name, const Ol
     if (name == END_V && groups.len)
         measure_variation(largest, variation);
 
-    PrimerSet set = {0};
+    double further = name == END_V ? share_of_further_versions(reads, 0) : 0;
+    PrimerSet set = {.pooled = further >= READS.pool_share &&
+                               further >= READS.pool_excess *
+                                              share_of_further_versions(reads, INNER_START)};
     GeneVariation at_start = {variation->mutated * READS.start_mutates,
                               variation->unlike_reference};
     for (PrimerGroup *group = groups.at; group < end; group++) {
-        weigh_lengths(group, *variation);
         set.score += group_score(group, *variation);
         set.wary_score += group_score(group, at_start);
-    }
-    for (PrimerGroup *group = groups.at; group < end; group++) {
-        size_t length = choose_length(&groups, group), outside = bases_before_gene(group, name);
-        vec_push(&set.oligos, group_oligo(group, length));
-        if (outside >= READS.least_primer)
-            vec_push(&set.outside_genes, group_oligo(group, MIN(length, outside)));
+        Oligo primer = group_primer(group, *variation);
+        vec_push(&set.oligos, primer);
+        if (group->outside >= READS.least_primer &&
+            (name == END_C || group->outside <= READS.most_leader))
+            vec_push(&set.outside_genes, outside_genes(primer, group->outside));
+        if (group == largest && group->outside < READS.least_primer)
+            set.reach = primer.length + primer.doubtful;
+        vec_free(&group->reads);
     }
     set.share = share_matching(reads, &set.oligos);
     set.outside_share = share_matching(reads, &set.outside_genes);
-    for (PrimerGroup *group = groups.at; group < end; group++)
-        vec_free(&group->reads);
     vec_free(&groups);
     return set;
-}
-
-void primer_set_free(PrimerSet *set)
-{
-    vec_free(&set->oligos);
-    vec_free(&set->outside_genes);
 }

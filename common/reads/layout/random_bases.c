@@ -1,4 +1,8 @@
-#include "reads/layout/random_bases.h"
+/* Finding the random bases of UMIs and spacers.
+ *
+ * A base is random if reads that share the bases beside it agree on it no more than chance has it.
+ * Primers and genes fail that test however many kinds a library mixes. */
+#include "reads/layout/sample.h"
 
 #include "base/dict.h"
 #include "reads/layout/trim.h"
@@ -7,11 +11,7 @@
 enum {
     COLUMNS = 72, /* that are looked at */
     LONGEST_CONTEXT = 4,
-    ENOUGH_PAIRS = 150, /* for an agreement that is good to 0.04 */
-    SHORTEST_RUN = 3,   /* one or two random bases may be an N of a primer */
-    ENOUGH_COPIES = 10,
-    SHORTEST_MARK = 5, /* random bases that two reads of a junction seldom share by chance */
-    SETTLED = 12       /* columns after the last run, which must be well predicted */
+    ENOUGH_PAIRS = 150 /* for an agreement that is good to 0.04 */
 };
 
 /* Of the pairs of reads that have the same context, the share that have the same base. Below 0 if
@@ -73,9 +73,9 @@ static bool are_mostly_distinct(const SampledEnds *reads, int start, int end)
 static bool settles(const SampledEnds *reads, int column)
 {
     double sum = 0;
-    for (int i = 0; i < SETTLED; i++)
+    for (int i = 0; i < READS.columns_after; i++)
         sum += agreement(reads, column + i);
-    return sum / SETTLED > (1 + READS.random_agreement) / 2 - 0.05;
+    return sum / READS.columns_after > READS.settled_agreement;
 }
 
 bool learn_random_bases(SampledEnds *reads, bool in_index, LayoutEnd *end)
@@ -86,7 +86,7 @@ bool learn_random_bases(SampledEnds *reads, bool in_index, LayoutEnd *end)
          start = stop + 1) {
         for (stop = start; stop < COLUMNS && is_random(agreement(reads, stop));)
             stop++;
-        if (stop - start < SHORTEST_RUN)
+        if (stop - start < READS.least_run)
             continue;
         if (stop == COLUMNS || (!in_index && !is_outside_genes(reads, start)) ||
             !are_mostly_distinct(reads, start, stop))
@@ -165,8 +165,8 @@ void place_stagger(ReadSample *sample, LayoutEndName name, LayoutEnd *end)
     size_t copies = count_copies(sample, name, end);
     size_t moved_copies = count_copies(sample, name, &moved);
     /* Two phases alone are more often a slip in making an oligo than a design. */
-    if (moved_copies >= ENOUGH_COPIES || copies >= ENOUGH_COPIES ? moved_copies > copies
-                                                                 : part->stagger > 1)
+    if (moved_copies >= READS.least_copies || copies >= READS.least_copies ? moved_copies > copies
+                                                                           : part->stagger > 1)
         *end = moved;
 }
 
@@ -188,7 +188,7 @@ static bool is_spacer(const ReadSample *sample, const Layout *layout, LayoutEndN
             sharing += shares_umi(sample, i, name, &layout->ends[name]);
         }
     }
-    if (copies >= ENOUGH_COPIES)
+    if (copies >= READS.least_copies)
         return 2 * sharing < copies;
     return end_umi_length(&layout->ends[name]) < READS.least_umi &&
            end_umi_length(&layout->ends[marked]) >= READS.least_umi;
@@ -200,7 +200,7 @@ void demote_spacers(const ReadSample *sample, Layout *layout)
     for (LayoutEndName name = END_V; name < LAYOUT_ENDS; name++)
         for (LayoutEndName other = END_V; other < LAYOUT_ENDS; other++)
             if (other != name && end_umi_length(&ends[name]) &&
-                end_umi_length(&ends[other]) >= SHORTEST_MARK &&
+                end_umi_length(&ends[other]) > READS.least_umi / 2 &&
                 is_spacer(sample, layout, name, other))
                 demote(&ends[name]);
     if (layout_umi_length(layout) < READS.least_umi)

@@ -1,50 +1,43 @@
 #include "reads/layout/sample.h"
 
 #include "base/dict.h"
-#include "model/errors.h"
+#include "base/hash.h"
+#include "base/threads.h"
+#include "seq/bases.h"
 
-enum { MOST_REPEATS = 300 };
+enum { MOST_REPEATS = 300, BATCH = 256 };
+
+typedef struct {
+    CalledBases read;
+    Str index;
+    bool usable, reverse;
+    uint64_t keys[3]; /* hashes of each two thirds of its junction, so that one has no read error */
+    SampledEnd ends[LAYOUT_ENDS];
+} PreviewedRead;
 
 typedef struct {
     const ReadColumns *columns;
     int index;
-    const Aligner *aligner;
-    Workspace *workspace;
-    Dict junctions;
-    VEC(uint32_t) first_reads; /* by junction */
-    Buf key;
+    PreviewedRead batch[BATCH];
+    size_t count;
+    Arena text;
+    Workspace *workspaces[MAX_THREADS];
+    Dict keys;
+    VEC(uint32_t) first_reads; /* by key */
     ReadSample sample;
 } Sampler;
 
-/* The sample's read with this junction; a new one's number if there is none. A junction is known by
- * each two thirds of it, so that a read error does not make it new. */
-static uint32_t read_with_junction(Sampler *sampler, Str junction)
+static void load_end(SampledEnd *end, CalledBases read, bool from_right)
 {
-    uint32_t read = (uint32_t)sampler->sample.ends[END_V].len;
-    for (size_t third = 0; third < 3; third++) {
-        sampler->key.len = 0;
-        buf_str(&sampler->key, junction);
-        size_t start = third * junction.len / 3, end = (third + 1) * junction.len / 3;
-        memset(sampler->key.at + start, '.', end - start);
-        uint32_t key = dict_add(&sampler->junctions, buf_view(&sampler->key));
-        read = key < sampler->first_reads.len ? sampler->first_reads.at[key] : read;
+    *end = (SampledEnd){0};
+    size_t length = read.bases.len, count = MIN(length, SAMPLED_BASES);
+    memset(end->quality, usual_quality(), count);
+    if (from_right) {
+        turn_read(slice_read(read, length - count, length), end->bases, end->quality);
+    } else {
+        memcpy(end->bases, read.bases.at, count);
+        memcpy(end->quality, read.quality.at, MIN(read.quality.len, count));
     }
-    while (sampler->first_reads.len < sampler->junctions.keys.len)
-        vec_push(&sampler->first_reads, read);
-    return read;
-}
-
-static SampledEnd *add_end(SampledEnds *ends, CalledBases read, bool from_right)
-{
-    vec_push(ends, (SampledEnd){0});
-    SampledEnd *end = &ends->at[ends->len - 1];
-    char usual = quality_of_chance(ERROR_RATES.without_quality);
-    for (size_t i = 0; i < MIN(read.bases.len, SAMPLED_BASES); i++) {
-        size_t at = from_right ? read.bases.len - 1 - i : i;
-        end->bases[i] = (char)(from_right ? base_complement(read.bases.at[at]) : read.bases.at[at]);
-        end->quality[i] = (char)(read.quality.len ? read.quality.at[at] : usual);
-    }
-    return end;
 }
 
 /* Lays a gene along the end, from `start` on, and turned over if the end is the C end. */
@@ -78,49 +71,93 @@ static void describe_c_end(const Rearrangement *found, SampledEnd *end)
     lay_gene(end, found->j.target->allele->bases, end->gene_start, true);
 }
 
-static void add_read(Sampler *sampler, CalledBases read, Str index, const Rearrangement *found)
+static void describe_read(void *context, size_t item, size_t worker)
+{
+    Sampler *sampler = context;
+    PreviewedRead *seen = &sampler->batch[item];
+    Str bases = seen->read.bases;
+    const Rearrangement *found = find_rearrangement(&sampler->workspaces[worker], bases);
+    /* A read with IMGT gaps, or too long for an amplicon, is not as it was sequenced. */
+    seen->usable = !found->failure && str_find(bases, '.') == bases.len &&
+                   str_find(bases, '-') == bases.len && bases.len < READ_WINDOW;
+    if (!seen->usable)
+        return;
+    seen->reverse = found->reverse;
+    load_end(&seen->ends[END_V], seen->read, found->reverse);
+    load_end(&seen->ends[END_C], seen->read, !found->reverse);
+    load_end(&seen->ends[END_INDEX], (CalledBases){seen->index, STR("")}, false);
+    describe_v_end(found, &seen->ends[END_V]);
+    describe_c_end(found, &seen->ends[END_C]);
+    Str junction = rearrangement_junction(found);
+    for (size_t third = 0; third < 3; third++)
+        seen->keys[third] = hash_combine(
+            hash_bytes(str_slice(junction, 0, third * junction.len / 3)),
+            hash_bytes(str_slice(junction, (third + 1) * junction.len / 3, junction.len)));
+}
+
+static void add_read(Sampler *sampler, const PreviewedRead *seen)
 {
     ReadSample *sample = &sampler->sample;
-    uint32_t first = read_with_junction(sampler, rearrangement_junction(found));
-    if (first == sample->ends[END_V].len) {
-        describe_v_end(found, add_end(&sample->ends[END_V], read, found->reverse));
-        describe_c_end(found, add_end(&sample->ends[END_C], read, !found->reverse));
-        if (sampler->index != NO_COLUMN)
-            add_end(&sample->ends[END_INDEX], (CalledBases){index}, false);
-        sample->reversed += found->reverse;
-    } else if (sample->repeated.len < MOST_REPEATS) {
-        vec_push(&sample->repeated, first);
-        add_end(&sample->repeats[END_V], read, found->reverse);
-        add_end(&sample->repeats[END_C], read, !found->reverse);
-        add_end(&sample->repeats[END_INDEX], (CalledBases){index}, false);
+    uint32_t first = (uint32_t)sample->ends[END_V].len;
+    for (size_t i = 0; i < COUNT_OF(seen->keys); i++) {
+        uint32_t key =
+            dict_add(&sampler->keys, (Str){(const char *)&seen->keys[i], sizeof *seen->keys});
+        first = key < sampler->first_reads.len ? sampler->first_reads.at[key] : first;
     }
+    while (sampler->first_reads.len < sampler->keys.keys.len)
+        vec_push(&sampler->first_reads, first);
+    bool repeat = first < sample->ends[END_V].len;
+    if (repeat && sample->repeated.len == MOST_REPEATS)
+        return;
+    if (repeat)
+        vec_push(&sample->repeated, first);
+    else
+        sample->reversed += seen->reverse;
+    for (size_t end = 0; end < (sampler->index == NO_COLUMN ? END_INDEX : LAYOUT_ENDS); end++)
+        vec_push(repeat ? &sample->repeats[end] : &sample->ends[end], seen->ends[end]);
+}
+
+static void add_batch(Sampler *sampler)
+{
+    parallel_for(sampler->count, describe_read, sampler);
+    for (size_t i = 0; i < sampler->count; i++)
+        if (sampler->batch[i].usable && sampler->sample.ends[END_V].len < READS.sample_molecules)
+            add_read(sampler, &sampler->batch[i]);
+    sampler->count = 0;
+    arena_reset(&sampler->text);
 }
 
 static bool see_read(void *context, const Row *row)
 {
     Sampler *sampler = context;
     ReadSample *sample = &sampler->sample;
-    CalledBases read = read_of_row(sampler->columns, row);
     if (row_text(row, sampler->columns->failure).len == 0) {
-        const Rearrangement *found =
-            align_read(sampler->aligner, sampler->workspace, read.bases, ALIGN_ALL);
-        /* A read with IMGT gaps, or too long for an amplicon, is not as it was sequenced. */
-        if (!found->failure && str_find(read.bases, '.') == read.bases.len &&
-            str_find(read.bases, '-') == read.bases.len && read.bases.len < READ_WINDOW)
-            add_read(sampler, read, row_text(row, sampler->index), found);
+        PreviewedRead *seen = &sampler->batch[sampler->count++];
+        seen->read = keep_read(&sampler->text, read_of_row(sampler->columns, row));
+        seen->index = str_keep(&sampler->text, row_text(row, sampler->index));
     }
+    if (sampler->count == BATCH)
+        add_batch(sampler);
     return ++sample->rows < READS.sample_rows && sample->ends[END_V].len < READS.sample_molecules;
 }
 
-ReadSample sample_reads(Table *table, const ReadColumns *columns, int index, const Aligner *aligner)
+ReadSample sample_reads(Table *table, const ReadColumns *columns, int index)
 {
-    Sampler sampler = {columns, index, aligner, workspace_new()};
-    table_preview(table, see_read, &sampler);
-    workspace_free(sampler.workspace);
-    dict_free(&sampler.junctions);
-    vec_free(&sampler.first_reads);
-    buf_free(&sampler.key);
-    return sampler.sample;
+    Sampler *sampler = xcalloc(1, sizeof *sampler);
+    sampler->columns = columns;
+    sampler->index = index;
+    table_preview(table, see_read, sampler);
+    add_batch(sampler);
+    ReadSample sample = sampler->sample;
+    sample.with_quality = columns->quality != NO_COLUMN;
+    for (size_t i = 0; i < thread_count(); i++)
+        if (sampler->workspaces[i])
+            workspace_free(sampler->workspaces[i]);
+    arena_free(&sampler->text);
+    dict_free(&sampler->keys);
+    vec_free(&sampler->first_reads);
+    free(sampler);
+    return sample;
 }
 
 void read_sample_free(ReadSample *sample)

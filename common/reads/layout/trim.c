@@ -2,14 +2,11 @@
 
 #include "seq/bases.h"
 
-/* An indel in what comes before a primer moves it by up to SLIP bases. Only a primer this long is
- * looked for there. */
-enum { SLIP = 2, SLIPPING_PRIMER = 12 };
-
+enum { MOST_SLIP = 4 };       /* room for READS.slip */
 enum { QUICKLY_TURNED = 32 }; /* bases; fewer do not fill a vector */
 
 typedef struct {
-    size_t length;
+    size_t length, doubtful;
     int score; /* of the anchors that were found */
     const Oligo *last;
     size_t umi_length;
@@ -21,16 +18,17 @@ static OligoMatch find_part(const LayoutPart *part, const char *letters, size_t 
     const Oligos *set = &part->oligos;
     OligoMatch match =
         KERNEL_CALL(oligos_find)(set->at, set->len, letters, start, start + part->stagger);
-    if (!match.oligo && part->length >= SLIPPING_PRIMER)
-        match = KERNEL_CALL(oligos_find)(set->at, set->len, letters, start - MIN(start, SLIP),
-                                         start + part->stagger + SLIP);
+    if (!match.oligo && part->length >= READS.least_adapter)
+        match = KERNEL_CALL(oligos_find)(set->at, set->len, letters, start - MIN(start, READS.slip),
+                                         start + part->stagger + READS.slip);
     return match;
 }
 
 static void cut_end(const LayoutEnd *end, Str bases, bool from_right, EndCut *cut)
 {
-    char letters[MAX_REACH + MAX_PARTS * SLIP + MAX_OLIGO + 1];
-    size_t reach = end->n_parts ? MAX(layout_reach(end) + end->n_parts * SLIP, QUICKLY_TURNED) : 0;
+    char letters[MAX_REACH + MAX_PARTS * MOST_SLIP + MAX_OLIGO + 1];
+    size_t reach =
+        end->n_parts ? MAX(layout_reach(end) + end->n_parts * READS.slip, QUICKLY_TURNED) : 0;
     size_t count = MIN(bases.len, reach);
     memset(letters + count, 0, reach - count + MAX_OLIGO);
     if (from_right)
@@ -39,7 +37,7 @@ static void cut_end(const LayoutEnd *end, Str bases, bool from_right, EndCut *cu
         memcpy(letters, bases.at, count);
 
     size_t starts[MAX_PARTS];
-    cut->length = cut->umi_length = 0;
+    cut->length = cut->doubtful = cut->umi_length = 0;
     cut->score = 0;
     cut->last = NULL;
     for (size_t i = 0; i < end->n_parts; i++) {
@@ -51,6 +49,7 @@ static void cut_end(const LayoutEnd *end, Str bases, bool from_right, EndCut *cu
         for (size_t moved = i - part->shifted; moved < i && match.start > cut->length; moved++)
             starts[moved] += match.start - cut->length;
         cut->last = match.oligo;
+        cut->doubtful = match.oligo ? match.oligo->doubtful : part->doubtful;
         cut->length = match.oligo ? match.start + match.oligo->length
                                   : cut->length + part->stagger + part->length;
         if (match.oligo && match.oligo->length >= ANCHOR_BASES)
@@ -73,56 +72,47 @@ bool have_same_umi(const LayoutEnd *end, Str one, Str other)
     return str_equal((Str){a.umi, a.umi_length}, (Str){b.umi, b.umi_length});
 }
 
-static int cut_ends(const Layout *layout, Str bases, bool reverse, EndCut cuts[2])
+static int cut_ends(const Layout *layout, CalledBases read, bool reverse, EndCut cuts[2])
 {
-    cut_end(&layout->ends[END_V], bases, reverse, &cuts[END_V]);
-    cut_end(&layout->ends[END_C], bases, !reverse, &cuts[END_C]);
+    cut_end(&layout->ends[END_V], read.bases, reverse, &cuts[END_V]);
+    cut_end(&layout->ends[END_C], read.bases, !reverse, &cuts[END_C]);
+    for (EndCut *cut = cuts; !read.quality.len && cut < cuts + 2; cut++)
+        cut->length += cut->doubtful;
     return cuts[END_V].score + cuts[END_C].score;
 }
 
-static CalledBases slice_read(CalledBases read, size_t start, size_t end)
+/* What lies between the cuts, from V to C. */
+static CalledBases between_cuts(CalledBases read, const EndCut *v, const EndCut *c, bool reverse,
+                                Buf *room)
 {
-    return (CalledBases){str_slice(read.bases, start, end), str_slice(read.quality, start, end)};
+    read = slice_read(read, (reverse ? c : v)->length, read.bases.len - (reverse ? v : c)->length);
+    size_t length = read.quality.len;
+    char *quality = buf_room(room, length + read.bases.len);
+    if (reverse)
+        read = turn_read(read, quality + length, quality);
+    else if (length && v->doubtful + c->doubtful)
+        read.quality.at = memcpy(quality, read.quality.at, length);
+    memset(quality, DOUBTFUL_QUALITY, MIN(v->doubtful, length));
+    memset(quality + length - MIN(c->doubtful, length), DOUBTFUL_QUALITY, MIN(c->doubtful, length));
+    return read;
 }
 
-static CalledBases turn_read(CalledBases read, Buf *room)
-{
-    char *bases = buf_room(room, read.bases.len + read.quality.len),
-         *quality = bases + read.bases.len;
-    reverse_complement(read.bases, bases);
-    reverse_text(read.quality, quality);
-    return (CalledBases){{bases, read.bases.len}, {quality, read.quality.len}};
-}
-
-/* NULL unless the read has a junction. */
-static const Rearrangement *find_genes(const Aligner *aligner, Str bases, TrimmedRead *trimmed)
-{
-    if (!aligner)
-        return NULL;
-    if (!trimmed->workspace)
-        trimmed->workspace = workspace_new();
-    const Rearrangement *found = align_read(aligner, trimmed->workspace, bases, ALIGN_JUNCTION);
-    return found->failure ? NULL : found;
-}
-
-void trim_read(const Layout *layout, const Aligner *aligner, CalledBases read, Str index,
-               TrimmedRead *trimmed)
+void trim_read(const Layout *layout, CalledBases read, Str index, TrimmedRead *trimmed)
 {
     *trimmed = (TrimmedRead){read, .umi = trimmed->umi, .turned = trimmed->turned,
                              .workspace = trimmed->workspace};
     trimmed->umi.len = 0;
     EndCut strands[2][2], in_index;
     bool reverse = layout->strand == STRAND_REVERSE;
-    int score = cut_ends(layout, read.bases, reverse, strands[reverse]);
-    int anchors = layout_has_anchor(&layout->ends[END_V]) + layout_has_anchor(&layout->ends[END_C]);
-    if (layout->strand == STRAND_EITHER || (anchors == 2 && score == 0)) {
-        int other = cut_ends(layout, read.bases, !reverse, strands[!reverse]);
+    int score = cut_ends(layout, read, reverse, strands[reverse]);
+    if (layout->strand == STRAND_EITHER || (score == 0 && layout_anchored_ends(layout) == 2)) {
+        int other = cut_ends(layout, read, !reverse, strands[!reverse]);
         reverse ^= other > score;
         trimmed->without_oligos = score == 0 && other == 0;
     }
     if (trimmed->without_oligos) {
-        const Rearrangement *found = find_genes(aligner, read.bases, trimmed);
-        if (!found) {
+        const Rearrangement *found = find_rearrangement(&trimmed->workspace, read.bases);
+        if (found->failure) {
             trimmed->failure = "none of the library's primers, and no junction";
             return;
         }
@@ -138,10 +128,7 @@ void trim_read(const Layout *layout, const Aligner *aligner, CalledBases read, S
     buf_str(&trimmed->umi, (Str){v->umi, v->umi_length});
     buf_str(&trimmed->umi, (Str){c->umi, c->umi_length});
     trimmed->c_primer = c->last;
-    size_t length = read.bases.len;
-    trimmed->read =
-        reverse ? turn_read(slice_read(read, c->length, length - v->length), &trimmed->turned)
-                : slice_read(read, v->length, length - c->length);
+    trimmed->read = between_cuts(read, v, c, reverse, &trimmed->turned);
 }
 
 void trimmed_read_free(TrimmedRead *trimmed)

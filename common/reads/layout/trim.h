@@ -2,7 +2,6 @@
 #ifndef IGSIEVE_READS_LAYOUT_TRIM_H
 #define IGSIEVE_READS_LAYOUT_TRIM_H
 
-#include "align/aligner.h"
 #include "reads/layout/layout.h"
 #include "reads/reads.h"
 
@@ -19,9 +18,9 @@ typedef struct {
 
 /* Where an oligo is not found, as many bases are cut as the longest of its set has. A read fails if
  * too little of it is left. If both its ends should have oligos and neither does, it is foreign or
- * its primers are rare: it is kept only if `aligner`, which may be NULL, finds a junction in it. */
-void trim_read(const Layout *layout, const Aligner *aligner, CalledBases read, Str index,
-               TrimmedRead *trimmed);
+ * its primers are rare: it is kept only if it has a junction. An oligo's doubtful bases stay, with
+ * DOUBTFUL_QUALITY, so that nothing counts them as evidence; without qualities they are cut. */
+void trim_read(const Layout *layout, CalledBases read, Str index, TrimmedRead *trimmed);
 void trimmed_read_free(TrimmedRead *trimmed);
 
 /* For two reads that begin with that end. */

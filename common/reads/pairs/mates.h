@@ -3,8 +3,7 @@
 #ifndef IGSIEVE_READS_PAIRS_MATES_H
 #define IGSIEVE_READS_PAIRS_MATES_H
 
-#include "base/options.h"
-#include "reads/pairs/merge.h"
+#include "reads/pairs/merge_kernel.h"
 
 enum { MAX_INDEX_FILES = 2 };
 

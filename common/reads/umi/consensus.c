@@ -1,6 +1,7 @@
-#include "reads/umi/consensus.h"
-
-#include "model/errors.h"
+/* The first read is the model that the others are lined up on. An indel or end that most of them
+ * have against it is put into it, and then each column is voted on. A base's quality is the lead of
+ * its weight over the next base's. */
+#include "reads/umi/copies.h"
 
 enum { EVEN_ODDS = 3 }; /* Phred */
 
@@ -31,8 +32,7 @@ static uint64_t vote(ConsensusWork *work, const CopyRead *model, const CopyRead 
     vec_reserve(&work->weights, 4 * stride);
     uint16_t *weights = memset(work->weights.at, 0, 4 * stride * sizeof *weights);
     BaseVotes votes = {{weights, weights + stride, weights + 2 * stride, weights + 3 * stride}};
-    int usual_phred =
-        model->called.quality.len ? 0 : phred_of(quality_of_chance(ERROR_RATES.without_quality));
+    int usual_phred = model->called.quality.len ? 0 : phred_of(usual_quality());
     uint64_t all = 0, whole = 0;
     work->edits.len = 0;
     for (const CopyRead *read = reads; read < reads + count; read++) {
@@ -41,9 +41,8 @@ static uint64_t vote(ConsensusWork *work, const CopyRead *model, const CopyRead 
             continue;
         for (const CopyBlock *block = alignment.blocks;
              block < alignment.blocks + alignment.n_blocks; block++) {
-            size_t end = block->in_read + block->length;
-            CalledBases part = {str_slice(read->called.bases, block->in_read, end),
-                                str_slice(read->called.quality, block->in_read, end)};
+            CalledBases part =
+                slice_read(read->called, block->in_read, block->in_read + block->length);
             KERNEL_CALL(votes_add)(&votes, block->in_model, part, usual_phred, read->count);
         }
         all += read->count;
@@ -103,6 +102,29 @@ static bool edit_model(ConsensusWork *work, size_t length, uint64_t voters)
     return made > 0;
 }
 
+/* Mates that overlap by too few bases to be merged, or just meet, are placed by the V gene that
+ * they share. Returns the new length. */
+static size_t close_unread(ConsensusWork *work, const CopyRead *model)
+{
+    char *bases = work->bases.at, *quality = work->quality.at;
+    size_t length = model->called.bases.len, start = model->unread_start;
+    Str placed = find_rearrangement(&work->aligning, (Str){bases, length})->sequence;
+    /* The aligner took out the run and the bases that both mates have, or else there is a gap. */
+    size_t end = start + length - MIN(placed.len, length), shared = end - model->unread_end;
+    if (end < model->unread_end || shared > start || end >= length ||
+        !str_equal(str_slice(placed, start, placed.len), (Str){bases + end, length - end}))
+        return length;
+    for (size_t i = start - shared, j = model->unread_end; i < start; i++, j++) {
+        if (quality[j] > quality[i]) {
+            bases[i] = bases[j];
+            quality[i] = quality[j];
+        }
+    }
+    memmove(bases + start, bases + end, length - end);
+    memmove(quality + start, quality + end, length - end);
+    return placed.len;
+}
+
 CalledBases consensus_call(ConsensusWork *work, const CopyRead *reads, size_t count)
 {
     size_t length = reads->called.bases.len;
@@ -111,14 +133,23 @@ CalledBases consensus_call(ConsensusWork *work, const CopyRead *reads, size_t co
         length = work->model.len;
         vote(work, &(CopyRead){{buf_view(&work->model)}}, reads, count);
     }
-    return (CalledBases){{work->bases.at, length},
-                         {work->quality.at, reads->called.quality.len ? length : 0}};
+    if (reads->unread_end)
+        length = close_unread(work, reads);
+    /* Bases that may be a primer's (layout/trim.h) are no surer for being read often. */
+    Str own = reads->called.quality;
+    for (size_t i = 0; i < MIN(own.len, length) && own.at[i] == DOUBTFUL_QUALITY; i++)
+        work->quality.at[i] = DOUBTFUL_QUALITY;
+    for (size_t i = 1; i <= MIN(own.len, length) && own.at[own.len - i] == DOUBTFUL_QUALITY; i++)
+        work->quality.at[length - i] = DOUBTFUL_QUALITY;
+    return (CalledBases){{work->bases.at, length}, {work->quality.at, own.len ? length : 0}};
 }
 
 void consensus_work_free(ConsensusWork *work)
 {
     vec_free(&work->weights);
     vec_free(&work->edits);
+    if (work->aligning)
+        workspace_free(work->aligning);
     buf_free(&work->model);
     buf_free(&work->bases);
     buf_free(&work->quality);

@@ -1,6 +1,7 @@
+/* Copies are nearly equal, so the alignment is greedy: it follows one diagonal until the mismatches
+ * grow dense, and then takes the nearest diagonal on which the reads match again. */
 #include "reads/umi/copies.h"
 
-#include "model/errors.h"
 #include "seq/unread.h"
 
 #include <math.h>
@@ -170,20 +171,4 @@ bool align_copy(const CopyRead *model, const CopyRead *read, CopyAlignment *alig
     for (size_t i = 0; i < alignment->n_blocks; i++)
         aligned += alignment->blocks[i].length;
     return 2 * aligned >= MIN(model_length, read_length);
-}
-
-bool share_junction(const CopyRead *one, const CopyRead *other)
-{
-    Str a = one->called.bases, b = other->called.bases;
-    size_t count = READS.junction_reach;
-    return MIN(a.len, b.len) >= count &&
-           (double)KERNEL_CALL(count_differences)(a.at + a.len - count, b.at + b.len - count,
-                                                  count) <= READS.chimera_differs * (double)count;
-}
-
-bool share_start(const CopyRead *one, const CopyRead *other)
-{
-    Str a = one->called.bases, b = other->called.bases;
-    size_t count = 2 * READS.most_leader;
-    return MIN(a.len, b.len) >= count && KERNEL_CALL(count_differences)(a.at, b.at, count) <= 1;
 }

@@ -1,10 +1,8 @@
-/* Are two reads copies of one molecule, and how do they line up? reads/reads.h gives the score.
- *
- * Copies are nearly equal, so the alignment follows one diagonal until the mismatches grow dense,
- * and then takes the nearest diagonal on which the reads match again. */
+/* The copies of one molecule: their alignment (copies.c) and their consensus (consensus.c). */
 #ifndef IGSIEVE_READS_UMI_COPIES_H
 #define IGSIEVE_READS_UMI_COPIES_H
 
+#include "base/buf.h"
 #include "reads/umi/copies_kernel.h"
 
 typedef struct {
@@ -26,12 +24,25 @@ typedef struct {
     CopyBlock blocks[MAX_COPY_BLOCKS];
 } CopyAlignment;
 
-/* False if they are not copies; the alignment is then unfinished. */
+/* False if they are not copies, by the score of reads/reads.h; the alignment is then unfinished. */
 bool align_copy(const CopyRead *model, const CopyRead *read, CopyAlignment *alignment);
 
-/* Do they end alike, as far in as the junction? Reads run from V to C. */
-bool share_junction(const CopyRead *one, const CopyRead *other);
-/* Do they start alike, for as far as a leader and the start of a V? */
-bool share_start(const CopyRead *one, const CopyRead *other);
+typedef struct {
+    size_t start, removed; /* bases of the model */
+    Str added;
+    uint64_t reads;
+} ModelEdit;
+
+/* Empty when zeroed; one for each thread. */
+typedef struct {
+    VEC(uint16_t) weights;
+    VEC(ModelEdit) edits;
+    Workspace *aligning;
+    Buf model, bases, quality;
+} ConsensusWork;
+
+/* The consensus of a molecule's reads, the best first. It lasts until the next call. */
+CalledBases consensus_call(ConsensusWork *work, const CopyRead *reads, size_t count);
+void consensus_work_free(ConsensusWork *work);
 
 #endif

@@ -1,7 +1,6 @@
 #include "reads/umi/copies_kernel.h"
 
 #include "base/hash.h"
-#include "model/errors.h"
 #include "seq/lanes.h"
 
 /* A base with error e has odds (1 - e) / (e / 3): its Phred score and 10 log10 3, in weights. */

@@ -1,6 +1,6 @@
 #include "reads/umi/families.h"
 
-#include "reads/umi/shards.h"
+#include "io/table/cells.h"
 
 /* Limits on the work for a UMI that many molecules share, such as a run of Gs. */
 enum { MOST_SEEDS_TRIED = 2000, MOST_ALIGNED = 8, FEW_FAMILIES = 8 };
@@ -21,6 +21,40 @@ typedef struct FamilySeed {
     ReadSketch sketch;
 } FamilySeed;
 
+CopyRead read_of_line(const LineColumns *columns, Str line, uint64_t count)
+{
+    CalledBases called = {{line.at, 0}, {line.at, 0}};
+    Str cell;
+    for (int column = 0;
+         column <= MAX(columns->sequence, columns->quality) && str_next(&line, '\t', &cell);
+         column++) {
+        if (column == columns->sequence)
+            called.bases = cell;
+        if (column == columns->quality)
+            called.quality = cell;
+    }
+    return copy_read(called, (uint32_t)MIN(count, UINT32_MAX));
+}
+
+void write_molecule(const LineColumns *columns, Str line, CalledBases molecule, uint64_t count,
+                    Buf *out)
+{
+    size_t start = 0;
+    for (int column = 0; start <= line.len; column++) {
+        Str cell = str_slice(line, start, line.len);
+        cell.len = str_find(cell, '\t');
+        start += cell.len + 1;
+        if (column == columns->count)
+            cell_integer(out, (int64_t)count);
+        else
+            cell_str(out, column == columns->sequence     ? molecule.bases
+                          : column == columns->quality    ? molecule.quality
+                          : column == columns->duplicates ? STR("1")
+                                                          : cell);
+    }
+    end_row(out);
+}
+
 static uint32_t mean_quality(Str quality)
 {
     uint32_t sum = 0;
@@ -40,11 +74,13 @@ static int compare_reads(const void *one, const void *other)
     return order ? order : COMPARE(a->row, b->row);
 }
 
-static void load_reads(const LineColumns *columns, Str records, ShardFamilies *shard)
+static void load_reads(const LineColumns *columns, ShardFamilies *shard)
 {
+    Str records = buf_view(&shard->records);
     shard->reads.len = 0;
     for (size_t done = 0; done < records.len;) {
-        UmiRecord record = record_at(records.at + done);
+        UmiRecord record;
+        memcpy(&record, records.at + done, sizeof record);
         Str line = {records.at + done + sizeof record, record.line_bytes - 1};
         CopyRead read = read_of_line(columns, line, record.count);
         vec_push(&shard->reads, (ShardRead){record.umi, record.row, line, read,
@@ -93,19 +129,28 @@ static void divide_reads(ShardFamilies *shard, uint32_t first, uint32_t end)
     }
 }
 
+/* Do the reads differ at no more than `share` of the `count` bases at their C ends, or V ends? */
+static bool end_alike(Str a, Str b, bool at_c_end, size_t count, double share)
+{
+    return MIN(a.len, b.len) >= count &&
+           (double)KERNEL_CALL(count_differences)(a.at + at_c_end * (a.len - count),
+                                                  b.at + at_c_end * (b.len - count),
+                                                  count) <= share * (double)count;
+}
+
 /* A strand that switched templates in the PCR keeps its UMI and the bases next to it. At the C end
  * those hold the junction. At the V end they are only a gene, so there it takes a lone read and a
  * UMI too long to be shared by chance. */
 static bool is_chimeric_copy(const ShardFamilies *shard, const FamilySeed *seed)
 {
     const ShardRead *own = &shard->reads.at[seed->first];
+    bool lone = seed->count == 1 && own->umi.length >= READS.long_umi;
     for (size_t i = 0; shard->seeds.len <= FEW_FAMILIES && i < shard->seeds.len; i++) {
         const FamilySeed *larger = &shard->seeds.at[i];
-        const CopyRead *read = &shard->reads.at[larger->first].read;
+        Str a = shard->reads.at[larger->first].read.called.bases, b = own->read.called.bases;
         if (larger->count >= 2 * seed->count &&
-            (share_junction(read, &own->read) ||
-             (seed->count == 1 && own->umi.length >= READS.long_umi &&
-              share_start(read, &own->read))))
+            (end_alike(a, b, true, READS.junction_reach, READS.junction_differs) ||
+             (lone && end_alike(a, b, false, READS.start_reach, READS.start_differs))))
             return true;
     }
     return false;
@@ -119,15 +164,14 @@ static void add_family(const LineColumns *columns, ShardFamilies *shard, const F
     CalledBases molecule = consensus_call(&shard->consensus, shard->members.at, shard->members.len);
     const ShardRead *best = &shard->reads.at[seed->first];
     ReadSketch sketch = seed->rows > 1 ? KERNEL_CALL(sketch_read)(molecule.bases) : seed->sketch;
-    vec_push(&shard->families, (UmiFamily){best->umi, sketch, shard->lines.len,
-                                           (uint32_t)MIN(seed->count, UINT32_MAX), NO_FAMILY});
+    vec_push(&shard->families, (UmiFamily){best->umi, sketch, shard->lines.len, seed->count});
     write_molecule(columns, best->line, molecule, seed->count, &shard->lines);
 }
 
-void families_find(const LineColumns *columns, Str records, ShardFamilies *shard)
+void families_find(const LineColumns *columns, ShardFamilies *shard)
 {
     shard->families.len = shard->lines.len = 0;
-    load_reads(columns, records, shard);
+    load_reads(columns, shard);
     const ShardRead *reads = shard->reads.at;
     for (uint32_t first = 0, end = 0; first < shard->reads.len; first = end) {
         while (end < shard->reads.len && !compare_umis(reads[first].umi, reads[end].umi))
@@ -170,6 +214,7 @@ Str families_fetch(const UmiFamilies *families, size_t first, size_t end, Buf *t
 
 void shard_families_free(ShardFamilies *shard)
 {
+    buf_free(&shard->records);
     vec_free(&shard->families);
     buf_free(&shard->lines);
     vec_free(&shard->reads);

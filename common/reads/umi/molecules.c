@@ -1,22 +1,34 @@
 #include "reads/umi/molecules.h"
 
-#include "base/search.h"
+#include "base/dict.h"
+#include "base/sort.h"
 #include "base/threads.h"
 #include "io/table/rows.h"
 #include "io/table/writers.h"
-#include "reads/read_rows.h"
-#include "reads/umi/neighbours.h"
-#include "reads/umi/shards.h"
+#include "reads/umi/families.h"
+#include "seq/bases.h"
 
 #include <stdatomic.h>
 
-enum { WRITE_STEP = 256 };
+enum { SHARD_BITS = 9, SHARDS = 1 << SHARD_BITS, WRITE_STEP = 256 };
 
 typedef struct {
-    _Alignas(64) size_t number; /* threads do not share a cache line */
-    Buf records;
-    ShardFamilies found;
-} ShardWork;
+    uint64_t offset;
+    size_t bytes;
+} SpilledRun;
+
+/* The records of the reads that one thread took. */
+typedef struct {
+    size_t room, held; /* bytes */
+    char *recent;      /* those that are held, as they came */
+    Spool spool;
+    struct {
+        VEC(SpilledRun) runs;
+        VEC(Str) recent;
+    } at[SHARDS];
+    Buf line, group;
+    uint64_t rows, without_umi, spilled;
+} UmiShards;
 
 typedef struct {
     const MoleculeSettings *settings;
@@ -25,28 +37,69 @@ typedef struct {
     Projection *projection;
     LineColumns line;
 
-    UmiShards *shards; /* by thread */
-    atomic_size_t *n_dealers;
+    VEC(UmiShards) shards; /* by thread */
     size_t next_shard;
-    ShardWork *work;
+    ShardFamilies *work;
     UmiFamilies families;
-    VEC(uint64_t) joins; /* root << 32 | family, in order */
+    uint32_t *parents;
+    Bins children; /* by parent */
     MoleculeCounts counts;
     atomic_uint_fast64_t too_few;
 } MoleculeRun;
 
-typedef struct {
-    UmiShards *shards;
-    Buf line, group;
-    uint64_t rows, without_umi;
-} ReadDealer;
-
-static void start_dealer(const void *context, void *worker)
+/* An N stands for A, and so is at most one error. The + or - of a dual UMI is passed over. */
+static PackedUmi pack_umi(Str umi, Str group)
 {
-    const MoleculeRun *run = context;
-    ReadDealer *dealer = worker;
-    dealer->shards = &run->shards[atomic_fetch_add(run->n_dealers, 1)];
-    dealer->shards->memory = run->settings->memory / thread_count();
+    PackedUmi packed = {.group = group.len ? (uint32_t)hash_bytes(group) : 0};
+    for (size_t i = 0; i < umi.len; i++) {
+        unsigned code = ascii_upper(umi.at[i]) == 'N' ? BASE_A : base_code(umi.at[i]);
+        if (umi.at[i] == '+' || umi.at[i] == '-')
+            continue;
+        if (code == BASE_OTHER || packed.length == MAX_PACKED_UMI)
+            return (PackedUmi){hash_bytes(umi), packed.group, 0};
+        packed.bases |= (uint64_t)code << 2 * packed.length++;
+    }
+    return packed;
+}
+
+static void append_recent(UmiShards *shards, size_t number, Buf *records)
+{
+    for (size_t i = 0; i < shards->at[number].recent.len; i++)
+        buf_str(records, shards->at[number].recent.at[i]);
+    vec_free(&shards->at[number].recent);
+}
+
+static void spill(UmiShards *shards)
+{
+    Buf run = {0};
+    for (size_t i = 0; i < SHARDS; i++, run.len = 0) {
+        append_recent(shards, i, &run);
+        if (run.len)
+            vec_push(&shards->at[i].runs,
+                     (SpilledRun){spool_add(&shards->spool, buf_view(&run)), run.len});
+    }
+    buf_free(&run);
+    shards->spilled += shards->held;
+    shards->held = 0;
+}
+
+static void add_record(UmiShards *shards, UmiRecord record, size_t memory)
+{
+    size_t bytes = sizeof record + record.line_bytes;
+    if (shards->held + bytes > shards->room) {
+        spill(shards);
+        if (bytes > shards->room) {
+            /* One block, for its huge pages. The system gives it only as it is used. */
+            free(shards->recent);
+            shards->room = MAX(memory, bytes);
+            shards->recent = xmalloc_aligned(shards->room, 1);
+        }
+    }
+    char *kept = shards->recent + shards->held;
+    memcpy(kept, &record, sizeof record);
+    memcpy(kept + sizeof record, shards->line.at, record.line_bytes);
+    vec_push(&shards->at[umi_hash(record.umi) >> (64 - SHARD_BITS)].recent, (Str){kept, bytes});
+    shards->held += bytes;
 }
 
 static uint32_t reads_of_row(const MoleculeRun *run, const Row *row)
@@ -67,38 +120,40 @@ static void write_line(const MoleculeRun *run, const Row *row, uint32_t count, B
     projection_end(run->projection, row, out, mark);
 }
 
-static void deal_row(const void *context, void *worker, const Row *row, Buf *out)
+static void shard_row(const void *context, void *worker, const Row *row, Buf *out)
 {
     const MoleculeRun *run = context;
-    ReadDealer *dealer = worker;
+    UmiShards *shards = worker;
     if (row_text(row, run->input.failure).len)
         return;
-    dealer->rows++;
+    shards->rows++;
     Str umi = row_text(row, run->umi);
     uint32_t count = reads_of_row(run, row);
     if (umi.len == 0 || read_of_row(&run->input, row).bases.len == 0) {
-        dealer->without_umi++;
+        shards->without_umi++;
         write_line(run, row, count, out);
         return;
     }
-    dealer->group.len = 0;
-    groups_key(&run->settings->groups, row, &dealer->group);
-    dealer->line.len = 0;
-    write_line(run, row, count, &dealer->line);
-    shards_add(dealer->shards,
-               (UmiRecord){pack_umi(umi, buf_view(&dealer->group)), count,
-                           (uint32_t)dealer->line.len, row_index(row)},
-               dealer->line.at);
+    shards->group.len = 0;
+    groups_key(&run->settings->groups, row, &shards->group);
+    shards->line.len = 0;
+    write_line(run, row, count, &shards->line);
+    add_record(shards,
+               (UmiRecord){pack_umi(umi, buf_view(&shards->group)), count,
+                           (uint32_t)shards->line.len, row_index(row)},
+               run->settings->memory / thread_count());
 }
 
-static void release_dealer(void *context, void *worker)
+static void keep_shards(void *context, void *worker)
 {
     MoleculeRun *run = context;
-    ReadDealer *dealer = worker;
-    run->counts.rows_in += dealer->rows;
-    run->counts.without_umi += dealer->without_umi;
-    buf_free(&dealer->line);
-    buf_free(&dealer->group);
+    UmiShards *shards = worker;
+    run->counts.rows_in += shards->rows;
+    run->counts.without_umi += shards->without_umi;
+    run->counts.spilled_bytes += shards->spilled;
+    buf_free(&shards->line);
+    buf_free(&shards->group);
+    vec_push(&run->shards, *shards);
 }
 
 static bool take_shard(void *context, size_t worker)
@@ -111,24 +166,33 @@ static bool take_shard(void *context, size_t worker)
 static void divide_shard(void *context, size_t worker)
 {
     MoleculeRun *run = context;
-    ShardWork *work = &run->work[worker];
-    work->records.len = 0;
-    for (size_t i = 0; i < thread_count(); i++)
-        shards_take(&run->shards[i], work->number, &work->records);
-    families_find(&run->line, buf_view(&work->records), &work->found);
+    size_t number = run->work[worker].number;
+    Buf *records = &run->work[worker].records;
+    records->len = 0;
+    for (UmiShards *shards = run->shards.at; shards < run->shards.at + run->shards.len; shards++) {
+        const SpilledRun *runs = shards->at[number].runs.at;
+        for (size_t i = 0; i < shards->at[number].runs.len; records->len += runs[i++].bytes)
+            spool_fetch(&shards->spool, runs[i].offset, runs[i].bytes,
+                        buf_room(records, runs[i].bytes));
+        vec_free(&shards->at[number].runs);
+        append_recent(shards, number, records);
+    }
+    families_find(&run->line, &run->work[worker]);
 }
 
 static void store_families(void *context, size_t worker)
 {
     MoleculeRun *run = context;
-    families_append(&run->families, &run->work[worker].found);
+    families_append(&run->families, &run->work[worker]);
 }
 
 /* In parallel, because the system takes a while to drop a large file. */
 static void release_shards(void *context, size_t number, size_t worker)
 {
     (void)worker;
-    shards_free(&((MoleculeRun *)context)->shards[number]);
+    UmiShards *shards = &((MoleculeRun *)context)->shards.at[number];
+    free(shards->recent);
+    spool_free(&shards->spool);
 }
 
 static void find_all_families(MoleculeRun *run)
@@ -136,90 +200,50 @@ static void find_all_families(MoleculeRun *run)
     static const Stage STAGES[] = {{divide_shard, false}, {store_families, true}};
     run->work = xcalloc_aligned(thread_count(), sizeof *run->work);
     pipeline_run(take_shard, STAGES, COUNT_OF(STAGES), run);
-    for (ShardWork *work = run->work; work < run->work + thread_count(); work++) {
-        run->counts.shared_umis += work->found.shared_umis;
-        run->counts.chimeric_rows += work->found.chimeric_rows;
-        buf_free(&work->records);
-        shard_families_free(&work->found);
+    for (ShardFamilies *work = run->work; work < run->work + thread_count(); work++) {
+        run->counts.shared_umis += work->shared_umis;
+        run->counts.chimeric_rows += work->chimeric_rows;
+        shard_families_free(work);
     }
     free(run->work);
-    for (size_t i = 0; i < thread_count(); i++)
-        run->counts.spilled_bytes += run->shards[i].spilled;
-    parallel_for(thread_count(), release_shards, run);
-    free(run->shards);
-}
-
-static void list_joins(MoleculeRun *run)
-{
-    UmiFamily *all = run->families.all.at;
-    for (size_t i = 0; i < run->families.all.len; i++) {
-        if (all[i].parent == NO_FAMILY)
-            continue;
-        while (all[all[i].parent].parent != NO_FAMILY)
-            all[i].parent = all[all[i].parent].parent;
-        vec_push(&run->joins, (uint64_t)all[i].parent << 32 | i);
-    }
-    sort_items(run->joins.at, run->joins.len, sizeof *run->joins.at, compare_uint64);
-}
-
-static bool join_precedes(const void *join, size_t root)
-{
-    return *(const uint64_t *)join >> 32 < root;
-}
-
-typedef struct {
-    Buf text;
-    VEC(CopyRead) reads;
-    ConsensusWork consensus;
-} JoinWork;
-
-/* The root's line, with the consensus of it and the families of the joins [first, end). */
-static void write_joined(const MoleculeRun *run, Str line, size_t first, size_t end, JoinWork *work,
-                         Buf *out)
-{
-    const UmiFamily *all = run->families.all.at;
-    work->text.len = work->reads.len = 0;
-    for (size_t i = first; i < end; i++)
-        families_fetch(&run->families, (uint32_t)run->joins.at[i], (uint32_t)run->joins.at[i] + 1,
-                       &work->text);
-    uint64_t count = all[run->joins.at[first] >> 32].count;
-    vec_push(&work->reads, read_of_line(&run->line, line, (uint32_t)count));
-    for (Str rest = buf_view(&work->text), other; str_next(&rest, '\n', &other); first++) {
-        uint32_t reads = all[(uint32_t)run->joins.at[first]].count;
-        vec_push(&work->reads, read_of_line(&run->line, other, reads));
-        count += reads;
-    }
-    write_molecule(&run->line, line,
-                   consensus_call(&work->consensus, work->reads.at, work->reads.len), count, out);
+    parallel_for(run->shards.len, release_shards, run);
+    vec_free(&run->shards);
 }
 
 static void write_molecules(void *context, size_t first, size_t end, Buf *out)
 {
     MoleculeRun *run = context;
     const UmiFamily *all = run->families.all.at;
-    Buf text = {0};
-    JoinWork work = {0};
-    Str rest = families_fetch(&run->families, first, end, &text), line;
-    size_t join =
-        count_before(run->joins.at, run->joins.len, sizeof *run->joins.at, join_precedes, first);
-    for (size_t i = first; str_next(&rest, '\n', &line); i++) {
-        uint64_t count = all[i].count;
-        size_t own_first = join;
-        for (; join < run->joins.len && run->joins.at[join] >> 32 == i; join++)
-            count += all[(uint32_t)run->joins.at[join]].count;
-        if (all[i].parent != NO_FAMILY)
+    Buf text = {0}, joined = {0};
+    VEC(CopyRead) reads = {0};
+    ConsensusWork consensus = {0};
+    Str lines = families_fetch(&run->families, first, end, &text), line;
+    for (size_t i = first; str_next(&lines, '\n', &line); i++) {
+        if (run->parents[i] != NO_FAMILY)
             continue;
-        if (count < run->settings->min_count)
+        const uint32_t *children = run->children.items + run->children.starts[i];
+        uint64_t count = all[i].count;
+        joined.len = reads.len = 0;
+        for (size_t j = 0; j < run->children.starts[i + 1] - run->children.starts[i]; j++) {
+            families_fetch(&run->families, children[j], children[j] + 1, &joined);
+            count += all[children[j]].count;
+        }
+        if (count < run->settings->min_count) {
             atomic_fetch_add(&run->too_few, 1);
-        else if (join > own_first)
-            write_joined(run, line, own_first, join, &work, out);
-        else
+        } else if (joined.len == 0) {
             buf_str(out, (Str){line.at, line.len + 1});
+        } else {
+            vec_push(&reads, read_of_line(&run->line, line, all[i].count));
+            for (Str rest = buf_view(&joined), child; str_next(&rest, '\n', &child);)
+                vec_push(&reads, read_of_line(&run->line, child, all[*children++].count));
+            write_molecule(&run->line, line, consensus_call(&consensus, reads.at, reads.len), count,
+                           out);
+        }
     }
     buf_free(&text);
-    buf_free(&work.text);
-    vec_free(&work.reads);
-    consensus_work_free(&work.consensus);
+    buf_free(&joined);
+    vec_free(&reads);
+    consensus_work_free(&consensus);
 }
 
 static bool is_fail_reason(Str name)
@@ -227,8 +251,7 @@ static bool is_fail_reason(Str name)
     return str_is(name, "fail_reason");
 }
 
-/* A line has the input's columns less its fail_reason, and then a umi and a count if it had none.
- */
+/* A line has the input's columns but fail_reason, and then a umi and a count if it had none. */
 static void plan_columns(Table *table, MoleculeRun *run)
 {
     run->input = read_columns_find(table);
@@ -252,32 +275,27 @@ static void plan_columns(Table *table, MoleculeRun *run)
 
 MoleculeCounts molecules_write(Table *table, const MoleculeSettings *settings)
 {
-    MoleculeRun *run = xcalloc(1, sizeof *run);
-    run->settings = settings;
-    run->shards = xcalloc(thread_count(), sizeof *run->shards);
-    atomic_size_t n_dealers = 0;
-    run->n_dealers = &n_dealers;
-    plan_columns(table, run);
+    MoleculeRun run = {settings};
+    plan_columns(table, &run);
     Output *output = output_open();
-    projection_header(run->projection, output_text(output));
+    projection_header(run.projection, output_text(output));
 
-    rows_run(table,
-             &(RowJob){run, sizeof(ReadDealer), start_dealer, deal_row, .finish = release_dealer},
+    rows_run(table, &(RowJob){&run, sizeof(UmiShards), .row = shard_row, .finish = keep_shards},
              output);
-    find_all_families(run);
-    join_neighbours(&run->line, &run->families);
-    list_joins(run);
-    write_items(output, run->families.all.len, WRITE_STEP, write_molecules, run);
+    find_all_families(&run);
+    size_t count = run.families.all.len;
+    run.parents = find_parents(&run.line, &run.families);
+    run.children = counting_sort(run.parents, count, count);
+    write_items(output, count, WRITE_STEP, write_molecules, &run);
     output_close(output);
 
-    MoleculeCounts counts = run->counts;
-    counts.too_few = run->too_few;
-    counts.joined_umis = run->joins.len;
-    counts.molecules = run->families.all.len - run->joins.len - counts.too_few;
-    projection_free(run->projection);
-    vec_free(&run->families.all);
-    spool_free(&run->families.lines);
-    vec_free(&run->joins);
-    free(run);
-    return counts;
+    run.counts.too_few = run.too_few;
+    run.counts.joined_umis = run.children.starts[count];
+    run.counts.molecules = count - run.counts.joined_umis - run.counts.too_few;
+    projection_free(run.projection);
+    vec_free(&run.families.all);
+    spool_free(&run.families.lines);
+    free(run.parents);
+    bins_free(&run.children);
+    return run.counts;
 }

@@ -1,14 +1,16 @@
 /* From reads with UMIs to molecules, in four passes:
  *
- * 1. Each read goes to the shard of its UMI (umi/shards.h). One without a UMI is written at once.
+ * 1. Each read goes to the shard of its UMI, which past a limit of memory is in $TMPDIR. One
+ *    without a UMI is written at once.
  * 2. Each shard's reads are divided into families, and each family's consensus is put aside
  *    (umi/families.h). Memory keeps 48 bytes of it.
- * 3. Families whose UMIs are an error apart are joined (umi/neighbours.h).
+ * 3. Families whose UMIs are an error apart are joined (umi/neighbours.c).
  * 4. The molecules are written; those of joined families are voted on again. */
 #ifndef IGSIEVE_READS_UMI_MOLECULES_H
 #define IGSIEVE_READS_UMI_MOLECULES_H
 
 #include "io/table/groups.h"
+#include "reads/reads.h"
 
 typedef struct {
     GroupColumns groups;

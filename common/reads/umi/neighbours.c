@@ -1,4 +1,8 @@
-#include "reads/umi/neighbours.h"
+/* Joins families whose UMIs differ by a read error: a substitution or, in a long UMI, an indel.
+ *
+ * As in UMI-tools' directional method (Smith et al. 2017), a family of n reads may join one of at
+ * least 2n - 1. Here their sequences must also be copies, so short UMIs are safe. */
+#include "reads/umi/families.h"
 
 #include "base/threads.h"
 #include "seq/kmers.h"
@@ -13,7 +17,8 @@ enum {
 /* A hash table from a UMI to its first family, behind a bit filter that stays in the cache. */
 typedef struct {
     const LineColumns *columns;
-    UmiFamilies *families;
+    const UmiFamilies *families;
+    uint32_t *parents;
     unsigned bits;
     uint32_t *slots;
     uint8_t *filter;
@@ -70,7 +75,7 @@ static inline void try_umi(ParentSearch *search, uint64_t bases)
     size_t first = index->slots[find_slot(index, umi)],
            end = MIN(first + MOST_TRIED, index->families->all.len);
     for (size_t i = first; i < end && !compare_umis(all[i].umi, umi); i++)
-        if (all[i].count >= 2 * (uint64_t)child->count - 1 &&
+        if (all[i].count >= 2 * child->count - 1 &&
             (all[i].count > child->count || i < search->child))
             keep_nearest(search->nearest, &search->n_nearest, MOST_ALIGNED,
                          sketch_distance(all[i].sketch, child->sketch), (uint32_t)i);
@@ -100,34 +105,42 @@ static CopyRead fetch_read(const UmiIndex *index, uint32_t family, Buf *text)
     return read_of_line(index->columns, (Str){line.at, line.len - 1}, 1);
 }
 
-static void find_parents(void *context, size_t block, size_t worker)
+static void search_block(void *context, size_t block, size_t worker)
 {
     (void)worker;
     const UmiIndex *index = context;
-    UmiFamily *all = index->families->all.at;
+    const UmiFamily *all = index->families->all.at;
     Buf child_text = {0}, parent_text = {0};
     for (size_t i = block * STEP; i < MIN((block + 1) * STEP, index->families->all.len); i++) {
         ParentSearch search = {index, (uint32_t)i};
+        index->parents[i] = NO_FAMILY;
         try_errors(&search, all[i].umi);
         if (search.n_nearest == 0)
             continue;
         CopyRead child = fetch_read(index, search.child, &child_text);
-        for (size_t rank = 0; rank < search.n_nearest && all[i].parent == NO_FAMILY; rank++) {
+        for (size_t rank = 0; rank < search.n_nearest && index->parents[i] == NO_FAMILY; rank++) {
             CopyRead parent = fetch_read(index, (uint32_t)search.nearest[rank], &parent_text);
             CopyAlignment alignment;
             if (align_copy(&parent, &child, &alignment))
-                all[i].parent = (uint32_t)search.nearest[rank];
+                index->parents[i] = (uint32_t)search.nearest[rank];
         }
     }
     buf_free(&child_text);
     buf_free(&parent_text);
 }
 
-void join_neighbours(const LineColumns *columns, UmiFamilies *families)
+uint32_t *find_parents(const LineColumns *columns, const UmiFamilies *families)
 {
-    UmiIndex index = {columns, families};
+    size_t count = families->all.len;
+    uint32_t *parents = xmalloc(count + 1, sizeof *parents);
+    UmiIndex index = {columns, families, parents};
     build_index(&index);
-    parallel_for(count_blocks(families->all.len, STEP), find_parents, &index);
+    parallel_for(count_blocks(count, STEP), search_block, &index);
     free(index.slots);
     free(index.filter);
+    /* A parent is larger than its child, or else earlier, so each chain ends. */
+    for (size_t i = 0; i < count; i++)
+        while (parents[i] != NO_FAMILY && parents[parents[i]] != NO_FAMILY)
+            parents[i] = parents[parents[i]];
+    return parents;
 }
