@@ -6,6 +6,7 @@ library += common/model/evidence.h
 library += common/model/kinship.c common/model/kinship.h
 library += common/model/kinship/alignment.c common/model/kinship/bucket.h
 library += common/model/kinship/background.c common/model/kinship/background.h
-library += common/model/kinship/clusters.c common/model/kinship/clusters.h
-library += common/model/kinship/shared.c common/model/kinship/shared.h
+library += common/model/kinship/clusters.c common/model/kinship/shared.c
 library += common/model/targeting.c common/model/targeting.h
+
+unit_tests += tests/unit/kinship

@@ -6,6 +6,12 @@ A2=TGTGCGAGAGATCGGTATCCCTGG
 A4=TGTGCGAGAGATCGAAATCCCTGG
 KAPPA=TGTCAACAGAGTTACAGTTTC
 
+# crowded_clones VDJSIM-OPTION...: heavy chains that all have one V and one J.
+crowded_clones() {
+    germset --built-in -l IGH -f fasta | awk '/^>/ { keep = /IGHV3-23\*01|IGHD|IGHJ4\*02/ } keep' >few.fa
+    simulate_clones -g few.fa --usage-range 100 "$@"
+}
+
 @test "links step by step, up to and including the threshold" {
     tsv 'v_call j_call junction' "IGHV1-2*02 IGHJ4*02 $A" "IGHV1-2*04 IGHJ4*01 $A2" \
         "IGHV1-2*02 IGHJ4*02 $A4" "IGHV1-3*01 IGHJ4*02 $A" "IGHV1-2*02 IGHJ5*02 $A" \
@@ -67,8 +73,7 @@ KAPPA=TGTCAACAGAGTTACAGTTTC
 }
 
 @test "unrelated junctions of a crowded V and J do not chain, unless a threshold is given" {
-    germset --built-in -l IGH -f fasta | awk '/^>/ { keep = /IGHV3-23\*01|IGHD|IGHJ4\*02/ } keep' >few.fa
-    simulate_clones -g few.fa --usage-range 100 -n 20000 --clone-size 3 --mutation 0.05 >in.tsv
+    crowded_clones -n 20000 --clone-size 3 --mutation 0.05 >in.tsv
     clonecall in.tsv 2>err >out.tsv
     grep -q 'used a lower threshold' err
     read -r precision recall < <(pair_scores out.tsv)
@@ -78,6 +83,29 @@ KAPPA=TGTCAACAGAGTTACAGTTTC
     read -r precision recall < <(clonecall --threshold "$(columns clone_threshold out.tsv | sort -u)" in.tsv | pair_scores)
     holds "$precision < 0.9"
     reverse_rows in.tsv | clonecall -t 3 | sort | cmp - <(sort out.tsv)
+}
+
+@test "naive chains of a crowded V and J form no large clone, though the germlines have no Ns" {
+    crowded_clones -n 20000 >in.tsv
+    holds "$(clonecall in.tsv | columns clone_id | sort | uniq -c | sort -n | awk 'END { print $1 }') <= 20"
+    crowded_clones -n 12000 --clone-size 3 --mutation 0.05 | by_name '
+        BEGIN { print "truth\tv_call\tj_call\tjunction\tsequence_alignment\tgermline_alignment" }
+        { read = v("sequence_alignment"); OFS = "\t"
+          print v("truth"), v("v_call"), v("j_call"), v("junction"), read, substr(v("germline_alignment"), 1, 309) substr(read, 310) }' |
+        clonecall >out.tsv
+    holds "$(pair_scores out.tsv | cut -d ' ' -f 1) >= 0.99"
+}
+
+@test "in a crowded V and J, clones with few mutations neither merge nor fall apart" {
+    read -r precision recall < <(crowded_clones -n 20000 --clone-size 20 --mutation 0.01 | clonecall | pair_scores)
+    holds "$precision >= 0.99 && $recall >= 0.995"
+    read -r precision recall < <(crowded_clones -n 6000 --clone-size 4 --mutation 0.03 --shared 0 | clonecall | pair_scores)
+    holds "$precision >= 0.95 && $recall >= 0.98"
+}
+
+@test "heavily mutated light chains are not linked by hot spots" {
+    read -r precision recall < <(simulate_clones -l IGK -n 20000 --clone-size 4 --mutation 0.15 | clonecall | pair_scores)
+    holds "$precision >= 0.998 && $recall >= 0.98"
 }
 
 @test "shared mutations link junctions beyond the threshold, unless one is given" {

@@ -92,6 +92,28 @@ consensus() {
     grep -q 'warning.reused_clone_ids' report.tsv
 }
 
+@test "rows of one clone_id are merged only as far as their genes and junctions are alike" {
+    local as=AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA
+    while read -r one other changes extra clones; do
+        tsv 'clone_id v_call junction sequence_alignment' "1 $one $as $GERMLINE" \
+            "1 $other $(tr A C <<<"${as:0:changes}")${as:changes}${as:0:extra} $GERMLINE" >in.tsv
+        same "$one $other $changes $extra $(cloneconsensus -q in.tsv | sed 1d | wc -l)" "$one $other $changes $extra $clones"
+    done <<'END'
+IGHV3-23 IGHV3-23 14 0 1
+IGHV3-23 IGHV3-23 15 0 2
+IGHV3-23 IGHV3-30 8 0 1
+IGHV3-23 IGHV3-30 9 0 2
+IGHV3-23 IGHV1-2 0 0 2
+IGHV3-23 IGHV3-23 7 3 1
+IGHV3-23 IGHV3-23 8 3 2
+IGHV3-23 IGHV3-23 0 12 2
+IGKV1-5 IGKV1-5 18 0 1
+IGKV1-5 IGKV1-5 19 0 2
+IGKV1-5 IGKV1-9 9 0 2
+IGKV1-5 IGKV1-5 0 3 2
+END
+}
+
 @test "a clone that spans samples is put in none of them" {
     vdjsim -n 1 | airrcat --set repertoire_id=R --set sample_id=day0 >a.tsv
     airrcat --set sample_id=day7 a.tsv >b.tsv

@@ -1,5 +1,5 @@
 /* Calls a table's clones. What makes two chains one clone is stated in model/kinship.c; this adds
- * what a whole table can tell. The stages:
+ * what a whole table can tell. The stages, in grouping/:
  *
  * 1. chains.c keeps what each row tells, and buckets.c brings together rows whose calls overlap.
  * 2. distances.c finds each junction's nearest neighbour, and threshold.c each locus's threshold.
@@ -14,7 +14,7 @@
 #include "base/hash.h"
 #include "base/report.h"
 #include "base/threads.h"
-#include "clone/pairing.h"
+#include "clone/grouping/stages.h"
 #include "seq/allele.h"
 
 typedef struct {
@@ -73,7 +73,7 @@ static uint64_t *choose_v_genes(const Chains *chains, const Buckets *buckets)
 typedef struct {
     const Chains *chains;
     KinshipChain *of_kind; /* what the chains of each kind have in common */
-} Evidence;
+} ChainSource;
 
 /* A kind has the genes of its bucket, whose number can stand for the J. Release with free(). */
 static KinshipChain *describe_kinds(const Chains *chains, const Buckets *buckets)
@@ -95,14 +95,14 @@ static KinshipChain *describe_kinds(const Chains *chains, const Buckets *buckets
 static void fetch_chains(const void *context, const uint32_t *indices, size_t count,
                          KinshipChain *fetched)
 {
-    const Evidence *evidence = context;
+    const ChainSource *source = context;
     for (size_t i = 0; i < count; i++)
-        __builtin_prefetch(&evidence->chains->all.at[indices[i]]);
+        __builtin_prefetch(&source->chains->all.at[indices[i]]);
     for (size_t i = 0; i < count; i++) {
-        const Chain *own = &evidence->chains->all.at[indices[i]];
-        ChainAlignment alignment = chain_alignment(evidence->chains, indices[i]);
+        const Chain *own = &source->chains->all.at[indices[i]];
+        ChainAlignment alignment = chain_alignment(source->chains, indices[i]);
         KinshipChain *chain = &fetched[i];
-        *chain = own->kind == NO_NUMBER ? (KinshipChain){0} : evidence->of_kind[own->kind];
+        *chain = own->kind == NO_NUMBER ? (KinshipChain){0} : source->of_kind[own->kind];
         chain->junction = own->junction;
         chain->mutations = alignment.mutations;
         chain->germline = alignment.germline;
@@ -192,11 +192,11 @@ Clones clones_call(const Chains *chains, CloneSettings settings)
         distances_measure(chains, &bucketing.by_rule[BUCKET_FIRST_CALL], settings);
     buckets_free(&bucketing.by_rule[BUCKET_FIRST_CALL]);
 
-    Evidence evidence = {chains, describe_kinds(chains, buckets)};
+    ChainSource source = {chains, describe_kinds(chains, buckets)};
     KinshipSettings kinship = {distances.thresholds, settings.threshold >= 0, distances.nearest};
     size_t bound = chains->all.len;
-    uint32_t *ids = kinship_fetched_clones(fetch_chains, &evidence, chains->all.len, &kinship);
-    free(evidence.of_kind);
+    uint32_t *ids = kinship_fetched_clones(fetch_chains, &source, chains->all.len, &kinship);
+    free(source.of_kind);
     if (kinship.n_crowded)
         notice("used a lower threshold for %zu rows, where unrelated junctions of one V, J and "
                "length would chain",

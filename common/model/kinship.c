@@ -9,8 +9,8 @@
  *        C(a, k) x the product over s of min(1, b f(s)),
  *
  *    where f(s) is the share of s among the mutations in the V gene's other buckets, with
- * model/targeting.h as its prior. They are kin if that is below exp(-level) / n, and their
- * junctions differ no more than their Vs suggest.
+ *    model/targeting.h as its prior. They are kin if that is below exp(-level) / n, and their
+ *    junctions differ no more than their Vs suggest.
  *
  * Kin are one clone. So is a cluster, unless unrelated chains could have its junction: a heavy
  * chain with few untemplated bases, or a light chain that is not greatly expanded. T cell receptors
@@ -24,26 +24,31 @@
 #include "base/hash.h"
 #include "base/sort.h"
 #include "base/threads.h"
-#include "model/kinship/clusters.h"
-#include "model/kinship/shared.h"
+#include "model/kinship/background.h"
 #include "stats/union_find.h"
 
 #include <stdatomic.h>
 
 /* "Fitted" values gave the best pairwise precision and recall on vdjsim's repertoires. */
 const KinshipParameters KINSHIP = {
-    .heavy_threshold = 0.15, /* mismatches per base; the usual valley in human heavy chains */
-    .light_threshold = 0.07, /* the same; two mismatches in a usual light junction */
-    .crowd = 5,              /* junctions that just miss a link, in a crowded bucket; fitted */
-    .near_miss = 2,          /* mismatches by which they miss it; fitted */
-    .dense_bucket = 1000,    /* junctions; so many count as crowded if no distances are known */
+    .heavy_threshold = 0.15,    /* mismatches per base; the usual valley in human heavy chains */
+    .light_threshold = 0.07,    /* the same; two mismatches in a usual light junction */
+    .crowd = 5,                 /* junctions that just miss a link, in a crowded bucket; fitted */
+    .near_miss = 2,             /* mismatches by which they miss it; fitted */
+    .dense_bucket = 1000,       /* junctions; so many count as crowded if no distances are known */
+    .very_large_bucket = 50000, /* junctions; a search of more that are alike takes over a second */
+    .short_step = 2,            /* mismatches; steps that unrelated junctions hardly ever take */
 
     .bases_per_nat = 3,     /* untemplated bases that make a chance match e times rarer; fitted */
     .unrelated_rate = 0.65, /* mismatches per base of unrelated inserts, which favour G and C */
     .least_rate = 0.02,     /* the same between relatives with unmutated Vs; fitted */
     .stretch_level = 4.5,   /* nats for a stretch of mismatches to cut a link; fitted */
-    .max_relinked = 128,    /* members of a cluster whose pairs are all tried; bounds the time */
+    .max_relinked = 128,    /* junctions of its cluster that one is tried with; bounds the time */
     .well_mutated = 6,      /* mutations with which a member would have found its kin; fitted */
+    /* A light chain's cluster is a clone if it has least_expanded + (c / few_clusters)^3 members,
+     * where its V gene has c clusters. Simulated naive human and mouse chains stay below that. */
+    .least_expanded = 3,
+    .few_clusters = 4,
 
     .kin_level = 3.5,         /* nats beyond ln n; fitted */
     .copy_level = 3,          /* nats in all for chains that agree in every base: p = 0.05 */
@@ -54,7 +59,6 @@ const KinshipParameters KINSHIP = {
     .likely_substitutions = 430, /* half of a V's, since shared ones are mostly the likelier */
     .stray_one_in = 5,           /* a bucket this much smaller may hold another's misread chains */
     .allele_overlap = 5,   /* substitutions; hot spots give a panel's best chain fewer; fitted */
-    .primer_columns = 24,  /* a usual V primer's length */
     .usual_templated = 24, /* junction bases from the V and J, in human heavy chains */
 };
 

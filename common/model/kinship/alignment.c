@@ -16,16 +16,6 @@ static size_t count_templated(Str germline, size_t length)
     return junction.len - (end - first);
 }
 
-/* Where a primer at the read's start would end. */
-static size_t primer_end(const ColumnBlock *blocks, size_t n_blocks)
-{
-    for (size_t i = 0; i < n_blocks; i++)
-        if (blocks[i].read_base)
-            return i * BLOCK_COLUMNS + (size_t)__builtin_ctzll(blocks[i].read_base) +
-                   KINSHIP.primer_columns;
-    return 0;
-}
-
 void kinship_read_alignment(KinshipChain *chain, Str read, Str germline, Arena *arena)
 {
     ColumnBlock blocks[IMGT_FWR3_END / BLOCK_COLUMNS + 1] = {{0}};
@@ -37,13 +27,11 @@ void kinship_read_alignment(KinshipChain *chain, Str read, Str germline, Arena *
     for (size_t i = 0; i < blocks_for(columns); i++)
         most += blocks[i].mismatches;
     Substitution *found = arena_alloc(arena, most, sizeof *found);
-    size_t count = 0, primed = primer_end(blocks, blocks_for(columns));
+    size_t count = 0;
     for (size_t i = 0; i < blocks_for(columns); i++) {
         uint64_t changed = blocks[i].differ & blocks[i].read_base & blocks[i].germline_base;
         for (; changed; changed &= changed - 1) {
             size_t column = i * BLOCK_COLUMNS + (size_t)__builtin_ctzll(changed);
-            if (column < primed)
-                count = 0; /* a primer's mismatches come together, so one stands for all */
             if (column < IMGT_JUNCTION_OFFSET)
                 found[count++] = substitution_of(column, base_code(read.at[column]));
         }

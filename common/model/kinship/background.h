@@ -11,7 +11,7 @@
 enum { PANEL_WORDS = 4, PANEL_SIZE = 64 * PANEL_WORDS };
 
 /* Each bucket counts as one chain, so that no clone sways it. Empty when zeroed. */
-typedef struct {
+typedef struct Background {
     int64_t carriers[N_SUBSTITUTIONS], mutations; /* in fractions of a chain */
     int64_t buckets;
     float prior[N_SUBSTITUTIONS]; /* mutations that count as seen before any chain is */

@@ -7,12 +7,12 @@
 /* The tuned values. kinship.c gives each with its unit and source. */
 typedef struct {
     double heavy_threshold, light_threshold;
-    unsigned crowd, near_miss, dense_bucket;
+    unsigned crowd, near_miss, dense_bucket, very_large_bucket, short_step;
     double bases_per_nat, unrelated_rate, least_rate, stretch_level;
-    unsigned max_relinked, well_mutated;
+    unsigned max_relinked, well_mutated, least_expanded, few_clusters;
     double kin_level, copy_level, junction_mutability, max_distance;
     double prior_mutations, likely_substitutions;
-    unsigned stray_one_in, allele_overlap, primer_columns, usual_templated;
+    unsigned stray_one_in, allele_overlap, usual_templated;
 } KinshipParameters;
 
 extern const KinshipParameters KINSHIP;
@@ -40,5 +40,30 @@ static inline unsigned junction_distance(const Bucket *bucket, uint32_t one, uin
         distance += ours[at] != theirs[at];
     return distance;
 }
+
+/* clusters.c: clusters of linked junctions, and how far they are believed. */
+
+/* Sets the clusters by single linkage. `nearest` is NULL, or by member as in KinshipSettings.
+ * Returns whether it lowered the radius, which it does only if `may_lower`. */
+bool clusters_link(const Bucket *bucket, const uint8_t *nearest, bool may_lower);
+
+size_t clusters_count(const Bucket *bucket);
+
+/* For heavy chains. Cuts chance links, and makes clones of the clusters whose junctions are proof
+ * enough. Returns whether any other cluster is left. */
+bool clusters_trust(const Bucket *bucket);
+
+/* For light chains. Dissolves the clusters that unrelated chains could fill, given how many their V
+ * gene has. Returns whether any is left. */
+bool clusters_keep_expanded(const Bucket *bucket, size_t gene_clusters);
+
+/* Once kin are joined. A cluster's lineages, which are sets of two or more well-mutated kin, stay
+ * apart; its other members go with the largest. */
+void clusters_rejoin(const Bucket *bucket);
+
+/* shared.c: joins the clones of members whose shared V mutations are beyond chance, in linear time.
+ */
+struct Background;
+void link_kin(const Bucket *bucket, const struct Background *background);
 
 #endif

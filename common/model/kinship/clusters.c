@@ -1,5 +1,5 @@
-#include "model/kinship/clusters.h"
-
+/* Clusters of linked junctions, and how far they are believed. */
+#include "model/kinship/bucket.h"
 #include "seq/hamming.h"
 #include "stats/union_find.h"
 
@@ -74,10 +74,9 @@ static uint32_t *link_without_chaining(const Junctions *junctions, unsigned *rad
  * many like junctions for signs of crowding would take quadratic time. */
 static bool is_one_clone(const Junctions *junctions)
 {
-    enum { VERY_LARGE = 50000, SHORT_STEP = 2 };
-    if (junctions->count < VERY_LARGE)
+    if (junctions->count < KINSHIP.very_large_bucket)
         return false;
-    Linkage close = count_pairs(hamming_link(junctions->set, SHORT_STEP), junctions->count);
+    Linkage close = count_pairs(hamming_link(junctions->set, KINSHIP.short_step), junctions->count);
     free(close.first);
     return close.pairs > (uint64_t)junctions->count * junctions->count / 8;
 }
@@ -151,20 +150,25 @@ static bool may_link(const Bucket *bucket, uint32_t one, uint32_t other)
                              !differ_in_a_stretch(&bucket->members[one], &bucket->members[other]));
 }
 
+/* Links the clusters of plain junctions again, by may_link(). Each member is compared with those of
+ * its cluster that came last before it, which are as good as drawn at random. */
 static void relink_plain(const Bucket *bucket, double telling_bases)
 {
-    uint32_t *first = bucket->clusters, count = bucket->count;
-    uint32_t *sizes = cluster_sizes(first, count), *parent = sets_new(count);
+    uint32_t *first = bucket->clusters, count = bucket->count, *parent = sets_new(count);
     uint32_t *latest = sets_new(count), *before = xmalloc(count, sizeof *before);
     for (uint32_t member = 0; member < count; member++) {
-        uint32_t cluster = first[member];
-        if (sizes[cluster] > KINSHIP.max_relinked || !is_plain(bucket, cluster, telling_bases)) {
+        uint32_t cluster = first[member], other = member;
+        if (member == cluster || !is_plain(bucket, cluster, telling_bases)) {
             parent[member] = cluster;
+            continue;
+        }
+        if (junction_distance(bucket, member - 1, member) == 0) {
+            parent[member] = member - 1;
             continue;
         }
         before[member] = latest[cluster];
         latest[cluster] = member;
-        for (uint32_t other = member; other != cluster;) {
+        for (unsigned tried = 0; other != cluster && tried < KINSHIP.max_relinked; tried++) {
             other = before[other];
             if (sets_root(parent, member) != sets_root(parent, other) &&
                 may_link(bucket, member, other))
@@ -173,7 +177,6 @@ static void relink_plain(const Bucket *bucket, double telling_bases)
     }
     for (uint32_t member = 0; member < count; member++)
         first[member] = sets_root(parent, member);
-    free(sizes);
     free(parent);
     free(latest);
     free(before);
@@ -198,10 +201,10 @@ bool clusters_trust(const Bucket *bucket)
 }
 
 /* New junctions grow rare as a gene is sampled, so its largest cluster grows far faster than their
- * number. The bound lies above what simulated naive human and mouse chains reach. */
+ * number. */
 bool clusters_keep_expanded(const Bucket *bucket, size_t gene_clusters)
 {
-    double least = 3 + pow((double)gene_clusters / 4, 3);
+    double least = KINSHIP.least_expanded + pow((double)gene_clusters / KINSHIP.few_clusters, 3);
     uint32_t *sizes = cluster_sizes(bucket->clusters, bucket->count);
     bool any = false;
     for (uint32_t member = 0; member < bucket->count; member++) {

@@ -1,6 +1,6 @@
-#include "model/kinship/shared.h"
-
+/* Shared V mutations as evidence of common descent. */
 #include "base/hash.h"
+#include "model/kinship/background.h"
 #include "stats/union_find.h"
 
 #include <math.h>

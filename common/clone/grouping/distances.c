@@ -1,8 +1,7 @@
-#include "clone/distances.h"
+#include "clone/grouping/stages.h"
 
 #include "base/report.h"
 #include "base/threads.h"
-#include "clone/threshold.h"
 #include "seq/hamming.h"
 
 #include <inttypes.h>

@@ -1,6 +1,4 @@
-#include "clone/threshold.h"
-
-#include "base/mem.h"
+#include "clone/grouping/stages.h"
 
 #include <math.h>
 
@@ -13,7 +11,7 @@ static const struct {
     /* The kernel must be wider than the step of one mismatch in a usual junction, or the gaps
      * between those steps would pass for valleys. */
     .bandwidth = 0.02,
-    .least_threshold = 0.03,    /* one mismatch in a short junction */
+    .least_threshold = 0.03,    /* one mismatch in a short junction; less would link only copies */
     .greatest_threshold = 0.25, /* beyond it lie unrelated junctions that share a V and a J */
     .max_height = 0.7,          /* beside the lower of its two peaks; fitted */
     .min_standard_errors = 4,   /* below that peak; the root of a Poisson count has one of 1/2 */

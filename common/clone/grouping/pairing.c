@@ -1,4 +1,4 @@
-#include "clone/pairing.h"
+#include "clone/grouping/stages.h"
 
 #include "stats/union_find.h"
 

@@ -1,6 +1,6 @@
 /* The rearranged chains of a table, reduced to what calling clones needs. Empty when zeroed. */
-#ifndef IGSIEVE_CLONE_CHAINS_H
-#define IGSIEVE_CLONE_CHAINS_H
+#ifndef IGSIEVE_CLONE_GROUPING_CHAINS_H
+#define IGSIEVE_CLONE_GROUPING_CHAINS_H
 
 #include "base/buf.h"
 #include "base/dict.h"

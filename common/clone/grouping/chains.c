@@ -1,4 +1,4 @@
-#include "clone/chains.h"
+#include "clone/grouping/chains.h"
 
 #include "model/evidence.h"
 #include "seq/allele.h"

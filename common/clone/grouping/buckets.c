@@ -1,4 +1,4 @@
-#include "clone/buckets.h"
+#include "clone/grouping/stages.h"
 
 #include "seq/allele.h"
 #include "stats/union_find.h"
