@@ -1,11 +1,8 @@
-#include "simulate/formats.h"
-
-enum { FORMAT_AIRR, FORMAT_FASTA, FORMAT_FASTQ };
+#include "simulate/simulate.h"
 
 static TextList germline_paths;
 static const char *genotype_path, *molecules_path;
 static unsigned wanted_loci;
-static int format;
 static SubjectPlan person;
 static RepertoirePlan plan;
 static LibraryPlan pairs;
@@ -18,7 +15,7 @@ static LibraryPlan pairs;
 static const Option OPTIONS[] = {
     {"reads", 'n', "N", "1000", "how many reads", 0, 2e9, .integer = &plan.reads},
     {"format", 'f', "airr|fasta|fastq", "airr", "a table with the truth, or the reads alone",
-     .choice = &format},
+     .choice = &plan.format},
     OPTION_GERMLINE(&germline_paths),
     {"locus", 'l', LOCUS_LIST, .subset = &wanted_loci,
      .help = "the loci to simulate (default: the set's first, IGH if it has it)"},
@@ -118,19 +115,6 @@ static bool check_library_options(void)
     return wanted;
 }
 
-static void write_reads(const Subject *loci, size_t n_loci, Library *library)
-{
-    Output *output = output_open();
-    if (format == FORMAT_AIRR)
-        simulated_header(&plan, library != NULL, output_text(output));
-    simulate_repertoire(&plan, loci, n_loci, library,
-                        format == FORMAT_AIRR    ? simulated_row
-                        : format == FORMAT_FASTA ? simulated_fasta
-                                                 : simulated_fastq,
-                        output);
-    output_close(output);
-}
-
 int main(int argc, char **argv)
 {
     options_parse(&PROGRAM, argc, argv);
@@ -154,7 +138,7 @@ int main(int argc, char **argv)
         simulate_molecules(table, library, plan.seed);
         table_close(table);
     } else {
-        write_reads(loci, n_loci, library);
+        simulate_repertoire(&plan, loci, n_loci, library);
     }
     if (library)
         library_close(library);

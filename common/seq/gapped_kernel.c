@@ -1,24 +1,10 @@
 #include "seq/gapped_kernel.h"
 
-#include <simde/x86/avx2.h>
+#include "seq/lanes.h"
 
-static inline uint64_t equal_bits(simde__m256i a, simde__m256i b)
+static inline uint64_t equal_bits(Lanes a, Lanes b)
 {
-    return (uint32_t)simde_mm256_movemask_epi8(simde_mm256_cmpeq_epi8(a, b));
-}
-
-static inline uint64_t letter_bits(simde__m256i letters, char letter)
-{
-    return equal_bits(letters, simde_mm256_set1_epi8(letter));
-}
-
-/* A, C, G and T differ in their low four bits, so one lookup gives the only letter each can be. */
-static inline uint64_t base_bits(simde__m256i letters)
-{
-    static const char BY_LOW_BITS[] = "-A-CT--G-----.--"
-                                      "-A-CT--G-----.--";
-    return equal_bits(letters,
-                      simde_mm256_shuffle_epi8(simde_mm256_loadu_si256(BY_LOW_BITS), letters));
+    return lanes_bits(lanes_equal(a, b));
 }
 
 void KERNEL(compare_columns)(const char *read, const char *germline, size_t columns,
@@ -26,13 +12,13 @@ void KERNEL(compare_columns)(const char *read, const char *germline, size_t colu
 {
     for (size_t start = 0; start < columns; start += BLOCK_COLUMNS) {
         uint64_t same = 0, read_base = 0, germline_base = 0, blank = 0;
-        for (size_t half = 0; half < BLOCK_COLUMNS; half += 32) {
-            simde__m256i ours = simde_mm256_loadu_si256(read + start + half);
-            simde__m256i theirs = simde_mm256_loadu_si256(germline + start + half);
+        for (size_t half = 0; half < BLOCK_COLUMNS; half += LANES) {
+            Lanes ours = lanes_at(read + start + half), theirs = lanes_at(germline + start + half);
             same |= equal_bits(ours, theirs) << half;
-            read_base |= base_bits(ours) << half;
-            germline_base |= base_bits(theirs) << half;
-            blank |= (letter_bits(ours, 'N') | letter_bits(ours, '.') | letter_bits(theirs, 'N'))
+            read_base |= (uint64_t)lanes_bits(lanes_are_bases(ours)) << half;
+            germline_base |= (uint64_t)lanes_bits(lanes_are_bases(theirs)) << half;
+            blank |= (equal_bits(ours, lanes_of('N')) | equal_bits(ours, lanes_of('.')) |
+                      equal_bits(theirs, lanes_of('N')))
                      << half;
         }
         uint64_t inside = columns - start < BLOCK_COLUMNS ? (1ULL << (columns - start)) - 1 : ~0ULL;

@@ -61,12 +61,17 @@ static inline Lanes lanes_choose(Lanes mask, Lanes where_set, Lanes elsewhere)
     return simde_mm256_blendv_epi8(elsewhere, where_set, mask);
 }
 
-/* Each letter's base_set() for A, C, G and T, which differ in their low four bits; else 0. */
+/* A, C, G and T differ in their low four bits, so one lookup gives the only base each can be. */
+static inline Lanes lanes_are_bases(Lanes letters)
+{
+    return lanes_equal(letters, lanes_lookup("-A-CT--G-----.--", letters));
+}
+
+/* Each letter's base_set() for A, C, G and T; else 0. */
 static inline Lanes lanes_base_sets(Lanes letters)
 {
     static const uint8_t SETS[16] = {[1] = 1, [3] = 2, [7] = 4, [4] = 8};
-    return simde_mm256_and_si256(lanes_lookup(SETS, letters),
-                                 lanes_equal(letters, lanes_lookup("-A-CT--G-----.--", letters)));
+    return simde_mm256_and_si256(lanes_lookup(SETS, letters), lanes_are_bases(letters));
 }
 
 /* The reverse of the 32 bytes before `end`. */

@@ -8,7 +8,7 @@
 #define IGSIEVE_SIMULATE_LIBRARY_H
 
 #include "io/stream/output.h"
-#include "simulate/subject.h"
+#include "simulate/sequencing.h"
 
 typedef enum { LIBRARY_MULTIPLEX, LIBRARY_RACE } LibraryDesign;
 enum { FILE_R1, FILE_R2, FILE_INDEX, LIBRARY_FILES };

@@ -1,6 +1,123 @@
 #include "simulate/sequencing.h"
 
+#include "model/errors.h"
 #include "seq/bases.h"
+#include "seq/imgt.h"
+
+#include <math.h>
+
+enum { MOST_TRIES = 2000 };
+
+bool happens(double chance, gsl_rng *random)
+{
+    return chance > 0 && gsl_rng_uniform(random) < chance;
+}
+
+void append_random(Buf *bases, size_t count, gsl_rng *random)
+{
+    for (size_t i = 0; i < count; i++)
+        buf_char(bases, BASE_LETTERS[gsl_rng_get(random) % 4]);
+}
+
+/* The first site from `start` on where an event of that chance falls, or `end`. The distance is
+ * geometric, and drawn as a double because GSL's integer overflows at small chances. */
+static size_t next_event(double chance, size_t start, size_t end, gsl_rng *random)
+{
+    if (chance <= 0)
+        return end;
+    double site = (double)start + log(gsl_rng_uniform_pos(random)) / log1p(-chance);
+    return site < (double)end ? (size_t)site : end;
+}
+
+static void change_base(char *base, gsl_rng *random)
+{
+    if (base_code(*base) != BASE_OTHER)
+        *base = BASE_LETTERS[base_code(*base) ^ (1 + gsl_rng_uniform_int(random, 3))];
+}
+
+void substitute(char *bases, size_t start, size_t end, double chance, gsl_rng *random)
+{
+    for (size_t site = start; (site = next_event(chance, site, end, random)) < end; site++)
+        change_base(&bases[site], random);
+}
+
+void call_bases(char *bases, size_t count, size_t cycles, double last_quality, gsl_rng *random,
+                char *qualities)
+{
+    enum { WORST = 2, BEST = 41, CHANCE_BITS = 24 };
+    double fall = (SIMULATOR.first_quality - last_quality) / (double)(cycles * cycles * cycles);
+    for (size_t i = 0; i < count; i++) {
+        /* One draw: two nibbles give triangular noise in [-1, 1], and the rest the misreading. */
+        uint32_t draw = (uint32_t)gsl_rng_get(random);
+        double noise = ((double)((draw & 15) + (draw >> 4 & 15)) - 15) / 15;
+        double lost = fall * (double)(i * i * i);
+        int phred = (int)(SIMULATOR.first_quality - lost + noise * (4 + lost / 2) + 0.5);
+        phred = bases[i] == 'N' ? WORST : MIN(MAX(phred, WORST), BEST);
+        qualities[i] = (char)(PHRED_OFFSET + phred);
+        if (draw >> 8 < misread_chance(qualities[i]) * (1 << CHANCE_BITS))
+            change_base(&bases[i], random);
+    }
+}
+
+/* The result must differ from both parents, or it is no chimera. */
+static bool can_cross(Str donor, Str template, size_t column)
+{
+    size_t start = column - SIMULATOR.annealed;
+    Str end = str_slice(donor, start, column);
+    return str_equal(end, str_slice(template, start, column)) && str_find(end, '.') == end.len &&
+           !str_equal(str_slice(donor, 0, column), str_slice(template, 0, column)) &&
+           !str_equal(str_slice(donor, column, IMGT_JUNCTION_OFFSET),
+                      str_slice(template, column, IMGT_JUNCTION_OFFSET));
+}
+
+static void cross(const NaiveSequence *template, Chimera *chimera)
+{
+    const Allele *donor = &chimera->donor->allele, *own = &template->v->allele;
+    chimera->given = bases_before(donor, chimera->column);
+    chimera->replaced = bases_before(own, chimera->column);
+    chimera->gapped.len = 0;
+    buf_str(&chimera->gapped, str_slice(donor->gapped, 0, chimera->column));
+    buf_str(&chimera->gapped, str_slice(own->gapped, chimera->column, own->gapped.len));
+    chimera->crossed = (CarriedAllele){.allele = *own};
+    chimera->crossed.allele.gapped = str_of(buf_cstring(&chimera->gapped));
+
+    NaiveSequence *naive = &chimera->naive;
+    Buf bases = naive->bases;
+    bases.len = 0;
+    buf_str(&bases, str_slice(donor->bases, 0, chimera->given));
+    buf_str(&bases, str_slice(buf_view(&template->bases), chimera->replaced, SIZE_MAX));
+    *naive = *template;
+    naive->bases = bases;
+    naive->v = &chimera->crossed;
+    naive->v_length += chimera->given - chimera->replaced;
+    naive->junction_start += chimera->given - chimera->replaced;
+    naive->junction_end += chimera->given - chimera->replaced;
+}
+
+bool cross_over(const LocusModel *model, const NaiveSequence *template, double mutation,
+                gsl_rng *random, Chimera *chimera, SequencedRead *read)
+{
+    const Allele *own = &template->v->allele;
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+        int chromosome = (int)gsl_rng_uniform_int(random, CHROMOSOMES);
+        chimera->donor = subject_choose(model->subject, GENE_V, chromosome, random);
+        chimera->column =
+            draw_length((LengthRange){SIMULATOR.annealed, IMGT_JUNCTION_OFFSET - 1}, random);
+        if (!str_equal(chimera->donor->allele.gene, own->gene) &&
+            can_cross(chimera->donor->allele.gapped, own->gapped, chimera->column)) {
+            cross(template, chimera);
+            Buf *crossed = &read->scratch, cell = read->aligned;
+            hypermutate(model, &chimera->naive, buf_view(&chimera->naive.bases), mutation, random,
+                        crossed);
+            crossed->len = chimera->given;
+            buf_str(crossed, str_slice(buf_view(&cell), chimera->replaced, cell.len));
+            read->aligned = *crossed;
+            *crossed = cell;
+            return true;
+        }
+    }
+    return false;
+}
 
 static void lose_start(const SequencingPlan *plan, const Allele *v, gsl_rng *random,
                        SequencedRead *read)
@@ -11,9 +128,7 @@ static void lose_start(const SequencingPlan *plan, const Allele *v, gsl_rng *ran
         size_t lost = draw_length(SIMULATOR.lost_columns, random);
         columns = MAX(columns, lost);
     }
-    read->start = 0;
-    for (size_t column = 0; column < columns; column++)
-        read->start += v->gapped.at[column] != '.';
+    read->start = bases_before(v, columns);
     memset(read->aligned.at, '.', read->start);
 }
 
@@ -110,12 +225,4 @@ void sequence_read(const SequencingPlan *plan, const NaiveSequence *ancestor, Al
                    buf_room(&read->quality, length));
         read->quality.len = length;
     }
-}
-
-void sequenced_read_free(SequencedRead *read)
-{
-    buf_free(&read->aligned);
-    buf_free(&read->bases);
-    buf_free(&read->quality);
-    buf_free(&read->scratch);
 }

@@ -3,10 +3,7 @@
 #include "base/threads.h"
 #include "io/table/rows.h"
 #include "seq/bases.h"
-#include "simulate/hypermutate.h"
 #include "stats/random.h"
-
-#include <inttypes.h>
 
 enum { BATCH_READS = 512 };
 
@@ -28,9 +25,8 @@ typedef struct {
     uint64_t clones[BATCH_READS];
 
     gsl_rng *random;
-    uint64_t clone; /* the one that `subject`, `ancestor` and `founder` describe */
-    const Subject *subject;
-    const MutationTable *mutations;
+    uint64_t clone; /* the one that `model`, `ancestor` and `founder` describe */
+    const LocusModel *model;
     NaiveSequence ancestor;
     Buf founder; /* the ancestor with the mutations that the clone shares */
     Chimera chimera;
@@ -42,12 +38,9 @@ typedef struct {
 
 typedef struct {
     const RepertoirePlan *plan;
-    const Subject *loci;
+    LocusModel *loci;
     size_t n_loci;
-    Joining joinings[N_LOCI];
-    MutationTable *mutations[N_LOCI];
     Library *library;
-    SimulatedFormat *write;
     Output *output;
     Worker *workers;
 
@@ -75,69 +68,45 @@ static bool fetch_batch(void *context, size_t worker_number)
     return worker->count > 0;
 }
 
-/* Copies `from` and substitutes about that share of its bases. */
-static void descend(Worker *worker, const NaiveSequence *ancestor, Str from, double share, Buf *to)
-{
-    to->len = 0;
-    buf_str(to, from);
-    if (share > 0)
-        hypermutate(worker->mutations, ancestor, to->at,
-                    gsl_ran_binomial(worker->random, share, (unsigned)from.len), worker->random);
-}
-
 static void found_clone(const Simulation *simulation, Worker *worker, uint64_t clone)
 {
     const RepertoirePlan *plan = simulation->plan;
     random_restart(worker->random, plan->seed, clone_stream(clone));
     worker->clone = clone;
-    size_t locus = gsl_rng_uniform_int(worker->random, simulation->n_loci);
-    worker->subject = &simulation->loci[locus];
-    worker->mutations = simulation->mutations[locus];
+    worker->model = &simulation->loci[gsl_rng_uniform_int(worker->random, simulation->n_loci)];
     bool with_d = gsl_rng_uniform(worker->random) >= plan->no_d;
     bool productive = gsl_rng_uniform(worker->random) >= plan->out_of_frame;
-    recombine(worker->subject, &simulation->joinings[locus], with_d, productive, worker->random,
-              &worker->ancestor);
-    descend(worker, &worker->ancestor, buf_view(&worker->ancestor.bases),
-            plan->mutation * plan->shared, &worker->founder);
-}
-
-/* Gives the cell's sequence the start of another cell's, which is as mutated as any. */
-static bool cross_over(const RepertoirePlan *plan, Worker *worker)
-{
-    Chimera *chimera = &worker->chimera;
-    if (!chimera_draw(worker->subject, &worker->ancestor, worker->random, chimera))
-        return false;
-    Buf *crossed = &worker->read.scratch, cell = worker->read.aligned;
-    descend(worker, &chimera->naive, buf_view(&chimera->naive.bases), plan->mutation, crossed);
-    crossed->len = chimera->given;
-    buf_str(crossed, str_slice(buf_view(&cell), chimera->replaced, cell.len));
-    worker->read.aligned = *crossed;
-    *crossed = cell;
-    return true;
+    recombine(worker->model, with_d, productive, worker->random, &worker->ancestor);
+    hypermutate(worker->model, &worker->ancestor, buf_view(&worker->ancestor.bases),
+                plan->mutation * plan->shared, worker->random, &worker->founder);
 }
 
 static void simulate_read(const Simulation *simulation, Worker *worker, uint64_t number)
 {
     const RepertoirePlan *plan = simulation->plan;
-    SimulatedRead read = {
-        plan, number, worker->clone, worker->subject->locus, &worker->ancestor, &worker->read};
+    const Subject *subject = worker->model->subject;
+    worker->name.len = 0;
+    buf_text(&worker->name, "read");
+    buf_integer(&worker->name, (int64_t)number);
+    SimulatedRead read = {plan,           buf_view(&worker->name), worker->clone,
+                          subject->locus, &worker->ancestor,       &worker->read};
     random_restart(worker->random, plan->seed, read_stream(number));
-    descend(worker, read.ancestor, buf_view(&worker->founder), plan->mutation * (1 - plan->shared),
-            &worker->read.aligned);
-    if (happens(plan->chimeras, worker->random) && cross_over(plan, worker)) {
+    hypermutate(worker->model, read.ancestor, buf_view(&worker->founder),
+                plan->mutation * (1 - plan->shared), worker->random, &worker->read.aligned);
+    if (happens(plan->chimeras, worker->random) &&
+        cross_over(worker->model, read.ancestor, plan->mutation, worker->random, &worker->chimera,
+                   &worker->read)) {
         read.chimera = &worker->chimera;
         read.ancestor = &worker->chimera.naive;
     }
-    sequence_read(&plan->sequencing, read.ancestor, worker->subject->constants, worker->random,
+    sequence_read(&plan->sequencing, read.ancestor, subject->constants, worker->random,
                   &worker->read);
     if (simulation->library) {
-        worker->name.len = 0;
-        buf_printf(&worker->name, "read%" PRIu64, number);
-        library_sequence(simulation->library, buf_view(&worker->name),
-                         buf_view(&worker->read.bases), worker->random, &worker->pairs);
+        library_sequence(simulation->library, read.name, buf_view(&worker->read.bases),
+                         worker->random, &worker->pairs);
         read.pairs = &worker->pairs;
     }
-    simulation->write(&read, &worker->text);
+    simulated_write(&read, &worker->text);
 }
 
 static void simulate_batch(void *context, size_t worker_number)
@@ -170,40 +139,38 @@ static void write_batch(void *context, size_t worker_number)
 static void worker_free(Worker *worker)
 {
     gsl_rng_free(worker->random);
-    Buf *all[] = {&worker->ancestor.bases, &worker->founder, &worker->name, &worker->text,
-                  &worker->scratch};
+    Buf *all[] = {&worker->ancestor.bases, &worker->founder,      &worker->name,
+                  &worker->text,           &worker->scratch,      &worker->chimera.naive.bases,
+                  &worker->chimera.gapped, &worker->read.aligned, &worker->read.bases,
+                  &worker->read.quality,   &worker->read.scratch};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         buf_free(all[i]);
-    chimera_free(&worker->chimera);
-    sequenced_read_free(&worker->read);
     pair_batch_free(&worker->pairs);
 }
 
 void simulate_repertoire(const RepertoirePlan *plan, const Subject *loci, size_t n_loci,
-                         Library *library, SimulatedFormat *write, Output *output)
+                         Library *library)
 {
     static const Stage STAGES[] = {{simulate_batch, false}, {write_batch, true}};
     Simulation simulation = {.plan = plan,
-                             .loci = loci,
+                             .loci = xcalloc(n_loci, sizeof(LocusModel)),
                              .n_loci = n_loci,
                              .library = library,
-                             .write = write,
-                             .output = output,
+                             .output = output_open(),
                              .workers = xcalloc_aligned(thread_count(), sizeof(Worker)),
                              .sizes = random_new(plan->seed)};
-    for (size_t i = 0; i < n_loci; i++) {
-        simulation.joinings[i] = joining_new(loci[i].locus);
-        simulation.mutations[i] = plan->mutation > 0 ? mutation_table_new(loci[i].locus) : NULL;
-    }
-
+    for (size_t i = 0; i < n_loci; i++)
+        locus_model_init(&simulation.loci[i], &loci[i], plan->mutation > 0);
+    if (plan->format == FORMAT_AIRR)
+        simulated_header(plan, library != NULL, output_text(simulation.output));
     pipeline_run(fetch_batch, STAGES, COUNT_OF(STAGES), &simulation);
+    output_close(simulation.output);
 
     for (size_t i = 0; i < thread_count(); i++)
         worker_free(&simulation.workers[i]);
-    for (size_t i = 0; i < n_loci; i++) {
-        joining_free(&simulation.joinings[i]);
-        free(simulation.mutations[i]);
-    }
+    for (size_t i = 0; i < n_loci; i++)
+        locus_model_free(&simulation.loci[i]);
+    free(simulation.loci);
     free(simulation.workers);
     gsl_rng_free(simulation.sizes);
 }

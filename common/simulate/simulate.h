@@ -1,12 +1,10 @@
 /* The simulator: a person's reads, with their truth. vdjsim(1) describes it for users. Its stages:
  *
- *     subject.h      two chromosomes' alleles, and how often each is used (usage.h)
- *     recombine.h    a naive sequence for each clone
- *     hypermutate.h  the mutations of the clone's founder, and then of each cell
- *     chimera.h      for some cells, a crossover with another V gene
- *     sequencing.h   the read: lost ends, indels, errors, flanks and strand
- *     library.h      if raw pairs are wanted: primers, UMI, PCR copies and the two mates
- *     formats.h      the files, with what truth.h says of each read
+ *     subject.h     two chromosomes' alleles, and how often each is used
+ *     cell.h        a naive sequence for each clone; the mutations of its founder, then of each
+ * cell sequencing.h  the read: a crossover, lost ends, indels, errors, flanks and strand library.h
+ * if raw pairs are wanted: primers, UMI, PCR copies and the two mates formats.c     the files, with
+ * the truth of each read
  *
  * Clone sizes are geometric, mutation counts binomial, and every draw is independent of the others.
  * parameters.h has the values that no option sets. */
@@ -14,11 +12,12 @@
 #define IGSIEVE_SIMULATE_SIMULATE_H
 
 #include "io/table/table.h"
-#include "simulate/chimera.h"
 #include "simulate/library.h"
-#include "simulate/sequencing.h"
+
+enum { FORMAT_AIRR, FORMAT_FASTA, FORMAT_FASTQ };
 
 typedef struct {
+    int format;
     int64_t reads, seed;
     double clone_size;         /* the mean of a geometric distribution */
     double mutation;           /* the mean share of a cell's bases that are substituted */
@@ -30,7 +29,8 @@ typedef struct {
 
 typedef struct {
     const RepertoirePlan *plan;
-    uint64_t number, clone; /* each from 1 */
+    Str name;
+    uint64_t clone; /* from 1 */
     Locus locus;
     const NaiveSequence *ancestor;
     const SequencedRead *read;
@@ -38,14 +38,16 @@ typedef struct {
     const PairBatch *pairs; /* or NULL */
 } SimulatedRead;
 
-typedef void SimulatedFormat(const SimulatedRead *read, Buf *out);
-
-/* Calls `write` in parallel, and outputs its text in the reads' order. Each clone takes one of the
- * subject's loci, with equal chances. With a library, each read is a molecule of it. */
+/* Writes the program's output. Each clone takes one of the subject's loci, with equal chances.
+ * With a library, each read is a molecule of it. */
 void simulate_repertoire(const RepertoirePlan *plan, const Subject *loci, size_t n_loci,
-                         Library *library, SimulatedFormat *write, Output *output);
+                         Library *library);
 
 /* Takes the table's sequences as the molecules, and writes its rows with their truth added. */
 void simulate_molecules(Table *table, Library *library, int64_t seed);
+
+void simulated_header(const RepertoirePlan *plan, bool with_pairs, Buf *out);
+void simulated_write(const SimulatedRead *simulated, Buf *out);
+void simulated_genotype(const Subject *loci, size_t n_loci, Buf *out); /* with its header */
 
 #endif

@@ -2,10 +2,10 @@
 
 #include "base/buf.h"
 #include "base/dict.h"
+#include "base/embed.h"
 #include "seq/allele.h"
 #include "seq/codons.h"
 #include "seq/imgt.h"
-#include "simulate/usage.h"
 #include "stats/random.h"
 
 #include <math.h>
@@ -107,6 +107,18 @@ static void draw_gene(const Alleles *candidates, const SubjectPlan *plan, gsl_rn
             carried.on[other] = present[other] && ranks[other] == ranks[chromosome];
         vec_push(&segment->alleles, carried);
     }
+}
+
+EMBED(usage_table, "human_usage.tsv"); /* common/data/USAGE.md gives its source */
+
+/* The gene's share of its locus's rearrangements in a person, or 0 if it was not seen. */
+static double human_usage(Str gene)
+{
+    Str rest = EMBEDDED(usage_table), name;
+    for (Str line; str_next(&rest, '\n', &line);)
+        if (str_next(&line, '\t', &name) && str_equal(name, gene))
+            return strtod(line.at, NULL);
+    return 0;
 }
 
 /* Other species share some of the names, so it takes most of the V genes. */

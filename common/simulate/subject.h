@@ -3,7 +3,9 @@
 #define IGSIEVE_SIMULATE_SUBJECT_H
 
 #include "germline/germline.h"
-#include "simulate/draws.h"
+#include "simulate/parameters.h"
+
+#include <gsl/gsl_randist.h>
 
 enum { CHROMOSOMES = 2 };
 typedef enum { GENE_V, GENE_D, GENE_J, GENE_KINDS } GeneKind;
@@ -51,6 +53,20 @@ void subject_free(Subject *subject);
 
 const CarriedAllele *subject_choose(const Subject *subject, GeneKind kind, int chromosome,
                                     gsl_rng *random);
+
+static inline size_t draw_length(LengthRange range, gsl_rng *random)
+{
+    return range.least + gsl_rng_uniform_int(random, range.most - range.least + 1);
+}
+
+/* The bases in the allele's first `columns` IMGT columns. */
+static inline size_t bases_before(const Allele *allele, size_t columns)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < columns; i++)
+        count += allele->gapped.at[i] != '.';
+    return count;
+}
 
 /* IMGT starts a constant gene with N, for the base that the J gene gives its first codon. */
 static inline Str constant_bases(const Allele *allele)
