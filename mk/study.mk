@@ -18,7 +18,8 @@ dist_study_steps_DATA = study/steps/abundance study/steps/accounting \
 	study/steps/selection-tests study/steps/sites study/steps/split-table study/steps/stack \
 	study/steps/stack-beside study/steps/trees study/steps/usage
 study_awkdir = $(studydir)/awk
-dist_study_awk_DATA = study/awk/cells.awk study/awk/fates.awk study/awk/first.awk \
+dist_study_awk_DATA = study/awk/cells.awk study/awk/conclude.awk \
+	study/awk/fates.awk study/awk/first.awk \
 	study/awk/frequency.awk study/awk/junctions.awk study/awk/largest-clones.awk \
 	study/awk/ledger.awk study/awk/name-cells.awk study/awk/notices.awk study/awk/owner.awk \
 	study/awk/quality.awk study/awk/stack.awk study/awk/table.awk

@@ -56,6 +56,10 @@ cell("name") in WANTS_MORE_DATA {
 # If no locus has an anchor, the step is listed as too small.
 cell("name") == "no_anchor" { next }
 
+# mutsites leaves out a few sites of nearly any repertoire, which keeps the model sound. Whether the
+# alleles fit the reads is for genocall to say.
+cell("program") == "mutsites" && cell("name") == "unknown_allele" { next }
+
 # Of the alignments before the last, only how the starting set fits is news.
 cell("program") == "vdjalign" && cell("step") != "reassign" {
     if (cell("step") == "annotate" && cell("name") == "species")

@@ -34,8 +34,9 @@ NR > 1 {
         chimeras[locus] += count
         next
     }
-    if (cell("isotype") != "")
+    if (cell("isotype") != "" || cell("locus") == "IGH")
         isotypes[sample OFS cell("isotype")] += count
+    any_isotype = any_isotype || cell("isotype") != ""
     if (cell("mu_freq") == "")
         next
     add_mutations(locus OFS "all")
@@ -57,7 +58,8 @@ END {
     file = folder "/isotypes.tsv"
     print "subject\tsample\tisotype\tcount" >file
     for (group in isotypes)
-        print group, isotypes[group] >file
+        if (any_isotype)
+            print group, isotypes[group] >file
     close(file)
 
     print "subject\tsample\tlocus\treads\tmutation_frequency\tunmutated\tv_coverage\tchimera_rate"
