@@ -92,6 +92,7 @@ would_redo() {
         grep -qx "$step" steps
     done
     grep -q 'too small: C: genotype: too few reads' said
+    same "$(grep -c '^too small: .*: haplotype: .* more like it' said) $(grep -c ': haplotype: ' said)" '1 1'
     run ! grep -q '^A	\(genotype\|haplotype\)$' steps
     same "$(zcat results/rearrangements/C.tsv.gz | wc -l)" 6
 }
@@ -158,6 +159,22 @@ would_redo() {
         } }' >results/tables/d_genes.tsv
     study results/tables/d_genes_pooled.tsv
     same "$(columns sequence pooled.tsv | sort -u | wc -l) $(grep -c TTTTTTTTTTTTTT pooled.tsv)" '5000 2'
+}
+
+@test "a sample with under a tenth of the median does not set the depth of diversity" {
+    { tsv 'subject sample locus clone_id count' && for size in 2000 2000 2000 2000 150; do
+        seq -f "A	s$((++n))	IGH	%g	$((size / 50))" 50
+    done; } >results/work/subjects/A/clone_sizes.tsv
+    sed -i '2,$d' results/work/subjects/_script*/clone_sizes.tsv
+    study results/tables/diversity.tsv
+    same "$(by_name 'v("d") != "" { print v("depth") }' results/tables/diversity.tsv | sort -u)" 2000
+    grep -q 'diversity of s5' results/work/reports/tables/diversity.tsv
+}
+
+@test "a sample that loses most of its reads is warned of" {
+    tsv 'x annotate ~ 40' 'x annotate junk 60' 'x consensus ~ 40' 'x usage ~ 40' 'x selection ~ 40' |
+        scratch=. awk -f "$SOURCE/study/awk/table.awk" -f "$SOURCE/study/awk/ledger.awk" -v summary=totals >ledger
+    grep -q 'reads_lost.*x loses 60 of 100 reads' report
 }
 
 @test "the table of small samples waits for usage" {

@@ -207,6 +207,13 @@ cells() {
     [[ $(columns message notices.tsv) == 'some reads fit no allele'* ]]
 }
 
+@test "chimeras are summed over a sample's shards, and named only if they are over a fiftieth" {
+    shard() { tsv "A $1 reassign count reads 1000" "A $1 reassign count chimeric $2" "A $1 reassign warning chimeras x"; }
+    { tsv 'subject sample step kind name value' && shard few 30 && shard few 0 && shard many 30 && shard many 20; } |
+        awk -f "$SOURCE/study/awk/table.awk" -f "$SOURCE/study/awk/notices.awk" >notices.tsv
+    same "$(columns sample,message notices.tsv | cut -d ' ' -f 1-4)" 'many	50 of 2000 reads'
+}
+
 @test "metadata find their cells under the names that merging gave them, within their own sample" {
     barcode=AAACCTGTCACTGGGC
     tsv 'subject sample cell_id' "A d0 $barcode-1" "A d7 $barcode-1" "A 2 $barcode-1" >cells.tsv
@@ -238,6 +245,7 @@ cells() {
     same "$(by_name 'v("step") == "annotate" && v("lost") { print v("sample"), v("lost") }' \
         results/tables/read_accounting.tsv)" 'a	1'
     same "$(columns sample,isotype,count results/tables/isotypes.tsv | tail -n 1)" 'c	IGHG	30'
+    same "$(by_name 'v("sample") == "b" { print v("isotype"), v("count") }' results/tables/isotypes.tsv)" '	30'
     grep -q 'cells_columns.*its own Isotype,' results/work/subjects/A/report.tsv
     zcat results/rearrangements/A.tsv.gz >a.tsv
     same "$(columns cell_id a.tsv | sort -u | wc -l) $(columns barcode a.tsv | sort -u | wc -l)" '90 30'

@@ -61,7 +61,7 @@ define_settings() {
     define GERMLINE "${germline[@]}"
     define CELLS ${setting[CELLS]:+"${setting[CELLS]}"}
     for name in FORMAT GERMLINE_READS TREES; do
-        definition[$name]="$name=${setting[$name]}"$'\n'
+        definition[$name]="$name=${setting[$name]:-0}"$'\n'
     done
 }
 

@@ -8,7 +8,7 @@ FILTERS=(PAIRMERGE READTRIM UMICONSENSUS VDJALIGN NOVELCALL GENOCALL HAPLOCALL C
 
 declare -A setting=([SHEET]='' [SUBJECT]='' [OUT]=results [GERMLINE]='' [CELLS]='' [BY]=''
     [KEEP]='' [FORMAT]=svg [THREADS]=2 [SHARD_BYTES]=200000000 [SLURM]='' [SRUN]='' [STEPS]=''
-    [GERMLINE_READS]=0 [TREES]=0)
+    [GERMLINE_READS]='' [TREES]='')
 for name in "${FILTERS[@]}"; do
     setting[$name]=
 done
@@ -154,7 +154,7 @@ check_settings() {
         [[ ${setting[$name]} =~ ^[1-9][0-9]{0,14}$ ]] || refuse "$name must be a number from 1"
     done
     for name in GERMLINE_READS TREES; do
-        [[ ${setting[$name]} =~ ^(0|[1-9][0-9]{0,14})$ ]] || refuse "$name must be a number from 0"
+        [[ ${setting[$name]} =~ ^(0|[1-9][0-9]{0,14})?$ ]] || refuse "$name must be a number from 0"
     done
     case ${setting[SLURM],,} in
     yes | y | true | on | 1) srun="srun ${setting[SRUN]}" ;;
