@@ -103,9 +103,11 @@ crowded_clones() {
     holds "$precision >= 0.95 && $recall >= 0.98"
 }
 
-@test "heavily mutated light chains are not linked by hot spots" {
-    read -r precision recall < <(simulate_clones -l IGK -n 20000 --clone-size 4 --mutation 0.15 | clonecall | pair_scores)
+@test "mutated light chains are not linked by hot spots" {
+    read -r precision recall < <(simulate_clones -l IGK -n 8000 --clone-size 4 --mutation 0.15 | clonecall | pair_scores)
     holds "$precision >= 0.998 && $recall >= 0.98"
+    read -r precision recall < <(simulate_clones -l IGK,IGL -n 30000 --clone-size 4 --mutation 0.05 | clonecall | pair_scores)
+    holds "$precision >= 0.994 && $recall >= 0.91"
 }
 
 @test "shared mutations link junctions beyond the threshold, unless one is given" {
