@@ -146,6 +146,15 @@ void recombine(const LocusModel *model, bool with_d, bool productive, gsl_rng *r
          locus_name(subject->locus));
 }
 
+/* As targeting_context(), which is slower for having to pass over gaps. */
+static size_t fivemer_at(const char *bases, size_t length, size_t site)
+{
+    size_t code = 0;
+    for (size_t i = site; i < site + 5; i++)
+        code = 5 * code + (i >= 2 && i < length + 2 ? base_code(bases[i - 2]) : BASE_OTHER);
+    return code;
+}
+
 static bool is_tolerated(const NaiveSequence *ancestor, const char *bases, size_t site)
 {
     size_t anchors[] = {ancestor->junction_start, ancestor->junction_end - 3};
@@ -167,8 +176,7 @@ static bool try_mutation(const LocusModel *model, const NaiveSequence *ancestor,
     uint64_t point = gsl_rng_get(random) * (uint64_t)ancestor->bases.len;
     size_t site = (size_t)(point >> 32), base = 0;
     uint16_t fraction = (uint16_t)(point >> 16);
-    const uint16_t *below =
-        model->below[targeting_context((Str){bases, ancestor->bases.len}, site)];
+    const uint16_t *below = model->below[fivemer_at(bases, ancestor->bases.len, site)];
     char old = bases[site];
     if (fraction >= below[BASE_T] || old != ancestor->bases.at[site])
         return false;

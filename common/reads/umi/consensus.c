@@ -3,8 +3,6 @@
  * its weight over the next base's. */
 #include "reads/umi/copies.h"
 
-enum { EVEN_ODDS = 3 }; /* Phred */
-
 static void note_edit(ConsensusWork *work, const CopyRead *read, CopyBlock before, CopyBlock after)
 {
     ModelEdit edit = {before.in_model + before.length, 0,

@@ -50,6 +50,11 @@ ReadSketch KERNEL(sketch_read)(Str bases)
     return sketch;
 }
 
+static inline Lanes words_of(int word)
+{
+    return simde_mm256_set1_epi16((int16_t)word);
+}
+
 /* Half of the lanes, as 16-bit numbers. A mask stays a mask. */
 static inline Lanes widen(Lanes bytes, size_t half)
 {
@@ -63,8 +68,7 @@ void KERNEL(votes_add)(const BaseVotes *votes, size_t column, CalledBases read, 
     int most = 2 * READS.best_read;
     Lanes knee = lanes_of(most - READS.best_merged);
     Lanes not_best = lanes_of(count > 1 ? READS.best_molecule - 1 : INT8_MAX);
-    Lanes of_all =
-        simde_mm256_set1_epi16((int16_t)((most + THREE_OTHERS) * (int)MIN(count, MOST_COUNTED)));
+    Lanes of_all = words_of((most + THREE_OTHERS) * (int)MIN(count, MOST_COUNTED));
     for (size_t start = 0; start < read.bases.len; start += LANES) {
         Lanes phred = read.quality.len
                           ? lanes_above(read.quality.at + start, PHRED_OFFSET, MAX_PHRED)
@@ -83,7 +87,7 @@ void KERNEL(votes_add)(const BaseVotes *votes, size_t column, CalledBases read, 
                   bases = widen(letters, half);
             for (size_t base = 0; base < 4; base++) {
                 uint16_t *sums = votes->weights[base] + column + start + half * LANES / 2;
-                Lanes has = simde_mm256_cmpeq_epi16(bases, simde_mm256_set1_epi16("ACGT"[base]));
+                Lanes has = simde_mm256_cmpeq_epi16(bases, words_of("ACGT"[base]));
                 simde_mm256_storeu_si256(
                     sums,
                     simde_mm256_adds_epu16(lanes_at(sums), simde_mm256_and_si256(has, weights)));
@@ -92,24 +96,32 @@ void KERNEL(votes_add)(const BaseVotes *votes, size_t column, CalledBases read, 
     }
 }
 
-void KERNEL(votes_call)(const BaseVotes *votes, size_t columns, int best_phred,
-                        char *restrict bases, char *restrict quality)
+void KERNEL(votes_call)(const BaseVotes *votes, size_t columns, int best_phred, char *bases,
+                        char *quality)
 {
-    const uint16_t *a = votes->weights[0], *c = votes->weights[1], *g = votes->weights[2],
-                   *t = votes->weights[3];
-    uint16_t one_read = (uint16_t)(2 * READS.best_read + THREE_OTHERS), best = (uint16_t)best_phred;
-    for (size_t i = 0; i < count_blocks(columns, LANES) * LANES; i++) {
-        uint16_t ac = MAX(a[i], c[i]), gt = MAX(g[i], t[i]), top = MAX(ac, gt);
-        uint16_t ac_low = MIN(a[i], c[i]), gt_low = MIN(g[i], t[i]), lesser = MIN(ac, gt);
-        uint16_t second = MAX(MAX(ac_low, gt_low), lesser), against = MAX(second, THREE_OTHERS);
+    Lanes one_read = words_of(2 * READS.best_read + THREE_OTHERS);
+    for (size_t i = 0; i < columns; i += LANES / 2) {
+        Lanes top = words_of(0), second = top, letters = words_of('N');
+        for (size_t base = 0; base < 4; base++) {
+            Lanes weights = lanes_at(votes->weights[base] + i);
+            Lanes higher = simde_mm256_max_epu16(top, weights);
+            second = simde_mm256_max_epu16(second, simde_mm256_min_epu16(top, weights));
+            letters =
+                lanes_choose(simde_mm256_cmpeq_epi16(higher, top), letters, words_of("ACGT"[base]));
+            top = higher;
+        }
         /* Copies of one early PCR error are not independent, so a minority of several reads counts
          * half as much again. */
-        uint16_t shared = (uint16_t)(MAX(second, one_read) - one_read) / 2;
-        uint16_t lead = (uint16_t)(MAX(top, against) - against);
-        uint16_t phred = (uint16_t)(MAX(lead, shared) - shared) / 2, least = second ? 3 : 0;
-        char first_pair = a[i] == top ? 'A' : 'C', second_pair = g[i] == top ? 'G' : 'T';
-        char base = (char)(ac == top ? first_pair : second_pair);
-        bases[i] = (char)(top ? base : 'N');
-        quality[i] = (char)(MIN(MAX(phred, least), best) + PHRED_OFFSET);
+        Lanes shared = simde_mm256_srli_epi16(simde_mm256_subs_epu16(second, one_read), 1);
+        Lanes lead =
+            simde_mm256_subs_epu16(top, simde_mm256_max_epu16(second, words_of(THREE_OTHERS)));
+        Lanes phred = simde_mm256_srli_epi16(simde_mm256_subs_epu16(lead, shared), 1);
+        phred = simde_mm256_max_epu16(phred, simde_mm256_min_epu16(second, words_of(EVEN_ODDS)));
+        phred = simde_mm256_min_epu16(phred, words_of(best_phred));
+        Lanes both = simde_mm256_permute4x64_epi64(
+            simde_mm256_packus_epi16(letters, simde_mm256_add_epi16(phred, words_of(PHRED_OFFSET))),
+            0xd8);
+        simde_mm_storeu_si128(bases + i, simde_mm256_castsi256_si128(both));
+        simde_mm_storeu_si128(quality + i, simde_mm256_extracti128_si256(both, 1));
     }
 }

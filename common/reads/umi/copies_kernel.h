@@ -25,6 +25,8 @@ static inline int sketch_distance(ReadSketch one, ReadSketch other)
            __builtin_popcountll(one.bits[1] ^ other.bits[1]);
 }
 
+enum { EVEN_ODDS = 3 }; /* Phred */
+
 /* For each base, the summed weights of the reads that have it in each column: 20 log10 of the odds
  * that a read gives its base against any one other. They saturate. Each has READ_SLACK more. */
 typedef struct {
