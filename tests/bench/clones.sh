@@ -50,6 +50,17 @@ growth 'cdr3consensus, 1M CDR3s' cdr3consensus junctions_100k.tsv junctions_1m.t
 versus 'cloneconsensus, 100k rows' 'cloneconsensus -t 1 clonal_100k.tsv' 'cut -f1,5' \
     'cut -f1,5 clonal_100k.tsv' 0.33 3
 
+# RELEASED is a folder with the programs of release 0.2.0. Any such pipe must at least read the table
+# twice and pass it on once, which is what the cats do.
+if [ -z "${QUICK:-}" ]; then
+    input annotated_1m.tsv "$clonal -n 1000000 | airrcat -c sequence_id,sequence | vdjalign -q"
+    pipe='clonecall -t 1 annotated_1m.tsv | cloneconsensus -t 1'
+    versus 'clonecall | cloneconsensus, 1M rows' "$pipe" 'cat; cat | cat' \
+        'cat annotated_1m.tsv; cat annotated_1m.tsv | cat' 0.15 3
+    ! have "${RELEASED:-RELEASED}/clonecall" ||
+        versus 'clonecall | cloneconsensus, 1M rows' "$pipe" 'release 0.2.0' "PATH='$RELEASED'; $pipe" 3 3
+fi
+
 input one_clone_100k.tsv 'vdjsim -n 100000 --clone-size 100000000 --mutation 0.05'
 measure 'clonetree -t 1 one_clone_100k.tsv' 1
 report 'clonetree, one clone of 100k' "$cpu" 'a minute' 60 1
