@@ -256,8 +256,10 @@ void divide_clones(const MemberStore *store, const uint32_t *indices, size_t cou
 {
     vec_reserve(&division->placed, count);
     division->placed.len = count;
+    arena_reset(&division->fetched);
+    const Member *members = fetch_members(store, indices, count, &division->fetched);
     for (size_t i = 0; i < count; i++)
-        division->placed.at[i] = (struct Placed){&store->members.at[indices[i]]};
+        division->placed.at[i] = (struct Placed){&members[i]};
     sort_items(division->placed.at, count, sizeof(struct Placed), by_kind_then_support);
     find_rearrangements(division);
     if (division->rearrangements.len > 1)
@@ -267,6 +269,7 @@ void divide_clones(const MemberStore *store, const uint32_t *indices, size_t cou
 
 void division_free(Division *division)
 {
+    arena_free(&division->fetched);
     vec_free(&division->clones);
     vec_free(&division->placed);
     vec_free(&division->rearrangements);

@@ -46,7 +46,7 @@ bool member_fit(MemberText *member, const MemberText *representative)
     return true;
 }
 
-/* A thread's share of the keys: order[first] up to order[end]. */
+/* A thread's share of the keys, by rank. */
 typedef struct {
     _Alignas(64) size_t first; /* threads do not share a cache line */
     size_t end, n_clones, n_reused;
@@ -58,8 +58,8 @@ typedef struct {
 typedef struct {
     const MemberStore *store;
     const CloneJob *job;
-    Bins members;    /* by key */
-    uint32_t *order; /* of the keys */
+    Str *keys;    /* sorted */
+    Bins members; /* by their key's rank */
     size_t next;
     Share *shares;
 } Writing;
@@ -70,7 +70,7 @@ static bool take_keys(void *context, size_t worker)
     Share *share = &writing->shares[worker];
     share->first = writing->next;
     for (size_t rows = 0; rows < BATCH_ROWS && writing->next < writing->store->keys.keys.len;) {
-        const uint32_t *start = writing->members.starts + writing->order[writing->next++];
+        const uint32_t *start = writing->members.starts + writing->next++;
         rows += start[1] - start[0];
     }
     share->end = writing->next;
@@ -98,15 +98,6 @@ static void name_clone(Clone *clone, Str key, unsigned *uses_by_locus, Share *sh
     clone->id = buf_view(&share->id);
 }
 
-static void prefetch_members(const Writing *writing, const Share *share)
-{
-    for (size_t i = share->first; i < share->end; i++) {
-        const uint32_t *start = writing->members.starts + writing->order[i];
-        for (size_t at = *start; at < MIN(start[1], *start + BATCH_ROWS); at++)
-            __builtin_prefetch(&writing->store->members.at[writing->members.items[at]].cell);
-    }
-}
-
 static void write_keys(void *context, size_t worker, Buf *out)
 {
     const Writing *writing = context;
@@ -115,26 +106,44 @@ static void write_keys(void *context, size_t worker, Buf *out)
     Share *share = &writing->shares[worker];
     if (!share->worker)
         share->worker = xcalloc_aligned(1, job->worker_size);
-    prefetch_members(writing, share);
-    for (size_t i = share->first; i < share->end; i++) {
-        uint32_t key = writing->order[i];
+    for (size_t key = share->first; key < share->end; key++) {
+        __builtin_prefetch(writing->keys[key].at);
+        for (size_t i = bins->starts[key + 1]; key + 1 < share->end && i < bins->starts[key + 2];
+             i++)
+            __builtin_prefetch(&writing->store->places.at[bins->items[i]]);
         divide_clones(writing->store, bins->items + bins->starts[key],
                       bins->starts[key + 1] - bins->starts[key], &share->division);
         unsigned uses_by_locus[N_LOCI + 1] = {0};
         for (size_t k = 0; k < share->division.clones.len; k++) {
             Clone *clone = &share->division.clones.at[k];
-            name_clone(clone, writing->store->keys.keys.at[key], uses_by_locus, share);
+            name_clone(clone, writing->keys[key], uses_by_locus, share);
             job->write(job->context, share->worker, clone, out);
         }
         share->n_clones += share->division.clones.len;
     }
 }
 
+static void sort_by_key(Writing *writing, MemberStore *store)
+{
+    size_t n_keys = store->keys.keys.len;
+    uint32_t *order = dict_sorted(&store->keys), *ranks = xmalloc(n_keys, sizeof *ranks);
+    writing->keys = xmalloc(n_keys, sizeof *writing->keys);
+    for (uint32_t rank = 0; rank < n_keys; rank++) {
+        ranks[order[rank]] = rank;
+        writing->keys[rank] = store->keys.keys.at[order[rank]];
+    }
+    for (size_t i = 0; i < store->key_of.len; i++)
+        store->key_of.at[i] = ranks[store->key_of.at[i]];
+    writing->members = counting_sort(store->key_of.at, store->key_of.len, n_keys);
+    vec_free(&store->key_of);
+    free(ranks);
+    free(order);
+}
+
 void members_write(MemberStore *store, const CloneJob *job, Output *output)
 {
-    Writing writing = {
-        store, job, counting_sort(store->key_of.at, store->key_of.len, store->keys.keys.len),
-        dict_sorted(&store->keys), .shares = xcalloc_aligned(thread_count(), sizeof(Share))};
+    Writing writing = {store, job, .shares = xcalloc_aligned(thread_count(), sizeof(Share))};
+    sort_by_key(&writing, store);
     Buf first = {0};
     while (job->skip && first.len == 0 && take_keys(&writing, 0))
         write_keys(&writing, 0, &first);
@@ -155,6 +164,6 @@ void members_write(MemberStore *store, const CloneJob *job, Output *output)
     report_count("clones", NO_GROUP, n_clones);
     warn_of_reused_ids(n_reused);
     free(writing.shares);
-    free(writing.order);
+    free(writing.keys);
     bins_free(&writing.members);
 }

@@ -1,6 +1,6 @@
 /* The members of each clone, for the methods that take a clone at a time. A table's rows are read
  * once and put aside (store.c), sorted by clone_id, and divided into what can be one clone
- * (divide.c). Memory holds a Member for each row; the rest waits in $TMPDIR. */
+ * (divide.c). Memory holds only where each row waits in $TMPDIR. */
 #ifndef IGSIEVE_CLONE_MEMBERS_MEMBERS_H
 #define IGSIEVE_CLONE_MEMBERS_MEMBERS_H
 
@@ -13,8 +13,7 @@ typedef enum { COUNT_DUPLICATE, COUNT_CONSENSUS, COUNT_UMI, N_COUNTS } CountKind
 typedef struct {
     CloneSignature signature;
     uint64_t cell;            /* as row_cell() gives */
-    uint64_t place;           /* of its text in the store */
-    uint32_t bytes;           /* of that text */
+    const char *stored;       /* its text as it was put aside, if that is at hand */
     uint32_t row;             /* its number among the rows that were kept */
     uint32_t hash;            /* of its content, to settle ties whatever the rows' order */
     int32_t counts[N_COUNTS]; /* negative for a null */
@@ -101,6 +100,7 @@ typedef struct {
     size_t skip; /* bytes to drop from the start of all that is written, such as a first comma */
 } CloneJob;
 
+/* Once for a store. */
 void members_write(MemberStore *store, const CloneJob *job, Output *output);
 
 #endif

@@ -24,7 +24,7 @@ typedef struct {
 } Reading;
 
 typedef struct {
-    Member member;
+    Place place;
     size_t key_end;
     uint64_t key_hash;
 } PendingMember;
@@ -119,7 +119,6 @@ static Member read_member(const Reading *reading, const Row *row, const MemberTe
 {
     Str read = text->parts[PART_SEQUENCE];
     Member member = {row_signature(row, &reading->signature), row_cell(row, &reading->cell),
-                     .hash = (uint32_t)(hash_bytes(text->cells) + hash_bytes(read)),
                      .productive = true,
                      .in_step = !differ_by_over(read, text_germline(text), IMGT_FWR3_END,
                                                 MAX_ALIGNED_DIFFERENCE)};
@@ -153,10 +152,10 @@ static void read_row(const Reading *reading, Reader *reader, const Row *row)
         tally(gapped_fault_text(fault));
         return;
     }
-    Member member = read_member(reading, row, &text);
-    member.place = reader->text.len;
-    store_text(&store->threads[reader->thread], &text, &reader->text);
-    member.bytes = (uint32_t)(reader->text.len - member.place);
+    Place place = {reader->text.len, .thread = (uint32_t)reader->thread};
+    store_member(&store->threads[reader->thread], read_member(reading, row, &text), &text,
+                 &reader->text);
+    place.bytes = (uint32_t)(reader->text.len - place.offset);
 
     Buf *keys = &reader->keys;
     size_t mark = keys->len;
@@ -164,7 +163,7 @@ static void read_row(const Reading *reading, Reader *reader, const Row *row)
     buf_char(keys, (char)(' ' + MIN(clone_id.len, 90))); /* so that 9 comes before 10 */
     buf_str(keys, clone_id);
     uint64_t hash = hash_bytes(str_slice(buf_view(keys), mark, keys->len));
-    vec_push(&reader->pending, (PendingMember){member, keys->len, hash});
+    vec_push(&reader->pending, (PendingMember){place, keys->len, hash});
 }
 
 static void read_rows(const void *context, void *worker, const Row *rows, size_t count, Buf *out)
@@ -176,17 +175,15 @@ static void read_rows(const void *context, void *worker, const Row *rows, size_t
         read_row(reading, reader, row);
     uint64_t offset =
         spool_add(&reading->store->threads[reader->thread].spool, buf_view(&reader->text));
-    for (size_t i = 0; i < reader->pending.len; i++) {
-        Member *member = &reader->pending.at[i].member;
-        member->place = store_place(reader->thread, offset + member->place);
-    }
+    for (size_t i = 0; i < reader->pending.len; i++)
+        reader->pending.at[i].place.offset += offset;
 }
 
 static void add_members(void *context, void *worker)
 {
     MemberStore *store = ((Reading *)context)->store;
     Reader *reader = worker;
-    if (store->members.len + reader->pending.len >= UINT32_MAX)
+    if (store->places.len + reader->pending.len >= UINT32_MAX)
         fail("more than 4 billion rows; split the table");
     for (size_t i = 0, start = 0; i < reader->pending.len; i++) {
         if (i + KEYS_AHEAD < reader->pending.len)
@@ -194,9 +191,8 @@ static void add_members(void *context, void *worker)
         PendingMember *pending = &reader->pending.at[i];
         Str key = str_slice(buf_view(&reader->keys), start, pending->key_end);
         start = pending->key_end;
-        pending->member.row = (uint32_t)store->members.len;
         vec_push(&store->key_of, dict_add_hashed(&store->keys, key, pending->key_hash));
-        vec_push(&store->members, pending->member);
+        vec_push(&store->places, pending->place);
     }
     reader->keys.len = reader->text.len = reader->pending.len = 0;
 }
@@ -269,7 +265,7 @@ void members_free(MemberStore *store)
     parallel_for(thread_count(), release_thread, store);
     free(store->threads);
     vec_free(&store->kept);
-    vec_free(&store->members);
+    vec_free(&store->places);
     vec_free(&store->key_of);
     dict_free(&store->keys);
     free(store);

@@ -2,12 +2,10 @@
  * each is stored as its differences from another. */
 #include "clone/members/store.h"
 
-#include "base/threads.h"
 #include "clone/differences.h"
 #include "seq/imgt.h"
 
-enum { THREAD_BITS = 10, MAX_GERMLINES = 1 << 16 };
-_Static_assert(MAX_THREADS <= 1 << THREAD_BITS, "a place names its thread");
+enum { MAX_GERMLINES = 1 << 16, MAX_TEXTS_AT_HAND = 4096 };
 
 typedef struct {
     uint32_t germline; /* its number in the thread's Dict, or DICT_ABSENT */
@@ -15,11 +13,6 @@ typedef struct {
     uint16_t lengths[N_PARTS];
     Insertion insertions[MAX_INSERTIONS];
 } Heading;
-
-uint64_t store_place(size_t thread, uint64_t offset)
-{
-    return offset << THREAD_BITS | thread;
-}
 
 static void store_differences(Str text, Str model, Buf *out)
 {
@@ -54,7 +47,7 @@ static MemberPart other_part(const Heading *heading)
     return heading->lengths[PART_GERMLINE] ? PART_D_MASK : PART_GERMLINE;
 }
 
-void store_text(ThreadStore *thread, const MemberText *text, Buf *out)
+void store_member(ThreadStore *thread, Member member, const MemberText *text, Buf *out)
 {
     const Str *parts = text->parts;
     Heading heading = {.cells = (uint32_t)text->cells.len};
@@ -65,20 +58,48 @@ void store_text(ThreadStore *thread, const MemberText *text, Buf *out)
                            ? dict_add(&thread->germlines, v_germline)
                            : dict_find(&thread->germlines, v_germline);
     memcpy(heading.insertions, text->insertions, sizeof heading.insertions);
+    size_t start = out->len;
+    buf_fill(out, 0, sizeof member);
     buf_str(out, (Str){(const char *)&heading, sizeof heading});
     buf_str(out, text->cells);
     buf_str(out, parts[PART_JUNCTION]);
     size_t known = heading.germline == DICT_ABSENT ? 0 : v_germline.len;
     buf_str(out, str_slice(model, known, model.len));
     store_differences(parts[other_part(&heading)], model, out);
+    size_t read_start = out->len;
     store_differences(parts[PART_SEQUENCE], model, out);
+    member.hash = (uint32_t)(hash_bytes(text->cells) +
+                             hash_bytes(str_slice(buf_view(out), read_start, out->len)));
+    memcpy(out->at + start, &member, sizeof member);
+}
+
+Member *fetch_members(const MemberStore *store, const uint32_t *rows, size_t count, Arena *arena)
+{
+    Member *members = arena_alloc(arena, count, sizeof *members);
+    for (size_t i = 0; i < count; i++) {
+        Place place = store->places.at[rows[i]];
+        const Spool *spool = &store->threads[place.thread].spool;
+        if (count > MAX_TEXTS_AT_HAND) {
+            spool_fetch(spool, place.offset, sizeof *members, (char *)&members[i]);
+        } else {
+            char *stored = arena_alloc(arena, place.bytes, 1);
+            spool_fetch(spool, place.offset, place.bytes, stored);
+            memcpy(&members[i], stored, sizeof *members);
+            members[i].stored = stored;
+        }
+        members[i].row = rows[i];
+    }
+    return members;
 }
 
 void member_load(const MemberStore *store, const Member *member, MemberText *text)
 {
-    const ThreadStore *thread = &store->threads[member->place % (1 << THREAD_BITS)];
-    char *stored = buf_room(&text->stored, member->bytes);
-    spool_fetch(&thread->spool, member->place >> THREAD_BITS, member->bytes, stored);
+    Place place = store->places.at[member->row];
+    const ThreadStore *thread = &store->threads[place.thread];
+    if (!member->stored)
+        spool_fetch(&thread->spool, place.offset, place.bytes,
+                    buf_room(&text->stored, place.bytes));
+    const char *stored = (member->stored ? member->stored : text->stored.at) + sizeof *member;
     Heading heading;
     memcpy(&heading, stored, sizeof heading);
     memcpy(text->insertions, heading.insertions, sizeof heading.insertions);

@@ -11,19 +11,26 @@ typedef struct {
     Dict germlines; /* the distinct V germlines, against which the alignments are stored */
 } ThreadStore;
 
+/* Where a member waits: first the Member, and then its text. */
+typedef struct {
+    uint64_t offset;
+    uint32_t bytes, thread;
+} Place;
+
 struct MemberStore {
     MemberSettings settings;
     size_t width;
     VEC(size_t) kept; /* columns */
     ThreadStore *threads;
-    VEC(Member) members;
-    VEC(uint32_t) key_of; /* by member */
+    VEC(Place) places;    /* by member */
+    VEC(uint32_t) key_of; /* the same */
     Dict keys;            /* the group's cells, a byte, and the clone_id */
 };
 
-/* Appends the member's text to `out`, in the form that member_load() reads. */
-void store_text(ThreadStore *thread, const MemberText *text, Buf *out);
-uint64_t store_place(size_t thread, uint64_t offset);
+/* Appends the member, with its hash set, and its text to `out`. */
+void store_member(ThreadStore *thread, Member member, const MemberText *text, Buf *out);
+/* Fetches the members with these numbers into `arena`, and their texts too if they are few. */
+Member *fetch_members(const MemberStore *store, const uint32_t *rows, size_t count, Arena *arena);
 
 /* Do the two differ at over `percent` of the columns that have a base in both, among the
  * IMGT_FWR3_END from `start` on? Both need READ_SLACK. */
@@ -32,6 +39,7 @@ enum { MAX_ALIGNED_DIFFERENCE = 50 }; /* percent; unrelated bases differ at 75 *
 
 /* Scratch space for divide_clones(). Empty when zeroed. */
 typedef struct {
+    Arena fetched;
     VEC(Clone) clones;
     VEC(struct Placed) placed;
     VEC(struct Rearranged) rearrangements;
