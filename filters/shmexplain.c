@@ -1,5 +1,4 @@
 #include "shm/explain/explainer.h"
-#include "shm/model.h"
 #include "shm/sites/site_rows.h"
 
 static const char *model_name, *column;
@@ -23,8 +22,6 @@ static const Program PROGRAM = {
     "shmexplain", "[FILE...]",
     "Attribute a model's predictions to bases, or give a network's encodings.", OPTIONS};
 
-_Static_assert((int)SITE_BATCH <= (int)MAX_BATCH_ROWS, "a batch of sites is one pass");
-
 typedef struct {
     size_t width;
     const LogLinear *loglinear; /* or else these two */
@@ -32,57 +29,40 @@ typedef struct {
     Explainer *explainer;
 } Job;
 
-typedef struct {
-    NetworkPass *pass;
-    Matrix outputs;
-} Worker;
-
-static void start(const void *context, void *own)
+static void lines(const void *context, ShmScratch *scratch, const ShmSite *sites, size_t count,
+                  Buf *out)
 {
     const Job *job = context;
-    ((Worker *)own)->pass = job->network ? pass_new(job->network) : NULL;
-}
-
-static void finish(void *own)
-{
-    pass_free(((Worker *)own)->pass);
-}
-
-static void compute(const void *context, void *own, const ShmSite *sites, size_t count)
-{
-    (void)context;
-    Worker *worker = own;
-    if (encodings)
-        worker->outputs = pass_predict(worker->pass, sites, count);
-}
-
-static void cells(const void *context, void *own, const ShmSite *site, size_t index, Buf *out)
-{
-    const Job *job = context;
-    Worker *worker = own;
-    char letters[SHM_CONTEXT];
-    shm_site_letters(site, (int)job->width, letters);
-    cell_str(out, (Str){letters, job->width});
-    if (encodings) {
-        cell_real(out, explained_output(job->explainer, site, worker->outputs, index));
-        Matrix values = pass_encodings(worker->pass);
-        for (size_t unit = 0; unit < values.columns; unit++)
-            cell_real(out, values.at[index * values.stride + unit]);
-        return;
+    NetworkPass *pass = job->network ? shm_scratch_pass(scratch, job->network) : NULL;
+    Matrix outputs = encodings ? pass_predict(pass, sites, count) : (Matrix){0};
+    for (size_t i = 0; i < count; i++) {
+        char letters[SHM_CONTEXT];
+        shm_site_letters(&sites[i], (int)job->width, letters);
+        cell_str(out, (Str){letters, job->width});
+        if (encodings) {
+            cell_real(out, explained_output(job->explainer, &sites[i], outputs, i));
+            Matrix values = pass_encodings(pass);
+            for (size_t unit = 0; unit < values.columns; unit++)
+                cell_real(out, values.at[i * values.stride + unit]);
+        } else {
+            Attribution attribution =
+                pass ? explain_site(job->explainer, pass, &sites[i])
+                     : loglinear_attribute(job->loglinear, &sites[i], new_base);
+            cell_real(out, attribution.prediction);
+            cell_real(out, attribution.baseline);
+            for (size_t base = 0; base < job->width; base++)
+                cell_real(out, attribution.of_base[base]);
+        }
+        end_row(out);
     }
-    Attribution attribution = job->network ? explain_site(job->explainer, worker->pass, site)
-                                           : loglinear_attribute(job->loglinear, site, new_base);
-    cell_real(out, attribution.prediction);
-    cell_real(out, attribution.baseline);
-    for (size_t i = 0; i < job->width; i++)
-        cell_real(out, attribution.of_base[i]);
 }
 
 static Job choose_output(const ShmModel *model)
 {
-    Job job = {(size_t)shm_model_width(model), shm_model_loglinear(model),
-               shm_model_network(model, (NetworkTask)target)};
-    if (shm_model_fivemers(model))
+    Job job = {(size_t)model->width, model->loglinear};
+    for (int task = 0; task < N_TASKS && !job.network; task++)
+        job.network = target == task || target == N_TASKS ? model->networks[task] : NULL;
+    if (model->fivemers)
         fail_at(model_name, 0,
                 "a 5-mer model is a table, which shmpredict lists; give another kind");
     if (!job.network && (!job.loglinear || encodings || target == TASK_WEIGHTED))
@@ -132,11 +112,7 @@ int main(int argc, char **argv)
                      .chunk_bytes =
                          encodings || !job.network ? NETWORK_CHUNK_BYTES : ATTRIBUTION_CHUNK_BYTES,
                      .context = &job,
-                     .worker_size = sizeof(Worker),
-                     .start = start,
-                     .finish = finish,
-                     .compute = compute,
-                     .cells = cells};
+                     .lines = lines};
     site_rows_run(paths, &sites);
     arena_free(&arena);
     if (job.explainer)

@@ -1,4 +1,4 @@
-#include "shm/explain/reports.h"
+#include "shm/explain/scored_sites.h"
 
 static const char *by, *within, *value_column;
 static TextList comparisons;

@@ -4,33 +4,27 @@
 unit_tests += tests/unit/targeting
 EXTRA_DIST += common/data/export_hot_spots.sh common/data/hot_spots.inc
 
-library += common/shm/shm.h
-library += common/shm/fivemer.c common/shm/fivemer.h
 library += common/shm/loglinear.c common/shm/loglinear.h
 library += common/shm/model.c common/shm/model.h
 library += common/shm/model_text.c common/shm/model_text.h
+library += common/shm/shm.h
 library += common/shm/site.c common/shm/site.h
-library += common/shm/terms.c common/shm/terms.h
+library += common/shm/terms.c
 
-library += common/shm/explain/context_tests.c
-library += common/shm/explain/contexts.c common/shm/explain/contexts.h
+library += common/shm/explain/contexts.c
 library += common/shm/explain/explainer.c common/shm/explain/explainer.h
-library += common/shm/explain/motif_report.c common/shm/explain/reports.h
-library += common/shm/explain/motifs.c common/shm/explain/motifs.h
+library += common/shm/explain/motifs.c
 library += common/shm/explain/scored_sites.c common/shm/explain/scored_sites.h
-library += common/shm/explain/seqlets.c common/shm/explain/seqlets.h
 
 library += common/shm/fit/fivemer_fit.c
 library += common/shm/fit/loglinear_fit.c
-library += common/shm/fit/ridge.c common/shm/fit/ridge.h
-library += common/shm/fit/rounds.c common/shm/fit/rounds.h
+library += common/shm/fit/network_fit.c
 library += common/shm/fit/trainer.c common/shm/fit/trainer.h
 library += common/shm/fit/training.c common/shm/fit/training.h
 
-kernels += common/shm/network/layer_kernel.c common/shm/network/layer_kernel.h
+wide_kernels += common/shm/network/layer_kernel.c common/shm/network/layer_kernel.h
 library += common/shm/network/network.c common/shm/network/network.h
-library += common/shm/network/network_fit.c common/shm/network/network_fit.h
-library += common/shm/network/network_pass.c common/shm/network/network_pass.h
+library += common/shm/network/network_pass.c
 
 library += common/shm/sites/frameshift.h
 library += common/shm/sites/inherited.c

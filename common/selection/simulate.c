@@ -38,7 +38,7 @@ typedef struct {
 typedef struct Mutator {
     const Simulator *simulator;
     gsl_rng *generator;
-    ShmScratch *scratch;
+    ShmScratch scratch;
     Dict contexts; /* the germlines' sites that a wide model has predicted */
     VEC(Changes) by_context;
     VEC(CopyRange) ranges; /* its batch, whose text is in `kept` */
@@ -132,7 +132,7 @@ static Changes predict_once(Mutator *mutator, const ShmSite *site)
     uint32_t number = dict_add(&mutator->contexts, shm_site_key(site, (char[SHM_SITE_KEY]){0}));
     if (number == mutator->by_context.len) {
         Changes changes;
-        site_changes(mutator->rates, mutator->scratch, site, 1, &changes);
+        site_changes(mutator->rates, &mutator->scratch, site, 1, &changes);
         vec_push(&mutator->by_context, changes);
     }
     return mutator->by_context.at[number];
@@ -141,7 +141,7 @@ static Changes predict_once(Mutator *mutator, const ShmSite *site)
 static void predict_germline(Mutator *mutator, Str germline)
 {
     const ChangeRates *rates = mutator->rates;
-    bool wide = !shm_model_fivemers(rates->model);
+    bool wide = !rates->model->fivemers;
     ShmSite sites[MAX_COLUMNS];
     mutator->n_sites = shm_sites_of_sequence(germline, true, sites);
     memset(mutator->germline_bases, BASE_OTHER, 2 + mutator->n_sites + 2);
@@ -375,7 +375,6 @@ void simulate_copies(const CopyPlan *plan, Output *output)
     for (Mutator *mutator = run.mutators; mutator < run.mutators + thread_count(); mutator++) {
         mutator->simulator = &run;
         mutator->generator = random_new(plan->seed);
-        mutator->scratch = shm_scratch_new(run.heavy->model);
     }
     if (plan->changes)
         write_changes(&run, output);
@@ -383,7 +382,7 @@ void simulate_copies(const CopyPlan *plan, Output *output)
         write_batches(output, fetch_ranges, write_ranges, &run);
     for (Mutator *mutator = run.mutators; mutator < run.mutators + thread_count(); mutator++) {
         gsl_rng_free(mutator->generator);
-        shm_scratch_free(mutator->scratch);
+        shm_scratch_free(&mutator->scratch);
         dict_free(&mutator->contexts);
         vec_free(&mutator->by_context);
         vec_free(&mutator->ranges);

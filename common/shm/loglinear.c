@@ -83,21 +83,26 @@ void loglinear_free(LogLinear *model)
     free(model);
 }
 
+/* Fills the site's terms, and returns the correction of its 15-mer. */
+static Four find_terms(const LogLinear *model, ShmSite site, uint16_t *terms)
+{
+    shm_site_narrow(&site, model->width);
+    uint32_t word = site_terms(&site, terms);
+    uint32_t seen = dict_find(&model->words, (Str){(const char *)&word, sizeof word});
+    return seen == DICT_ABSENT ? (Four){0} : model->corrections[seen];
+}
+
 ShmRate loglinear_predict(const LogLinear *model, const ShmSite *site)
 {
     unsigned centre = site->bases[SHM_FLANK];
     if (centre == BASE_OTHER)
         return SHM_NO_RATE;
-    ShmSite narrowed = *site;
-    shm_site_narrow(&narrowed, model->width);
     uint16_t terms[MAX_SITE_TERMS];
-    uint32_t word = site_terms(&narrowed, terms);
+    Four correction = find_terms(model, *site, terms);
     bool positioned = model->uses_position && site->imgt_position;
-    Four sum = sum_terms(model->weights, terms,
+    Four sum = correction +
+               sum_terms(model->weights, terms,
                          positioned ? model->layout.per_site : model->layout.sequence_per_site);
-    uint32_t seen = dict_find(&model->words, (Str){(const char *)&word, sizeof word});
-    if (seen != DICT_ABSENT)
-        sum += model->corrections[seen];
 
     float log_rate = sum[positioned ? OUTPUT_POSITIONED_LOG_RATE : OUTPUT_LOG_RATE];
     double transition = sum[OUTPUT_TRANSITION] / 2;
@@ -153,10 +158,8 @@ static void share_among(double weight, uint32_t bases, double *of_place)
 Attribution loglinear_attribute(const LogLinear *model, const ShmSite *site, int new_base)
 {
     unsigned centre = site->bases[SHM_FLANK];
-    ShmSite narrowed = *site;
-    shm_site_narrow(&narrowed, model->width);
     uint16_t terms[MAX_SITE_TERMS];
-    uint32_t word = site_terms(&narrowed, terms);
+    Four correction = find_terms(model, *site, terms);
     bool positioned = model->uses_position && site->imgt_position;
     OutputMix mix = mix_for(centre, new_base, positioned);
 
@@ -170,10 +173,8 @@ Attribution loglinear_attribute(const LogLinear *model, const ShmSite *site, int
         share_among(mixed(&mix, model->weights[terms[i]]), model->term_bases[centre][i], of_place);
     for (size_t i = model->layout.sequence_per_site; positioned && i < model->layout.per_site; i++)
         result.baseline += mixed(&mix, model->weights[terms[i]]);
-    uint32_t seen = dict_find(&model->words, (Str){(const char *)&word, sizeof word});
-    if (seen != DICT_ABSENT)
-        share_among(mixed(&mix, model->corrections[seen]),
-                    ((1U << (2 * WORD_FLANK + 1)) - 1) << (SHM_FLANK - WORD_FLANK), of_place);
+    share_among(mixed(&mix, correction),
+                ((1U << (2 * WORD_FLANK + 1)) - 1) << (SHM_FLANK - WORD_FLANK), of_place);
     result.prediction = result.baseline;
     for (int i = 0; i < model->width; i++) {
         result.of_base[i] = of_place[SHM_FLANK - model->width / 2 + i];

@@ -1,11 +1,52 @@
-/* The default kind of model: sums of weights over a site's terms (shm/terms.h), plus a correction
- * for each 15-mer that was seen in training. */
+/* The default kind of model: sums of weights over a site's terms, plus a correction for each 15-mer
+ * that was seen in training. The terms are short words at set places in the context, and bins of
+ * the IMGT position (terms.c). */
 #ifndef IGSIEVE_SHM_LOGLINEAR_H
 #define IGSIEVE_SHM_LOGLINEAR_H
 
 #include "base/dict.h"
-#include "shm/fit/ridge.h"
 #include "shm/model_text.h"
+#include "shm/site.h"
+
+enum { MAX_SITE_TERMS = 192, MAX_TERM_GROUPS = 32 };
+
+/* Term 0 stands in where a word has an unknown base or there is no position; its weight is 0.
+ * Terms 1 to 4 are the centre base. */
+enum { ABSENT_TERM, FIRST_CENTRE_TERM };
+
+/* Terms of one form make a group, and share a prior. The groups of position come last. */
+typedef struct {
+    size_t n_terms, n_groups;
+    size_t per_site, sequence_per_site; /* how many terms a site has: all, and without position */
+    size_t group_end[MAX_TERM_GROUPS];  /* one past each group's last term */
+    float prior_sd[MAX_TERM_GROUPS];    /* of a weight, before tuning */
+} TermLayout;
+
+TermLayout term_layout(void);
+
+/* Fills per_site terms. Returns the code of the central 15-mer, or NO_WORD. */
+enum { WORD_FLANK = 7 };
+#define NO_WORD UINT32_MAX
+uint32_t site_terms(const ShmSite *site, uint16_t *terms);
+
+/* For each of a site's sequence_per_site terms, the bases of its word, as bits 1 << place in the
+ * site. They depend only on the centre base, which is not counted where it just chooses a table. */
+void term_bases(unsigned centre, uint32_t *bases);
+
+/* Four numbers worked on at once: a fit's four folds, or a model's four outputs. */
+typedef float Four __attribute__((vector_size(16)));
+
+static inline Four sum_terms(const Four *weights, const uint16_t *terms, size_t count)
+{
+    Four sums[4] = {{0}}; /* several, so that an addition need not wait for the last */
+    size_t i = 0;
+    for (; i + 4 <= count; i += 4)
+        for (size_t j = 0; j < 4; j++)
+            sums[j] += weights[terms[i + j]];
+    for (; i < count; i++)
+        sums[0] += weights[terms[i]];
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
 
 /* A weight's four numbers. The rate is fitted twice, so that a site without a position is served by
  * a model that never leant on one. The two contrasts give the substitution shares. */

@@ -103,52 +103,27 @@ const ModelEntry *model_text_require(const ModelText *text, const char *part, co
     return entry;
 }
 
-/* The text bounds the count, whatever shape it claims. */
-static const ModelEntry *require_numbers(const ModelText *text, const char *part, const char *name,
-                                         size_t rows, size_t columns)
+double *model_text_doubles(const ModelText *text, const char *part, const char *name, size_t rows,
+                           size_t columns)
 {
     const ModelEntry *entry = model_text_require(text, part, name);
     if (entry->rows != rows || entry->columns != columns)
         fail_at(text->file, entry->line, "\"%s %s\" has the shape %zux%zu where %zux%zu is needed",
                 part, name, entry->rows, entry->columns, rows, columns);
-    size_t spaces = 0;
+    size_t spaces = 0; /* so that the text bounds the count, whatever shape it claims */
     for (size_t i = 0; i < entry->values.len; i++)
         spaces += entry->values.at[i] == ' ';
     if (spaces + 1 != rows * columns)
         fail_at(text->file, entry->line, "\"%s %s\" does not hold %zu numbers; it is damaged", part,
                 name, rows * columns);
-    return entry;
-}
-
-static double take_number(const ModelText *text, const ModelEntry *entry, Str *rest)
-{
-    Str word = {0};
-    double value = 0;
-    if (!str_next(rest, ' ', &word) || !parse_real(word, &value) || fabs(value) > LARGEST_VALUE)
-        fail_at(text->file, entry->line, "\"" STR_FORMAT "\" is not a usable number",
-                STR_ARGS(word));
-    return value;
-}
-
-double *model_text_doubles(const ModelText *text, const char *part, const char *name, size_t rows,
-                           size_t columns)
-{
-    const ModelEntry *entry = require_numbers(text, part, name, rows, columns);
     double *values = xmalloc(rows * columns, sizeof *values);
-    Str rest = entry->values;
-    for (size_t i = 0; i < rows * columns; i++)
-        values[i] = take_number(text, entry, &rest);
+    Str rest = entry->values, word = {0};
+    for (double *value = values; value < values + rows * columns; value++)
+        if (!str_next(&rest, ' ', &word) || !parse_real(word, value) ||
+            fabs(*value) > LARGEST_VALUE)
+            fail_at(text->file, entry->line, "\"" STR_FORMAT "\" is not a usable number",
+                    STR_ARGS(word));
     return values;
-}
-
-void model_text_columns(const ModelText *text, const char *part, const char *name, size_t rows,
-                        size_t columns, float *const *column_at)
-{
-    const ModelEntry *entry = require_numbers(text, part, name, rows, columns);
-    Str rest = entry->values;
-    for (size_t row = 0; row < rows; row++)
-        for (size_t column = 0; column < columns; column++)
-            column_at[column][row] = (float)take_number(text, entry, &rest);
 }
 
 void model_text_begin(Buf *out, const char *kind)

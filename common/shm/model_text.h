@@ -30,9 +30,6 @@ const ModelEntry *model_text_require(const ModelText *text, const char *part, co
 /* Gives rows x columns numbers; release them with free(). */
 double *model_text_doubles(const ModelText *text, const char *part, const char *name, size_t rows,
                            size_t columns);
-/* Or puts each column where the caller wants it. */
-void model_text_columns(const ModelText *text, const char *part, const char *name, size_t rows,
-                        size_t columns, float *const *column_at);
 
 void model_text_begin(Buf *out, const char *kind);
 /* Control characters in `value` become spaces. */

@@ -10,7 +10,7 @@
  * Where only silent changes can be trusted, the rate is multiplied by their share. There are three
  * kinds of model for the rate and the shares (model.h):
  *
- *     s5f        a table of 5-mers (Yaari et al. 2013)                                 fivemer.h
+ *     s5f        a table of 5-mers (Yaari et al. 2013)                                 model.c
  *     loglinear  sums of weights for short words in the 21-mer, and for position       loglinear.h
  *     deepshm    a convolutional network (Tang, Krantsevich and MacCarthy 2022)        network/
  *
@@ -28,7 +28,7 @@
 
 /* A value that is "set by hand" has no outside source. The cross-validated scores in
  * igsieve-benchmarks(7) were measured with it. The priors of single terms stand beside those terms,
- * in terms.c and fit/fivemer_fit.c, and the networks' published shapes in network/network_fit.c. */
+ * in terms.c and fit/fivemer_fit.c, and the networks' published shapes in fit/network_fit.c. */
 static const struct {
     /* UNKNOWN ALLELES. The rate of one change is at most over_load x the allele's mean rate +
      * over_others x that of the site's other changes; or silent_over_load x the mean, where the

@@ -1,4 +1,6 @@
-#include "shm/terms.h"
+/* The terms of the log-linear model. A stored model lists its weights in this order, so changing
+ * the terms needs a new format version. */
+#include "shm/loglinear.h"
 
 #include "seq/imgt.h"
 
@@ -94,7 +96,7 @@ TermLayout term_layout(void)
 /* Two bits for each base of the context, the first lowest. */
 typedef struct {
     uint64_t bases, unknown;
-} Strand;
+} PackedContext;
 
 static inline unsigned bits_at(uint64_t bits, int start, int span)
 {
@@ -118,7 +120,8 @@ static inline unsigned cross_value(uint64_t bases, Cross cross)
     }
 }
 
-static inline unsigned word_term(const WordForm *form, Strand strand, int start, unsigned table)
+static inline unsigned word_term(const WordForm *form, PackedContext strand, int start,
+                                 unsigned table)
 {
     unsigned word = bits_at(strand.bases, start, form->span);
     if (form->wobbly)
@@ -132,8 +135,8 @@ static inline unsigned word_term(const WordForm *form, Strand strand, int start,
 }
 
 /* The loops are unrolled so that every shift and offset becomes a constant. */
-static inline __attribute__((always_inline)) void fill_terms(Strand forward, Strand oriented,
-                                                             unsigned position, uint16_t *terms)
+static inline __attribute__((always_inline)) void
+fill_terms(PackedContext forward, PackedContext oriented, unsigned position, uint16_t *terms)
 {
     unsigned table = FIRST_CENTRE_TERM;
 #pragma GCC unroll 32
@@ -162,7 +165,7 @@ static inline __attribute__((always_inline)) void fill_terms(Strand forward, Str
 
 uint32_t site_terms(const ShmSite *site, uint16_t *terms)
 {
-    Strand forward = {0}, reverse = {0};
+    PackedContext forward = {0}, reverse = {0};
     for (int i = 0; i < SHM_CONTEXT; i++) {
         uint64_t base = site->bases[i] & 3U, unknown = site->bases[i] >> 2;
         forward.bases |= base << 2 * i;
@@ -170,11 +173,12 @@ uint32_t site_terms(const ShmSite *site, uint16_t *terms)
         reverse.bases = reverse.bases << 2 | code_complement((unsigned)base);
         reverse.unknown = reverse.unknown << 2 | unknown;
     }
-    Strand oriented = site->bases[SHM_FLANK] >= BASE_G ? reverse : forward;
+    PackedContext oriented = site->bases[SHM_FLANK] >= BASE_G ? reverse : forward;
     if (forward.unknown) /* without one, the usual case, the tests for unknown bases fold away */
         fill_terms(forward, oriented, site->imgt_position, terms);
     else
-        fill_terms((Strand){forward.bases}, (Strand){oriented.bases}, site->imgt_position, terms);
+        fill_terms((PackedContext){forward.bases}, (PackedContext){oriented.bases},
+                   site->imgt_position, terms);
     enum { SPAN = 2 * WORD_FLANK + 1 };
     return bits_at(forward.unknown, -WORD_FLANK, SPAN) ? NO_WORD
                                                        : bits_at(forward.bases, -WORD_FLANK, SPAN);

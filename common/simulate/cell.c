@@ -8,7 +8,7 @@ enum { LONGEST = 48, MOST_TRIES = 1000, MOST_DRAWS = 4000 };
 static void tabulate_mutations(LocusModel *model, Locus locus)
 {
     ShmModel *s5f = shm_model_open(shm_s5f_name(locus));
-    const ShmRate *rates = shm_model_fivemers(s5f);
+    const ShmRate *rates = s5f->fivemers;
     double hottest = 0;
     for (size_t code = 0; code < TARGETING_CONTEXTS; code++)
         hottest = fmax(hottest, rates[code].mutability);

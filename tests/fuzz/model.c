@@ -9,8 +9,8 @@ void parse(Str bytes)
     ShmSite sites[32];
     ShmRate rates[32];
     ShmModel *model = shm_model_from_memory("fuzz", bytes);
-    ShmScratch *scratch = shm_scratch_new(model);
-    shm_predict(model, scratch, sites, shm_sites_of_sequence(str_of(BASES), true, sites), rates);
-    shm_scratch_free(scratch);
+    ShmScratch scratch = {0};
+    shm_predict(model, &scratch, sites, shm_sites_of_sequence(str_of(BASES), true, sites), rates);
+    shm_scratch_free(&scratch);
     shm_model_close(model);
 }

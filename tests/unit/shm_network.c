@@ -2,8 +2,6 @@
 #include "unit.h"
 
 #include "shm/model.h"
-#include "shm/network/network_pass.h"
-#include "shm/terms.h"
 #include "stats/random.h"
 
 enum { ROWS = 37, MAX_WIDTH = 2048 };
@@ -82,11 +80,12 @@ typedef void Check(const Network *network, NetworkPass *pass, const NetworkTarge
 
 static void for_each_network(Check *check)
 {
-    bool has_avx2 = kernel_use_avx2;
-    for (size_t i = 0; i < 2 * COUNT_OF(SHAPES); i++) {
-        kernel_use_avx2 = has_avx2 && i % 2;
+    bool has_avx2 = kernel_use_avx2, has_avx512 = kernel_use_avx512;
+    for (size_t i = 0; i < 3 * COUNT_OF(SHAPES); i++) {
+        kernel_use_avx2 = has_avx2 && i % 3;
+        kernel_use_avx512 = has_avx512 && i % 3 == 2;
         gsl_rng *generator = random_new((int64_t)i);
-        Network *network = random_network(SHAPES[i / 2], generator);
+        Network *network = random_network(SHAPES[i / 3], generator);
         NetworkPass *pass = pass_new(network);
         NetworkTarget targets[ROWS];
         for (size_t row = 0; row < ROWS; row++)
@@ -99,6 +98,7 @@ static void for_each_network(Check *check)
         gsl_rng_free(generator);
     }
     kernel_use_avx2 = has_avx2;
+    kernel_use_avx512 = has_avx512;
 }
 
 static void check_prediction(const Network *network, NetworkPass *pass,
@@ -283,7 +283,7 @@ TEST(an_answer_does_not_depend_on_the_other_sites)
     gsl_rng *generator = random_new(1);
     const ShmSite founder = random_site(generator, false);
     ShmModel *model = shm_model_open(SHM_DEFAULT_MODEL);
-    ShmScratch *scratch = shm_scratch_new(model);
+    ShmScratch scratch = {0};
     for (int round = 0; round < 100; round++) {
         ShmSite sites[SITES];
         for (size_t i = 0; i < SITES; i++) {
@@ -293,12 +293,12 @@ TEST(an_answer_does_not_depend_on_the_other_sites)
             sites[i].imgt_position = (uint16_t)(gsl_rng_uniform_int(generator, 40) * 8);
         }
         ShmRate together[SITES], alone[SITES];
-        shm_predict(model, scratch, sites, SITES, together);
+        shm_predict(model, &scratch, sites, SITES, together);
         for (size_t i = 0; i < SITES; i++)
-            shm_predict(model, scratch, &sites[i], 1, &alone[i]);
+            shm_predict(model, &scratch, &sites[i], 1, &alone[i]);
         assert_memory_equal(together, alone, sizeof alone);
     }
-    shm_scratch_free(scratch);
+    shm_scratch_free(&scratch);
     shm_model_close(model);
     gsl_rng_free(generator);
 }

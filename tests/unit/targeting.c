@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "model/targeting.h"
-#include "shm/terms.h"
+#include "shm/loglinear.h"
 #include "stats/random.h"
 
 static const Targeting *centre_of(Locus locus, const char *fivemer)

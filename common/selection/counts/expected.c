@@ -27,7 +27,7 @@ void expectation_init(Expectation *expectation, ChangeRates *rates, const Effect
 {
     expectation->rates = rates;
     expectation->effects = effects;
-    expectation->wide = !shm_model_fivemers(rates->model);
+    expectation->wide = !rates->model->fivemers;
     const Targeting *hot_spots = targeting_table(LOCUS_ANY);
     double means[BASE_OTHER + 1] = {0};
     for (unsigned code = 0; code < TARGETING_CONTEXTS; code++) {
@@ -125,7 +125,7 @@ static inline void codon_fivemers(unsigned before, unsigned own, unsigned after,
 
 void ancestor_cache_free(AncestorCache *cache)
 {
-    shm_scratch_free(cache->model);
+    shm_scratch_free(&cache->model);
     dict_free(&cache->contexts);
     dict_free(&cache->germlines);
     vec_free(&cache->by_context);
@@ -187,8 +187,7 @@ static const struct CodonRates *codon_rates(const Expectation *expectation, Ance
     }
     uint32_t number = dict_add(&cache->contexts, (Str){(const char *)&context, sizeof context});
     if (number == cache->by_context.len) {
-        cache->model = cache->model ? cache->model : shm_scratch_new(expectation->rates->model);
-        vec_push(&cache->by_context, predict_codon(expectation, cache->model, &context));
+        vec_push(&cache->by_context, predict_codon(expectation, &cache->model, &context));
     }
     return &cache->by_context.at[number];
 }

@@ -60,7 +60,7 @@ typedef struct {
 
 /* One thread's answers for the codons and germlines that it has met. Empty when zeroed. */
 typedef struct {
-    ShmScratch *model;
+    ShmScratch model;
     Dict contexts, germlines;
     VEC(struct CodonRates) by_context;
     VEC(Ancestor) by_germline;

@@ -129,14 +129,14 @@ ChangeRates *rates_open(const char *model, bool symmetric)
     rates->name = built_in < SHM_BUILT_IN_MODELS ? SHM_BUILT_IN[built_in] : "";
     rates->symmetric = symmetric;
     shm_model_require_both(rates->model);
-    ShmScratch *scratch = shm_scratch_new(rates->model);
+    ShmScratch scratch = {0};
     for (unsigned first = 0; first < TARGETING_CONTEXTS; first += MAX_CHANGED_SITES) {
         ShmSite sites[MAX_CHANGED_SITES];
         for (unsigned i = 0; i < MAX_CHANGED_SITES; i++)
             sites[i] = shm_site_of_fivemer(first + i);
-        site_changes(rates, scratch, sites, MAX_CHANGED_SITES, rates->by_fivemer + first);
+        site_changes(rates, &scratch, sites, MAX_CHANGED_SITES, rates->by_fivemer + first);
     }
-    shm_scratch_free(scratch);
+    shm_scratch_free(&scratch);
     return rates;
 }
 

@@ -102,6 +102,17 @@ void evidence_add_replicate(GroupEvidence *evidence, Replicate replicate)
     }
 }
 
+void evidence_prefetch(const GroupEvidence *evidence)
+{
+    enum { PER_LINE = 64 / sizeof(KeySum), MOST_LINES = 16 };
+    for (size_t i = 0; i < MIN(evidence->classes.len, MOST_LINES * PER_LINE); i += PER_LINE)
+        __builtin_prefetch(evidence->classes.at + i);
+    for (size_t i = 0; i < MIN(evidence->genes.len, MOST_LINES * PER_LINE); i += PER_LINE)
+        __builtin_prefetch(evidence->genes.at + i);
+    for (size_t i = 0; i < MIN(evidence->bins.len, MOST_LINES); i++)
+        __builtin_prefetch(evidence->bins.at + i);
+}
+
 void evidence_merge(GroupEvidence *evidence, const GroupEvidence *more)
 {
     for (size_t i = 0; i < more->classes.len; i++)

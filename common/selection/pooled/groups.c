@@ -53,7 +53,7 @@ typedef struct {
     const Row *row;
     size_t key_end;
     bool is_posterior, counts;
-    uint32_t gene;
+    uint32_t gene, subject;
     Trial trial;
 } TrialRow;
 
@@ -84,33 +84,42 @@ static void read_row(const void *context, void *own, const Row *row, Buf *out)
         read->gene = gene_key(&worker->genes, region, row_text(row, job->v_call));
 }
 
-static void add_row(GroupReading *job, const TrialRow *read, Str key)
+/* A stored posterior is merged at once. */
+static void find_subject(GroupReading *job, TrialRow *read, Str key)
 {
     Str name = row_text(read->row, job->rules->subject);
-    if (read->is_posterior) {
-        const char *problem = posterior_merge(&job->set, key, row_text(read->row, job->posterior),
-                                              job->rules->rename ? &name : NULL, name);
-        if (problem)
-            row_fail(read->row, "%s", problem);
+    if (!read->is_posterior) {
+        read->subject = group_set_subject(&job->set, key, name);
         return;
     }
-    uint32_t subject = group_set_subject(&job->set, key, name);
-    if (!read->counts)
-        return;
-    GroupEvidence *evidence = &job->set.subjects.at[subject].evidence;
-    Replicate replicate = evidence_add_trial(evidence, &read->trial, read->gene);
-    if (!clone_check_add(&job->clones, read->row, subject, replicate))
-        evidence_add_replicate(evidence, replicate);
+    const char *problem = posterior_merge(&job->set, key, row_text(read->row, job->posterior),
+                                          job->rules->rename ? &name : NULL, name);
+    if (problem)
+        row_fail(read->row, "%s", problem);
 }
 
+/* The subjects are found first, so that with thousands their evidence can be fetched ahead. */
 static void commit(void *context, void *own)
 {
+    enum { AHEAD = 4, CACHED_SUBJECTS = 64 };
     GroupReading *job = context;
     Worker *worker = own;
-    for (size_t i = 0, start = 0; i < worker->rows.len; start = worker->rows.at[i++].key_end)
-        add_row(job, &worker->rows.at[i],
-                str_slice(buf_view(&worker->keys), start, worker->rows.at[i].key_end));
-    group_set_spill(&job->set, worker->rows.len);
+    TrialRow *rows = worker->rows.at;
+    size_t count = worker->rows.len;
+    for (size_t i = 0, start = 0; i < count; start = rows[i++].key_end)
+        find_subject(job, &rows[i], str_slice(buf_view(&worker->keys), start, rows[i].key_end));
+    SubjectEvidence *subjects = job->set.subjects.at;
+    for (size_t i = 0; i < count; i++) {
+        if (job->set.subjects.len > CACHED_SUBJECTS && i + AHEAD < count && rows[i + AHEAD].counts)
+            evidence_prefetch(&subjects[rows[i + AHEAD].subject].evidence);
+        if (!rows[i].counts)
+            continue;
+        GroupEvidence *evidence = &subjects[rows[i].subject].evidence;
+        Replicate replicate = evidence_add_trial(evidence, &rows[i].trial, rows[i].gene);
+        if (!clone_check_add(&job->clones, rows[i].row, rows[i].subject, replicate))
+            evidence_add_replicate(evidence, replicate);
+    }
+    group_set_spill(&job->set, count);
     worker->rows.len = worker->keys.len = 0;
 }
 

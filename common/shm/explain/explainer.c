@@ -10,21 +10,21 @@ enum { SLOTS = 1 << 15 };
 typedef struct {
     char kmer[SHM_CONTEXT];
     Attribution attribution;
-} Slot;
+} ExplainedKmer;
 
 struct Explainer {
     const Network *network;
     int new_base;
     size_t steps;
     pthread_mutex_t lock; /* guards the slots */
-    Slot *slots;
+    ExplainedKmer *slots;
 };
 
 Explainer *explainer_new(const Network *network, int new_base, size_t steps)
 {
     Explainer *explainer = xmalloc(1, sizeof *explainer);
     *explainer = (Explainer){network, new_base, steps, PTHREAD_MUTEX_INITIALIZER,
-                             xcalloc(SLOTS, sizeof(Slot))};
+                             xcalloc(SLOTS, sizeof(ExplainedKmer))};
     return explainer;
 }
 
@@ -51,11 +51,11 @@ double explained_output(const Explainer *explainer, const ShmSite *site, Matrix 
 Attribution explain_site(Explainer *explainer, NetworkPass *pass, const ShmSite *site)
 {
     size_t k = explainer->network->shape.k;
-    Slot answer = {0};
+    ExplainedKmer answer = {0};
     shm_site_letters(site, (int)k, answer.kmer);
-    Slot *slot = &explainer->slots[hash_bytes((Str){answer.kmer, k}) % SLOTS];
+    ExplainedKmer *slot = &explainer->slots[hash_bytes((Str){answer.kmer, k}) % SLOTS];
     pthread_mutex_lock(&explainer->lock);
-    Slot held = *slot;
+    ExplainedKmer held = *slot;
     pthread_mutex_unlock(&explainer->lock);
     if (memcmp(held.kmer, answer.kmer, k) == 0)
         return held.attribution;

@@ -3,7 +3,7 @@
 #ifndef IGSIEVE_SHM_EXPLAIN_EXPLAINER_H
 #define IGSIEVE_SHM_EXPLAIN_EXPLAINER_H
 
-#include "shm/network/network_pass.h"
+#include "shm/network/network.h"
 
 typedef struct Explainer Explainer;
 

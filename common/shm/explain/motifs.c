@@ -1,13 +1,111 @@
-#include "shm/explain/motifs.h"
+/* Recurring motifs in attributions, after TF-MoDISco (Shrikumar et al. 2018). Seqlets, the
+ * stretches of k-mers that matter most to a model, are aligned and clustered by the likeness of
+ * their attributions. The strands are kept apart. */
+#include "shm/explain/scored_sites.h"
 
 #include "base/threads.h"
-#include "shm/explain/seqlets.h"
+#include "io/table/cells.h"
+#include "shm/shm.h"
+
+#include <gsl/gsl_statistics_float.h>
 
 /* The seqlets that may found a cluster are a sample, so that the work is linear in the input. */
 enum { MAX_FOUNDERS = 500, FOUNDING_ROUNDS = 3, ROUNDS = 6, MAX_SHIFT = 3 };
 enum { TASK_SEQLETS = 256 };
 
-void motif_add(Motif *motif, const ScoredSite *site, int start, double copies)
+typedef struct {
+    const ScoredSite *site;
+    int start;      /* of its window, among the site's bases */
+    float strength; /* the window's summed attributions, times the sign */
+} Seqlet;
+
+typedef VEC(Seqlet) SeqletList;
+
+static const double SD_PER_MEDIAN_DEVIATION = 1.4826;
+
+static float window_sum(const ScoredSite *site, int start, int window)
+{
+    float sum = 0;
+    for (int i = start; i < start + window; i++)
+        sum += site->attributions[i];
+    return sum;
+}
+
+/* Reorders the values. */
+static double quantile(float *values, size_t count, double share)
+{
+    return gsl_stats_float_select(values, 1, count, (size_t)(share * (double)(count - 1)));
+}
+
+static double find_threshold(const ScoredSite *sites, size_t count, int width, int window, int sign)
+{
+    int first = SHM_FLANK - width / 2;
+    float *values = xmalloc(count * (size_t)width, sizeof *values);
+    size_t filled = 0;
+    for (size_t i = 0; i < count; i++)
+        for (int place = first; place < first + width; place++)
+            values[filled++] = fabsf(sites[i].attributions[place]);
+    double background = SD_PER_MEDIAN_DEVIATION * quantile(values, filled, 0.5) * sqrt(window);
+    filled = 0;
+    for (size_t i = 0; i < count; i++)
+        for (int start = first; start + window <= first + width; start++)
+            values[filled++] = (float)sign * window_sum(&sites[i], start, window);
+    double threshold =
+        fmax(SHM.seqlet_deviations * background, quantile(values, filled, 1 - SHM.most_passing));
+    threshold = fmin(threshold, quantile(values, filled, 1 - SHM.fewest_passing));
+    free(values);
+    return threshold;
+}
+
+static int compare_seqlets(const void *one, const void *other)
+{
+    const Seqlet *a = one, *b = other;
+    if (a->strength != b->strength)
+        return COMPARE(b->strength, a->strength);
+    return a->site != b->site ? COMPARE(a->site, b->site) : COMPARE(a->start, b->start);
+}
+
+/* The windows, within the central `width` bases, whose attributions sum far to the side of `sign`
+ * (1 or -1). Those of one site do not overlap. The strongest come first. */
+static SeqletList seqlets_find(const ScoredSite *sites, size_t count, int width, int window,
+                               int sign)
+{
+    SeqletList seqlets = {0};
+
+    double threshold = find_threshold(sites, count, width, window, sign);
+    int first = SHM_FLANK - width / 2, last = first + width - window;
+    for (const ScoredSite *site = sites; site < sites + count; site++) {
+        float sums[SHM_CONTEXT] = {0};
+        for (int start = first; start <= last; start++)
+            sums[start] = (float)sign * window_sum(site, start, window);
+        for (;;) {
+            int best = first;
+            for (int start = first; start <= last; start++)
+                best = sums[start] > sums[best] ? start : best;
+            if (sums[best] <= 0 || sums[best] < threshold)
+                break;
+            vec_push(&seqlets, (Seqlet){site, best, sums[best]});
+            for (int start = MAX(first, best - window + 1); start < best + window; start++)
+                sums[start] = 0;
+        }
+    }
+    sort_items(seqlets.at, seqlets.len, sizeof(Seqlet), compare_seqlets);
+    return seqlets;
+}
+
+/* Aligned stretches, summed. Empty when zeroed. */
+typedef struct {
+    int width, sign;
+    double members;
+    double counts[SHM_CONTEXT][4], attributions[SHM_CONTEXT][4];
+    /* How many stretches start at each place among their site's bases, SHM_CONTEXT added. */
+    double starts[2 * SHM_CONTEXT];
+} Motif;
+
+typedef VEC(Motif) MotifList;
+
+/* Adds motif->width bases from `start`, which may lie outside the site's bases. */
+static void motif_add(Motif *motif, const ScoredSite *site, int start, double copies)
 {
     motif->members += copies;
     motif->starts[start + SHM_CONTEXT] += copies;
@@ -18,25 +116,6 @@ void motif_add(Motif *motif, const ScoredSite *site, int start, double copies)
             motif->attributions[i][base] += copies * site->attributions[start + i];
         }
     }
-}
-
-int motif_offset(const Motif *motif)
-{
-    int best = 0;
-    for (int i = 0; i < (int)COUNT_OF(motif->starts); i++)
-        best = motif->starts[i] > motif->starts[best] ? i : best;
-    return best - SHM_CONTEXT - SHM_FLANK;
-}
-
-/* The bases at least a third as common as the commonest. */
-char motif_letter(const Motif *motif, int position)
-{
-    const double *counts = motif->counts[position];
-    double most = fmax(fmax(counts[0], counts[1]), fmax(counts[2], counts[3]));
-    unsigned set = 0;
-    for (unsigned base = 0; base < 4; base++)
-        set |= (unsigned)(3 * counts[base] >= most) << base;
-    return IUPAC_LETTERS[set];
 }
 
 /* A motif's attributions, scaled to length 1. The last column is for unknown bases. */
@@ -81,7 +160,7 @@ typedef struct {
 
 typedef struct {
     int motif, start; /* the motif is -1 if none is alike enough */
-} Placement;
+} SeqletPlace;
 
 typedef struct {
     SeqletList seqlets;
@@ -89,11 +168,11 @@ typedef struct {
     double similarity;
     VEC(Pattern) patterns;
     VEC(PatternBlock) blocks; /* the same, and zeros in the lanes left over */
-    Placement *placements;
+    SeqletPlace *placements;
     MotifList motifs; /* of the last round, the largest first */
-} Clustering;
+} SeqletClusters;
 
-static void add_pattern(Clustering *clustering, const Pattern *pattern)
+static void add_pattern(SeqletClusters *clustering, const Pattern *pattern)
 {
     size_t lane = clustering->patterns.len % PATTERN_LANES;
     vec_push(&clustering->patterns, *pattern);
@@ -131,11 +210,11 @@ static int best_lane(const PatternBlock *block, const ScoredSite *site, int star
 
 /* The seqlet's best pattern and shift. Its length counts all of its own window, so that a shift
  * gains nothing by leaving part of that out. */
-static Placement place(const Clustering *clustering, const Seqlet *seqlet)
+static SeqletPlace place(const SeqletClusters *clustering, const Seqlet *seqlet)
 {
     int width = clustering->empty.width;
     const ScoredSite *site = seqlet->site;
-    Placement best = {-1};
+    SeqletPlace best = {-1};
     double most = clustering->similarity;
     for (int shift = -MAX_SHIFT; shift <= MAX_SHIFT; shift++) {
         int start = seqlet->start - MOTIF_FLANK + shift;
@@ -150,7 +229,7 @@ static Placement place(const Clustering *clustering, const Seqlet *seqlet)
             int lane = best_lane(&clustering->blocks.at[block], site, start, width, &bar);
             if (lane >= 0) {
                 most = bar / length;
-                best = (Placement){(int)block * PATTERN_LANES + lane, start};
+                best = (SeqletPlace){(int)block * PATTERN_LANES + lane, start};
             }
         }
     }
@@ -158,7 +237,7 @@ static Placement place(const Clustering *clustering, const Seqlet *seqlet)
 }
 
 /* From the strongest down, a seqlet in no motif and unlike all before it starts a pattern. */
-static void found_patterns(Clustering *clustering)
+static void found_patterns(SeqletClusters *clustering)
 {
     size_t left = 0, passed = 0;
     for (size_t i = 0; i < clustering->seqlets.len; i++)
@@ -185,14 +264,14 @@ static int compare_motifs(const void *one, const void *other)
 }
 
 /* Sums the seqlets of each pattern, and keeps the motifs of at least `least`. */
-static void gather(Clustering *clustering, double least)
+static void gather(SeqletClusters *clustering, double least)
 {
     MotifList *motifs = &clustering->motifs;
     motifs->len = 0;
     for (size_t i = 0; i < clustering->patterns.len; i++)
         vec_push(motifs, clustering->empty);
     for (size_t i = 0; motifs->len && i < clustering->seqlets.len; i++) {
-        Placement placement = clustering->placements[i];
+        SeqletPlace placement = clustering->placements[i];
         if (placement.motif >= 0)
             motif_add(&motifs->at[placement.motif], clustering->seqlets.at[i].site, placement.start,
                       1);
@@ -204,7 +283,7 @@ static void gather(Clustering *clustering, double least)
 
 /* A motif much like a larger one gets no pattern, so that its seqlets go there. Means are more
  * alike than their members, so the bar is higher than for a seqlet. */
-static void renew_patterns(Clustering *clustering)
+static void renew_patterns(SeqletClusters *clustering)
 {
     const MotifList *motifs = &clustering->motifs;
     double bar = (1 + clustering->similarity) / 2;
@@ -229,19 +308,19 @@ typedef struct {
     int width, window;
     double min_seqlets;
     int round; /* those done */
-    Clustering sides[SIDES];
-} Search;
+    SeqletClusters sides[SIDES];
+} MotifSearch;
 
 /* All that comes between two placings of the seqlets. */
 static void prepare_round(void *context, size_t side, size_t worker)
 {
     (void)worker;
-    Search *search = context;
-    Clustering *clustering = &search->sides[side];
+    MotifSearch *search = context;
+    SeqletClusters *clustering = &search->sides[side];
     if (search->round == 0) {
         clustering->seqlets = seqlets_find(search->sites, search->count, search->width,
                                            search->window, clustering->empty.sign);
-        clustering->placements = xcalloc(clustering->seqlets.len, sizeof(Placement));
+        clustering->placements = xcalloc(clustering->seqlets.len, sizeof(SeqletPlace));
         for (size_t i = 0; i < clustering->seqlets.len; i++)
             clustering->placements[i].motif = -1;
     } else {
@@ -256,19 +335,22 @@ static void prepare_round(void *context, size_t side, size_t worker)
 static void place_some(void *context, size_t task, size_t worker)
 {
     (void)worker;
-    const Clustering *clustering = &((const Search *)context)->sides[task % SIDES];
+    const SeqletClusters *clustering = &((const MotifSearch *)context)->sides[task % SIDES];
     size_t first = task / SIDES * TASK_SEQLETS;
     for (size_t i = first; i < MIN(first + TASK_SEQLETS, clustering->seqlets.len); i++)
         clustering->placements[i] = place(clustering, &clustering->seqlets.at[i]);
 }
 
-MotifList motifs_find(const ScoredSite *sites, size_t count, int width, const MotifRecipe *recipe)
+/* Copies count once. Motifs that raise the output come first, and within a sign the largest. */
+static MotifList motifs_find(const ScoredSite *sites, size_t count, int width,
+                             const MotifRecipe *recipe)
 {
-    Search search = {sites, count, width, MIN((int)recipe->window, width),
-                     (double)recipe->min_seqlets};
+    MotifSearch search = {sites, count, width, MIN((int)recipe->window, width),
+                          (double)recipe->min_seqlets};
     for (size_t side = 0; side < SIDES; side++)
-        search.sides[side] = (Clustering){.empty = {search.window + 2 * MOTIF_FLANK, side ? -1 : 1},
-                                          .similarity = recipe->similarity};
+        search.sides[side] =
+            (SeqletClusters){.empty = {search.window + 2 * MOTIF_FLANK, side ? -1 : 1},
+                             .similarity = recipe->similarity};
     parallel_for(SIDES, prepare_round, &search);
     size_t most = MAX(search.sides[0].seqlets.len, search.sides[1].seqlets.len);
     while (search.round++ < ROUNDS) {
@@ -276,7 +358,7 @@ MotifList motifs_find(const ScoredSite *sites, size_t count, int width, const Mo
         parallel_for(SIDES, prepare_round, &search);
     }
     MotifList all = {0};
-    for (Clustering *side = search.sides; side < search.sides + SIDES; side++) {
+    for (SeqletClusters *side = search.sides; side < search.sides + SIDES; side++) {
         for (size_t i = 0; i < side->motifs.len; i++)
             vec_push(&all, side->motifs.at[i]);
         vec_free(&side->motifs);
@@ -286,4 +368,180 @@ MotifList motifs_find(const ScoredSite *sites, size_t count, int width, const Mo
         free(side->placements);
     }
     return all;
+}
+
+static const char *const MATRIX[] = {"motif", "members", "consensus", "position", "offset",
+                                     "A",     "C",       "G",         "T",        NULL};
+
+bool is_matrix_column(Str name)
+{
+    for (const char *const *column = MATRIX; *column; column++)
+        if (str_equal_nocase(name, str_of(*column)))
+            return true;
+    return false;
+}
+
+/* `key` holds the cells of the group and context, and joined they name the motif. */
+static void name_cell(Str key, const Motif *motif, int number, Buf *out)
+{
+    for (size_t i = 0; i < key.len; i++)
+        buf_char(out, (char)(key.at[i] == '\t' ? '_' : key.at[i]));
+    if (motif->sign)
+        buf_printf(out, "%s_%d", motif->sign > 0 ? "up" : "down", number);
+    else if (key.len)
+        out->len--;
+    else
+        buf_text(out, "all");
+    end_cell(out);
+}
+
+/* The members that have a base at a position. */
+static inline double motif_depth(const Motif *motif, int position)
+{
+    const double *counts = motif->counts[position];
+    return counts[0] + counts[1] + counts[2] + counts[3];
+}
+
+/* The first position's commonest distance from the mutated base. */
+static int motif_offset(const Motif *motif)
+{
+    int best = 0;
+    for (int i = 0; i < (int)COUNT_OF(motif->starts); i++)
+        best = motif->starts[i] > motif->starts[best] ? i : best;
+    return best - SHM_CONTEXT - SHM_FLANK;
+}
+
+/* The bases at least a third as common as the commonest. */
+static char motif_letter(const Motif *motif, int position)
+{
+    const double *counts = motif->counts[position];
+    double most = fmax(fmax(counts[0], counts[1]), fmax(counts[2], counts[3]));
+    unsigned set = 0;
+    for (unsigned base = 0; base < 4; base++)
+        set |= (unsigned)(3 * counts[base] >= most) << base;
+    return IUPAC_LETTERS[set];
+}
+
+static void write_motif(Str key, const Motif *motif, int number, Buf *out)
+{
+    char consensus[SHM_CONTEXT];
+    int shown[SHM_CONTEXT], n_shown = 0;
+    for (int i = 0; i < motif->width; i++) {
+        /* Where most members have no base, as past a k-mer's end, chance would look like pattern.
+         */
+        if (2 * motif_depth(motif, i) >= motif->members) {
+            consensus[n_shown] = motif_letter(motif, i);
+            shown[n_shown++] = i;
+        }
+    }
+    for (int row = 0; row < n_shown; row++) {
+        int i = shown[row];
+        buf_str(out, key);
+        name_cell(key, motif, number, out);
+        cell_integer(out, (int64_t)motif->members);
+        cell_str(out, (Str){consensus, (size_t)n_shown});
+        cell_integer(out, row + 1);
+        cell_integer(out, motif_offset(motif) + i);
+        for (int base = 0; base < 4; base++)
+            cell_real(out, motif->counts[i][base] / motif_depth(motif, i));
+        for (int base = 0; motif->sign && base < 4; base++)
+            cell_real(out, motif->attributions[i][base] / motif_depth(motif, i));
+        end_row(out);
+    }
+}
+
+static void write_motifs(Str key, const ScoredList *list, int width, const MotifRecipe *recipe,
+                         Buf *out)
+{
+    if (!list->len)
+        return;
+    if (!recipe) {
+        Motif pile = {width};
+        for (size_t i = 0; i < list->len; i++)
+            motif_add(&pile, &list->at[i], SHM_FLANK - width / 2, list->at[i].copies);
+        write_motif(key, &pile, 0, out);
+        return;
+    }
+    MotifList motifs = motifs_find(list->at, list->len, width, recipe);
+    int numbers[2] = {0};
+    for (size_t i = 0; i < motifs.len; i++)
+        write_motif(key, &motifs.at[i], ++numbers[motifs.at[i].sign > 0], out);
+    vec_free(&motifs);
+}
+
+/* The site as its other strand reads. */
+static ScoredSite turned(const ScoredSite *scored)
+{
+    ScoredSite other = *scored;
+    other.site = shm_site_turned(&scored->site);
+    for (int i = 0; i < SHM_CONTEXT; i++)
+        other.attributions[i] = scored->attributions[SHM_CONTEXT - 1 - i];
+    return other;
+}
+
+static void choose_sites(const ScoredList *all, const ShmContext *context, Strand strand,
+                         ScoredList *chosen)
+{
+    for (const ScoredSite *at = all->at; at < all->at + all->len; at++) {
+        if (strand != STRAND_BOTTOM && context_matches(context, &at->site, STRAND_TOP))
+            vec_push(chosen, *at);
+        else if (strand != STRAND_TOP && context_matches(context, &at->site, STRAND_BOTTOM))
+            vec_push(chosen, turned(at));
+    }
+}
+
+typedef struct {
+    const ScoredSites *sites;
+    const ContextChoice *within;
+    const MotifRecipe *recipe;
+
+    Buf *texts; /* by group and then context */
+} MotifReport;
+
+static void write_part(void *context, size_t part, size_t worker)
+{
+    (void)worker;
+    const MotifReport *report = context;
+    const ScoredSites *sites = report->sites;
+    size_t n_contexts = report->within->list.len, group = part / MAX(n_contexts, 1);
+    const ScoredList *all = &sites->lists.at[group];
+    ScoredList chosen = {0};
+    Buf key = {0}, text = {0};
+    buf_str(&key, all->group);
+    if (n_contexts) {
+        const ShmContext *wanted = &report->within->list.at[part % n_contexts];
+        cell_text(&key, wanted->name);
+        choose_sites(all, wanted, report->within->strand, &chosen);
+    }
+    write_motifs(buf_view(&key), n_contexts ? &chosen : all, sites->width, report->recipe, &text);
+    report->texts[part] = text;
+    vec_free(&chosen);
+    buf_free(&key);
+}
+
+void report_motifs(const ScoredSites *sites, const ContextChoice *within, const MotifRecipe *recipe,
+                   Output *output)
+{
+    static const char *const WEIGHTS[] = {"weight_A", "weight_C", "weight_G", "weight_T", NULL};
+    Buf *out = output_text(output);
+    if (within->list.len)
+        cell_text(out, "context");
+    cells_named(out, MATRIX);
+    if (recipe)
+        cells_named(out, WEIGHTS);
+    end_row(out);
+
+    size_t n_parts = sites->lists.len * MAX(within->list.len, 1), written = 0;
+    MotifReport report = {sites, within, recipe, xcalloc(n_parts, sizeof(Buf))};
+    parallel_for(n_parts, write_part, &report);
+    for (size_t part = 0; part < n_parts; part++) {
+        written += report.texts[part].len;
+        buf_str(out, buf_view(&report.texts[part]));
+        buf_free(&report.texts[part]);
+        output_drain(output);
+    }
+    if (sites->lists.len && !written)
+        notice(recipe ? "no motif recurs often enough" : "no site has such a context");
+
+    free(report.texts);
 }

@@ -3,7 +3,6 @@
  * (observed + prior) / (expected + prior). A rare or unseen 5-mer keeps what its relatives imply.
  */
 #include "shm/fit/training.h"
-#include "shm/fivemer.h"
 
 enum { SWEEPS = 12 };
 
@@ -11,12 +10,12 @@ typedef struct {
     unsigned mask; /* of a 5-mer's ten bits */
     bool both_strands;
     double prior; /* in mutations: the more, the closer a factor stays to 1 */
-} Level;
+} FactorLevel;
 
-static const Level LEVELS[] = {{0, true, 0.5},     {0x030, true, 5},   {0x0f0, true, 5},
-                               {0x03c, true, 5},   {0x0fc, true, 5},   {0x3fc, true, 5},
-                               {0x030, false, 10}, {0x0fc, false, 10}, {0x3ff, true, 10},
-                               {0x3ff, false, 10}};
+static const FactorLevel LEVELS[] = {{0, true, 0.5},     {0x030, true, 5},   {0x0f0, true, 5},
+                                     {0x03c, true, 5},   {0x0fc, true, 5},   {0x3fc, true, 5},
+                                     {0x030, false, 10}, {0x0fc, false, 10}, {0x3ff, true, 10},
+                                     {0x3ff, false, 10}};
 
 enum { N_LEVELS = COUNT_OF(LEVELS) };
 
@@ -25,16 +24,16 @@ typedef struct {
     double mutations;
     double exposure[4]; /* of the sites where that change was counted */
     double changes[4];  /* at sites where all three were counted */
-} Counts;
+} FivemerCounts;
 
 typedef struct {
-    Counts counts[FIVEMERS];
+    FivemerCounts counts[FIVEMERS];
     double rate[FIVEMERS], shares[FIVEMERS][4];
     uint16_t groups[N_LEVELS][FIVEMERS];
     double factors[N_LEVELS][FIVEMERS];
-} Fit;
+} FivemerFit;
 
-static unsigned group_of(unsigned fivemer, Level level)
+static unsigned group_of(unsigned fivemer, FactorLevel level)
 {
     if (!level.both_strands || (fivemer >> 4 & 3) < BASE_G)
         return fivemer & level.mask;
@@ -56,14 +55,14 @@ static unsigned fivemer_of(const ShmSite *site)
     return fivemer;
 }
 
-static void gather_counts(const TrainingSet *set, Fit *fit)
+static void gather_counts(const TrainingSet *set, FivemerFit *fit)
 {
     for (size_t i = 0; i < set->examples.len; i++) {
         const Example *example = &set->examples.at[i];
         unsigned fivemer = fivemer_of(&example->site);
         if (fivemer == FIVEMERS)
             continue;
-        Counts *counts = &fit->counts[fivemer];
+        FivemerCounts *counts = &fit->counts[fivemer];
         counts->mutations += example->mutations;
         for (unsigned change = 1; change < 4; change++) {
             unsigned base = example->site.bases[SHM_FLANK] ^ change;
@@ -73,7 +72,7 @@ static void gather_counts(const TrainingSet *set, Fit *fit)
     }
 }
 
-static void refine_shares(Fit *fit, const uint16_t *groups)
+static void refine_shares(FivemerFit *fit, const uint16_t *groups)
 {
     double observed[FIVEMERS][4] = {{0}}, expected[FIVEMERS][4] = {{0}};
     for (size_t fivemer = 0; fivemer < FIVEMERS; fivemer++) {
@@ -96,7 +95,7 @@ static void refine_shares(Fit *fit, const uint16_t *groups)
 }
 
 /* Sets one level's factors to their best, given all the others. */
-static void refine_rates(Fit *fit, size_t level, const double *exposures)
+static void refine_rates(FivemerFit *fit, size_t level, const double *exposures)
 {
     const uint16_t *groups = fit->groups[level];
     double *factors = fit->factors[level], prior = LEVELS[level].prior;
@@ -114,7 +113,7 @@ static void refine_rates(Fit *fit, size_t level, const double *exposures)
 
 static ShmRate *fit_table(const TrainingSet *set)
 {
-    Fit *fit = xcalloc(1, sizeof *fit);
+    FivemerFit *fit = xcalloc(1, sizeof *fit);
     gather_counts(set, fit);
     for (unsigned fivemer = 0; fivemer < FIVEMERS; fivemer++) {
         fit->rate[fivemer] = 1;

@@ -1,7 +1,6 @@
 #include "shm/fit/trainer.h"
 
 #include "base/threads.h"
-#include "shm/fivemer.h"
 
 #include <gsl/gsl_statistics_double.h>
 
@@ -67,12 +66,7 @@ static void train(const Trainer *trainer, const SiteCount *rows, size_t count, b
         loglinear_write(fitted, model);
         loglinear_free(fitted);
     } else {
-        Network *networks[N_TASKS];
-        networks_fit(trainer->networks, trainer->n_networks, &set, fivemers, whole, networks);
-        for (size_t i = 0; i < trainer->n_networks; i++) {
-            network_write(networks[i], model);
-            network_free(networks[i]);
-        }
+        networks_fit(trainer->networks, trainer->n_networks, &set, fivemers, whole, model);
     }
     free(fivemers);
     vec_free(&set.examples);
@@ -87,28 +81,26 @@ void train_model(const Trainer *trainer, const SiteTable *sites, Str origin, Buf
     train(trainer, sites->rows.at, sites->rows.len, true, model);
 }
 
-typedef struct {
-    VEC(double) values; /* predicted, observed, predicted, ... */
-} Pairs;
+typedef VEC(double) ValuePairs; /* predicted, observed, predicted, ... */
 
-static void add_pair(Pairs *pairs, double predicted, double observed)
+static void add_pair(ValuePairs *pairs, double predicted, double observed)
 {
-    vec_push(&pairs->values, predicted);
-    vec_push(&pairs->values, observed);
+    vec_push(pairs, predicted);
+    vec_push(pairs, observed);
 }
 
-static double take_correlation(Pairs *pairs)
+static double take_correlation(ValuePairs *pairs)
 {
-    const double *values = pairs->values.at;
-    size_t count = pairs->values.len / 2;
+    const double *values = pairs->at;
+    size_t count = pairs->len / 2;
     double r = count < 2 ? NAN : gsl_stats_correlation(values, 2, values + 1, 2, count);
-    vec_free(&pairs->values);
+    vec_free(pairs);
     return r;
 }
 
 static FoldScore score_fold(const SiteTable *sites, const Validation *validation, size_t fold)
 {
-    Pairs frequencies = {0}, logs = {0}, shares = {0};
+    ValuePairs frequencies = {0}, logs = {0}, shares = {0};
     SilentLoad load = {0};
     for (size_t i = 0; i < sites->rows.len; i++)
         silent_load_add(&load, site_tally(&sites->rows.at[i]), 1);
@@ -127,7 +119,7 @@ static FoldScore score_fold(const SiteTable *sites, const Validation *validation
             if (base != row->site.bases[SHM_FLANK])
                 add_pair(&shares, rate->to[base], row->to[base] / mutations);
     }
-    FoldScore score = {.sites = frequencies.values.len / 2};
+    FoldScore score = {.sites = frequencies.len / 2};
     score.r_freq = take_correlation(&frequencies);
     score.r_log = take_correlation(&logs);
     score.r_sub = take_correlation(&shares);
@@ -147,31 +139,24 @@ static void validate_fold(void *context, size_t fold, size_t worker)
     const SiteTable *sites = jobs->sites;
     Validation *validation = jobs->validation;
     VEC(SiteCount) others = {0};
-    VEC(ShmSite) held_out = {0};
-    for (size_t i = 0; i < sites->rows.len; i++) {
-        if (validation->folds[i] == fold)
-            vec_push(&held_out, sites->rows.at[i].site);
-        else
+    for (size_t i = 0; i < sites->rows.len; i++)
+        if (validation->folds[i] != fold)
             vec_push(&others, sites->rows.at[i]);
-    }
     Buf text = {0};
     model_text_begin(&text, KIND_NAMES[jobs->trainer->kind]);
     train(jobs->trainer, others.at, others.len, false, &text);
     ShmModel *model = shm_model_from_memory("a fold's model", buf_view(&text));
-    ShmScratch *scratch = shm_scratch_new(model);
-    ShmRate *rates = xmalloc(held_out.len, sizeof *rates);
-    shm_predict(model, scratch, held_out.at, held_out.len, rates);
-    for (size_t i = 0, next = 0; i < sites->rows.len; i++)
+    ShmScratch scratch = {0};
+    for (size_t i = 0; i < sites->rows.len; i++)
         if (validation->folds[i] == fold)
-            validation->predicted[i] = rates[next++];
+            shm_predict(model, &scratch, &sites->rows.at[i].site, 1, &validation->predicted[i]);
     validation->scores[fold] = score_fold(sites, validation, fold);
     if (worker == 0)
         progress("folds", fold + 1, validation->n_folds);
-    free(rates);
-    shm_scratch_free(scratch);
+    shm_scratch_free(&scratch);
     shm_model_close(model);
     buf_free(&text);
-    vec_free(&held_out);
+
     vec_free(&others);
 }
 

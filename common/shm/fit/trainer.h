@@ -2,7 +2,7 @@
 #ifndef IGSIEVE_SHM_FIT_TRAINER_H
 #define IGSIEVE_SHM_FIT_TRAINER_H
 
-#include "shm/network/network_fit.h"
+#include "shm/fit/training.h"
 
 typedef enum { KIND_LOGLINEAR, KIND_S5F, KIND_DEEPSHM } ModelKind;
 

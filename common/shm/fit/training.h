@@ -2,7 +2,7 @@
 #ifndef IGSIEVE_SHM_FIT_TRAINING_H
 #define IGSIEVE_SHM_FIT_TRAINING_H
 
-#include "shm/loglinear.h"
+#include "shm/model.h"
 #include "shm/shm.h"
 #include "shm/sites/site_table.h"
 
@@ -50,7 +50,7 @@ size_t family_folds(const SiteCount *rows, size_t count, uint8_t *folds);
 TrainingSet training_set(const SiteCount *rows, size_t count, TrainingView view);
 
 /* Sums the examples with one context, position and fold. Where only some changes were counted,
- * the exposure shrinks to their share in `fivemers`, a table as from shm_model_fivemers(). */
+ * the exposure shrinks to their share in `fivemers`, a table as ShmModel.fivemers. */
 void training_pool(TrainingSet *set, const ShmRate *fivemers);
 
 /* A count as a normal observation of the log rate, finite even when the count is 0. */
@@ -60,12 +60,37 @@ typedef struct {
 
 LogRate observe_log_rate(const Example *example, double expected_log_rate);
 
-/* The first fit, from which the other kinds start. Returns the table of shm_model_fivemers();
+/* The first fit, from which the other kinds start. Returns the table of ShmModel.fivemers;
  * release it with free(). Each example's exposure is scaled by its allele's load. */
 ShmRate *fivemer_fit(TrainingSet *set);
 
 /* `set` is pooled, and `fivemers` is fivemer_fit()'s table for it. Nothing in the fit is random. */
 LogLinear *loglinear_fit(const TrainingSet *set, const ShmRate *fivemers, int width,
                          bool show_progress);
+
+typedef struct {
+    NetworkShape shape;
+    float dropout[N_HIDDEN];
+    size_t epochs, batch;
+    double rate;  /* at the first step; it falls in a straight line to 0 */
+    double decay; /* each step shrinks the weights by rate x decay */
+    int64_t seed;
+} NetworkRecipe;
+
+/* The published 15-mer networks' layers, for any k, with this project's schedule. */
+NetworkRecipe network_recipe(NetworkTask task, size_t k);
+
+/* Trains a network for each recipe by weighted least squares, with dropout and RMSprop, and appends
+ * it to `model`. The other arguments are those of loglinear_fit(). */
+void networks_fit(const NetworkRecipe *recipes, size_t count, const TrainingSet *set,
+                  const ShmRate *fivemers, bool show_progress, Buf *model);
+
+/* Shares the threads among up to four fits of unequal length, and calls run(context, fit, round)
+ * for rounds 0 to lengths[fit] - 1 of each, in order. A free thread takes the fit with most rounds
+ * left, so that all end together. The last fit runs outside any parallel loop, and may start its
+ * own. */
+void run_rounds(const size_t *lengths, size_t n_fits,
+                void (*run)(void *context, size_t fit, size_t round), void *context,
+                bool show_progress);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <simde/x86/avx2.h>
+#include <simde/x86/avx512/fmadd.h>
 #include <simde/x86/fma.h>
 #include <string.h>
 
@@ -52,9 +53,30 @@ INLINE void add_terms_of(size_t vectors, Terms terms, size_t column, float *out)
         simde_mm256_storeu_ps(out + column + v * FLOAT_LANES, sums[v]);
 }
 
+/* The same for a whole block, with AVX-512. Each lane is one output, so the sums are the same. */
+INLINE void add_wide_terms(Terms terms, size_t column, float *out)
+{
+    typedef float Wide __attribute__((vector_size(64), aligned(4), may_alias));
+    enum { VECTORS = BLOCK * sizeof(float) / sizeof(Wide) };
+    Wide sums[VECTORS], *outputs = (Wide *)(out + column);
+    for (size_t v = 0; v < VECTORS; v++)
+        sums[v] = outputs[v];
+    for (uint64_t bits = terms.bits; bits; bits &= bits - 1) {
+        size_t i = (size_t)__builtin_ctzll(bits);
+        Wide factor = terms.factors[i * terms.factor_stride] - (Wide){0};
+        const Wide *row = (const Wide *)(terms.rows + i * terms.row_stride + column);
+        for (size_t v = 0; v < VECTORS; v++)
+            sums[v] = simde_mm512_fmadd_ps(factor, row[v], sums[v]);
+    }
+    for (size_t v = 0; v < VECTORS; v++)
+        outputs[v] = sums[v];
+}
+
 INLINE void add_terms(Terms terms, size_t columns, float *out)
 {
     size_t column = 0;
+    for (; KERNEL_VECTOR_BYTES == 64 && column + BLOCK <= columns; column += BLOCK)
+        add_wide_terms(terms, column, out);
     for (; column + BLOCK <= columns; column += BLOCK)
         add_terms_of(BLOCK_VECTORS, terms, column, out);
     for (; column + BLOCK / 2 <= columns; column += BLOCK / 2)

@@ -105,10 +105,9 @@ static NetworkShape read_shape(const ModelText *text, NetworkTask task)
 }
 
 /* A file has each layer as outputs x inputs. */
-static void read_filters(const ModelText *text, const Network *network)
+static void read_layer(const ModelText *text, const Network *network, size_t layer)
 {
     const char *part = NETWORK_PARTS[network->shape.task];
-    size_t layer = LAYER_CONVOLUTION;
     size_t inputs = network_inputs(network, layer), outputs = network_outputs(network, layer);
     double *weights = model_text_doubles(text, part, ENTRIES[layer].weight, outputs, inputs);
     double *biases = model_text_doubles(text, part, ENTRIES[layer].bias, outputs, 1);
@@ -120,19 +119,6 @@ static void read_filters(const ModelText *text, const Network *network)
     free(biases);
 }
 
-/* These are large, and an input's weights lie together, so they are read in place. */
-static void read_dense(const ModelText *text, const Network *network, size_t layer)
-{
-    const char *part = NETWORK_PARTS[network->shape.task];
-    size_t inputs = network_inputs(network, layer), outputs = network_outputs(network, layer);
-    float **rows = xmalloc(inputs + 1, sizeof *rows);
-    for (size_t input = 0; input <= inputs; input++)
-        rows[input] = network_weight(network, layer, input, 0);
-    model_text_columns(text, part, ENTRIES[layer].weight, outputs, inputs, rows);
-    model_text_columns(text, part, ENTRIES[layer].bias, outputs, 1, rows + inputs);
-    free(rows);
-}
-
 Network *network_read(const ModelText *text, NetworkTask task)
 {
     const char *part = NETWORK_PARTS[task];
@@ -142,9 +128,8 @@ Network *network_read(const ModelText *text, NetworkTask task)
     if (!present)
         return NULL;
     Network *network = network_new(read_shape(text, task));
-    read_filters(text, network);
-    for (size_t layer = LAYER_DENSE_1; layer < N_LAYERS; layer++)
-        read_dense(text, network, layer);
+    for (size_t layer = 0; layer < N_LAYERS; layer++)
+        read_layer(text, network, layer);
     return network;
 }
 

@@ -1,4 +1,4 @@
-#include "shm/network/network_pass.h"
+#include "shm/network/network.h"
 
 #include "base/threads.h"
 
@@ -135,13 +135,13 @@ static void activate_units(const NetworkPass *pass, size_t layer, Units units)
     Activation kind = pass->network->shape.activations[layer];
     size_t count = units.values.rows * units.values.stride;
     if (pass->purpose == PREDICTING) {
-        KERNEL_CALL(activate)(kind, units.values.at, count);
+        WIDE_KERNEL_CALL(activate)(kind, units.values.at, count);
     } else if (pass->purpose == ALONG_PATH) {
-        KERNEL_CALL(activate_along)(kind, units.values, units.slopes.at);
+        WIDE_KERNEL_CALL(activate_along)(kind, units.values, units.slopes.at);
     } else {
         /* Each unit of each layer has a key of its own. */
         size_t place = layer << 24 | (size_t)(units.values.at - pass->values[layer]);
-        KERNEL_CALL(activate_dropping)
+        WIDE_KERNEL_CALL(activate_dropping)
         (kind, pass->dropout[layer], pass->key + (uint32_t)place, units.values.at, units.slopes.at,
          count);
     }
@@ -153,8 +153,8 @@ static void follow_path(const NetworkPass *pass, size_t position, Matrix weights
     float sums[BAND_FILTERS];
     Matrix end = {sums, 1, weights.columns};
     start_at_biases(weights, end);
-    KERNEL_CALL(layer_forward)(window_at(pass, position), weights, end);
-    KERNEL_CALL(activate_straight)
+    WIDE_KERNEL_CALL(layer_forward)(window_at(pass, position), weights, end);
+    WIDE_KERNEL_CALL(activate_straight)
     (pass->network->shape.activations[LAYER_CONVOLUTION], layer_biases(weights), sums,
      filters.values, filters.slopes.at);
 }
@@ -175,10 +175,11 @@ static void forward_band(const NetworkPass *pass, size_t band)
             follow_path(pass, position, weights, filters);
         } else {
             start_at_biases(weights, filters.values);
-            KERNEL_CALL(layer_forward)(window_at(pass, position), weights, filters.values);
+            WIDE_KERNEL_CALL(layer_forward)(window_at(pass, position), weights, filters.values);
             activate_units(pass, LAYER_CONVOLUTION, filters);
         }
-        KERNEL_CALL(layer_forward)(filters.values, dense_at(pass->network, band, position), share);
+        WIDE_KERNEL_CALL(layer_forward)
+        (filters.values, dense_at(pass->network, band, position), share);
     }
     /* Two running sums undo a path's second differences. */
     for (size_t first = pass->purpose == ALONG_PATH ? 2 : 0; first > 0; first--)
@@ -234,7 +235,7 @@ static Matrix forward(NetworkPass *pass, Purpose purpose, size_t rows)
         activate_units(pass, layer - 1, units);
         Units next = dense_units(pass, layer);
         start_at_biases(network->weights[layer], next.values);
-        KERNEL_CALL(layer_forward)(units.values, network->weights[layer], next.values);
+        WIDE_KERNEL_CALL(layer_forward)(units.values, network->weights[layer], next.values);
         units = next;
     }
     return units.values;
@@ -262,7 +263,7 @@ static Matrix backward_to_dense(const NetworkPass *pass, size_t rows)
     for (size_t layer = LAYER_OUTPUT; layer > LAYER_DENSE_1; layer--) {
         Matrix slopes = dense_units(pass, layer - 1).slopes;
         slopes.rows = rows;
-        KERNEL_CALL(layer_backward)(deltas, pass->network->weights[layer], slopes);
+        WIDE_KERNEL_CALL(layer_backward)(deltas, pass->network->weights[layer], slopes);
         deltas = slopes;
     }
     return deltas;
@@ -280,7 +281,7 @@ static void take_step(const NetworkPass *pass, float *weights, size_t count)
     size_t first = (size_t)(weights - pass->network->parameters);
     if (!step)
         return;
-    KERNEL_CALL(rmsprop_step)
+    WIDE_KERNEL_CALL(rmsprop_step)
     (weights, pass->gradient + first, step->mean_squares + first, count, step->rate, step->kept);
 }
 
@@ -291,10 +292,10 @@ static void backward_band(const NetworkPass *pass, size_t band)
     for (size_t position = pass->network->shape.k; position-- > 0;) {
         Matrix dense = dense_at(pass->network, band, position);
         Units filters = band_units(pass, band, position);
-        KERNEL_CALL(layer_gradient)(filters.values, deltas, gradient_of(pass, dense));
-        KERNEL_CALL(layer_backward)(deltas, dense, filters.slopes);
+        WIDE_KERNEL_CALL(layer_gradient)(filters.values, deltas, gradient_of(pass, dense));
+        WIDE_KERNEL_CALL(layer_backward)(deltas, dense, filters.slopes);
         take_step(pass, dense.at, dense.rows * dense.stride);
-        KERNEL_CALL(layer_gradient)(window_at(pass, position), filters.slopes, sums);
+        WIDE_KERNEL_CALL(layer_gradient)(window_at(pass, position), filters.slopes, sums);
         add_rows(filters.slopes, layer_biases(sums));
     }
     for (size_t row = 0; row <= weights.rows; row++)
@@ -310,7 +311,7 @@ static void backward_rest(const NetworkPass *pass)
         Matrix deltas = dense_units(pass, layer).slopes;
         add_rows(deltas, layer_biases(sums));
         if (layer > LAYER_DENSE_1)
-            KERNEL_CALL(layer_gradient)(dense_units(pass, layer - 1).values, deltas, sums);
+            WIDE_KERNEL_CALL(layer_gradient)(dense_units(pass, layer - 1).values, deltas, sums);
     }
     float *first = layer_biases(network->weights[LAYER_DENSE_1]);
     take_step(pass, first, (size_t)(network->parameters + network->n_parameters - first));
@@ -357,14 +358,14 @@ static void attribute_filters(const NetworkPass *pass, size_t band, size_t posit
     const Network *network = pass->network;
     size_t steps = dense.rows;
     Matrix deltas = band_units(pass, band, position).slopes;
-    KERNEL_CALL(layer_backward)(dense, dense_at(network, band, position), deltas);
+    WIDE_KERNEL_CALL(layer_backward)(dense, dense_at(network, band, position), deltas);
     /* The convolution is linear, so the steps can be summed before going back through it. */
     Matrix sum = {deltas.at, 1, deltas.columns};
     add_rows((Matrix){deltas.at + deltas.stride, steps - 1, deltas.columns, deltas.stride}, sum.at);
     float window[4 * SHM_CONTEXT + FLOAT_LANES] = {0};
     Matrix inputs = window_at(pass, position);
     memcpy(window, inputs.at, inputs.columns * sizeof *window);
-    KERNEL_CALL(layer_backward)
+    WIDE_KERNEL_CALL(layer_backward)
     (sum, network_band(network, band), (Matrix){window, 1, inputs.columns});
     for (size_t i = 0; i < inputs.columns; i++)
         if (window[i] != 0)

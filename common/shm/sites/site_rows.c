@@ -1,6 +1,5 @@
 #include "shm/sites/site_rows.h"
 
-#include "io/table/projection.h"
 #include "seq/gapped.h"
 #include "shm/sites/site_table.h"
 
@@ -15,7 +14,7 @@ typedef struct {
     size_t n_added;
     const Projection *projection;
     uint64_t narrow;
-} Run;
+} SiteRun;
 
 /* An output row that waits for its batch. */
 typedef struct {
@@ -23,17 +22,18 @@ typedef struct {
     ShmSite site;
     size_t position; /* 1-based in a sequence */
     bool usable;
-} Pending;
+} PendingSite;
 
 typedef struct {
-    void *own;
-    Pending pending[SITE_BATCH];
+    ShmScratch scratch;
+    Buf lines;
+    PendingSite pending[SITE_BATCH];
     size_t n_pending;
     VEC(ShmSite) sites;
     uint64_t narrow;
 } Worker;
 
-static void write_place(const Pending *pending, int width, Buf *out)
+static void write_place(const PendingSite *pending, int width, Buf *out)
 {
     char letters[SHM_CONTEXT];
     shm_site_letters(&pending->site, width, letters);
@@ -45,7 +45,7 @@ static void write_place(const Pending *pending, int width, Buf *out)
     cell_str(out, (Str){letters, (size_t)width});
 }
 
-static void flush(const Run *run, Worker *worker, Buf *out)
+static void flush(const SiteRun *run, Worker *worker, Buf *out)
 {
     const SiteJob *job = run->job;
     ShmSite sites[SITE_BATCH];
@@ -53,15 +53,17 @@ static void flush(const Run *run, Worker *worker, Buf *out)
     for (size_t i = 0; i < worker->n_pending; i++)
         if (worker->pending[i].usable)
             sites[count++] = worker->pending[i].site;
+    worker->lines.len = 0;
     if (count)
-        job->compute(job->context, worker->own, sites, count);
-    for (size_t i = 0, index = 0; i < worker->n_pending; i++) {
-        const Pending *pending = &worker->pending[i];
+        job->lines(job->context, &worker->scratch, sites, count, &worker->lines);
+    Str lines = buf_view(&worker->lines), line;
+    for (const PendingSite *pending = worker->pending;
+         pending < worker->pending + worker->n_pending; pending++) {
         size_t mark = projection_begin(run->projection, pending->row, out);
         if (run->sequence != NO_COLUMN)
             write_place(pending, job->width, out);
-        if (pending->usable)
-            job->cells(job->context, worker->own, &pending->site, index++, out);
+        if (pending->usable && str_next(&lines, '\n', &line))
+            cell_str(out, line);
         else
             cells_empty(out, run->n_added);
         projection_end(run->projection, pending->row, out, mark);
@@ -69,18 +71,18 @@ static void flush(const Run *run, Worker *worker, Buf *out)
     worker->n_pending = 0;
 }
 
-static void add_pending(const Run *run, Worker *worker, Pending pending, Buf *out)
+static void add_pending(const SiteRun *run, Worker *worker, PendingSite pending, Buf *out)
 {
     worker->pending[worker->n_pending++] = pending;
     if (worker->n_pending == SITE_BATCH)
         flush(run, worker, out);
 }
 
-static void take_kmer(const Run *run, Worker *worker, const Row *row, Buf *out)
+static void take_kmer(const SiteRun *run, Worker *worker, const Row *row, Buf *out)
 {
     Str kmer = row_text(row, run->kmer);
     const char *fault = site_kmer_fault(kmer);
-    Pending pending = {row, .usable = !fault};
+    PendingSite pending = {row, .usable = !fault};
     int64_t imgt_position = 0;
     row_integer(row, run->imgt_position, &imgt_position);
     if (fault)
@@ -91,7 +93,7 @@ static void take_kmer(const Run *run, Worker *worker, const Row *row, Buf *out)
     add_pending(run, worker, pending, out);
 }
 
-static void take_sequence(const Run *run, Worker *worker, const Row *row, Buf *out)
+static void take_sequence(const SiteRun *run, Worker *worker, const Row *row, Buf *out)
 {
     Str sequence = row_text(row, run->sequence);
     if (sequence.len > MAX_SEQUENCE_BASES)
@@ -112,33 +114,25 @@ static void take_sequence(const Run *run, Worker *worker, const Row *row, Buf *o
         bool usable = site.bases[SHM_FLANK] != BASE_OTHER;
         if (!usable)
             tally("the centre base is unknown");
-        add_pending(run, worker, (Pending){row, site, i + 1, usable}, out);
+        add_pending(run, worker, (PendingSite){row, site, i + 1, usable}, out);
     }
 }
 
 static void take_rows(const void *context, void *own, const Row *rows, size_t count, Buf *out)
 {
-    const Run *run = context;
+    const SiteRun *run = context;
     for (size_t i = 0; i < count; i++)
         (run->sequence == NO_COLUMN ? take_kmer : take_sequence)(run, own, &rows[i], out);
     flush(run, own, out);
 }
 
-static void start(const void *context, void *own)
-{
-    const Run *run = context;
-    Worker *worker = own;
-    worker->own = xcalloc(1, run->job->worker_size);
-    run->job->start(run->job->context, worker->own);
-}
-
 static void finish(void *context, void *own)
 {
-    Run *run = context;
+    SiteRun *run = context;
     Worker *worker = own;
     run->narrow += worker->narrow;
-    run->job->finish(worker->own);
-    free(worker->own);
+    shm_scratch_free(&worker->scratch);
+    buf_free(&worker->lines);
     vec_free(&worker->sites);
 }
 
@@ -151,8 +145,8 @@ static bool is_not_a_name(Str column)
 void site_rows_run(TextList paths, const SiteJob *job)
 {
     Table *table = table_open(paths);
-    Run run = {job, job->sequence_column ? NO_COLUMN : site_kmer_column(table), NO_COLUMN,
-               NO_COLUMN};
+    SiteRun run = {job, job->sequence_column ? NO_COLUMN : site_kmer_column(table), NO_COLUMN,
+                   NO_COLUMN};
     VEC(const char *) added = {0};
     char kmer_name[16];
     snprintf(kmer_name, sizeof kmer_name, "kmer%d", job->width);
@@ -177,8 +171,7 @@ void site_rows_run(TextList paths, const SiteJob *job)
         table_limit_chunks(table, run.sequence != NO_COLUMN ? SEQUENCE_CHUNK : job->chunk_bytes);
     Output *output = output_open();
     projection_header(projection, output_text(output));
-    rows_run(table, &(RowJob){&run, sizeof(Worker), start, .batch = take_rows, .finish = finish},
-             output);
+    rows_run(table, &(RowJob){&run, sizeof(Worker), .batch = take_rows, .finish = finish}, output);
     output_close(output);
     if (run.narrow)
         notice("%llu k-mers are shorter than the model's %d bases; the rest count as unknown",

@@ -4,9 +4,9 @@
 #define IGSIEVE_SHM_SITES_SITE_ROWS_H
 
 #include "io/table/rows.h"
-#include "shm/site.h"
+#include "shm/model.h"
 
-enum { SITE_BATCH = 64, MAX_SEQUENCE_BASES = 100000 };
+enum { SITE_BATCH = MAX_BATCH_ROWS, MAX_SEQUENCE_BASES = 100000 };
 /* Each is some milliseconds of work. */
 enum { NETWORK_CHUNK_BYTES = 16384, ATTRIBUTION_CHUNK_BYTES = 4096 };
 
@@ -23,13 +23,10 @@ typedef struct {
     size_t chunk_bytes;          /* of k-mers in a thread's turn; 0 unless sites are slow */
 
     const void *context;
-    size_t worker_size; /* each thread has that many zeroed bytes */
-    void (*start)(const void *context, void *worker);
-    void (*finish)(void *worker);
-    /* Works on up to SITE_BATCH sites, whose centres are known... */
-    void (*compute)(const void *context, void *worker, const ShmSite *sites, size_t count);
-    /* ...and is then asked for the added cells of each. */
-    void (*cells)(const void *context, void *worker, const ShmSite *site, size_t index, Buf *out);
+    /* Appends a line of the added cells for each of up to SITE_BATCH sites, whose centres are
+     * known. */
+    void (*lines)(const void *context, ShmScratch *scratch, const ShmSite *sites, size_t count,
+                  Buf *out);
 } SiteJob;
 
 /* Writes the whole result to the program's output. */

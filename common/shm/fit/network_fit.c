@@ -1,7 +1,5 @@
-#include "shm/network/network_fit.h"
+#include "shm/fit/training.h"
 
-#include "shm/fit/rounds.h"
-#include "shm/fivemer.h"
 #include "stats/random.h"
 
 #include <gsl/gsl_randist.h>
@@ -50,13 +48,13 @@ static NetworkTarget target_of(NetworkTask task, const Example *example, const S
 /* Outputs are learnt as (output - mean) / unit. */
 typedef struct {
     double means[4], unit;
-} Scale;
+} OutputScale;
 
 /* Also makes the weights' sum over a batch about 1. Frequencies have no natural unit, so they are
  * measured against their mean. */
-static Scale standardise(const NetworkRecipe *recipe, NetworkTarget *targets, size_t count)
+static OutputScale standardise(const NetworkRecipe *recipe, NetworkTarget *targets, size_t count)
 {
-    Scale scale = {.unit = 1};
+    OutputScale scale = {.unit = 1};
     double weight = 0;
     for (size_t i = 0; i < count; i++)
         weight += targets[i].weight;
@@ -74,7 +72,7 @@ static Scale standardise(const NetworkRecipe *recipe, NetworkTarget *targets, si
     return scale;
 }
 
-static void restore_scale(Network *network, Scale scale)
+static void restore_scale(Network *network, OutputScale scale)
 {
     Matrix weights = network->weights[LAYER_OUTPUT];
     for (size_t i = 0; i < (weights.rows + 1) * weights.stride; i++)
@@ -102,14 +100,14 @@ typedef struct {
     const ShmRate *fivemers;
     NetworkTarget *targets;
     size_t n_targets;
-    Scale scale;
+    OutputScale scale;
     Network *network;
     NetworkPass *pass;
     gsl_rng *generator;
     float *gradient, *mean_squares;
-} Fit;
+} NetworkFit;
 
-static void begin_fit(Fit *fit)
+static void begin_fit(NetworkFit *fit)
 {
     const NetworkRecipe *recipe = fit->recipe;
     fit->targets = xmalloc(fit->set->examples.len, sizeof *fit->targets);
@@ -129,19 +127,9 @@ static void begin_fit(Fit *fit)
     fit->mean_squares = fit->gradient + fit->network->n_parameters;
 }
 
-static Network *end_fit(Fit *fit)
-{
-    restore_scale(fit->network, fit->scale);
-    pass_free(fit->pass);
-    gsl_rng_free(fit->generator);
-    free(fit->gradient);
-    free(fit->targets);
-    return fit->network;
-}
-
 static void run_epoch(void *fits, size_t number, size_t epoch)
 {
-    Fit *fit = (Fit *)fits + number;
+    NetworkFit *fit = (NetworkFit *)fits + number;
     if (epoch == 0)
         begin_fit(fit);
     const NetworkRecipe *recipe = fit->recipe;
@@ -160,15 +148,22 @@ static void run_epoch(void *fits, size_t number, size_t epoch)
 }
 
 void networks_fit(const NetworkRecipe *recipes, size_t count, const TrainingSet *set,
-                  const ShmRate *fivemers, bool show_progress, Network **networks)
+                  const ShmRate *fivemers, bool show_progress, Buf *model)
 {
-    Fit fits[N_TASKS] = {0};
+    NetworkFit fits[N_TASKS] = {0};
     size_t epochs[N_TASKS] = {0};
     for (size_t i = 0; i < count; i++) {
-        fits[i] = (Fit){&recipes[i], set, fivemers};
+        fits[i] = (NetworkFit){&recipes[i], set, fivemers};
         epochs[i] = recipes[i].epochs;
     }
     run_rounds(epochs, count, run_epoch, fits, show_progress);
-    for (size_t i = 0; i < count; i++)
-        networks[i] = end_fit(&fits[i]);
+    for (NetworkFit *fit = fits; fit < fits + count; fit++) {
+        restore_scale(fit->network, fit->scale);
+        network_write(fit->network, model);
+        pass_free(fit->pass);
+        network_free(fit->network);
+        gsl_rng_free(fit->generator);
+        free(fit->gradient);
+        free(fit->targets);
+    }
 }
