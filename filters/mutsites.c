@@ -1,5 +1,4 @@
-#include "shm/sites/site_merge.h"
-#include "shm/sites/site_reads.h"
+#include "shm/sites/sites.h"
 
 static int keep;
 static int64_t width;
@@ -25,19 +24,10 @@ int main(int argc, char **argv)
         fail_usage("--width must be odd, so that the site is in the centre");
     choice.keep = (KeptChanges)keep;
     Table *table = table_open(paths);
-    if (table_find(table, "coverage") != NO_COLUMN && table_find(table, "to_A") != NO_COLUMN) {
-        bool screen = table_find(table, SUBJECT_COUNTS) != NO_COLUMN;
-        SiteTable sites = {0};
-        site_table_read(&sites, table, true);
-        write_merged_sites(&sites, sites.width && !option_given("width") ? sites.width : (int)width,
-                           screen);
-        site_table_free(&sites);
-    } else {
-        SiteCounter *counter = site_counter_new();
-        size_t n_alleles = site_reads_count(table, choice, counter).alleles;
-        write_counted_sites(counter, n_alleles, (int)width, choice_screens(&choice));
-        site_counter_free(counter);
-    }
+    if (table_find(table, "coverage") != NO_COLUMN && table_find(table, "to_A") != NO_COLUMN)
+        merge_sites(table, option_given("width") ? (int)width : 0);
+    else
+        count_sites(table, choice, (int)width);
     table_close(table);
     return 0;
 }

@@ -132,7 +132,7 @@ static void write_scores(const SiteTable *sites, const Validation *validation, B
     }
 }
 
-static void write_sites(const SiteTable *sites, const Validation *validation, Buf *out)
+static void write_held_out(const SiteTable *sites, const Validation *validation, Buf *out)
 {
     int shown = sites->width ? sites->width : SHM_CONTEXT;
     site_header_cells(shown, out);
@@ -166,13 +166,13 @@ int main(int argc, char **argv)
     SiteTable sites = {0};
     site_table_read(&sites, table, false);
     table_close(table);
-    site_table_sort(&sites);
+    sort_sites(&sites.rows);
     Trainer trainer = trainer_for(&sites);
 
     Output *output = output_open();
     if (cv >= 0) {
         Validation validation = cross_validate(&trainer, &sites);
-        (cv == CV_SCORES ? write_scores : write_sites)(&sites, &validation, output_text(output));
+        (cv == CV_SCORES ? write_scores : write_held_out)(&sites, &validation, output_text(output));
         validation_free(&validation);
     } else {
         Buf name = {0};

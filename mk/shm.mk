@@ -27,14 +27,11 @@ library += common/shm/network/network.c common/shm/network/network.h
 library += common/shm/network/network_pass.c
 
 library += common/shm/sites/frameshift.h
-library += common/shm/sites/inherited.c
-library += common/shm/sites/levelling.h
-library += common/shm/sites/packed_read.c common/shm/sites/packed_read.h
-library += common/shm/sites/site_counter.c common/shm/sites/site_counter.h
-library += common/shm/sites/site_merge.c common/shm/sites/site_merge.h
-library += common/shm/sites/site_reads.c common/shm/sites/site_reads.h
+library += common/shm/sites/site_merge.c
+library += common/shm/sites/site_reads.c
 library += common/shm/sites/site_rows.c common/shm/sites/site_rows.h
 library += common/shm/sites/site_table.c common/shm/sites/site_table.h
+library += common/shm/sites/sites.h
 
 built_in_models = common/data/HH_OOF.model common/data/HH_S5F.model common/data/HKL_S5F.model \
 	common/data/MK_RS5NF.model

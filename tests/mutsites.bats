@@ -220,6 +220,29 @@ cohort() {
     at() { by_name 'v("imgt_position") ~ /^(10|11|50)$/ { print v("imgt_position"), v("kmer5"), v("coverage"), v("to_A"), v("to_C") }'; }
     same "$(mutsites -k 5 --keep all edges.tsv | at)" \
         "$(tsv '10 AGATG 2 0 0' '10 AGCTG 1 1 0' '11 GATGT 2 0 1' '11 GCTGT 1 0 0' '50 GGGGT 3 1 0')"
-    same "$(mutsites -k 5 edges.tsv 2>err | at)" "$(tsv '10 AGCTG 1 1 0' '11 GCTGT 1 0 0' '50 GGGGT 3 1 0')"
-    grep -q "1 of the edges' 3 mutations" err
+    same "$(mutsites -k 5 edges.tsv | at)" "$(mutsites -k 5 --keep all edges.tsv | at)"
+    same "$(mutsites -k 7 edges.tsv | by_name 'v("imgt_position") == 11 { print v("kmer7"), v("coverage"), v("to_C") }' | cut -c 2-6,8-)" \
+        "$(tsv 'GCTGT 1 0' 'GATGT 2 1')"
+}
+
+@test "by default edges give the plain counts of each 5-mer, in any shards, and train a model" {
+    vdjsim -q -n 300 --mutation 0.1 --out-of-frame 1 --clone-size 6 --seed 4 | clonetree -q >edges.tsv
+    # Where few changes are shared, none is taken for an allele's.
+    mutsites -k 5 --keep frameshift edges.tsv 2>err | cut -f 1-10 >default.tsv
+    run ! grep -q 'left out' err
+    mutsites -q -k 5 --keep frameshift --every-read edges.tsv | cut -f 1-10 >plain.tsv
+    inside() { by_name 'v("imgt_position") < 307' "$1"; }
+    same "$(inside default.tsv)" "$(inside plain.tsv)"
+    for part in 0 1; do
+        { head -n 1 edges.tsv && by_name "v(\"clone_id\") % 2 == $part" edges.tsv; } | mutsites -q >$part.tsv
+    done
+    mutsites -q edges.tsv >sites.tsv
+    mutsites -q 0.tsv 1.tsv | cmp - sites.tsv
+    # The parents' rows are learnt from, and not scored.
+    grep -v 'NNNNNNNN[ACGTN]\{5\}NNNNNNNN' sites.tsv >germline.tsv
+    used() { shmtrain -q --kind s5f "$1" | awk '$2 == "mutations" { print $4 }'; }
+    holds "$(used sites.tsv) > 1.05 * $(used germline.tsv)"
+    scored() { shmtrain -q --kind s5f --cv scores "$1" | columns sites | tail -n 1; }
+    same "$(scored sites.tsv)" "$(scored germline.tsv)"
+    same "$(shmmotif -q --logo sites.tsv)" "$(shmmotif -q --logo germline.tsv)"
 }

@@ -198,7 +198,7 @@ coverage() {
     for claim in other=0 v_errors=0.6 v_errors=0; do
         airrcat --set $claim counts.tsv | selpdf -q | pdfconv -q --independent --report report.tsv >groups.tsv
         same "$(by_name "$significant" groups.tsv)" 0
-        grep -q 'warning.read_errors.*in these reads most' report.tsv
+        grep -q 'warning.read_errors.*these reads: most' report.tsv
     done
     # Ten times the errors that reads without qualities are expected to have.
     same "$(vdjsim -q -n 2000 --mutation 0 --errors 0.02 | mutcount -q | selpdf -q | pdfconv -q --independent | by_name "$significant")" 0

@@ -19,11 +19,12 @@ bool codon_evidence_add(CodonEvidence *evidence, const Counting *counting, uint3
     double mutations = (double)(weight * count), half_of_others = (double)(count - 1) / 2;
     const Shares *shares = counting->shares;
     for (size_t codon = 0; codon < V_CODONS; codon++) {
+        Weights kept = 1 + shares->saturation[codon] * half_of_others;
+        Weights expected =
+            mutations * shares->expected[codon] / (Weights){MAX(kept[0], 1), MAX(kept[1], 1)};
         for (int effect = 0; effect < COUNTED_EFFECTS; effect++) {
-            double lost = MAX(shares->saturation[codon][effect] * half_of_others, 0);
             evidence->observed[codon][effect] += weight * counting->counts[codon].observed[effect];
-            evidence->expected[codon][effect] +=
-                (int64_t)(mutations * shares->expected[codon][effect] / (1 + lost));
+            evidence->expected[codon][effect] += (int64_t)expected[effect];
         }
     }
     evidence->mutations += weight * count;

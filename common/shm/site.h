@@ -48,6 +48,12 @@ ShmSite shm_site_turned(const ShmSite *site);
  * gives the frame, or if the codon is not all known. */
 unsigned shm_silent_changes(const ShmSite *site);
 
+/* Is nothing known beside the 5-mer? In a wider table, such a row is of parents in a tree. */
+static inline bool shm_site_is_fivemer(const ShmSite *site)
+{
+    return site->bases[SHM_FLANK - 3] == BASE_OTHER && site->bases[SHM_FLANK + 3] == BASE_OTHER;
+}
+
 static inline bool is_all_changes(unsigned changes)
 {
     return __builtin_popcount(changes) == 3;

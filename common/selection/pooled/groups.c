@@ -239,18 +239,18 @@ static void warn_of_read_errors(const GroupSet *set, const bool *mostly_errors)
         last = name;
         if (count++ >= MOST_NAMED)
             continue;
-        buf_text(&names, count > 1 ? ", " : "");
+        buf_text(&names, count > 1 ? "; " : "");
         buf_text(&names, name.len ? "" : "these reads");
         for (size_t k = 0; k + 1 < name.len; k++)
-            buf_char(&names, (char)(name.at[k] == '\t' ? ' ' : name.at[k]));
+            buf_str(&names, name.at[k] == '\t' ? STR(", ") : str_slice(name, k, k + 1));
     }
     if (count > MOST_NAMED)
         buf_printf(&names, " and %zu more", count - MOST_NAMED);
     if (count)
         warning("read_errors",
-                "in %s most mismatches look less like hypermutation than like read errors, as in "
-                "naive cells, or a germline set that does not fit; selection cannot be judged "
-                "there, and the pooled intervals are wide",
+                "%s: most mismatches look like read errors, as in naive cells or with a germline "
+                "set that does not fit; selection cannot be judged there, and the pooled intervals "
+                "are wide",
                 buf_cstring(&names));
     buf_free(&names);
 }

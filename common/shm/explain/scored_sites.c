@@ -92,6 +92,8 @@ static const char *read_site(const ScoreColumns *columns, const Row *row, Scored
     int64_t position = 0;
     row_integer(row, columns->position, &position);
     ShmSite site = shm_site_of_kmer(kmer, position);
+    if (kmer.len > 5 && shm_site_is_fivemer(&site))
+        return "only the 5-mer is known, as of a parent in a tree";
     if (columns->reading == READ_VALUES && !read_value(columns, row, scored))
         return "the site has no value or no coverage";
     for (int i = 0; i < columns->n_attributions; i++) {

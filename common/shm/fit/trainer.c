@@ -108,7 +108,8 @@ static FoldScore score_fold(const SiteTable *sites, const Validation *validation
         const SiteCount *row = &sites->rows.at[i];
         const ShmRate *rate = &validation->predicted[i];
         double mutations = site_mutations(row);
-        if (validation->folds[i] != fold || row->coverage == 0)
+        if (validation->folds[i] != fold || row->coverage == 0 ||
+            (sites->width > 5 && shm_site_is_fivemer(&row->site)))
             continue;
         double frequency = levelled_frequency(site_tally(row), load);
         add_pair(&frequencies, rate->mutability, frequency);

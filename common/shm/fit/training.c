@@ -42,8 +42,10 @@ static void add_example(TrainingSet *set, Example example, TrainingView view)
 {
     if (example.exposure == 0 || example.observable == 0)
         return;
+    /* Parents' 5-mers each say little, and without positions they pool into few examples. */
+    if (!view.use_position || (view.width > 5 && shm_site_is_fivemer(&example.site)))
+        example.site.imgt_position = 0;
     shm_site_narrow(&example.site, view.width);
-    example.site.imgt_position = view.use_position ? example.site.imgt_position : 0;
     set->mutations += example.mutations;
     bool whole_fivemer = !memchr(example.site.bases + SHM_FLANK - 2, BASE_OTHER, 5);
     set->informative += whole_fivemer ? changes_with_shares(&example) : 0;

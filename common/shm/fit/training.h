@@ -46,7 +46,7 @@ typedef struct {
  */
 size_t family_folds(const SiteCount *rows, size_t count, uint8_t *folds);
 
-/* `rows` are in site_table_sort()'s order. Release the examples with vec_free(). */
+/* `rows` are in sort_sites()'s order. Release the examples with vec_free(). */
 TrainingSet training_set(const SiteCount *rows, size_t count, TrainingView view);
 
 /* Sums the examples with one context, position and fold. Where only some changes were counted,

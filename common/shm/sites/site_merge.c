@@ -1,17 +1,20 @@
-#include "shm/sites/site_merge.h"
+/* From counts by shard, germline and subject to the table that mutsites writes. */
+#include "shm/sites/sites.h"
 
+#include "base/sort.h"
 #include "io/table/cells.h"
 #include "io/table/writers.h"
+#include "shm/shm.h"
 
 /* Sorting puts a context's partial forms close after it, so the search can be bounded. */
 enum { MAX_LOOKBACK = 256 };
 
 static bool contexts_agree(const ShmSite *a, const ShmSite *b)
 {
+    uint8_t conflicts = 0;
     for (size_t i = 0; i < SHM_CONTEXT; i++)
-        if (a->bases[i] != b->bases[i] && a->bases[i] != BASE_OTHER && b->bases[i] != BASE_OTHER)
-            return false;
-    return true;
+        conflicts |= (a->bases[i] != b->bases[i]) & ((a->bases[i] | b->bases[i]) < BASE_OTHER);
+    return !conflicts;
 }
 
 static bool same_site(const SiteCount *a, const SiteCount *b)
@@ -27,7 +30,7 @@ static SiteCount without_counts(const SiteCount *row)
 /* The rows are sorted, and of one place in one allele. */
 static void complete_contexts(SiteCount *rows, size_t count)
 {
-    VEC(SiteCount) forms = {0};
+    SiteList forms = {0};
     size_t *form_of = xmalloc(count, sizeof *form_of);
     for (size_t i = 0; i < count; i++) {
         size_t match = forms.len - MIN(forms.len, MAX_LOOKBACK);
@@ -54,12 +57,12 @@ static void complete_contexts(SiteCount *rows, size_t count)
 
 /* Sorts, and sums the rows of one site and subject. Where reads began or ended near a site, one row
  * may know bases of the context that another does not; afterwards all have the same. */
-static void merge_rows(SiteTable *sites)
+static void merge_rows(SiteList *sites)
 {
-    site_table_sort(sites);
-    SiteCount *rows = sites->rows.at;
-    for (size_t first = 0, end = 0; first < sites->rows.len; first = end) {
-        while (end < sites->rows.len && site_compare_places(&rows[first], &rows[end]) == 0)
+    sort_sites(sites);
+    SiteCount *rows = sites->at;
+    for (size_t first = 0, end = 0; first < sites->len; first = end) {
+        while (end < sites->len && site_compare_places(&rows[first], &rows[end]) == 0)
             end++;
         if (!same_site(&rows[first], &rows[end - 1]) ||
             rows[first].position != rows[end - 1].position ||
@@ -69,162 +72,145 @@ static void merge_rows(SiteTable *sites)
         }
     }
     size_t kept = 0;
-    for (size_t i = 0; i < sites->rows.len; i++) {
+    for (size_t i = 0; i < sites->len; i++) {
         if (kept && same_site(&rows[kept - 1], &rows[i]) &&
             rows[kept - 1].subject == rows[i].subject)
             site_add_counts(&rows[kept - 1], &rows[i]);
         else
             rows[kept++] = rows[i];
     }
-    sites->rows.len = kept;
-}
-
-/* A site's rows in the merged table, one for each subject. */
-typedef struct {
-    size_t first, count;
-    bool screened; /* some of their counts were left out */
-} Subjects;
-
-/* Fills a sum and its Subjects for each site, and returns how many there are. */
-static size_t sum_subjects(const SiteTable *sites, bool screen, SiteCount *sums, Subjects *subjects)
-{
-    const SiteCount *rows = sites->rows.at;
-    bool *inherited = screen ? find_inherited(rows, sites->rows.len) : NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < sites->rows.len; i++) {
-        if (i == 0 || !same_site(&rows[i - 1], &rows[i])) {
-            sums[count] = without_counts(&rows[i]);
-            subjects[count++] = (Subjects){.first = i};
-        }
-        subjects[count - 1].count++;
-        if (screen && inherited[i])
-            subjects[count - 1].screened = true;
-        else
-            site_add_counts(&sums[count - 1], &rows[i]);
-    }
-    free(inherited);
-    return count;
+    sites->len = kept;
 }
 
 /* One allele's sites whose counts were left out. */
 typedef struct {
     size_t count;
-    char *allele; /* if there are any */
     int first_column;
+    double most_mutations; /* that were left out at one site */
 } Screened;
 
-/* Subjects who each have too few reads to show an allele may show it together. */
-static Screened screen_sums(SiteCount *sums, Subjects *subjects, size_t count)
+/* Each site's row is the sum of its subjects', less those that are inherited. Subjects who each
+ * have too few reads to show an allele may show it together, so the sums are judged too. */
+static Screened write_allele(const SiteSource *source, const SiteList *sites, Buf *out)
 {
-    bool *inherited = find_inherited(sums, count);
-    Screened screened = {0};
-    for (size_t i = 0; i < count; i++) {
-        if (inherited[i]) {
-            sums[i] = without_counts(&sums[i]);
-            subjects[i].screened = true;
-        }
-        if (subjects[i].screened && screened.count++ == 0) {
-            size_t size = strlen(sums[i].allele) + 1;
-            screened.allele = memcpy(xmalloc(size, 1), sums[i].allele, size);
-            screened.first_column = sums[i].site.imgt_position;
-        }
+    const SiteCount *rows = sites->at;
+    bool *inherited = source->screen ? find_inherited(rows, sites->len) : NULL;
+    SiteList sums = {0};
+    for (size_t i = 0; i < sites->len; i++) {
+        if (i == 0 || !same_site(&rows[i - 1], &rows[i]))
+            vec_push(&sums, without_counts(&rows[i]));
+        if (!inherited || !inherited[i])
+            site_add_counts(&sums.at[sums.len - 1], &rows[i]);
     }
-    free(inherited);
-    return screened;
-}
-
-static Screened write_allele(const SiteTable *sites, bool screen, Buf *out)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < sites->rows.len; i++)
-        count += i == 0 || !same_site(&sites->rows.at[i - 1], &sites->rows.at[i]);
-    SiteCount *sums = xmalloc(count + 1, sizeof *sums);
-    Subjects *subjects = xmalloc(count + 1, sizeof *subjects);
-    count = sum_subjects(sites, screen, sums, subjects);
-    Screened screened = screen ? screen_sums(sums, subjects, count) : (Screened){0};
-    for (size_t i = 0; i < count; i++) {
-        const SiteCount *parts = &sites->rows.at[subjects[i].first];
-        bool says_more = subjects[i].screened || subjects[i].count > 1 || parts->subject;
-        site_cells(&sums[i], sites->width, out);
-        site_silent_cells(&sums[i], out);
-        if (screen)
-            site_subjects_cell(parts, says_more ? subjects[i].count : 0, out);
+    bool *sum_inherited = source->screen ? find_inherited(sums.at, sums.len) : NULL;
+    Screened screened = {0};
+    for (size_t i = 0, first = 0, end = 0; i < sums.len; i++, first = end) {
+        SiteCount sum =
+            sum_inherited && sum_inherited[i] ? without_counts(&sums.at[i]) : sums.at[i];
+        double left_out = -site_mutations(&sum) - sum.partial_mutations;
+        bool any = sum_inherited && sum_inherited[i];
+        for (; end < sites->len && same_site(&rows[end], &sum); end++) {
+            left_out += site_mutations(&rows[end]) + rows[end].partial_mutations;
+            any |= inherited && inherited[end];
+        }
+        if (any && screened.count++ == 0)
+            screened.first_column = sum.site.imgt_position;
+        screened.most_mutations = MAX(screened.most_mutations, left_out);
+        site_cells(&sum, source->width, out);
+        site_silent_cells(&sum, out);
+        if (source->screen) /* empty where the other columns say it all */
+            site_subjects_cell(
+                rows + first, any || end - first > 1 || rows[first].subject ? end - first : 0, out);
         end_row(out);
     }
-    free(sums);
-    free(subjects);
+    free(inherited);
+    free(sum_inherited);
+    vec_free(&sums);
     return screened;
 }
 
 typedef struct {
-    int width;
-    bool screen;
-    const SiteCounter *counter; /* or else the rows of `table`, in `bins` by allele */
-    const SiteTable *table;
-    Bins bins;
-    Screened *screened; /* by allele */
-} Writing;
+    const SiteSource *source;
+    uint32_t *order;    /* of the alleles' names */
+    Screened *screened; /* in that order */
+} SiteWriting;
 
 static void write_alleles(void *context, size_t first, size_t end, Buf *out)
 {
-    const Writing *job = context;
-    for (size_t allele = first; allele < end; allele++) {
-        SiteTable sites = {.width = job->width};
-        if (job->counter)
-            site_counter_sites(job->counter, allele, &sites);
-        else
-            for (size_t i = job->bins.starts[allele]; i < job->bins.starts[allele + 1]; i++)
-                vec_push(&sites.rows, job->table->rows.at[job->bins.items[i]]);
-        for (size_t i = 0; i < sites.rows.len; i++)
-            shm_site_narrow(&sites.rows.at[i].site, job->width);
+    const SiteWriting *job = context;
+    for (size_t i = first; i < end; i++) {
+        SiteList sites = {0};
+        job->source->rows_of(job->source->source, job->order[i], &sites);
+        for (size_t row = 0; row < sites.len; row++)
+            shm_site_narrow(&sites.at[row].site, job->source->width);
         merge_rows(&sites);
-        job->screened[allele] = write_allele(&sites, job->screen, out);
-        site_table_free(&sites);
+        job->screened[i] = write_allele(job->source, &sites, out);
+        vec_free(&sites);
     }
 }
 
-static void write_table(Writing job, size_t n_alleles)
+#define LEFT_OUT                                                                                   \
+    "left out counts at %zu site(s), first %s column %d, where too many reads share one change"
+
+void write_sites(const SiteSource *source)
 {
+    size_t n_alleles = source->alleles->keys.len;
     Output *output = output_open();
     Buf *out = output_text(output);
-    site_header_cells(job.width, out);
+    site_header_cells(source->width, out);
     buf_text(out, "silent_coverage\tsilent_mutations\tpartial_coverage\tpartial_mutations");
-    buf_text(out, job.screen ? "\t" SUBJECT_COUNTS "\n" : "\n");
-    job.screened = xcalloc(n_alleles + 1, sizeof *job.screened);
+    buf_text(out, source->screen ? "\t" SUBJECT_COUNTS "\n" : "\n");
+    SiteWriting job = {source, dict_sorted(source->alleles),
+                       xcalloc(n_alleles + 1, sizeof(Screened))};
     write_items(output, n_alleles, 1, write_alleles, &job);
-    const Screened *first = NULL;
-    size_t count = 0;
-    for (const Screened *its = job.screened; its < job.screened + n_alleles; its++) {
-        first = first || !its->count ? first : its;
-        count += its->count;
+    Screened all = {0};
+    const char *allele = NULL;
+    for (size_t i = 0; i < n_alleles; i++) {
+        if (all.count == 0) {
+            allele = source->alleles->keys.at[job.order[i]].at;
+            all.first_column = job.screened[i].first_column;
+        }
+        all.count += job.screened[i].count;
+        all.most_mutations = MAX(all.most_mutations, job.screened[i].most_mutations);
     }
-    if (first)
+    if (all.most_mutations >= SHM.many_reads)
         warning("unknown_allele",
-                "left out counts at %zu site(s), first %s column %d, where too many reads share "
-                "one change, as those of an allele that novelcall has not found do; mutation "
-                "models will not see them",
-                count, first->allele, first->first_column);
-    for (size_t i = 0; i < n_alleles; i++)
-        free(job.screened[i].allele);
+                LEFT_OUT ", as those of an allele that novelcall has not found do; mutation models "
+                         "will not see them",
+                all.count, allele, all.first_column);
+    else if (all.count)
+        notice(LEFT_OUT "; they are few, and may do so by chance", all.count, allele,
+               all.first_column);
+    free(job.order);
     free(job.screened);
     output_close(output);
 }
 
-void write_counted_sites(const SiteCounter *counter, size_t n_alleles, int width, bool screen)
+typedef struct {
+    SiteTable table;
+    Bins by_allele;
+} SiteMerge;
+
+static void merged_rows(const void *source, size_t allele, SiteList *rows)
 {
-    write_table((Writing){width, screen, counter}, n_alleles);
+    const SiteMerge *merge = source;
+    for (size_t i = merge->by_allele.starts[allele]; i < merge->by_allele.starts[allele + 1]; i++)
+        vec_push(rows, merge->table.rows.at[merge->by_allele.items[i]]);
 }
 
-void write_merged_sites(const SiteTable *sites, int width, bool screen)
+void merge_sites(Table *table, int width)
 {
-    const SiteCount *rows = sites->rows.at;
-    uint32_t *names = xmalloc(sites->rows.len + 1, sizeof *names);
+    SiteMerge merge = {0};
+    SiteTable *sites = &merge.table;
+    bool screen = table_find(table, SUBJECT_COUNTS) != NO_COLUMN;
+    site_table_read(sites, table, true);
+    uint32_t *alleles = xmalloc(sites->rows.len + 1, sizeof *alleles);
     for (size_t i = 0; i < sites->rows.len; i++)
-        names[i] = i && rows[i].allele == rows[i - 1].allele
-                       ? names[i - 1]
-                       : dict_find(&sites->names, str_of(rows[i].allele));
-    Bins bins = sort_by_name(&sites->names, names, sites->rows.len);
-    free(names);
-    write_table((Writing){width, screen, .table = sites, .bins = bins}, sites->names.keys.len);
-    bins_free(&bins);
+        alleles[i] = dict_find(&sites->names, str_of(sites->rows.at[i].allele));
+    merge.by_allele = counting_sort(alleles, sites->rows.len, sites->names.keys.len);
+    width = width ? width : sites->width ? sites->width : SHM_CONTEXT;
+    write_sites(&(SiteSource){&sites->names, merged_rows, &merge, width, screen});
+    free(alleles);
+    bins_free(&merge.by_allele);
+    site_table_free(sites);
 }

@@ -1,9 +1,10 @@
 #include "shm/sites/site_table.h"
 
-#include "base/number.h"
 #include "io/table/cells.h"
 #include "seq/allele.h"
+#include "shm/shm.h"
 
+#include <gsl/gsl_cdf.h>
 #include <stdio.h>
 
 enum { COUNT_DIGITS = 12, FIRST_SILENT_COUNT = 5 };
@@ -26,7 +27,7 @@ static const char SUBJECTS_VERSION[] = "v1";
 
 typedef struct {
     int allele, family, position, imgt_position, kmer, subjects, counts[SITE_COUNTS];
-} Columns;
+} SiteColumns;
 
 void site_add_counts(SiteCount *sum, const SiteCount *part)
 {
@@ -58,20 +59,20 @@ const char *site_kmer_fault(Str kmer)
     return base_code(kmer.at[kmer.len / 2]) == BASE_OTHER ? "the centre base is unknown" : NULL;
 }
 
-const char *site_table_name(SiteTable *sites, Str name)
+const char *keep_name(Dict *names, Str name)
 {
-    uint32_t number = dict_add(&sites->names, name);
-    return sites->names.keys.at[number].at;
+    uint32_t number = dict_add(names, name);
+    return names->keys.at[number].at;
 }
 
-static Columns find_columns(Table *table, bool by_subject)
+static SiteColumns find_columns(Table *table, bool by_subject)
 {
-    Columns columns = {.allele = table_find(table, "allele"),
-                       .family = table_find(table, "family"),
-                       .position = table_find(table, "position"),
-                       .imgt_position = table_find(table, "imgt_position"),
-                       .kmer = site_kmer_column(table),
-                       .subjects = by_subject ? table_find(table, SUBJECT_COUNTS) : NO_COLUMN};
+    SiteColumns columns = {.allele = table_find(table, "allele"),
+                           .family = table_find(table, "family"),
+                           .position = table_find(table, "position"),
+                           .imgt_position = table_find(table, "imgt_position"),
+                           .kmer = site_kmer_column(table),
+                           .subjects = by_subject ? table_find(table, SUBJECT_COUNTS) : NO_COLUMN};
     for (size_t i = 0; i < SITE_COUNTS; i++)
         columns.counts[i] = i < FIRST_SILENT_COUNT ? table_require(table, COUNT_COLUMNS[i], ADVICE)
                                                    : table_find(table, COUNT_COLUMNS[i]);
@@ -116,7 +117,7 @@ static void add_subjects(SiteTable *sites, const Row *row, Str text, SiteCount c
 
 void site_table_read(SiteTable *sites, Table *table, bool by_subject)
 {
-    Columns columns = find_columns(table, by_subject);
+    SiteColumns columns = find_columns(table, by_subject);
     for (const Row *row; (row = table_next(table));) {
         Str kmer = row_text(row, columns.kmer);
         const char *fault = site_kmer_fault(kmer);
@@ -128,8 +129,8 @@ void site_table_read(SiteTable *sites, Table *table, bool by_subject)
         row_integer(row, columns.imgt_position, &imgt_position);
         Str allele = row_text(row, columns.allele), family = row_text(row, columns.family);
         SiteCount count = {.site = shm_site_of_kmer(kmer, imgt_position),
-                           .allele = site_table_name(sites, allele)};
-        count.family = site_table_name(sites, family.len ? family : allele_family(allele));
+                           .allele = keep_name(&sites->names, allele)};
+        count.family = keep_name(&sites->names, family.len ? family : allele_family(allele));
         row_integer(row, columns.position, &count.position);
         sites->width = MAX(sites->width, (int)MIN(kmer.len, SHM_CONTEXT));
         Str subjects = row_text(row, columns.subjects);
@@ -170,21 +171,9 @@ int site_compare_rows(const void *left, const void *right)
     return order;
 }
 
-void site_table_sort(SiteTable *sites)
+void sort_sites(SiteList *sites)
 {
-    sort_items(sites->rows.at, sites->rows.len, sizeof(SiteCount), site_compare_rows);
-}
-
-Bins sort_by_name(const Dict *names, uint32_t *numbers, size_t count)
-{
-    uint32_t *order = dict_sorted(names), *ranks = xmalloc(names->keys.len + 1, sizeof *ranks);
-    for (uint32_t rank = 0; rank < names->keys.len; rank++)
-        ranks[order[rank]] = rank;
-    for (size_t i = 0; i < count; i++)
-        numbers[i] = ranks[numbers[i]];
-    free(order);
-    free(ranks);
-    return counting_sort(numbers, count, names->keys.len);
+    sort_items(sites->at, sites->len, sizeof(SiteCount), site_compare_rows);
 }
 
 void site_header_cells(int width, Buf *out)
@@ -192,6 +181,22 @@ void site_header_cells(int width, Buf *out)
     buf_printf(out, "allele\tfamily\tposition\timgt_position\tkmer%d\t", width);
     for (size_t i = 0; i < FIRST_SILENT_COUNT; i++)
         cell_text(out, COUNT_COLUMNS[i]);
+}
+
+static void buf_count(Buf *out, double count)
+{
+    if (count == (double)(int64_t)count)
+        buf_integer(out, (int64_t)count);
+    else
+        buf_real(out, count, COUNT_DIGITS);
+}
+
+static void cells_counts(Buf *out, const double *counts, size_t first, size_t end)
+{
+    for (size_t i = first; i < end; i++) {
+        buf_count(out, counts[i]);
+        end_cell(out);
+    }
 }
 
 static void cell_position(Buf *out, int64_t position)
@@ -210,14 +215,12 @@ void site_cells(const SiteCount *count, int width, Buf *out)
     cell_position(out, count->position);
     cell_position(out, count->site.imgt_position);
     cell_str(out, (Str){letters, (size_t)width});
-    for (size_t i = 0; i < FIRST_SILENT_COUNT; i++)
-        cell_digits(out, count->counts[i], COUNT_DIGITS);
+    cells_counts(out, count->counts, 0, FIRST_SILENT_COUNT);
 }
 
 void site_silent_cells(const SiteCount *count, Buf *out)
 {
-    for (size_t i = FIRST_SILENT_COUNT; i < SITE_COUNTS; i++)
-        cell_digits(out, count->counts[i], COUNT_DIGITS);
+    cells_counts(out, count->counts, FIRST_SILENT_COUNT, SITE_COUNTS);
 }
 
 void site_subjects_cell(const SiteCount *rows, size_t count, Buf *out)
@@ -228,11 +231,81 @@ void site_subjects_cell(const SiteCount *rows, size_t count, Buf *out)
         buf_integer(out, row->subject);
         for (size_t i = 0; i < SITE_COUNTS; i++) {
             buf_char(out, ':');
-            if (row->counts[i] == 0) /* as most are */
-                buf_char(out, '0');
-            else
-                buf_real(out, row->counts[i], COUNT_DIGITS);
+            buf_count(out, row->counts[i]);
         }
     }
     end_cell(out);
+}
+
+typedef struct {
+    double mutations, coverage;
+} MutationLoad;
+
+/* Where only some changes are silent they are mostly transitions, about half of all. */
+static MutationLoad load_of(const SiteCount *row)
+{
+    return (MutationLoad){site_mutations(row) + row->partial_mutations,
+                          row->coverage + row->partial_coverage / 2};
+}
+
+static bool exceeds(double changed, double reads, double rate)
+{
+    double chance = -expm1(-rate);
+    if (changed < SHM.fewest_reads || changed <= chance * reads)
+        return false;
+    /* The binomial's upper tail, for counts that need not be whole. */
+    return gsl_cdf_beta_P(chance, changed, MAX(reads - changed, 0) + 1) < SHM.significance;
+}
+
+/* Hypermutation spreads over an allele's sites and over the three new bases, so both bound how
+ * often it can make one change. An inherited base is in a fixed share of the reads, however little
+ * else is mutated. */
+static bool is_inherited(const SiteCount *row, MutationLoad allele)
+{
+    MutationLoad own = load_of(row);
+    if (own.mutations < SHM.fewest_reads)
+        return false;
+    /* One mutation in 20 bases is the prior, so that an allele of few sites bounds nothing. */
+    double load = (allele.mutations - own.mutations + 1) / (allele.coverage - own.coverage + 20);
+    double commonest = MAX(MAX(row->to[0], row->to[1]), MAX(row->to[2], row->to[3]));
+    double mutations = site_mutations(row);
+    double others = mutations > 0 ? (mutations - commonest) / row->coverage : 0;
+    return commonest >= MAX(SHM.many_reads, MAX(SHM.share_of_reads * row->coverage,
+                                                SHM.share_of_mutations * mutations)) ||
+           row->partial_mutations >=
+               MAX(SHM.many_reads, SHM.share_of_reads * row->partial_coverage) ||
+           exceeds(commonest, row->coverage, SHM.over_load * load + SHM.over_others * others) ||
+           exceeds(row->partial_mutations, row->partial_coverage, SHM.silent_over_load * load);
+}
+
+static Str subject_key(const SiteCount *row)
+{
+    return (Str){(const char *)&row->subject, sizeof row->subject};
+}
+
+static void judge_allele(const SiteCount *rows, size_t count, bool *verdicts)
+{
+    Dict subjects = {0};
+    MutationLoad *loads = xcalloc(count, sizeof *loads);
+    for (size_t i = 0; i < count; i++) {
+        MutationLoad *load = &loads[dict_add(&subjects, subject_key(&rows[i]))],
+                     own = load_of(&rows[i]);
+        load->mutations += own.mutations;
+        load->coverage += own.coverage;
+    }
+    for (size_t i = 0; i < count; i++)
+        verdicts[i] = is_inherited(&rows[i], loads[dict_find(&subjects, subject_key(&rows[i]))]);
+    free(loads);
+    dict_free(&subjects);
+}
+
+bool *find_inherited(const SiteCount *rows, size_t count)
+{
+    bool *verdicts = xcalloc(count + 1, sizeof *verdicts);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && rows[end].allele == rows[first].allele)
+            end++;
+        judge_allele(rows + first, end - first, verdicts + first);
+    }
+    return verdicts;
 }
