@@ -306,6 +306,16 @@ productive() {
     holds "$(agreement junction truth.tsv calls.tsv) >= 0.93"
 }
 
+@test "an insertion in the last codons before the Cys leaves the junction" {
+    vdjsim -q -n 300 -l IGH --mutation 0.05 >truth.tsv
+    # From 1 to 7 codons before it: new bases, or a copy of those before.
+    columns sequence,junction truth.tsv | awk -v more="$(random_reads 1 60 | tail -n 1)" '{
+        at = index($1, $2) - 4 - NR % 7 * 3; len = 3 + NR % 20 * 3
+        print ">r\n" substr($1, 1, at) (NR % 3 ? substr(more, 1, len) : substr($1, at - len + 1, len)) substr($1, at + 1) }' |
+        vdjalign -q >calls.tsv
+    holds "$(agreement junction truth.tsv calls.tsv) >= 0.96"
+}
+
 @test "the rearranged J wins over the next one of the genome" {
     vdjsim -q -n 600 -l IGH,IGK --mutation 0.25 >truth.tsv
     columns locus,sequence truth.tsv | awk -v intron="$(random_reads 1 120 | tail -n 1)" -v IGH="$J" -v IGK="$(bases 'IGKJ5*01')" '

@@ -39,29 +39,22 @@ Aligner *aligner_new(const Germline *germline)
 {
     Aligner *aligner = xcalloc(1, sizeof *aligner);
     model_init(&aligner->model);
-    trimming_init(&aligner->trimming);
-    v_index_build(&aligner->v_index, germline_select(germline, 'V', LOCUS_ANY), &aligner->arena);
-    j_index_build(&aligner->j_index, germline_select(germline, 'J', LOCUS_ANY), &aligner->arena);
-    guide_table_build(&aligner->guides, &aligner->v_index, &aligner->j_index);
+    gene_index_build(&aligner->index, germline, &aligner->arena);
     for (Locus locus = 0; locus < N_LOCI; locus++) {
         d_panel_build(&aligner->d_panels[locus], germline_select(germline, 'D', locus),
                       &aligner->model, &aligner->arena);
-        c_panel_build(&aligner->c_panels[locus], germline_select(germline, 'C', locus),
-                      &aligner->arena);
-        int groups = 1;
-        for (size_t i = 0; i < aligner->j_index.groups.len; i++)
-            groups +=
-                v_locus(aligner->j_index.groups.at[i].members->allele->locus) == v_locus(locus);
-        aligner->log_j_genes[locus] = logf((float)groups);
+        aligner->constant_genes[locus] = germline_select(germline, 'C', locus);
+        int genes = 1;
+        for (size_t i = 0; i < aligner->index.j_clusters.len; i++)
+            genes += v_locus(aligner->index.j_clusters.at[i].members) == locus;
+        aligner->log_j_genes[locus] = logf((float)genes);
     }
     return aligner;
 }
 
 void aligner_free(Aligner *aligner)
 {
-    v_index_free(&aligner->v_index);
-    j_index_free(&aligner->j_index);
-    free(aligner->guides.places);
+    gene_index_free(&aligner->index);
     arena_free(&aligner->arena);
     free(aligner);
 }
@@ -88,45 +81,33 @@ void workspace_free(Workspace *workspace)
     vec_free(&found->d.lanes);
     vec_free(&found->d.weights);
     vec_free(&found->c.calls);
-    vec_free(&workspace->scan.rows);
+    vec_free(&workspace->room.scan.rows);
+    vec_free(&workspace->room.fitted);
     buf_free(&workspace->cleaned);
     buf_free(&workspace->resized_quality);
-    seeds_free(&workspace->seeds);
     free(workspace);
 }
 
 /* Of two chains in one read, as in an scFv, the one with a D is kept. */
-static int find_chain(const Aligner *aligner, Workspace *workspace)
+static void find_chain(const Aligner *aligner, Workspace *workspace)
 {
     Rearrangement *found = &workspace->found;
-    int rate = find_v_and_j(aligner, workspace);
+    find_v_and_j(aligner, workspace);
     if (!found->v.target)
-        return rate;
+        return;
     size_t stretch[2], start = workspace->window_start, len = (size_t)workspace->forward.len;
     Locus first = found->v.target->allele->locus;
     found->second_locus = find_second_v(aligner, workspace, stretch);
     if (locus_has_d(first) || !locus_has_d(found->second_locus))
-        return rate;
+        return;
     load_window(workspace, stretch[0], stretch[1]);
-    rate = find_v_and_j(aligner, workspace);
+    find_v_and_j(aligner, workspace);
     if (found->j.target) {
         found->second_locus = first;
-        return rate;
+        return;
     }
     load_window(workspace, start, start + len);
-    return find_v_and_j(aligner, workspace);
-}
-
-static int choose_v_on_evidence(const Aligner *aligner, Workspace *workspace, int rate)
-{
-    Rearrangement *found = &workspace->found;
-    int primer_end = (int)MAX(found->primer_lengths[END_5] - found->offset, 0);
-    found->mostly_masked =
-        !KERNEL_CALL(v_rescore)(found->read, primer_end, &workspace->v_fits, &found->v, &rate);
-    if (!found->mostly_masked)
-        KERNEL_CALL(match_choose)
-    (found->read, found->read->len, &aligner->model.mutation[rate], &aligner->trimming, &found->v);
-    return rate;
+    find_v_and_j(aligner, workspace);
 }
 
 /* T-cell receptors do not hypermutate, so such a read is of a gene that the set lacks. */
@@ -186,10 +167,10 @@ static const char *locate_junction(const Aligner *aligner, Workspace *workspace)
     return NULL;
 }
 
-static void divide_junction(const Aligner *aligner, Rearrangement *found, int rate)
+static void divide_junction(const Aligner *aligner, Rearrangement *found)
 {
     GeneMatch *v = &found->v, *j = &found->j;
-    JunctionQuery query = {&aligner->model, &aligner->trimming, NULL, found->read, rate};
+    JunctionQuery query = {&aligner->model, NULL, found->read, found->rate};
     if (j->target && !found->junction_unread && !(v->target && stops_short(found)))
         query.panel = &aligner->d_panels[j->target->allele->locus];
     if (v->target && j->target)
@@ -211,17 +192,13 @@ static void list_calls(Rearrangement *found, AlignDepth depth)
         KERNEL_CALL(match_calls)(found->read, j, &found->j_calls);
 }
 
-/* It follows the J, unless the read is spliced past the J or has an unread stretch. */
 static void find_constant(const Aligner *aligner, Rearrangement *found)
 {
-    const GeneMatch *last = found->j.target ? &found->j : &found->v;
-    const CPanel *panel = &aligner->c_panels[last->target->allele->locus];
-    if (found->j.target)
-        KERNEL_CALL(constant_find)
-    (panel, found->read, last->target->end + path_last(&last->path)->diagonal, &found->c);
-    if (!found->c.calls.len)
-        KERNEL_CALL(constant_find)
-    (panel, found->read, constant_start(panel, found->read, path_read_end(&last->path)), &found->c);
+    const GeneMatch *j = &found->j, *last = j->target ? j : &found->v;
+    int splice = j->target ? j->target->end + path_last(&j->path)->diagonal : found->read->len;
+    KERNEL_CALL(constant_find)
+    (aligner->constant_genes[last->target->allele->locus], found->read, splice,
+     path_read_end(&last->path), &found->c);
 }
 
 static void clear_result(Rearrangement *found)
@@ -249,14 +226,12 @@ const Rearrangement *align_query(const Aligner *aligner, Workspace *workspace,
     }
     resize_unread(aligner, workspace);
 
-    int rate = find_chain(aligner, workspace);
+    find_chain(aligner, workspace);
     if (!found->v.target)
-        rate = find_j_alone(aligner, workspace);
+        find_j_alone(aligner, workspace);
     if (found->v.target || found->j.target)
         find_constant(aligner, found);
-    if (mask_non_evidence(workspace, query))
-        rate = choose_v_on_evidence(aligner, workspace, rate);
-    found->mutation_rate = aligner->model.mutation[rate].rate;
+    mask_non_evidence(aligner, workspace, query);
 
     if (query->sure_calls && is_distant_t_cell(found->read, &found->v)) {
         found->failure = "far from every T-cell V gene of the set";
@@ -268,12 +243,12 @@ const Rearrangement *align_query(const Aligner *aligner, Workspace *workspace,
     }
     if (found->v.target && query->fits)
         found->crossover = KERNEL_CALL(find_crossover)(
-            aligner, found, query->fits[found->v.target->allele->locus], &workspace->scan);
+            aligner, found, query->fits[found->v.target->allele->locus], &workspace->room.scan);
     found->chimeric = found->crossover.target != NULL;
     if (depth == ALIGN_JUNCTION || (!found->v.target && !found->j.target))
         return found;
 
-    divide_junction(aligner, found, rate);
+    divide_junction(aligner, found);
     list_calls(found, depth);
     if (found->v.target && found->quality.len)
         found->v_errors = expected_v_errors(workspace);

@@ -30,7 +30,7 @@ typedef struct {
     const EncodedRead *read;
     int64_t offset; /* of the window, on that strand */
     GeneMatch v, j;
-    float mutation_rate; /* of the V, rounded to one of the model's */
+    int rate; /* of mutation, as a step of ALIGN.rate */
     CallList v_calls, j_calls;
     DMatch d;
     CMatch c;

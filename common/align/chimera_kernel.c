@@ -15,9 +15,9 @@
  * other species have many such genes. So both terms depend on how well the set fits the library. */
 #include "align/compare/compare.h"
 #include "align/workspace.h"
+#include "seq/lanes.h"
 
 #include <math.h>
-#include <simde/x86/avx2.h>
 
 enum { MAX_BASES = MAX_TARGET + MAX_BAND };
 
@@ -56,18 +56,13 @@ static bool lay_out(const Rearrangement *found, ChimeraRead *out)
         memcpy(out->sites + first + shift, called->sites + first, (size_t)MAX(end - first, 0));
     }
     uint8_t *restrict codes = out->codes, *restrict wrong = out->wrong;
-    memcpy(codes, read_codes(read) + start, (size_t)len);
+    memcpy(codes, read_evidence(read) + start, (size_t)len);
+    bool plain =
+        path->n_blocks == 1 && start >= 0 && !memcmp(codes, read_codes(read) + start, (size_t)len);
+    out->plain = plain ? read_codes(read) + start : NULL;
     memset(codes, BASE_OTHER, (size_t)MIN(MAX(-start, 0) + ALIGN.chimera.primer, len));
-    out->plain = path->n_blocks == 1 && start >= 0 ? read_codes(read) + start : NULL;
-    for (int at = 0; at < len; at += 64)
-        for (uint64_t bits =
-                 read_bits(read->known, start + at) ^ read_bits(read->trusted, start + at);
-             bits; bits &= bits - 1) {
-            codes[at + __builtin_ctzll(bits)] = BASE_OTHER;
-            out->plain = NULL;
-        }
     uint16_t compared = 0, mismatches = 0;
-    for (int at = 0; at < len; at++) {
+    for (int at = 0; at < ((len + LANES - 1) & -LANES); at++) {
         uint8_t site = out->sites[at], code = codes[at];
         uint8_t known = (site != SITE_UNKNOWN) & (code != BASE_OTHER);
         wrong[at] = known & (site % 4 != code);
@@ -83,13 +78,8 @@ static bool lay_out(const Rearrangement *found, ChimeraRead *out)
 /* A bit for each of 64 bytes. */
 static uint64_t bits_equal(const uint8_t *bytes, uint8_t value)
 {
-    uint64_t bits = 0;
-    for (int half = 0; half < 64; half += 32) {
-        simde__m256i equal = simde_mm256_cmpeq_epi8(simde_mm256_loadu_si256(bytes + half),
-                                                    simde_mm256_set1_epi8((int8_t)value));
-        bits |= (uint64_t)(uint32_t)simde_mm256_movemask_epi8(equal) << half;
-    }
-    return bits;
+    return lanes_bits(lanes_equal(lanes_at(bytes), lanes_of(value))) |
+           (uint64_t)lanes_bits(lanes_equal(lanes_at(bytes + LANES), lanes_of(value))) << LANES;
 }
 
 static int count_piece(const uint8_t *wrong)
@@ -97,6 +87,12 @@ static int count_piece(const uint8_t *wrong)
     uint64_t halves[2];
     memcpy(halves, wrong, sizeof halves);
     return __builtin_popcountll(halves[0]) + __builtin_popcountll(halves[1]);
+}
+
+static float kinship_of(ChimeraPrior prior, const ChimeraRead *read, int gain)
+{
+    float remaining = (float)(read->mismatches - gain) / (float)read->compared;
+    return MIN(prior.unknown_allele + prior.unknown_gene * remaining, ALIGN.chimera.most_kinship);
 }
 
 /* The log of the odds above, at the best k. */
@@ -108,9 +104,7 @@ static float crossover_score(const AlignModel *model, const ChimeraRead *read, C
     int remaining = read->mismatches - partner.gain;
     const BaseScores *whole = &model->mutation[model_rate(locus, read->mismatches, read->compared)];
     const BaseScores *crossed = &model->mutation[model_rate(locus, remaining, read->compared)];
-    float kinship =
-        MIN(prior.unknown_allele + prior.unknown_gene * (float)remaining / (float)read->compared,
-            ALIGN.chimera.most_kinship);
+    float kinship = kinship_of(prior, read, partner.gain);
     double odds = 1, best = 1;
     for (int i = 0; i < MIN(read->len, target->core_end) && best < 1e100; i++) {
         int at = partner.end == END_5 ? i : read->len - 1 - i;
@@ -136,48 +130,46 @@ static Crossover best_centre(const ScanPanel *panel, const ChimeraRead *read, Ge
         offset = end == END_5 ? 0 : read->len;
     if (n_pieces <= first)
         return (Crossover){0};
-    if (!read->plain || scan->panel != panel || scan->codes[end] != read->plain + offset ||
-        scan->n_pieces[end] < n_pieces)
-        WIDE_KERNEL_CALL(scan_centres)(panel, end, read->codes + offset, n_pieces, scan);
+    if (!read->plain)
+        scan->panel = NULL;
+    const uint8_t *codes = read->plain ? read->plain : read->codes;
+    WIDE_KERNEL_CALL(scan_centres)(panel, end, codes + offset, n_pieces, scan);
     uint8_t own[SCAN_PIECES + 1] = {0};
     for (int piece = first; piece < n_pieces; piece++) {
         int at = end == END_5 ? piece * SCAN_PIECE : read->len - (piece + 1) * SCAN_PIECE;
         own[piece + 1] = (uint8_t)MIN(own[piece] + count_piece(read->wrong + at), UINT8_MAX);
     }
-    int best = 0, best_lane = 0;
-    for (int block = 0; block < panel->width; block += SCAN_LANES) {
-        uint8_t gains[SCAN_LANES], top = 0;
-        for (int lane = 0; lane < SCAN_LANES; lane += 32) {
-            const uint8_t *row = scan_row(panel, scan, end, first) + block + lane;
-            simde__m256i before = simde_mm256_loadu_si256(row), most = simde_mm256_setzero_si256();
-            for (int piece = first + 1; piece <= n_pieces; piece++) {
-                row += panel->width;
-                simde__m256i theirs = simde_mm256_sub_epi8(simde_mm256_loadu_si256(row), before);
-                most = simde_mm256_max_epu8(
-                    most, simde_mm256_subs_epu8(simde_mm256_set1_epi8((int8_t)own[piece]), theirs));
-            }
-            simde_mm256_storeu_si256(gains + lane, most);
+    uint8_t gains[MAX_CLUSTERS], best = 0;
+    for (int lane = 0; lane < panel->n_parents; lane += LANES) {
+        const uint8_t *row = scan_row(panel, scan, end, first) + lane;
+        Lanes before = lanes_at(row), most = lanes_of(0);
+        for (int piece = first + 1; piece <= n_pieces; piece++) {
+            Lanes theirs = simde_mm256_sub_epi8(lanes_at(row += panel->width), before);
+            most = simde_mm256_max_epu8(most, simde_mm256_subs_epu8(lanes_of(own[piece]), theirs));
         }
-        for (int lane = 0; lane < SCAN_LANES; lane++) {
-            gains[lane] &= panel->whole[block + lane];
-            top = MAX(top, gains[lane]);
-        }
-        if (top > best) {
-            best = top;
-            best_lane = block + (int)((const uint8_t *)memchr(gains, top, sizeof gains) - gains);
-        }
+        most &=
+            simde_mm256_cmpgt_epi8(lanes_of(MIN(panel->n_parents - lane, LANES)), lanes_rising());
+        simde_mm256_storeu_si256(gains + lane,
+                                 simde_mm256_subs_epu8(most, lanes_at(panel->handicap + lane)));
     }
-    return (Crossover){panel->clusters[best_lane]->members, end, best};
+    for (int lane = 0; lane < ((panel->n_parents + LANES - 1) & -LANES); lane++)
+        best = MAX(best, gains[lane]);
+    if (!best)
+        return (Crossover){0};
+    const uint8_t *lane = memchr(gains, best, (size_t)panel->n_parents);
+    return (Crossover){panel->clusters[lane - gains]->members, end, best};
 }
 
 /* The member of a cluster that saves most mismatches at one end, if it beats `best`. The crossover
  * is placed to the base, by walking along the bases where only one of the two alleles is wrong. */
-static void try_members(const VCluster *cluster, const Rearrangement *found,
+static void try_members(const AlleleCluster *cluster, const Rearrangement *found,
                         const ChimeraRead *read, GeneEnd end, Crossover *best)
 {
     int core_end = cluster->members->core_end, shift = end == END_5 ? 0 : read->len - core_end;
-    BitPlanes view = {0};
-    add_block(&view, found->read, (PathBlock){0, core_end, read->start + shift});
+    BitPlanes view;
+    AlignPath path;
+    path_set_straight(&path, (PathBlock){0, core_end, read->start + shift});
+    project(found->read, &path, &view);
     uint64_t own[TARGET_WORDS];
     for (int word = 0; word < TARGET_WORDS; word++) {
         own[word] = bits_equal(read->wrong + 64 * word + shift, 1) & view.known[word];
@@ -185,7 +177,7 @@ static void try_members(const VCluster *cluster, const Rearrangement *found,
     }
     for (const AlignTarget *member = cluster->members;
          member < cluster->members + cluster->n_members; member++) {
-        if (member->start > 0 || member->end < core_end || member->penalty > ALIGN.prior.open_frame)
+        if (!may_be_parent(member, cluster))
             continue;
         int gain = 0, most = 0, least = 0, saved = 0;
         for (int word = 0; word < TARGET_WORDS; word++)
@@ -211,19 +203,21 @@ Crossover KERNEL(find_crossover)(const Aligner *aligner, const Rearrangement *fo
     ChimeraRead read;
     if (!lay_out(found, &read))
         return (Crossover){0};
-    int needed =
-        ALIGN.chimera.least_gain + (int)(ALIGN.chimera.least_share * (float)read.mismatches);
-    if (read.mismatches < needed)
-        return (Crossover){0};
-    const ScanPanel *panel = &aligner->v_index.panels[v_locus(called->allele->locus)];
-    const VCluster *clusters = aligner->v_index.clusters.at, *own = &clusters[called->cluster];
+    const ScanPanel *panel = &aligner->index.panels[v_locus(called)];
+    const AlleleCluster *clusters = aligner->index.v_clusters.at, *own = &clusters[called->cluster];
     ChimeraPrior prior = fit == FIT_POOR               ? ALIGN.chimera.poor_fit
                          : called->allele->in_genotype ? ALIGN.chimera.genotype
                          : fit == FIT_GOOD             ? ALIGN.chimera.good_fit
                                                        : ALIGN.chimera.unknown_fit;
     float needed_score = ALIGN.chimera.level + logf((float)panel->n_clusters);
+    /* The mismatches that a partner must save. None brings odds of more than 1 / kinship. */
+    int needed =
+        ALIGN.chimera.least_gain + (int)(ALIGN.chimera.least_share * (float)read.mismatches);
+    while (needed <= read.mismatches &&
+           (float)needed * -logf(kinship_of(prior, &read, needed)) < needed_score)
+        needed++;
     Crossover best = {0};
-    for (GeneEnd end = END_5; end < N_ENDS; end++) {
+    for (GeneEnd end = END_5; end < N_ENDS && needed <= read.mismatches; end++) {
         Crossover centre = best_centre(panel, &read, end, scan), partner = {.gain = needed - 1};
         if (centre.gain && centre.gain + ALIGN.chimera.centre_slack >= needed)
             try_members(&clusters[centre.target->cluster], found, &read, end, &partner);

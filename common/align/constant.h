@@ -4,22 +4,6 @@
 
 #include "align/compare/match.h"
 
-/* A constant allele, as planes of bits like a read's. */
-typedef struct {
-    const Allele *allele;
-    uint64_t *low, *high, *known;
-} CTarget;
-
-typedef struct {
-    CTarget *targets;
-    size_t count;
-} CPanel;
-
-void c_panel_build(CPanel *panel, AlleleList alleles, Arena *arena);
-
-/* Where the first bases of any of the genes stand in the read, from `from` on; else read->len. */
-int constant_start(const CPanel *panel, const EncodedRead *read, int from);
-
 /* Empty when zeroed. */
 typedef struct {
     CallList calls; /* the best and its ties, or none */
@@ -27,8 +11,9 @@ typedef struct {
     MismatchCount counts;
 } CMatch;
 
-/* `splice` is the read's position after the J gene's last base. */
+/* The gene follows the J's last base, which is before the read's position `splice`. If the read is
+ * spliced past the J or has an unread stretch, it is anywhere from `from` on. */
 KERNEL_DECLARE(void, constant_find,
-               (const CPanel *panel, const EncodedRead *read, int splice, CMatch *match));
+               (AlleleList genes, const EncodedRead *read, int splice, int from, CMatch *match));
 
 #endif

@@ -2,65 +2,69 @@
  * nearby if one fits, so that a read error does not hide the bases that tell the subclass. */
 #include "align/constant.h"
 
+#include "seq/lanes.h"
+
 enum { PROBE = 16 }; /* bases that choose a diagonal */
 
 typedef struct {
-    uint64_t right, wrong;
+    uint32_t right, wrong;
 } CBits;
 
-/* The 64 bases from a position of the allele. */
-static inline CBits compare_from(const CTarget *target, const EncodedRead *read, int at,
-                                 int diagonal)
+/* Up to `count` bases, and at most LANES, from a position that the allele has. */
+static inline CBits compare_from(Str gene, const EncodedRead *read, int at, int diagonal, int count)
 {
-    int own = at - READ_MARGIN, theirs = at + diagonal; /* an allele's planes have no margin */
-    uint64_t known = read_bits(target->known, own) & read_bits(read->known, theirs);
-    uint64_t differ = (read_bits(target->low, own) ^ read_bits(read->low, theirs)) |
-                      (read_bits(target->high, own) ^ read_bits(read->high, theirs));
-    return (CBits){known & ~differ, known & differ};
+    static const char CODES[16] = {4, BASE_A, 4, BASE_C, BASE_T, 4, 4, BASE_G,
+                                   4, 4,      4, 4,      4,      4, 4, 4};
+    Lanes theirs = lanes_lookup(CODES, lanes_at(gene.at + at));
+    Lanes ours = lanes_at(read_codes(read) + at + diagonal);
+    uint32_t known = lanes_bits(simde_mm256_cmpgt_epi8(lanes_of(BASE_OTHER), ours | theirs)) &
+                     first_lanes(MIN((size_t)count, gene.len - (size_t)at));
+    uint32_t same = lanes_bits(lanes_equal(ours, theirs));
+    return (CBits){known & same, known & ~same};
 }
 
-static inline int points_in(CBits bits, int count)
+static inline int points_in(CBits bits, uint32_t inside)
 {
-    uint64_t inside = bits_before(count, 0);
-    return MATCH_POINTS * __builtin_popcountll(bits.right & inside) +
-           ALIGN.constant.mismatch * __builtin_popcountll(bits.wrong & inside);
+    return MATCH_POINTS * __builtin_popcount(bits.right & inside) +
+           ALIGN.constant.mismatch * __builtin_popcount(bits.wrong & inside);
 }
 
 /* Lengthens the block to its best match without gaps, and returns the points. */
-static int extend_block(const CTarget *target, const EncodedRead *read, PathBlock *block)
+static int extend_block(Str gene, const EncodedRead *read, PathBlock *block)
 {
-    int end = MIN(read->len - block->diagonal, (int)target->allele->bases.len), points = 0,
-        best = 0;
-    for (int at = block->start; at < end; at += 64) {
-        CBits bits = compare_from(target, read, at, block->diagonal);
+    int end = MIN(read->len - block->diagonal, (int)gene.len), points = 0, best = 0;
+    for (int at = block->start; at < end; at += LANES) {
+        CBits bits = compare_from(gene, read, at, block->diagonal, LANES);
         /* The best end is just before a mismatch, or at the last match. */
-        for (uint64_t wrong = bits.wrong;; wrong &= wrong - 1) {
-            int count = wrong ? __builtin_ctzll(wrong) : 64, here = points + points_in(bits, count);
+        for (uint32_t wrong = bits.wrong;; wrong &= wrong - 1) {
+            uint32_t before = ~wrong & (wrong - 1);
+            int here = points + points_in(bits, before);
             if (here > best) {
                 best = here;
-                block->end = at + 64 - __builtin_clzll(bits.right & bits_before(count, 0));
+                block->end = at + LANES - __builtin_clz(bits.right & before);
             }
             if (here + ALIGN.constant.drop < best)
                 return best;
             if (!wrong)
                 break;
         }
-        points += points_in(bits, 64);
+        points += points_in(bits, UINT32_MAX);
     }
     return best;
 }
 
 /* The empty block within `reach` diagonals whose next PROBE bases fit best, and over `least`. It
  * starts no earlier than `at` in the allele and `at + diagonal` in the read. */
-static bool probe(const CTarget *target, const EncodedRead *read, int at, int diagonal, int reach,
-                  int least, PathBlock *block)
+static bool probe(Str gene, const EncodedRead *read, int at, int diagonal, int reach, int least,
+                  PathBlock *block)
 {
     bool found = false;
     for (int shift = -reach; shift <= reach; shift++) {
         int start = at + MAX(-shift, 0);
-        if (start >= (int)target->allele->bases.len || start + diagonal + shift >= read->len)
+        if (start >= (int)gene.len || start + diagonal + shift >= read->len)
             continue;
-        int points = points_in(compare_from(target, read, start, diagonal + shift), PROBE);
+        int points =
+            points_in(compare_from(gene, read, start, diagonal + shift, PROBE), UINT32_MAX);
         if (points > least) {
             least = points;
             *block = (PathBlock){start, start, diagonal + shift};
@@ -71,19 +75,18 @@ static bool probe(const CTarget *target, const EncodedRead *read, int at, int di
 }
 
 /* Returns the points of the path that starts with `block`. */
-static int extend_path(const CTarget *target, const EncodedRead *read, PathBlock block,
-                       AlignPath *path)
+static int extend_path(Str gene, const EncodedRead *read, PathBlock block, AlignPath *path)
 {
-    int points = extend_block(target, read, &block);
+    int points = extend_block(gene, read, &block);
     path->blocks[0] = block;
     for (path->n_blocks = 1; path->n_blocks < MAX_BLOCKS; path->n_blocks++) {
         int end = block.end, diagonal = block.diagonal;
-        if (end + PROBE > MIN(read->len - diagonal, (int)target->allele->bases.len) ||
-            !probe(target, read, end, diagonal, ALIGN.constant.shift, ALIGN.constant.resume,
+        if (end + PROBE > MIN(read->len - diagonal, (int)gene.len) ||
+            !probe(gene, read, end, diagonal, ALIGN.constant.shift, ALIGN.constant.resume,
                    &block) ||
             block.diagonal == diagonal)
             break;
-        points += extend_block(target, read, &block) - ALIGN.constant.gap;
+        points += extend_block(gene, read, &block) - ALIGN.constant.gap;
         path->blocks[path->n_blocks] = block;
     }
     return points;
@@ -95,33 +98,34 @@ typedef struct {
 } CProbe;
 
 /* Improves on a match that has `best` points, and returns the points that it then has. */
-static int search_from(const CPanel *panel, const EncodedRead *read, int splice, CProbe where,
+static int search_from(AlleleList genes, const EncodedRead *read, int splice, CProbe where,
                        int best, CMatch *match)
 {
-    for (const CTarget *target = panel->targets; target < panel->targets + panel->count; target++) {
+    for (size_t i = 0; i < genes.len; i++) {
+        Str gene = genes.at[i]->bases;
         PathBlock block;
         AlignPath path;
-        if (!probe(target, read, where.at, splice, where.reach, where.least, &block))
+        if (!probe(gene, read, where.at, splice, where.reach, where.least, &block))
             continue;
-        int points = extend_path(target, read, block, &path);
-        if (points > best)
-            match->calls.len = 0;
+        int points = extend_path(gene, read, block, &path);
         if (points < best)
             continue;
-        if (!match->calls.len) {
+        if (points > best || !match->calls.len) {
+            match->calls.len = 0;
             path_copy(&match->path, &path);
-            match->counts = (MismatchCount){0};
-            for (const PathBlock *part = path.blocks; part <= path_last(&path); part++)
-                for (int from = part->start; from < part->end; from += 64) {
-                    CBits bits = compare_from(target, read, from, part->diagonal);
-                    uint64_t inside = bits_before(part->end - from, 0);
-                    match->counts.compared +=
-                        __builtin_popcountll((bits.right | bits.wrong) & inside);
-                    match->counts.mismatches += __builtin_popcountll(bits.wrong & inside);
-                }
         }
         best = points;
-        calls_add(&match->calls, target->allele);
+        calls_add(&match->calls, genes.at[i]);
+    }
+    match->counts = (MismatchCount){0};
+    for (int i = 0; match->calls.len && i < match->path.n_blocks; i++) {
+        PathBlock part = match->path.blocks[i];
+        for (int at = part.start; at < part.end; at += LANES) {
+            CBits bits =
+                compare_from(match->calls.at[0]->bases, read, at, part.diagonal, part.end - at);
+            match->counts.compared += __builtin_popcount(bits.right | bits.wrong);
+            match->counts.mismatches += __builtin_popcount(bits.wrong);
+        }
     }
     return best;
 }
@@ -138,7 +142,7 @@ static bool differs_over(const CMatch *match, float share)
 /* IMGT starts a constant gene with the J's last base, which completes its first codon, and other
  * sets start at the splice. An indel near the J's end moves both, and one in the first bases spoils
  * the probe. */
-void KERNEL(constant_find)(const CPanel *panel, const EncodedRead *read, int splice, CMatch *match)
+static void find_at(AlleleList genes, const EncodedRead *read, int splice, CMatch *match)
 {
     if (splice >= read->len)
         return;
@@ -147,7 +151,7 @@ void KERNEL(constant_find)(const CPanel *panel, const EncodedRead *read, int spl
                              {PROBE, ALIGN.constant.shift, ALIGN.constant.resume}};
     int best = ALIGN.constant.least_points;
     for (size_t i = 0; i < COUNT_OF(probes); i++) {
-        best = search_from(panel, read, splice, probes[i], best, match);
+        best = search_from(genes, read, splice, probes[i], best, match);
         if (match->calls.len && !differs_over(match, ALIGN.constant.sure_share))
             return;
     }
@@ -155,4 +159,22 @@ void KERNEL(constant_find)(const CPanel *panel, const EncodedRead *read, int spl
     if (match->calls.len && match->calls.at[0]->built_in &&
         differs_over(match, ALIGN.constant.built_in_share))
         match->calls.len = 0;
+}
+
+void KERNEL(constant_find)(AlleleList genes, const EncodedRead *read, int splice, int from,
+                           CMatch *match)
+{
+    find_at(genes, read, splice, match);
+    const char *tried = NULL,
+               *place = NULL; /* from a gene's second base: the first may be the J's */
+    for (size_t i = 0; i < genes.len && !place && !match->calls.len && from + PROBE < read->len;
+         i++) {
+        Str gene = genes.at[i]->bases;
+        if (gene.len <= PROBE || (tried && !memcmp(tried, gene.at + 1, PROBE)))
+            continue;
+        place =
+            memmem(read->letters + from, (size_t)(read->len - from), tried = gene.at + 1, PROBE);
+    }
+    if (place)
+        find_at(genes, read, (int)(place - read->letters), match);
 }

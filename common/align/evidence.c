@@ -4,8 +4,10 @@
 
 static void distrust(EncodedRead *read, int64_t start, int64_t end)
 {
-    for (int64_t at = MAX(start, 0) + READ_MARGIN; at < MIN(end, read->len) + READ_MARGIN; at++)
+    for (int64_t at = MAX(start, 0) + READ_MARGIN; at < MIN(end, read->len) + READ_MARGIN; at++) {
         read->trusted[at / 64] &= ~((uint64_t)1 << at % 64);
+        read->padded_evidence[at] = BASE_OTHER;
+    }
 }
 
 static void find_primer_lengths(Rearrangement *found, const AlignQuery *query)
@@ -22,11 +24,11 @@ static void find_primer_lengths(Rearrangement *found, const AlignQuery *query)
         lengths[end] = MIN(MAX(lengths[end], 0), len);
 }
 
-bool mask_non_evidence(Workspace *workspace, const AlignQuery *query)
+void mask_non_evidence(const Aligner *aligner, Workspace *workspace, const AlignQuery *query)
 {
     Rearrangement *found = &workspace->found;
     if (!found->v.target && !found->j.target)
-        return false;
+        return;
     EncodedRead *read = found->reverse ? &workspace->backward : &workspace->forward;
     if (found->quality.len)
         KERNEL_CALL(read_load_quality)
@@ -35,12 +37,18 @@ bool mask_non_evidence(Workspace *workspace, const AlignQuery *query)
     distrust(read, 0, found->primer_lengths[END_5] - found->offset);
     distrust(read, (int64_t)found->sequence.len - found->primer_lengths[END_3] - found->offset,
              read->len);
-    if (!found->v.target)
-        return false;
-    uint64_t masked = 0;
-    for (int at = path_read_start(&found->v.path); at < path_read_end(&found->v.path); at += 64)
-        masked |= read_bits(read->known, at) ^ read_bits(read->trusted, at);
-    return masked != 0;
+    if (!found->v.target || !(found->quality.len || found->primer_lengths[END_5]))
+        return;
+    int known = 0, masked = 0, end = path_read_end(&found->v.path);
+    for (int at = path_read_start(&found->v.path); at < end; at++) {
+        known += read_codes(read)[at] != BASE_OTHER;
+        masked += read_codes(read)[at] != read_evidence(read)[at];
+    }
+    found->mostly_masked = 2 * masked > known;
+    int primer_end = (int)MAX(found->primer_lengths[END_5] - found->offset, 0);
+    if (masked && !found->mostly_masked)
+        choose_v(aligner, found, found->v.target,
+                 KERNEL_CALL(v_rescore)(read, primer_end, &workspace->room, &found->v));
 }
 
 float expected_v_errors(const Workspace *workspace)

@@ -1,9 +1,8 @@
 /* Finds a read's V and J, and decides which of them chance does not explain. */
 #include "align/workspace.h"
+#include "seq/imgt.h"
 
 #include <math.h>
-
-enum { J_ALONE_RATE = 3 }; /* 5%, where no V tells the read's rate */
 
 /* Takes the guide's strand. Each pass looks between the k-mers of the passes before it. */
 static Guide find_guide(const Aligner *aligner, Workspace *workspace, char segment)
@@ -14,9 +13,9 @@ static Guide find_guide(const Aligner *aligner, Workspace *workspace, char segme
         /* The middle of a read is the likeliest to be V, so the search starts there and wraps. */
         int first = FIRST[pass / 2],
             middle = first + (pass < 2 ? read->len / (3 * GUIDE_STEP) * GUIDE_STEP : 0);
-        Guide guide = KERNEL_CALL(guide_find)(&aligner->guides, read, middle, read->len, segment);
+        Guide guide = KERNEL_CALL(guide_find)(&aligner->index, read, middle, read->len, segment);
         if (!guide.target && middle > first)
-            guide = KERNEL_CALL(guide_find)(&aligner->guides, read, first, middle + SEED_LEN - 1,
+            guide = KERNEL_CALL(guide_find)(&aligner->index, read, first, middle + SEED_LEN - 1,
                                             segment);
         if (guide.target) {
             take_strand(workspace, pass % 2);
@@ -26,59 +25,84 @@ static Guide find_guide(const Aligner *aligner, Workspace *workspace, char segme
     return (Guide){0};
 }
 
-/* A guide that was met between the CDRs may have neither end in the right place, so one from the
- * start of the V gets a turn before the votes, which are slow. */
-static bool nominate_by_guide(const Aligner *aligner, Workspace *workspace, Guide guide)
+Guide best_guide(const Aligner *aligner, Workspace *workspace, bool *reverse)
 {
-    const EncodedRead *read = workspace->found.read;
-    for (int turn = 0; turn < 2 && guide.target; turn++) {
-        if (KERNEL_CALL(nominate_beside)(&aligner->v_index, read, guide.target, guide.diagonal,
-                                         &workspace->scan, &workspace->seeds))
-            return true;
-        if (!turn)
-            guide = KERNEL_CALL(guide_find)(&aligner->guides, read, MAX(guide.diagonal, 0),
-                                            read->len, 'V');
-    }
-    return false;
+    Guide guides[2];
+    for (int strand = 0; strand < 2; strand++)
+        guides[strand] = KERNEL_CALL(guide_best)(&aligner->index, window_strand(workspace, strand),
+                                                 0, workspace->forward.len);
+    *reverse = guides[1].surplus > guides[0].surplus;
+    return guides[*reverse];
 }
 
-/* For the reads that do not fit one diagonal. */
-static void nominate_by_votes(const Aligner *aligner, Workspace *workspace)
+/* Between the CDRs a guide shows neither end, since the read's own may have other lengths. */
+static Guide guide_outside_cdrs(const Aligner *aligner, const EncodedRead *read, Guide guide)
 {
-    SeedVotes *seeds = &workspace->seeds;
-    seeds_count(&aligner->v_index, &workspace->forward, seeds);
-    if (seeds->weak) {
-        const EncodedRead *strands[] = {&workspace->forward, window_strand(workspace, true)};
-        KERNEL_CALL(nominate_beside_best_hit)(&aligner->v_index, strands, &workspace->scan, seeds);
-    }
-    take_strand(workspace, seeds->reverse);
+    int end = guide.target->core_end, fwr3 = end - (IMGT_FWR3_END - IMGT_CDR2_END) + 3;
+    if (guide.position < IMGT_FWR1_END || guide.position >= fwr3)
+        return guide;
+    Guide later = KERNEL_CALL(guide_find)(&aligner->index, read, guide.diagonal + fwr3,
+                                          MIN(guide.diagonal + end, read->len), 'V');
+    return later.target && v_locus(later.target) == v_locus(guide.target) ? later : guide;
 }
 
-int find_v(const Aligner *aligner, Workspace *workspace)
+/* Returns the best allele's matches less its mismatches. */
+static int search_v(const Aligner *aligner, Workspace *workspace, Guide guide)
+{
+    Rearrangement *found = &workspace->found;
+    MismatchCount counts = KERNEL_CALL(v_search)(&aligner->index, &aligner->model, found->read,
+                                                 guide, &workspace->room, &found->v);
+    choose_v(aligner, found, guide.target, counts);
+    return counts.compared - 2 * counts.mismatches;
+}
+
+void choose_v(const Aligner *aligner, Rearrangement *found, const AlignTarget *like,
+              MismatchCount counts)
+{
+    found->rate = model_rate(like->allele->locus, counts.mismatches, counts.compared);
+    KERNEL_CALL(match_choose)
+    (found->read, found->read->len, &aligner->model, found->rate, &found->v);
+}
+
+/* The first guide may be of another locus or a fragment, or due to chance. A V that fits poorly is
+ * therefore held against the best guide of all. */
+void find_v(const Aligner *aligner, Workspace *workspace)
 {
     Rearrangement *found = &workspace->found;
     found->v.target = found->j.target = NULL;
     Guide guide = find_guide(aligner, workspace, 0);
     workspace->has_guide = guide.target != NULL;
     if (!guide.target)
-        return 0;
+        return;
     if (guide.target->allele->segment != 'V')
         guide = find_guide(aligner, workspace, 'V');
-    if (!nominate_by_guide(aligner, workspace, guide))
-        nominate_by_votes(aligner, workspace);
-    int rate = KERNEL_CALL(v_search)(&aligner->model, found->read, &workspace->seeds,
-                                     &workspace->band, &workspace->v_fits, &found->v);
-    KERNEL_CALL(match_choose)
-    (found->read, found->read->len, &aligner->model.mutation[rate], &aligner->trimming, &found->v);
-    return rate;
+    int surplus = 0;
+    if (guide.target) {
+        guide = guide_outside_cdrs(aligner, found->read, guide);
+        surplus = search_v(aligner, workspace, guide);
+        int overlap = MIN(guide.target->core_end, found->read->len - guide.diagonal) -
+                      MAX(-guide.diagonal, 0);
+        if (surplus >= ALIGN.v.sure_surplus &&
+            (float)surplus >= ALIGN.v.sure_share * (float)overlap)
+            return;
+    }
+    bool first_strand = found->reverse, strand;
+    Guide best = best_guide(aligner, workspace, &strand);
+    if (best.surplus < ALIGN.v.least_surplus)
+        return;
+    take_strand(workspace, strand);
+    if (search_v(aligner, workspace, best) < surplus && guide.target) {
+        take_strand(workspace, first_strand);
+        search_v(aligner, workspace, guide);
+    }
 }
 
 static void find_j(const Aligner *aligner, Workspace *workspace, const JQuery *query, int limit)
 {
     Rearrangement *found = &workspace->found;
     KERNEL_CALL(j_search)
-    (&aligner->j_index, found->read, query, &workspace->band, workspace->j_fits, &found->j);
-    KERNEL_CALL(match_choose)(found->read, limit, query->mutation, &aligner->trimming, &found->j);
+    (&aligner->index, &aligner->model, found->read, query, &workspace->room, &found->j);
+    KERNEL_CALL(match_choose)(found->read, limit, &aligner->model, query->rate, &found->j);
 }
 
 /* Whether part of a second V lies before the J, as when two molecules are joined. */
@@ -87,19 +111,16 @@ static bool is_of_another_v(const Aligner *aligner, Workspace *workspace)
     const Rearrangement *found = &workspace->found;
     int start = found->v.target->end + path_last(&found->v.path)->diagonal;
     int end = path_read_start(&found->j.path);
-    if (end - path_read_end(&found->v.path) <= ALIGN.j.usual_distance || start >= end)
-        return false;
-    KERNEL_CALL(read_load)
-    (&workspace->other, (Str){found->read->letters + start, (size_t)(end - start)});
-    return seeds_count(&aligner->v_index, &workspace->other, &workspace->seeds) >=
-           ALIGN.v.second_v_votes;
+    return end - path_read_end(&found->v.path) > ALIGN.j.usual_distance &&
+           KERNEL_CALL(guide_best)(&aligner->index, found->read, start, end).surplus >=
+               ALIGN.v.fragment_surplus;
 }
 
 static int hint_at_j(const Aligner *aligner, const EncodedRead *read, const JQuery *query)
 {
     int end = MIN(query->last + ALIGN.j.anchor_reach, read->len);
     for (int first = query->first; first < query->first + GUIDE_STEP; first += GUIDE_STEP / 2) {
-        Guide guide = KERNEL_CALL(guide_find)(&aligner->guides, read, first, end, 'J');
+        Guide guide = KERNEL_CALL(guide_find)(&aligner->index, read, first, end, 'J');
         int core = guide.target ? guide.diagonal + guide.target->core_start : 0;
         if (core >= query->first && core <= query->last)
             return core;
@@ -114,10 +135,10 @@ static float find_partner(const Aligner *aligner, Workspace *workspace, int rate
 {
     Rearrangement *found = &workspace->found;
     const GeneMatch *j = &found->j;
-    Locus locus = found->v.target->allele->locus;
+    Locus locus = v_locus(found->v.target);
     int v_end = path_read_end(&found->v.path);
     JQuery query = {locus, v_end + first, MIN(v_end + last, found->read->len + ALIGN.j.overhang),
-                    &aligner->model.mutation[rate]};
+                    rate, ALIGN.j.least_points};
     query.hint = hint_at_j(aligner, found->read, &query);
     find_j(aligner, workspace, &query, v_end);
     if (!j->target || is_of_another_v(aligner, workspace))
@@ -135,52 +156,51 @@ enum { NEAR_J = J_STRETCH, FAR_J = MAX_JUNCTION - 2 * BAND_SLACK };
 
 /* The rearranged J is the first after the V. In genomic DNA the next, unmutated one may score
  * higher, so a J far off is looked for only if none is near. */
-static float find_first_j(const Aligner *aligner, Workspace *workspace, int rate)
+static float find_first_j(const Aligner *aligner, Workspace *workspace)
 {
+    int rate = workspace->found.rate;
     float near = find_partner(aligner, workspace, rate, ALIGN.j.min_distance, NEAR_J);
     return near >= ALIGN.level.partner ? near
                                        : find_partner(aligner, workspace, rate, NEAR_J + 1, FAR_J);
 }
 
-int find_v_and_j(const Aligner *aligner, Workspace *workspace)
+void find_v_and_j(const Aligner *aligner, Workspace *workspace)
 {
     Rearrangement *found = &workspace->found;
-    int rate = find_v(aligner, workspace);
+    find_v(aligner, workspace);
     if (!found->v.target)
-        return rate;
-    float trials = 2 * (float)found->sequence.len * (float)aligner->v_index.clusters.len;
+        return;
+    float trials = 2 * (float)found->sequence.len * (float)aligner->index.v_clusters.len;
     float level = found->v.score - logf(trials);
-    float j_level =
-        level >= ALIGN.level.weak_v ? find_first_j(aligner, workspace, rate) : -INFINITY;
+    float j_level = level >= ALIGN.level.weak_v ? find_first_j(aligner, workspace) : -INFINITY;
     if (j_level >= ALIGN.level.partner)
         level += j_level;
     else
         found->j.target = NULL;
     if (level < ALIGN.level.alone)
         found->v.target = found->j.target = NULL;
-    return rate;
 }
 
-int find_j_alone(const Aligner *aligner, Workspace *workspace)
+void find_j_alone(const Aligner *aligner, Workspace *workspace)
 {
     Rearrangement *found = &workspace->found;
     Guide guide = workspace->has_guide ? find_guide(aligner, workspace, 'J') : (Guide){0};
+    found->rate = ALIGN.rate.unknown;
     if (!guide.target)
-        return J_ALONE_RATE;
+        return;
     int core = guide.diagonal + guide.target->core_start;
-    JQuery query = {guide.target->allele->locus, MAX(core - J_STRETCH / 2, 0),
-                    MIN(core + J_STRETCH / 2, found->read->len) - 1,
-                    &aligner->model.mutation[J_ALONE_RATE], .alone = true};
+    JQuery query = {v_locus(guide.target), MAX(core - J_STRETCH / 2, 0),
+                    MIN(core + J_STRETCH / 2, found->read->len) - 1, found->rate,
+                    ALIGN.j.least_points_alone};
     find_j(aligner, workspace, &query, 0);
-    float trials = 2 * (float)found->sequence.len * (float)aligner->j_index.groups.len;
+    float trials = 2 * (float)found->sequence.len * (float)aligner->index.j_clusters.len;
     if (found->j.score - logf(trials) < ALIGN.level.alone)
         found->j.target = NULL;
-    return J_ALONE_RATE;
 }
 
 bool has_remote_j(const Aligner *aligner, Workspace *workspace)
 {
-    float level = find_partner(aligner, workspace, J_ALONE_RATE, FAR_J + 1, READ_WINDOW);
+    float level = find_partner(aligner, workspace, ALIGN.rate.unknown, FAR_J + 1, READ_WINDOW);
     workspace->found.j.target = NULL;
     return level >= ALIGN.level.alone;
 }
@@ -192,11 +212,11 @@ static Locus locus_of_v_in(const Aligner *aligner, Workspace *workspace, int sta
     for (int turned = 0; turned < 2 && end - start >= ALIGN.v.second_v_room; turned++) {
         const EncodedRead *read = window_strand(workspace, workspace->found.reverse != turned);
         int from = turned ? len - end : start, to = from + end - start;
-        if (!KERNEL_CALL(guide_find)(&aligner->guides, read, from, to, 'V').target)
+        if (!KERNEL_CALL(guide_find)(&aligner->index, read, from, to, 'V').target)
             continue;
-        KERNEL_CALL(read_load)(&workspace->other, (Str){read->letters + from, (size_t)(to - from)});
-        seeds_count(&aligner->v_index, &workspace->other, &workspace->seeds);
-        return workspace->seeds.weak ? LOCUS_ANY : workspace->seeds.candidates->cluster->locus;
+        Guide guide = KERNEL_CALL(guide_best)(&aligner->index, read, from, to);
+        if (guide.surplus >= ALIGN.v.sure_surplus)
+            return guide.target->allele->locus;
     }
     return LOCUS_ANY;
 }

@@ -10,7 +10,7 @@
 #ifndef IGSIEVE_ALIGN_PARAMETERS_H
 #define IGSIEVE_ALIGN_PARAMETERS_H
 
-enum { MATCH_POINTS = 2, MISMATCH_POINTS = -2, UNITS_PER_NAT = 4 };
+enum { MATCH_POINTS = 2, MISMATCH_POINTS = -2, UNITS_PER_NAT = 4, N_RATES = 9 };
 
 /* In units: a gap of n bases costs open + n extend. */
 typedef struct {
@@ -41,8 +41,10 @@ static const struct {
         int last_number; /* the prior falls as 1 / the allele's number, as far as this */
     } prior;
 
-    /* Bases of prior belief in half a mismatch, when a read's rate is estimated (simulated). */
     struct {
+        float steps[N_RATES]; /* a read's is rounded to one; the lowest is that of read errors */
+        int unknown;          /* the step where no V tells it */
+        /* Bases of prior belief in half a mismatch, when it is estimated (simulated). */
         float b_cell_prior, t_cell_prior;
     } rate;
 
@@ -56,7 +58,8 @@ static const struct {
      * a gap costs the lesser of two prices (simulated: insertions of up to 22 codons). */
     struct {
         GapCosts usual, any_length;
-        int clip; /* units, for an end of the core that the read covers with something else */
+        int clip;       /* units, for an end of the core that the read covers with something else */
+        int least_rate; /* step that gaps are scored at; an allele differs from its centre */
         int codon_shift; /* bases; how far a gap is slid to reach a codon's edge */
         int least_flank; /* bases between a gap and an end of the alignment (real) */
         /* Bases left unaligned that call for the widest band; a primer leaves fewer (speed). */
@@ -73,31 +76,24 @@ static const struct {
         int run;             /* or this many matches in a row */
     } guide;
 
-    /* The scan of all clusters. A surplus is matches less mismatches (simulated, up to 30%). */
+    /* A surplus is matches less mismatches (simulated, up to 30%). */
     struct {
-        int margin;        /* mismatches behind the best that stay in, beside a cluster's radius */
-        int judged;        /* bases that a word needs, to be held against the next value */
-        float worst_word;  /* share of mismatches in a word that fits */
-        float above_best;  /* or this much above the share in the best word */
-        int sure_surplus;  /* of a V that needs no other evidence */
-        int least_surplus; /* a chance hit, with its own matches, seldom has more */
-    } scan;
-
-    struct {
-        int second_v_room;  /* bases of a flank that may hold another V (speed) */
         int cluster_radius; /* mismatches from an allele to its cluster's centre (speed) */
-        int sparse_step;    /* bases between the k-mers that are looked up first (speed) */
-        int sparse_votes;   /* that settle the search at such a step (simulated) */
-        int trusted_votes;  /* among all k-mers; a whole V has so many at 20% mutation */
-        int second_v_votes; /* that show another V before a far-off J (simulated) */
-        int chain_gap;      /* points for a gap in a chain, which can put one only between pieces */
-        int cluster_margin, allele_margin; /* points behind the best that stay in (speed) */
-        int close_genes;   /* bases apart; nearer alleles are told apart by hot spots (real) */
-        int banded_points; /* fewer would not pay for a gap or a clip (speed) */
+        int cluster_margin; /* mismatches behind the best that stay in, beside a cluster's radius */
+        int gap_mismatches; /* that a gap counts as, until the read is aligned with gaps */
+        int rounds;
+        int most_banded;      /* layouts of IMGT gaps that are aligned so (speed) */
+        int allele_margin;    /* points behind the best that stay in: under two mismatches */
+        int close_genes;      /* bases apart; nearer alleles are told apart by hot spots (real) */
+        int sure_surplus;     /* of a V that needs no other evidence, */
+        float sure_share;     /* if it is this share of the bases too */
+        int least_surplus;    /* of a guide that is tried; a chance one seldom has more (speed) */
+        int fragment_surplus; /* that shows part of another V before a far-off J */
+        int second_v_room;    /* bases of a flank that may hold another V (speed) */
     } v;
 
     struct {
-        int group_distance; /* mismatches between alleles that are slid as one (speed) */
+        int cluster_radius; /* mismatches between alleles that are slid as one (speed) */
         int min_distance;   /* bases from the end of the V's core to the start of the J's */
         int usual_distance; /* the same; 99.9% of human junctions are within it */
         int overhang;       /* bases; the anchor may lie so far beyond the read (real) */
@@ -116,6 +112,7 @@ static const struct {
         double rival_share; /* of the best gene's probability, that a tie needs (simulated) */
         double odds_alone;  /* that a D without a V must beat (simulated: random flanks) */
         float negligible;   /* share of a V's or J's trimmings that is left out (speed) */
+        float least_odds;   /* of a trimming; three such factors stay clear of denormal floats */
     } d;
 
     /* Which other alleles a call lists (simulated: no more than IgBLAST lists). */
@@ -149,7 +146,9 @@ static const struct {
         float least_v, sure_v; /* the score of a piece's V that is used, and that ends the search */
     } unread;
 
-    int least_quality; /* Phred score of a base that is evidence, as in pRESTO's FilterSeq */
+    unsigned chunk_bytes; /* of input; the rows written from it must leave the index in the cache
+                             (speed) */
+    int least_quality;    /* Phred score of a base that is evidence, as in pRESTO's FilterSeq */
 
     /* A T-cell read is far from its gene beyond so many mismatches. Alleles differ by under 2%, and
      * a macaque's genes from ours by about 7%. */
@@ -164,7 +163,8 @@ static const struct {
         ChimeraPrior genotype, good_fit, unknown_fit, poor_fit;
         float most_kinship;
         int primer; /* bases at the read's start that are left out; primers are up to 30 long */
-        /* No lesser saving of mismatches, in number plus share, reaches the level (speed). */
+        /* Mismatches saved, in number plus share. Where a V runs into something else, the best of
+         * all genes saves a few by chance. */
         int least_gain;
         float least_share;
         int centre_slack; /* mismatches that a cluster's member may save beyond its centre (speed)
@@ -208,38 +208,37 @@ static const struct {
               .incomplete = 0.2f,
               .completed = 4,
               .last_number = 20},
-    .rate = {.b_cell_prior = 20, .t_cell_prior = 200},
+    .rate = {.steps = {0.002f, 0.01f, 0.025f, 0.05f, 0.08f, 0.12f, 0.17f, 0.23f, 0.3f},
+             .unknown = 3,
+             .b_cell_prior = 20,
+             .t_cell_prior = 200},
     .targeting = {.mutability = 0.85f, .substitution = 0.5f},
     .gap = {.usual = {8 * UNITS_PER_NAT, UNITS_PER_NAT / 2},
-            .any_length = {15 * UNITS_PER_NAT, 0},
+            .any_length = {13 * UNITS_PER_NAT, 0},
             .clip = 8 * UNITS_PER_NAT,
+            .least_rate = 2,
             .codon_shift = 12,
             .least_flank = 12,
             .lost_start = 36,
             .lost_end = 9,
             .rough_mismatch = 3,
-            .rough_end = 7,
-            .rough_inner = 20,
+            .rough_end = 9,
+            .rough_inner = 32,
             .rough_rate = 0.15f},
     .guide = {.sigmas = 4, .doubtful = 2, .whole = 5, .run = 18},
-    .scan = {.margin = 2,
-             .judged = 16,
-             .worst_word = 0.4f,
-             .above_best = 0.28f,
-             .sure_surplus = 72,
-             .least_surplus = 18},
-    .v = {.second_v_room = 220,
-          .cluster_radius = 9,
-          .sparse_step = 7,
-          .sparse_votes = 12,
-          .trusted_votes = 36,
-          .second_v_votes = 12,
-          .chain_gap = 8,
-          .cluster_margin = 8,
-          .allele_margin = 12,
+    .v = {.cluster_radius = 9,
+          .cluster_margin = 2,
+          .gap_mismatches = 2,
+          .rounds = 3,
+          .most_banded = 4,
+          .allele_margin = 8,
           .close_genes = 6,
-          .banded_points = 32},
-    .j = {.group_distance = 3,
+          .sure_surplus = 72,
+          .sure_share = 0.45f,
+          .least_surplus = 18,
+          .fragment_surplus = 24,
+          .second_v_room = 220},
+    .j = {.cluster_radius = 3,
           .min_distance = 3,
           .usual_distance = 90,
           .overhang = 12,
@@ -248,14 +247,15 @@ static const struct {
           .least_points_alone = 32,
           .banded_points = 22,
           .certain_points = 56,
-          .margin = 14,
+          .margin = 12,
           .clip_points = 10,
           .rough_lead = 3},
     .d = {.least_matches = 5,
           .no_d_prior = 0.05,
           .rival_share = 0.1,
           .odds_alone = 1000,
-          .negligible = 1e-4f},
+          .negligible = 1e-4f,
+          .least_odds = 1e-12f},
     .tie = {.rival = 1.6f, .same = 0.01f, .same_but_for_tail = 0.7f, .short_list = 3},
     .constant = {.mismatch = -3,
                  .gap = 8,
@@ -275,6 +275,7 @@ static const struct {
                .as_given = 4,
                .least_v = 20,
                .sure_v = 80},
+    .chunk_bytes = 40000,
     .least_quality = 20,
     .t_cell = {.share = 0.1f, .errors = 2},
     .chimera = {.level = 2,

@@ -115,7 +115,7 @@ static int measure_run(const Aligner *aligner, Workspace *workspace, size_t firs
     float best = ALIGN.unread.least_v;
     for (int own = 0; own < 2 && best < ALIGN.unread.sure_v; own++) {
         load_window(workspace, bounds[own][0], bounds[own][1]);
-        int rate = find_v(aligner, workspace);
+        find_v(aligner, workspace);
         if (!found->v.target || found->v.score <= best)
             continue;
         best = found->v.score;
@@ -127,7 +127,7 @@ static int measure_run(const Aligner *aligner, Workspace *workspace, size_t firs
         KERNEL_CALL(read_load)(&workspace->other, other);
         UnreadPieces pieces = {found->read, &workspace->other,
                                own == found->reverse ? END_3 : END_5,
-                               &aligner->model.mutation[MAX(rate, ALIGN.unread.least_rate)]};
+                               &aligner->model.mutation[MAX(found->rate, ALIGN.unread.least_rate)]};
         len = best_length(&pieces, &found->v, given);
     }
     return len;

@@ -23,21 +23,22 @@ static bool is_protein(Str sequence)
     return 5 * others > 2 * letters;
 }
 
-/* The start of a window centred on the V that has most votes. */
-static size_t choose_window(const Aligner *aligner, Workspace *workspace, Str sequence)
+/* The start of a window centred on the V that fits best. */
+static size_t choose_window(const Aligner *aligner, Workspace *workspace, size_t len)
 {
-    enum { PART = READ_WINDOW / 4 }; /* short, so that chance votes stay few */
     size_t best = 0;
     int most = 0;
-    for (size_t start = 0; start < sequence.len; start += PART - MAX_TARGET) {
-        KERNEL_CALL(read_load)(&workspace->other, str_slice(sequence, start, start + PART));
-        int votes = seeds_count(&aligner->v_index, &workspace->other, &workspace->seeds);
-        if (votes > most) {
-            most = votes;
-            best = start + PART / 2;
+    for (size_t start = 0; start < len; start += READ_WINDOW - MAX_TARGET) {
+        bool reverse;
+        load_window(workspace, start, len);
+        Guide guide = best_guide(aligner, workspace, &reverse);
+        int at = guide.diagonal + guide.position;
+        if (guide.surplus > most) {
+            most = guide.surplus;
+            best = start + (size_t)(reverse ? workspace->forward.len - at : at);
         }
     }
-    return MIN(best - MIN(best, READ_WINDOW / 2), sequence.len - READ_WINDOW);
+    return MIN(best - MIN(best, READ_WINDOW / 2), len - READ_WINDOW);
 }
 
 bool load_window(Workspace *workspace, size_t start, size_t end)
@@ -46,7 +47,7 @@ bool load_window(Workspace *workspace, size_t start, size_t end)
     bool plain = KERNEL_CALL(read_load)(&workspace->forward, window);
     workspace->window_start = start;
     workspace->has_backward = false;
-    workspace->scan.panel = NULL;
+    workspace->room.scan.panel = NULL;
     take_strand(workspace, false);
     return plain;
 }
@@ -59,7 +60,7 @@ bool load_sequence(const Aligner *aligner, Workspace *workspace, Str sequence)
     if (is_protein(sequence))
         return false;
     sequence = workspace->found.sequence = clean(sequence, &workspace->cleaned);
-    size_t start = sequence.len > READ_WINDOW ? choose_window(aligner, workspace, sequence) : 0;
+    size_t start = sequence.len > READ_WINDOW ? choose_window(aligner, workspace, sequence.len) : 0;
     load_window(workspace, start, sequence.len);
     return true;
 }

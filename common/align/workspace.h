@@ -3,21 +3,17 @@
 #define IGSIEVE_ALIGN_WORKSPACE_H
 
 #include "align/aligner.h"
-#include "align/search/guide.h"
-#include "align/search/j_search.h"
+#include "align/search/search.h"
 #include "base/buf.h"
 
 enum { ERROR_UNITS = 1 << 30 };
 
 struct Aligner {
     AlignModel model;
-    TrimmingOdds trimming;
-    VIndex v_index;
-    JIndex j_index;
-    GuideTable guides;
+    GeneIndex index;
     float log_j_genes[N_LOCI];
     DPanel d_panels[N_LOCI];
-    CPanel c_panels[N_LOCI];
+    AlleleList constant_genes[N_LOCI];
     Arena arena;
 };
 
@@ -31,11 +27,7 @@ struct Workspace {
     char reversed[READ_WINDOW + READ_SLACK], other_reversed[READ_WINDOW + READ_SLACK];
     char quality[READ_WINDOW + READ_SLACK]; /* of found.read */
     uint32_t errors[256];                   /* by quality letter, in 1 / ERROR_UNITS */
-    SeedVotes seeds;
-    ScanCounts scan;
-    VFits v_fits;
-    CoreFit j_fits[MAX_J_FITS];
-    BandScratch band;
+    SearchRoom room;
 };
 
 /* window.c */
@@ -49,11 +41,16 @@ void take_strand(Workspace *workspace, bool reverse); /* makes it found.read */
 
 /* locate.c */
 
-/* Sets found.v to the window's best V, if any, and returns the index of its mutation rate. */
-int find_v(const Aligner *aligner, Workspace *workspace);
-/* Sets found.v and found.j to those that chance does not explain, and returns that index. */
-int find_v_and_j(const Aligner *aligner, Workspace *workspace);
-int find_j_alone(const Aligner *aligner, Workspace *workspace);
+/* Of all in the window, on either strand. */
+Guide best_guide(const Aligner *aligner, Workspace *workspace, bool *reverse);
+/* Sets found.v to the window's best V, if any, and found.rate. */
+void find_v(const Aligner *aligner, Workspace *workspace);
+/* The same among found.v's scored alleles, of the locus of `like`, given the best one's counts. */
+void choose_v(const Aligner *aligner, Rearrangement *found, const AlignTarget *like,
+              MismatchCount counts);
+/* Sets found.v and found.j to those that chance does not explain. */
+void find_v_and_j(const Aligner *aligner, Workspace *workspace);
+void find_j_alone(const Aligner *aligner, Workspace *workspace);
 /* Whether a sure J lies after the V, but beyond the longest junction. */
 bool has_remote_j(const Aligner *aligner, Workspace *workspace);
 /* The locus of a V outside the rearrangement, or LOCUS_ANY; and the stretch of found.sequence. */
@@ -68,8 +65,8 @@ int next_unread(const EncodedRead *read, int from);
 
 /* evidence.c */
 
-/* Stops trusting the bases of primers and those of poor quality. True if the V has any. */
-bool mask_non_evidence(Workspace *workspace, const AlignQuery *query);
+/* Stops trusting the bases of primers and those of poor quality, and chooses the V without them. */
+void mask_non_evidence(const Aligner *aligner, Workspace *workspace, const AlignQuery *query);
 float expected_v_errors(const Workspace *workspace);
 
 /* chimera_kernel.c */

@@ -9,24 +9,22 @@ static inline int points_of(MismatchCount counts)
     return MATCH_POINTS * counts.compared + (MISMATCH_POINTS - MATCH_POINTS) * counts.mismatches;
 }
 
-static inline void add_block(BitPlanes *planes, const EncodedRead *read, PathBlock block)
-{
-    for (int word = block.start / 64; 64 * word < block.end; word++) {
-        int at = 64 * word + block.diagonal;
-        uint64_t inside = bits_before(block.end, word) & ~bits_before(block.start, word);
-        planes->low[word] |= read_bits(read->low, at) & inside;
-        planes->high[word] |= read_bits(read->high, at) & inside;
-        planes->known[word] |= read_bits(read->trusted, at) & inside;
-    }
-}
-
 /* The read's trusted bases at the target's positions. */
-static inline BitPlanes project(const EncodedRead *read, const AlignPath *path)
+static inline void project(const EncodedRead *read, const AlignPath *path, BitPlanes *planes)
 {
-    BitPlanes planes = {0};
-    for (int i = 0; i < path->n_blocks; i++)
-        add_block(&planes, read, path->blocks[i]);
-    return planes;
+    for (int word = 0; word < TARGET_WORDS; word++) {
+        uint64_t low = 0, high = 0, known = 0;
+        for (const PathBlock *block = path->blocks; block <= path_last(path); block++) {
+            int at = 64 * word + block->diagonal;
+            uint64_t inside = bits_before(block->end, word) & ~bits_before(block->start, word);
+            low |= read_bits(read->low, at) & inside;
+            high |= read_bits(read->high, at) & inside;
+            known |= read_bits(read->trusted, at) & inside;
+        }
+        planes->low[word] = low;
+        planes->high[word] = high;
+        planes->known[word] = known;
+    }
 }
 
 /* 64 bases from any position. */
@@ -89,16 +87,18 @@ static inline MismatchCount count_differences(const BitPlanes *a, const BitPlane
     return counts;
 }
 
-/* Whether the projected block has an end or a stretch so poor that a gap or a clip may do better.
- */
-static inline bool is_rough(const BitPlanes *projected, const AlignTarget *target, PathBlock block,
+/* Whether the block has an end or a stretch so poor that a gap or a clip may do better. */
+static inline bool is_rough(const EncodedRead *read, const AlignTarget *target, PathBlock block,
                             const BaseScores *scores)
 {
+    block.start = MAX(block.start, -block.diagonal);
+    block.end = MIN(block.end, read->len - block.diagonal);
     int loss = scores->rate > ALIGN.gap.rough_rate ? -MISMATCH_POINTS : ALIGN.gap.rough_mismatch;
     int points = 0, peak = 0, next = block.start;
     for (int word = block.start / 64; 64 * word < block.end; word++) {
-        for (uint64_t bits = mismatch_bits(projected, &target->planes, word); bits;
-             bits &= bits - 1) {
+        uint64_t bits = compare_word(read, target, block.diagonal, word).wrong &
+                        bits_before(block.end, word) & ~bits_before(block.start, word);
+        for (; bits; bits &= bits - 1) {
             int at = 64 * word + __builtin_ctzll(bits);
             points += MATCH_POINTS * (at - next);
             peak = MAX(peak, points);
@@ -108,32 +108,8 @@ static inline bool is_rough(const BitPlanes *projected, const AlignTarget *targe
             next = at + 1;
         }
     }
-    return peak - (points + MATCH_POINTS * (block.end - next)) >= ALIGN.gap.rough_end;
-}
-
-/* The score of the bases of a projected path, each by its own mutability. */
-static inline float score_sites(const BitPlanes *projected, const AlignPath *path,
-                                const AlignTarget *target, const BaseScores *mutation)
-{
-    int matches = 0;
-    float score = 0, excess = 0;
-    for (int word = 0; 64 * word < target->end; word++) {
-        uint64_t bits = mismatch_bits(projected, &target->planes, word);
-        matches +=
-            __builtin_popcountll(projected->known[word] & target->planes.known[word] & ~bits);
-        for (; bits; bits &= bits - 1) {
-            int bit = __builtin_ctzll(bits), at = 64 * word + bit;
-            uint64_t base = (projected->low[word] >> bit & 1) | (projected->high[word] >> bit & 1)
-                                                                    << 1;
-            score += mutation->score[target->sites[at]][base];
-            excess -= target->excess[at + 1] - target->excess[at];
-        }
-    }
-    for (const PathBlock *block = path->blocks; block <= path_last(path); block++)
-        excess += target->excess[MIN(block->end, target->end)] -
-                  target->excess[MIN(block->start, target->end)];
-    /* A match scores log 4 (1 - rate x mutability), here to first order in the rate. */
-    return score + (float)matches * mutation->match - mutation->rate * excess;
+    return block.start < block.end &&
+           peak - (points + MATCH_POINTS * (block.end - next)) >= ALIGN.gap.rough_end;
 }
 
 #endif

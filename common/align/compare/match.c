@@ -4,16 +4,8 @@
  * second a tail would need over 30 matches to recover. */
 static const double MAX_TAIL_ODDS = 1e30, MIN_TAIL_ODDS = 1e-20;
 
-void trimming_init(TrimmingOdds *trimming)
-{
-    for (int i = 0; i < (int)COUNT_OF(trimming->v); i++) {
-        trimming->v[i] = trimming_probability('V', i - MAX_PALINDROME);
-        trimming->j[i] = trimming_probability('J', i - MAX_PALINDROME);
-    }
-}
-
 float match_tail(const EncodedRead *read, const AlignTarget *target, const AlignPath *path,
-                 int room, const BaseScores *mutation, const TrimmingOdds *trimming, GeneTail *tail)
+                 int room, const AlignModel *model, int rate, GeneTail *tail)
 {
     bool is_v = target->allele->segment == 'V';
     const PathBlock *block = is_v ? path_last(path) : path->blocks;
@@ -24,14 +16,14 @@ float match_tail(const EncodedRead *read, const AlignTarget *target, const Align
         tail->count = 1;
         return tail->odds[0] = 1;
     }
-    const float *kept = (is_v ? trimming->v : trimming->j) + MAX_PALINDROME + len;
+    const float *kept = (is_v ? model->v_trimming : model->j_trimming) + MAX_PALINDROME + len;
     const uint8_t *codes = read_codes(read) + block->diagonal;
     double odds = 1;
     float sum = tail->odds[0] = kept[0];
     int n = 1;
     for (int most = MIN(len + MAX_PALINDROME, room); n <= most && odds > MIN_TAIL_ODDS;
          n++, at += step) {
-        odds *= mutation->odds[target->sites[at]][codes[at]];
+        odds *= model->mutation[rate].odds[target->sites[at]][codes[at]];
         sum += tail->odds[n] = (float)MIN(odds, MAX_TAIL_ODDS) * kept[-n];
     }
     tail->count = n;

@@ -9,8 +9,7 @@ typedef VEC(const Allele *) CallList;
 
 typedef struct {
     const AlignTarget *target;
-    const AlignPath *path;      /* over the core */
-    const BitPlanes *projected; /* the read along that path */
+    const AlignPath *path; /* over the core */
     float score;
 } ScoredAllele;
 
@@ -22,13 +21,6 @@ typedef struct {
     VEC(ScoredAllele) alleles;
 } GeneMatch;
 
-/* The probability of each loss of bases from a V's or J's end, from -MAX_PALINDROME. */
-typedef struct {
-    float v[MAX_PALINDROME + MAX_TARGET + 1], j[MAX_PALINDROME + MAX_TARGET + 1];
-} TrimmingOdds;
-
-void trimming_init(TrimmingOdds *trimming);
-
 /* The joined end of a V or J may stop at `count` places. odds[n] is for n bases beyond the core. */
 typedef struct {
     int count, shortest; /* junction.c leaves out those before the shortest */
@@ -38,14 +30,13 @@ typedef struct {
 /* Fills `tail`, with at most `room` bases, and returns the sum of its odds. A path that does not
  * reach the end of the core has one place to stop. */
 float match_tail(const EncodedRead *read, const AlignTarget *target, const AlignPath *path,
-                 int room, const BaseScores *mutation, const TrimmingOdds *trimming,
-                 GeneTail *tail);
+                 int room, const AlignModel *model, int rate, GeneTail *tail);
 
 /* Scores the scored alleles by their cores, tails and priors, and takes the best. A J's tail may
  * reach back to the read's position `limit`, and a V's up to it. */
 KERNEL_DECLARE(void, match_choose,
-               (const EncodedRead *read, int limit, const BaseScores *mutation,
-                const TrimmingOdds *trimming, GeneMatch *match));
+               (const EncodedRead *read, int limit, const AlignModel *model, int rate,
+                GeneMatch *match));
 
 /* Puts a tie with a lower penalty, such as a functional allele, in the place of a V's. The path
  * stays. */

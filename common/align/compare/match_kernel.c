@@ -1,13 +1,55 @@
 #include "align/compare/compare.h"
 #include "align/compare/match.h"
+#include "seq/lanes.h"
 
 #include <math.h>
 
 MismatchCount KERNEL(path_mismatches)(const EncodedRead *read, const AlignTarget *target,
                                       const AlignPath *path)
 {
-    BitPlanes projected = project(read, path);
-    return count_differences(&projected, &target->planes);
+    MismatchCount counts = {0};
+    for (const PathBlock *block = path->blocks; block <= path_last(path); block++) {
+        for (int word = block->start / 64; 64 * word < block->end; word++) {
+            WordComparison bits = compare_word(read, target, block->diagonal, word);
+            uint64_t counted = read_bits(read->trusted, 64 * word + block->diagonal) &
+                               bits_before(block->end, word) & ~bits_before(block->start, word);
+            counts.compared += __builtin_popcountll(bits.known & counted);
+            counts.mismatches += __builtin_popcountll(bits.wrong & counted);
+        }
+    }
+    return counts;
+}
+
+/* The score of the trusted bases along a path, each by its own mutability. */
+static float score_sites(const EncodedRead *read, const AlignPath *path, const AlignTarget *target,
+                         const BaseScores *mutation)
+{
+    typedef int8_t Bytes __attribute__((vector_size(LANES)));
+    const Lanes zero = lanes_of(0);
+    Lanes kept = zero, changed = zero;
+    int compared = 0;
+    for (const PathBlock *block = path->blocks; block <= path_last(path); block++) {
+        int end = MIN(block->end, target->end);
+        for (int at = block->start; at < end; at += LANES) {
+            Bytes sites = (Bytes)lanes_at(target->sites + at), own = sites & 3;
+            Bytes codes = (Bytes)lanes_at(read_evidence(read) + at + block->diagonal);
+            Lanes known = (Lanes)((sites < SITE_UNKNOWN) & (codes < BASE_OTHER) &
+                                  ((Bytes)lanes_rising() < (int8_t)MIN(end - at, LANES)));
+            Lanes same = (Lanes)(own == codes);
+            Lanes level = simde_mm256_srli_epi16((Lanes)sites, 2) & lanes_of(15);
+            Lanes change = simde_mm256_add_epi8(
+                lanes_lookup(mutation->changed_cost, level),
+                lanes_lookup(mutation->substitution_cost, (Lanes)(own * 4 + codes)));
+            kept +=
+                simde_mm256_sad_epu8(lanes_lookup(mutation->kept_cost, level) & known & same, zero);
+            changed += simde_mm256_sad_epu8(change & known & ~same, zero);
+            compared += __builtin_popcount(lanes_bits(known));
+        }
+    }
+    int64_t cost = (kept[0] + kept[1] + kept[2] + kept[3]) * CHANGED_UNITS +
+                   (changed[0] + changed[1] + changed[2] + changed[3]) * KEPT_UNITS;
+    return (float)compared * (float)(2 * M_LN2) -
+           (float)cost * (1.0f / (KEPT_UNITS * CHANGED_UNITS));
 }
 
 static bool precedes(const ScoredAllele *a, const ScoredAllele *b)
@@ -22,9 +64,10 @@ static bool has_same_tail(const ScoredAllele *a, const ScoredAllele *b)
     return a->target->tail == b->target->tail && a->path == b->path;
 }
 
-void KERNEL(match_choose)(const EncodedRead *read, int limit, const BaseScores *mutation,
-                          const TrimmingOdds *trimming, GeneMatch *match)
+void KERNEL(match_choose)(const EncodedRead *read, int limit, const AlignModel *model, int rate,
+                          GeneMatch *match)
 {
+    const BaseScores *mutation = &model->mutation[rate];
     const ScoredAllele *best = NULL;
     float tail_score = 0;
     for (size_t i = 0; i < match->alleles.len; i++) {
@@ -35,10 +78,10 @@ void KERNEL(match_choose)(const EncodedRead *read, int limit, const BaseScores *
                                                   : path_read_start(path) - limit;
         if (!i || !has_same_tail(scored - 1, scored)) {
             GeneTail tail;
-            tail_score = logf(match_tail(read, target, path, room, mutation, trimming, &tail));
+            tail_score = logf(match_tail(read, target, path, room, model, rate, &tail));
         }
-        scored->score = score_sites(scored->projected, path, target, mutation) + tail_score +
-                        target->prior - path->penalty;
+        scored->score =
+            score_sites(read, path, target, mutation) + tail_score + target->prior - path->penalty;
         if (!best || precedes(scored, best))
             best = scored;
     }

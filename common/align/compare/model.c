@@ -5,18 +5,6 @@
 
 #include <math.h>
 
-/* The lowest is that of sequencing errors. */
-static const float RATES[N_RATES] = {0.002f, 0.01f, 0.025f, 0.05f, 0.08f,
-                                     0.12f,  0.17f, 0.23f,  0.3f};
-
-/* Mutability by level; the mean base is at level 5. */
-static const float LEVELS[N_LEVELS] = {0.18f, 0.25f, 0.35f, 0.5f, 0.71f, 1, 1.41f, 2, 2.83f, 4};
-
-float model_mutability(uint8_t site)
-{
-    return site == SITE_UNKNOWN ? 1 : LEVELS[site / 4];
-}
-
 /* Of the changes of a base in any context, the share that give `to`. */
 static float substitution_share(int from, int to)
 {
@@ -29,6 +17,11 @@ static float substitution_share(int from, int to)
     return plain + ALIGN.targeting.substitution * (site->rate[to] / site->mutability - plain);
 }
 
+static uint8_t cost_of(float chance, int units)
+{
+    return (uint8_t)lroundf(-logf(chance) * (float)units);
+}
+
 static void init_mutation(BaseScores *mutation, float rate)
 {
     mutation->rate = rate;
@@ -37,18 +30,19 @@ static void init_mutation(BaseScores *mutation, float rate)
     mutation->match_units = (int8_t)lroundf(UNITS_PER_NAT * mutation->match);
     mutation->mismatch_units = (int8_t)lroundf(UNITS_PER_NAT * mutation->mismatch);
     for (int site = 0; site < N_SITES; site++) {
-        /* Repeated hits keep a hotspot's rate under 3/4. */
+        /* Repeated hits keep a hot spot's rate under 3/4 (Jukes and Cantor). */
         float hits = -logf(1 - rate / 0.75f) * model_mutability((uint8_t)site);
         float changed = 0.75f * (1 - expf(-hits));
-        for (int base = 0; base <= BASE_OTHER; base++) {
-            mutation->score[site][base] = 0;
+        mutation->kept_cost[site / 4] = cost_of(1 - changed, KEPT_UNITS);
+        mutation->changed_cost[site / 4] = cost_of(changed, CHANGED_UNITS);
+        for (int base = 0; base < N_CODES; base++) {
             mutation->odds[site][base] = 1;
             if (site == SITE_UNKNOWN || base == BASE_OTHER)
                 continue;
-            float chance =
-                base == site % 4 ? 1 - changed : changed * substitution_share(site % 4, base);
+            float share = base == site % 4 ? 1 : substitution_share(site % 4, base);
+            float chance = base == site % 4 ? 1 - changed : changed * share;
+            mutation->substitution_cost[site % 4 * 4 + base] = cost_of(share, CHANGED_UNITS);
             mutation->chance[site][base] = chance;
-            mutation->score[site][base] = logf(4 * chance);
             mutation->odds[site][base] = chance / insertion_base_share((unsigned)base);
         }
     }
@@ -57,7 +51,11 @@ static void init_mutation(BaseScores *mutation, float rate)
 void model_init(AlignModel *model)
 {
     for (int rate = 0; rate < N_RATES; rate++)
-        init_mutation(&model->mutation[rate], RATES[rate]);
+        init_mutation(&model->mutation[rate], ALIGN.rate.steps[rate]);
+    for (int i = 0; i < (int)COUNT_OF(model->v_trimming); i++) {
+        model->v_trimming[i] = trimming_probability('V', i - MAX_PALINDROME);
+        model->j_trimming[i] = trimming_probability('J', i - MAX_PALINDROME);
+    }
     for (Locus locus = 0; locus < N_LOCI; locus++)
         for (InsertionKind kind = INSERTION_ONE_JOINT; kind <= INSERTION_WITHOUT_D; kind++)
             insertion_lengths(locus, kind, MAX_JUNCTION,
@@ -69,18 +67,17 @@ int model_rate(Locus locus, int mismatches, int compared)
     float prior_bases = locus_of_t_cells(locus) ? ALIGN.rate.t_cell_prior : ALIGN.rate.b_cell_prior;
     float seen = ((float)mismatches + 0.5f) / ((float)compared + prior_bases);
     int rate = 0;
-    while (rate + 1 < N_RATES && seen * seen > RATES[rate] * RATES[rate + 1])
-        rate++;
+    for (int i = 1; i < N_RATES; i++)
+        rate += seen * seen > ALIGN.rate.steps[i - 1] * ALIGN.rate.steps[i];
     return rate;
 }
 
+/* The nearest power of the root of 2 is the binary exponent of its square, rounded. */
 static unsigned level_of(float mutability)
 {
     mutability = 1 + ALIGN.targeting.mutability * (mutability - 1);
-    unsigned level = 0;
-    for (int i = 1; i < N_LEVELS; i++)
-        level += mutability * mutability > LEVELS[i - 1] * LEVELS[i];
-    return level;
+    float square = mutability * mutability * (float)(M_SQRT2 * (1 << MEAN_LEVEL));
+    return 31 - (unsigned)__builtin_clz((unsigned)MIN(square, (1 << N_LEVELS) - 1) | 1);
 }
 
 /* The motifs of AID and of polymerase eta lie 5' of a C or an A, on either strand. Those two bases
@@ -95,9 +92,19 @@ static unsigned motif_context(const uint8_t *codes, int len, int centre)
     return context;
 }
 
-void model_sites(Locus locus, const uint8_t *codes, int len, uint8_t *sites)
+void model_sites(const Allele *allele, uint8_t *codes, uint8_t *sites)
 {
-    const Targeting *table = targeting_table(locus);
+    int bases = (int)allele->bases.len, len = bases + 2 * MAX_PALINDROME;
+    uint8_t *own = (uint8_t *)memset(codes, BASE_OTHER, (size_t)len) + MAX_PALINDROME;
+    for (int i = 0; i < bases; i++)
+        own[i] = (uint8_t)base_code(allele->bases.at[i]);
+    for (int i = 0; i < MAX_PALINDROME; i++) {
+        if (allele->segment != 'V')
+            own[-1 - i] = (uint8_t)code_complement(own[i]);
+        if (allele->segment != 'J')
+            own[bases + i] = (uint8_t)code_complement(own[bases - 1 - i]);
+    }
+    const Targeting *table = targeting_table(allele->locus);
     for (int i = 0; i < len; i++)
         sites[i] = codes[i] == BASE_OTHER
                        ? SITE_UNKNOWN

@@ -17,13 +17,15 @@ typedef struct {
     uint8_t padded_codes[READ_SPAN];
     /* Bit i of each plane is of padded_codes[i]: its two bits, and whether it is A, C, G or T. */
     uint64_t low[READ_SPAN / 64], high[READ_SPAN / 64], known[READ_SPAN / 64];
-    uint64_t trusted[READ_SPAN / 64]; /* the known bases that are evidence; at first, all */
+    uint64_t trusted[READ_SPAN / 64];   /* the known bases that are evidence; at first, all */
+    uint8_t padded_evidence[READ_SPAN]; /* the codes, with BASE_OTHER for the untrusted */
 } EncodedRead;
 
 static inline void read_init(EncodedRead *read)
 {
     memset(read, 0, sizeof *read);
     memset(read->padded_codes, BASE_OTHER, sizeof read->padded_codes);
+    memset(read->padded_evidence, BASE_OTHER, sizeof read->padded_evidence);
 }
 
 /* At most READ_WINDOW upper-case letters, which must outlast their use and have READ_SLACK after
@@ -40,17 +42,16 @@ static inline const uint8_t *read_codes(const EncodedRead *read)
     return read->padded_codes + READ_MARGIN;
 }
 
+static inline const uint8_t *read_evidence(const EncodedRead *read)
+{
+    return read->padded_evidence + READ_MARGIN;
+}
+
 /* The 64 bits of a plane from a position of the read. */
 static inline uint64_t read_bits(const uint64_t *plane, int position)
 {
     unsigned at = (unsigned)(position + READ_MARGIN), shift = at % 64;
     return plane[at / 64] >> shift | plane[at / 64 + 1] << 1 << (63 - shift);
-}
-
-static inline bool read_trusts(const EncodedRead *read, int position)
-{
-    unsigned at = (unsigned)(position + READ_MARGIN);
-    return read->trusted[at / 64] >> at % 64 & 1;
 }
 
 /* The bits of a word that lie before `position`. */

@@ -37,6 +37,7 @@ bool KERNEL(read_load)(EncodedRead *read, Str letters)
                                             simde_mm256_and_si256(plain, inside));
         }
         simde_mm256_storeu_si256(read->padded_codes + READ_MARGIN + at, codes);
+        simde_mm256_storeu_si256(read->padded_evidence + READ_MARGIN + at, codes);
         store_half(read->low, at, simde_mm256_slli_epi16(codes, 7));
         store_half(read->high, at, simde_mm256_slli_epi16(codes, 6));
         store_half(read->known, at, simde_mm256_cmpgt_epi8(other, codes));
@@ -58,11 +59,12 @@ void KERNEL(read_load_quality)(EncodedRead *read, const char *restrict quality, 
         memcpy(copy, quality, (size_t)len);
     const simde__m256i poor =
         simde_mm256_set1_epi8((int8_t)(PHRED_OFFSET + ALIGN.least_quality - 1));
+    const simde__m256i other = simde_mm256_set1_epi8(BASE_OTHER);
     for (int at = 0; at < len; at += 32) {
-        simde__m256i known = simde_mm256_cmpgt_epi8(simde_mm256_set1_epi8(BASE_OTHER),
-                                                    simde_mm256_loadu_si256(read_codes(read) + at));
-        store_half(read->trusted, at,
-                   simde_mm256_and_si256(
-                       known, simde_mm256_cmpgt_epi8(simde_mm256_loadu_si256(copy + at), poor)));
+        simde__m256i good = simde_mm256_cmpgt_epi8(simde_mm256_loadu_si256(copy + at), poor);
+        simde__m256i codes =
+            simde_mm256_blendv_epi8(other, simde_mm256_loadu_si256(read_codes(read) + at), good);
+        simde_mm256_storeu_si256(read->padded_evidence + READ_MARGIN + at, codes);
+        store_half(read->trusted, at, simde_mm256_cmpgt_epi8(other, codes));
     }
 }

@@ -3,23 +3,21 @@
 #include "base/dict.h"
 #include "base/hash.h"
 
-static void set_codes(AlignTarget *target, Arena *arena)
+static void find_runs(AlignTarget *target, Arena *arena)
 {
-    int len = target->end + 2 * MAX_PALINDROME;
-    uint8_t *padded = arena_alloc(arena, (size_t)len, 1), *codes = padded + MAX_PALINDROME;
-    memset(padded, BASE_OTHER, (size_t)len);
-    for (int i = target->start; i < target->end; i++)
-        codes[i] = (uint8_t)base_code(target->allele->bases.at[i - target->start]);
-    for (int i = 0; i < MAX_PALINDROME; i++) {
-        if (target->allele->segment == 'V')
-            codes[target->end + i] = (uint8_t)code_complement(codes[target->end - 1 - i]);
-        else
-            codes[-1 - i] = (uint8_t)code_complement(codes[i]);
+    Str gapped = target->allele->gapped;
+    PathBlock runs[MAX_TARGET];
+    int count = 0;
+    for (int column = 0, at = target->start; at < target->end; column++) {
+        if (is_gap(gapped.at[column]))
+            continue;
+        if (!count || runs[count - 1].diagonal != column - at)
+            runs[count++] = (PathBlock){at, at, column - at};
+        runs[count - 1].end = ++at;
     }
-    uint8_t *sites = arena_alloc(arena, (size_t)len, 1);
-    model_sites(target->allele->locus, padded, len, sites);
-    target->codes = codes;
-    target->sites = sites + MAX_PALINDROME;
+    target->n_runs = count;
+    target->runs =
+        memcpy(arena_alloc(arena, (size_t)count, sizeof *runs), runs, (size_t)count * sizeof *runs);
 }
 
 void target_init(AlignTarget *target, const Allele *allele, int start, Arena *arena)
@@ -40,22 +38,25 @@ void target_init(AlignTarget *target, const Allele *allele, int start, Arena *ar
         else
             target->core_start = target->anchor;
     }
-    set_codes(target, arena);
+    if (allele->segment == 'V')
+        find_runs(target, arena);
+    size_t padded = (size_t)end + 2 * MAX_PALINDROME;
+    uint8_t *codes = memset(arena_alloc(arena, padded, 1), BASE_OTHER, padded);
+    uint8_t *sites = memset(arena_alloc(arena, padded + 32, 1), SITE_UNKNOWN, padded + 32);
+    model_sites(allele, codes + start, sites + start);
+    target->codes = codes + MAX_PALINDROME;
+    target->sites = sites + MAX_PALINDROME;
     int first = allele->segment == 'V' ? target->core_end : -MAX_PALINDROME;
     int last = allele->segment == 'V' ? end + MAX_PALINDROME : MIN(target->core_start + 3, end);
     target->tail =
         hash_combine(hash_bytes((Str){(const char *)target->sites + first, (size_t)(last - first)}),
                      (uint64_t)first + (uint64_t)target->anchor);
-    float *excess = arena_alloc(arena, (size_t)end + 1, sizeof *excess);
-    excess[0] = 0;
     for (int i = 0; i < end; i++) {
         uint64_t code = target->codes[i];
         target->planes.low[i / 64] |= (code & 1) << i % 64;
         target->planes.high[i / 64] |= (code >> 1 & 1) << i % 64;
         target->planes.known[i / 64] |= (uint64_t)(code != BASE_OTHER) << i % 64;
-        excess[i + 1] = excess[i] + model_mutability(target->sites[i]) - 1;
     }
-    target->excess = excess;
 }
 
 static void cut_both(AlignPath *path, int start, int end, int read_start, int read_end)

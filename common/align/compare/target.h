@@ -8,11 +8,18 @@
 #include "align/compare/model.h"
 #include "align/compare/read.h"
 
-enum { TARGET_WORDS = 6, MAX_TARGET = 64 * TARGET_WORDS, MAX_BLOCKS = 24 };
+enum { TARGET_WORDS = MAX_TARGET / 64, MAX_BLOCKS = 24 };
+
+typedef enum { END_5, END_3, N_ENDS } GeneEnd;
 
 typedef struct {
     uint64_t low[TARGET_WORDS], high[TARGET_WORDS], known[TARGET_WORDS];
 } BitPlanes;
+
+/* Positions [start, end) of the target lie beside the read's [start + diagonal, end + diagonal). */
+typedef struct {
+    int start, end, diagonal;
+} PathBlock;
 
 typedef struct {
     BitPlanes planes;
@@ -24,27 +31,23 @@ typedef struct {
     int cluster;   /* a V's, in its index */
     uint64_t tail; /* a hash of the sites beyond the core, and of where they lie */
     /* By position, with MAX_PALINDROME more bases at the end that is joined. */
-    const uint8_t *codes, *sites;
-    const float *excess; /* the sum of (mutability - 1) before each position */
+    const uint8_t *codes, *sites; /* a vector may overhang the sites */
+    /* The runs of bases between IMGT gaps, each with its column less its position. */
+    const PathBlock *runs;
+    int n_runs;
 } AlignTarget;
 
 /* The allele's first base goes at `start`, and its last must come before MAX_TARGET. */
 void target_init(AlignTarget *target, const Allele *allele, int start, Arena *arena);
 
 /* The target's position at an IMGT column of its allele. */
-static inline int target_position(const AlignTarget *target, size_t column)
+static inline int target_position(const AlignTarget *target, int column)
 {
-    Str gapped = str_slice(target->allele->gapped, 0, column);
-    int16_t count = 0;
-    for (size_t i = 0; i < gapped.len; i++)
-        count = (int16_t)(count + (gapped.at[i] != '.'));
-    return target->start + count;
+    int position = target->start;
+    for (const PathBlock *run = target->runs; run < target->runs + target->n_runs; run++)
+        position += MIN(MAX(column - run->diagonal, run->start), run->end) - run->start;
+    return position;
 }
-
-/* Positions [start, end) of the target lie beside the read's [start + diagonal, end + diagonal). */
-typedef struct {
-    int start, end, diagonal;
-} PathBlock;
 
 typedef struct {
     int n_blocks;

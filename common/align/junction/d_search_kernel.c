@@ -1,16 +1,12 @@
+/* Each lane does the same arithmetic at any width, so every build gives the same answers. */
 #include "align/junction/d_search.h"
 
-#if KERNEL_VECTOR_BYTES == 64
-#include <immintrin.h>
-#endif
+#include "seq/lanes.h"
 
-enum {
-    MAX_ROWS = MAX_D + 2 * MAX_PALINDROME,
-    PASS = 4,
-    WIDTH = KERNEL_VECTOR_BYTES / sizeof(float)
-};
+#include <math.h>
 
-/* Each lane does the same arithmetic at any width, so every build gives the same answers. */
+enum { WIDTH = KERNEL_VECTOR_BYTES / sizeof(float), PASS = WIDTH == 16 ? 6 : 4 };
+
 typedef float Floats __attribute__((vector_size(KERNEL_VECTOR_BYTES)));
 
 static inline Floats load(const float *lanes)
@@ -20,109 +16,132 @@ static inline Floats load(const float *lanes)
     return loaded;
 }
 
-/* Takes WIDTH lanes of a bundle through PASS more bases of the read, which share each row's loads.
- */
-static Floats advance(const DPanel *panel, int bundle, int lane, const DQuery *query, int at,
-                      Floats *reached)
+#if KERNEL_VECTOR_BYTES > 16
+#include <immintrin.h>
+#endif
+
+/* a b + c, rounded once. */
+static inline Floats fused(Floats a, Floats b, Floats c)
 {
-    int first = panel->first_row[bundle], n_rows = panel->first_row[bundle + 1] - first;
-    DLanes *entries = panel->entries + first, *steps[PASS];
-    Floats previous[PASS] = {0}, ended[PASS] = {0}, total = {0};
-    float before[PASS];
-    for (int k = 0; k < PASS; k++) {
-        int base = query->rate * (BASE_OTHER + 1) + query->codes[at + k];
-        steps[k] = panel->steps + (ptrdiff_t)base * panel->n_rows + first;
-        before[k] = at + k < query->len ? query->before[at + k] : 0;
+#if KERNEL_VECTOR_BYTES == 64
+    return _mm512_fmadd_ps(a, b, c);
+#elif KERNEL_VECTOR_BYTES == 32
+    return _mm256_fmadd_ps(a, b, c);
+#else
+    /* Without the instruction fmaf() is slow. Rounding twice gives the same, unless the double lies
+     * halfway between two floats. */
+    for (int lane = 0; lane < WIDTH; lane++) {
+        double sum = (double)a[lane] * b[lane] + c[lane];
+        uint64_t bits;
+        memcpy(&bits, &sum, sizeof bits);
+        c[lane] = bits << 35 == (uint64_t)1 << 63 ? fmaf(a[lane], b[lane], c[lane]) : (float)sum;
     }
-    for (int row = 0; row < n_rows; row++) {
-        Floats entry = load(entries[row] + lane), latest = reached[row];
-        for (int k = 0; k < PASS; k++) {
-            Floats here = previous[k] + before[k] * entry;
-            previous[k] = latest;
-            latest = here * load(steps[k][row] + lane);
-            ended[k] += latest;
+    return c;
+#endif
+}
+
+/* With u(i, t) the odds of the read up to t, if a D starts there or has got as far as its row i:
+ *
+ *     u(i + 1, t + 1) = u(i, t) step(i, base t) + before(t + 1)
+ *     odds = sum over i and t of (u(i, t) - before(t)) after(t)
+ *
+ * This takes `column`, which is u(., at), and the odds through PASS more bases of the read. */
+static Floats advance(DLanes *rows, int n_rows, ptrdiff_t stride, int lane, const DQuery *query,
+                      int at, Floats *column, Floats odds)
+{
+    const float *steps[PASS];
+    Floats before[PASS], u[PASS], ended[PASS];
+    for (int k = 0; k < PASS; k++) {
+        steps[k] = rows[query->codes[at + k] * stride] + lane;
+        u[k] = before[k] = query->before[MIN(at + k + 1, query->len)] - (Floats){0};
+        ended[k] = (float)-n_rows * before[k];
+    }
+    for (ptrdiff_t row = 0; row < n_rows; row++) {
+        Floats earlier = column[row];
+        column[row] = u[PASS - 1];
+        for (int k = PASS - 1; k >= 0; k--) {
+            u[k] = fused(k ? u[k - 1] : earlier, load(steps[k] + row * D_LANES), before[k]);
+            ended[k] += u[k];
         }
-        reached[row] = latest;
     }
     for (int k = 0; k < PASS; k++)
-        total += ended[k] * (at + k < query->len ? query->after[at + k + 1] : 0);
-    return total;
+        odds = at + k < query->len ? odds + ended[k] * query->after[at + k + 1] : odds;
+    return odds;
 }
 
 void KERNEL(d_forward)(const DPanel *panel, const DQuery *query, float *odds)
 {
+    DLanes *rows = panel->steps + (ptrdiff_t)query->rate * N_CODES * panel->n_rows;
     for (int first = 0; first < panel->n_targets; first += WIDTH) {
-        Floats reached[MAX_ROWS], total = {0}; /* the odds so far of a D that ends at each row */
-        int bundle = first / D_LANES;
-        memset(reached, 0,
-               (size_t)(panel->first_row[bundle + 1] - panel->first_row[bundle]) * sizeof *reached);
+        Floats column[MAX_D_ROWS], sum = {0};
+        int n_rows = panel->first_row[first / D_LANES + 1] - panel->first_row[first / D_LANES];
+        for (int row = 0; row < n_rows; row++)
+            column[row] = query->before[0] - (Floats){0};
         for (int at = 0; at < query->len; at += PASS)
-            total += advance(panel, bundle, first % D_LANES, query, at, reached);
-        memcpy(odds + first, &total, sizeof total);
+            sum = advance(rows + panel->first_row[first / D_LANES], n_rows, panel->n_rows,
+                          first % D_LANES, query, at, column, sum);
+        memcpy(odds + first, &sum, sizeof sum);
     }
 }
 
-/* A NaN in `a` gives `b`. */
-static inline Floats greater(Floats a, Floats b)
+/* A float's bits are its logarithm, to within a twentieth of a bit. */
+static inline int16_t units_of(float odds)
 {
-#if KERNEL_VECTOR_BYTES == 64
-    return _mm512_max_ps(a, b);
-#else
-    __typeof__(a > b) first = a > b;
-    return (Floats)((first & (__typeof__(first))a) | (~first & (__typeof__(first))b));
-#endif
+    uint32_t bits;
+    memcpy(&bits, &odds, sizeof bits);
+    return (int16_t)((bits / ((1 << 23) / D_UNITS)) - 127 * D_UNITS + 2);
 }
 
-/* The best odds on WIDTH diagonals. Lane k has the target's base `shift` + k beside the query's
+/* v(i + 1, t + 1) = max(v(i, t), before(t)) + step(i, base t). Vectors find the best diagonal, and
+ * then it alone is walked again. In lane k the target's base `shift` + k is beside the query's
  * first. */
-static Floats best_by_diagonal(const DTarget *target, const DQuery *query, int shift)
+DPlace KERNEL(d_viterbi)(const DPanel *panel, int target, const DQuery *query)
 {
-    Floats reached = {0}, best = {0};
-    for (int at = MAX(1 - WIDTH - shift, 0); at < MIN(query->len, target->len - shift); at++) {
-        reached = greater(reached, query->before[at] * load(target->opening + shift + at)) *
-                  load(d_odds(target, query->rate, query->codes[at]) + shift + at);
-        best = greater(reached * (load(target->closing + shift + at) * query->after[at + 1]), best);
+    enum { DIAGONALS = 32, IMPOSSIBLE = -8000 };
+    int len = panel->targets[target].len;
+    int16_t before[MAX_JUNCTION + D_LANES], after[MAX_JUNCTION + D_LANES];
+    int16_t units[N_CODES][DIAGONALS + MAX_D_ROWS + DIAGONALS];
+    DLanes *rows = panel->steps + (ptrdiff_t)query->rate * N_CODES * panel->n_rows +
+                   panel->first_row[target / D_LANES];
+    for (int code = 0; code < N_CODES; code++, rows += panel->n_rows) {
+        for (int i = 0; i < DIAGONALS; i++)
+            units[code][i] = units[code][DIAGONALS + len + i] = IMPOSSIBLE;
+        for (int i = 0; i < len; i++)
+            units[code][DIAGONALS + i] = units_of(rows[i][target % D_LANES]);
     }
-    return best;
-}
+    for (int at = 0; at < ((query->len + D_LANES - 1) & -D_LANES); at++) {
+        before[at] = units_of(query->before[at]);
+        after[at] = units_of(query->after[at + 1]);
+    }
+    int32_t top = INT32_MIN; /* the units, above the lane's shift plus MAX_JUNCTION */
+    for (int shift = 1 - query->len; shift < len; shift += DIAGONALS) {
+        Lanes none = simde_mm256_set1_epi16(IMPOSSIBLE);
+        Lanes reached[2] = {none, none}, ended[2] = {none, none};
+        int end = MIN(query->len, len - shift);
+        for (int at = MAX(1 - DIAGONALS - shift, 0); at < end; at++) {
+            const int16_t *steps = units[query->codes[at]] + DIAGONALS + shift + at;
+            for (int half = 0; half < 2; half++, steps += DIAGONALS / 2) {
+                reached[half] = simde_mm256_add_epi16(
+                    simde_mm256_max_epi16(reached[half], simde_mm256_set1_epi16(before[at])),
+                    lanes_at(steps));
+                ended[half] = simde_mm256_max_epi16(
+                    ended[half],
+                    simde_mm256_add_epi16(reached[half], simde_mm256_set1_epi16(after[at])));
+            }
+        }
+        int16_t best[DIAGONALS];
+        memcpy(best, ended, sizeof best);
+        for (int k = 0; k < DIAGONALS; k++)
+            top = MAX(top, best[k] * 1024 + shift + k + MAX_JUNCTION);
+    }
 
-/* Improves on `place` with one diagonal. */
-static void place_on(const DTarget *target, const DQuery *query, int diagonal, DPlace *place)
-{
-    double reached = 0, best = 0;
-    int first = 0, last = 0, start = 0, end = MIN(target->len, query->len - diagonal);
-    for (int i = MAX(0, -diagonal); i < end; i++) {
-        int at = i + diagonal;
-        double opened = (double)query->before[at] * target->opening[i];
-        start = opened > reached ? i : start;
-        reached = MAX(opened, reached) * d_odds(target, query->rate, query->codes[at])[i];
-        double odds = reached * target->closing[i] * query->after[at + 1];
-        first = odds > best ? start : first;
-        last = odds > best ? i : last;
-        best = MAX(odds, best);
+    int diagonal = MAX_JUNCTION - (top & 1023), reached = IMPOSSIBLE, start = 0;
+    for (int at = MAX(diagonal, 0);; at++) {
+        start = before[at] > reached ? at : start;
+        reached = MAX(reached, before[at]) + units[query->codes[at]][DIAGONALS + at - diagonal];
+        if (reached + after[at] == top >> 10)
+            return (DPlace){start - diagonal, at + 1 - diagonal, diagonal, top >> 10};
     }
-    if (best > place->odds)
-        *place = (DPlace){first, last + 1, diagonal, best};
-}
-
-/* Floats find the diagonal. Where several overflow, doubles decide among them. */
-DPlace KERNEL(d_viterbi)(const DTarget *target, const DQuery *query)
-{
-    float best[MAX_ROWS + MAX_JUNCTION + D_LANES], top = 0;
-    int first = 1 - query->len, count = target->len - first;
-    Floats tops = {0};
-    for (int i = 0; i < count; i += WIDTH) {
-        Floats some = best_by_diagonal(target, query, first + i);
-        memcpy(best + i, &some, sizeof some);
-        tops = greater(some, tops);
-    }
-    for (int lane = 0; lane < WIDTH; lane++)
-        top = MAX(tops[lane], top);
-    DPlace place = {0};
-    for (int i = count; i-- > 0;)
-        if (best[i] == top)
-            place_on(target, query, -(first + i), &place);
-    return place;
 }
 
 void KERNEL(convolve_lengths)(const float *odds, int first, int end, const float *lengths, int len,

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static const float LEAST_ODDS = 1e-12f; /* keeps products clear of denormal numbers */
+enum { MAX_LENGTHS = MAX_JUNCTION + 1 + D_LANES };
 
 /* The bases between the cores, and the tails that reach into them from each side. */
 typedef struct {
@@ -13,11 +13,11 @@ typedef struct {
 /* Scales the odds to sum to 1, and drops the longest and shortest tails if they are negligible. */
 static void weigh_tail(const JunctionQuery *given, const GeneMatch *match, int room, GeneTail *tail)
 {
-    float sum = match_tail(given->read, match->target, &match->path, room,
-                           &given->model->mutation[given->rate], given->trimming, tail);
+    float sum =
+        match_tail(given->read, match->target, &match->path, room, given->model, given->rate, tail);
     float scale = 1 / sum;
     for (int n = 0; n < tail->count; n++)
-        tail->odds[n] = MAX(tail->odds[n] * scale, LEAST_ODDS);
+        tail->odds[n] = MAX(tail->odds[n] * scale, ALIGN.d.least_odds);
     while (tail->count > 1 && tail->odds[tail->count - 1] < ALIGN.d.negligible)
         tail->count--;
     tail->shortest = 0;
@@ -73,33 +73,30 @@ static void divide_without_d(const BetweenCores *gap, const float *insertion, Ge
     extend(j, j_bases);
 }
 
-/* Fills d->weights with each target's odds and then each gene's, and returns the best target. */
-static int weigh_genes(const JunctionQuery *given, const DQuery *query, DMatch *d, double *total)
+/* Fills d->weights with each target's odds and then each gene's. Returns the best gene, and adds
+ * all odds to `total`. */
+static int weigh_genes(const DPanel *panel, const DQuery *query, DMatch *d, double *total)
 {
-    const DPanel *panel = given->panel;
-    size_t count = (size_t)panel->n_targets;
-    vec_reserve(&d->lanes, (size_t)panel->n_bundles * D_LANES);
-    vec_reserve(&d->weights, 2 * count);
+    vec_reserve(&d->lanes, (size_t)panel->n_targets + D_LANES);
+    vec_reserve(&d->weights, 2 * (size_t)panel->n_targets);
     WIDE_KERNEL_CALL(d_forward)(panel, query, d->lanes.at);
-    double *of_target = d->weights.at, *of_gene = of_target + count, sum = 0, top = 0;
-    memset(of_gene, 0, count * sizeof *of_gene);
-    for (size_t i = 0; i < count; i++) {
-        const DTarget *target = &panel->targets[i];
-        double odds = d->lanes.at[i];
-        if (!isfinite(odds))
-            odds = WIDE_KERNEL_CALL(d_viterbi)(target, query).odds;
-        of_target[i] = odds * target->prior;
-        of_gene[target->gene] += of_target[i];
-        sum += of_target[i];
-        top = MAX(top, of_gene[target->gene]);
+    double *of_target = d->weights.at, *of_gene = of_target + panel->n_targets, all = 0, top = 0;
+    int best = 0;
+    for (int gene = 0, i = 0; gene < panel->n_genes; gene++) {
+        double sum = 0;
+        for (; i < panel->first_target[gene + 1]; i++) {
+            double odds = d->lanes.at[i];
+            if (!isfinite(odds))
+                odds = exp2((double)WIDE_KERNEL_CALL(d_viterbi)(panel, i, query).units / D_UNITS);
+            sum += of_target[i] = odds * panel->weights[i];
+        }
+        all += of_gene[gene] = sum;
+        top = MAX(top, sum);
     }
-    *total += sum;
-    size_t best = count;
-    for (size_t i = count; i-- > 0;)
-        if (of_gene[panel->targets[i].gene] == top &&
-            (best == count || of_target[i] > of_target[best]))
-            best = i;
-    return best < count ? (int)best : 0;
+    for (int gene = 0; gene < panel->n_genes; gene++)
+        best = of_gene[gene] == top ? gene : best;
+    *total += all;
+    return best;
 }
 
 /* The shift-and algorithm. */
@@ -108,41 +105,32 @@ static bool holds(const DTarget *target, Str stretch)
     if (target->allele->bases.len > 64 || stretch.len > 64)
         return str_contains(target->allele->bases, stretch);
     uint64_t starts = UINT64_MAX;
-    for (size_t i = 0; i < stretch.len && starts; i++) {
-        unsigned code = base_code(stretch.at[i]);
-        starts &= code < BASE_OTHER ? target->places[code] >> i : starts;
-    }
+    for (size_t i = 0; i < stretch.len; i++)
+        starts &= target->places[base_code(stretch.at[i])] >> i;
     return starts != 0;
 }
 
-/* Adds the alleles that hold the same stretch and are about as likely, and sums their genes' odds.
- */
-static double list_ties(const DPanel *panel, const DTarget *best, DMatch *d)
+/* Adds the alleles that hold the same stretch, if their genes have the odds `least`, and returns
+ * the sum of those genes' odds. */
+static double list_ties(const DPanel *panel, const DTarget *best, double least, DMatch *d)
 {
     const double *of_gene = d->weights.at + panel->n_targets;
     Str stretch = str_slice(best->allele->bases, (size_t)d->block.start, (size_t)d->block.end);
-    double called = of_gene[best->gene];
+    double called = 0;
     calls_add(&d->calls, best->allele);
-    for (int at = panel->n_targets; at-- > 0;) {
-        const DTarget *other = &panel->targets[at];
-        if (other == best || of_gene[other->gene] < ALIGN.d.rival_share * of_gene[best->gene] ||
-            !holds(other, stretch))
+    for (int gene = panel->n_genes; gene-- > 0;) {
+        if (of_gene[gene] < least)
             continue;
-        bool new_gene = true;
-        for (size_t i = 0; i < d->calls.len; i++)
-            new_gene &= !str_equal(d->calls.at[i]->gene, other->allele->gene);
-        called += new_gene ? of_gene[other->gene] : 0;
-        calls_add(&d->calls, other->allele);
+        bool held = false;
+        for (int i = panel->first_target[gene + 1]; i-- > panel->first_target[gene];) {
+            if (&panel->targets[i] == best || holds(&panel->targets[i], stretch)) {
+                held = true;
+                calls_add(&d->calls, panel->targets[i].allele);
+            }
+        }
+        called += held ? of_gene[gene] : 0;
     }
     return called;
-}
-
-static int count_matches(const EncodedRead *read, const Allele *allele, PathBlock block)
-{
-    int matches = 0;
-    for (int at = block.start; at < block.end; at++)
-        matches += allele->bases.at[at] == read->letters[at + block.diagonal];
-    return matches;
 }
 
 /* The query starts at `start` in the read, and `without_d` is the odds that it holds no D. Gives
@@ -151,15 +139,30 @@ static bool call_d(const JunctionQuery *given, const DQuery *query, int start, d
                    DMatch *d, DPlace *place)
 {
     double total = without_d;
-    const DTarget *best = &given->panel->targets[weigh_genes(given, query, d, &total)];
-    *place = WIDE_KERNEL_CALL(d_viterbi)(best, query);
+    const DPanel *panel = given->panel;
+    int gene = weigh_genes(panel, query, d, &total), top = panel->first_target[gene];
+    for (int i = top + 1; i < panel->first_target[gene + 1]; i++)
+        top = d->weights.at[i] >= d->weights.at[top] ? i : top;
+    const DTarget *best = &panel->targets[top];
+    *place = WIDE_KERNEL_CALL(d_viterbi)(panel, top, query);
     d->block = (PathBlock){MAX(place->start - MAX_PALINDROME, 0),
                            MIN(place->end - MAX_PALINDROME, (int)best->allele->bases.len),
                            start + place->diagonal + MAX_PALINDROME};
-    int matches = count_matches(given->read, best->allele, d->block);
+    int matches = 0;
+    d->counts = (MismatchCount){0};
+    for (int at = d->block.start; at < d->block.end; at++) {
+        char base = best->allele->bases.at[at];
+        bool same = base == given->read->letters[at + d->block.diagonal];
+        bool known =
+            (read_evidence(given->read)[at + d->block.diagonal] != BASE_OTHER) & (base != 'N');
+        matches += same;
+        d->counts.compared += known;
+        d->counts.mismatches += known & !same;
+    }
     if (matches < ALIGN.d.least_matches || 2 * matches <= d->block.end - d->block.start)
         return false;
-    d->probability = (float)(list_ties(given->panel, best, d) / total);
+    double least = ALIGN.d.rival_share * d->weights.at[panel->n_targets + gene];
+    d->probability = (float)(list_ties(panel, best, least, d) / total);
     return true;
 }
 
@@ -171,7 +174,7 @@ static bool find_d(const JunctionQuery *given, const BetweenCores *gap, Locus lo
     int len = gap->len - shortest[0] - shortest[1];
     if (len < ALIGN.d.least_matches)
         return false;
-    float before[MAX_JUNCTION + D_LANES], filled[MAX_JUNCTION + D_LANES], after[MAX_JUNCTION + 1];
+    float before[MAX_LENGTHS], filled[MAX_LENGTHS], after[MAX_LENGTHS];
     const float *insertion = model_lengths(given->model, locus, INSERTION_ONE_JOINT);
     add_insertion(&gap->v, model_lengths(given->model, locus, INSERTION_WITHOUT_D), gap->len,
                   filled);
@@ -223,7 +226,7 @@ bool junction_find_d_alone(const JunctionQuery *given, DMatch *d, GeneMatch *j)
         return false;
     const float *insertion =
         model_lengths(given->model, j->target->allele->locus, INSERTION_ONE_JOINT);
-    float before[MAX_JUNCTION + D_LANES], filled[MAX_JUNCTION + D_LANES], after[MAX_JUNCTION + 1];
+    float before[MAX_LENGTHS], filled[MAX_LENGTHS], after[MAX_LENGTHS];
     add_insertion(&tail, insertion, room, filled);
     for (int at = 0; at <= room; at++) {
         before[at] = 1; /* anything may come before the D */

@@ -7,16 +7,16 @@
 
 /* Empty when zeroed. */
 typedef struct {
-    CallList calls;    /* none if no D can be seen */
-    PathBlock block;   /* along the first call's bases */
-    float probability; /* that the D gene is among those called */
+    CallList calls;       /* none if no D can be seen */
+    PathBlock block;      /* along the first call's bases */
+    MismatchCount counts; /* among the trusted bases */
+    float probability;    /* that the D gene is among those called */
     VEC(float) lanes;
     VEC(double) weights;
 } DMatch;
 
 typedef struct {
     const AlignModel *model;
-    const TrimmingOdds *trimming;
     const DPanel *panel; /* of the J's locus; NULL to look for no D */
     const EncodedRead *read;
     int rate;

@@ -1,6 +1,5 @@
-#include "align/search/guide.h"
-
 #include "align/compare/compare.h"
+#include "align/search/search.h"
 
 static bool has_run(uint64_t bits, int len)
 {
@@ -17,10 +16,10 @@ static bool is_above_chance(int compared, int matches, int sigmas)
 }
 
 /* Judges by the word of the allele that holds the k-mer, and in doubt by the whole allele. */
-static bool resembles(const EncodedRead *read, Guide guide, int position)
+static bool resembles(const EncodedRead *read, Guide guide)
 {
     WordComparison bits =
-        compare_word(read, guide.target, guide.diagonal, (position + SEED_LEN / 2) / 64);
+        compare_word(read, guide.target, guide.diagonal, (guide.position + SEED_LEN / 2) / 64);
     uint64_t right = bits.known & ~bits.wrong;
     int compared = __builtin_popcountll(bits.known), matches = __builtin_popcountll(right);
     if (!is_above_chance(compared, matches, ALIGN.guide.doubtful))
@@ -36,8 +35,23 @@ static bool resembles(const EncodedRead *read, Guide guide, int position)
     return is_above_chance(compared, matches, ALIGN.guide.whole);
 }
 
-Guide KERNEL(guide_find)(const GuideTable *table, const EncodedRead *read, int start, int end,
-                         char segment)
+/* Matches less mismatches, over the stretches of 32 bases that have more of the first. */
+static int surplus(const EncodedRead *read, Guide guide)
+{
+    int total = 0;
+    for (int word = 0; 64 * word < guide.target->end; word++) {
+        WordComparison bits = compare_word(read, guide.target, guide.diagonal, word);
+        for (int half = 0; half < 64; half += 32)
+            total += MAX(__builtin_popcount((uint32_t)(bits.known >> half)) -
+                             2 * __builtin_popcount((uint32_t)(bits.wrong >> half)),
+                         0);
+    }
+    return total;
+}
+
+/* Without `best`, returns the first guide. With it, keeps the best there. */
+static inline Guide try_seeds(const GeneIndex *index, const EncodedRead *read, int start, int end,
+                              char segment, Guide *best)
 {
     /* The k-mers of two words at a time, so that few branches are taken. */
     enum {
@@ -56,20 +70,35 @@ Guide KERNEL(guide_find)(const GuideTable *table, const EncodedRead *read, int s
                     (uint32_t)((high >> shift & MASK) << SEED_LEN | (low >> shift & MASK));
                 seeds[count] = seed;
                 positions[count] = at + shift;
-                count += (table->present[seed / 8] >> seed % 8) & !(unknown >> shift & MASK);
+                count += (index->present[segment == 'J'][seed / 8] >> seed % 8) &
+                         !(unknown >> shift & MASK);
             }
         }
         for (int i = 0; i < count; i++) {
-            uint32_t place = table->places[seeds[i]];
-            size_t number = (place >> 9) - 1;
-            bool is_v = number < table->n_v;
-            int position = (int)(place % 512);
-            Guide guide = {is_v ? &table->v_targets[number]
-                                : &table->j_targets[number - table->n_v],
-                           positions[i] - position};
-            if (segment != (is_v ? 'J' : 'V') && resembles(read, guide, position))
+            uint32_t place = index->places[seeds[i]], number = place / MAX_V_COLUMNS;
+            int position = (int)(place % MAX_V_COLUMNS);
+            Guide guide = {&index->targets[number], positions[i] - position, position};
+            if (segment == (number < index->n_v ? 'J' : 'V') || (!best && !resembles(read, guide)))
+                continue;
+            if (!best)
                 return guide;
+            guide.surplus = surplus(read, guide);
+            *best = guide.surplus > best->surplus ? guide : *best;
         }
     }
     return (Guide){0};
+}
+
+Guide KERNEL(guide_find)(const GeneIndex *index, const EncodedRead *read, int start, int end,
+                         char segment)
+{
+    return try_seeds(index, read, start, end, segment, NULL);
+}
+
+Guide KERNEL(guide_best)(const GeneIndex *index, const EncodedRead *read, int start, int end)
+{
+    Guide best = {0};
+    for (int first = start; first < start + GUIDE_STEP; first++)
+        try_seeds(index, read, first, end, 'V', &best);
+    return best;
 }

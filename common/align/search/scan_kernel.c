@@ -1,4 +1,4 @@
-#include "align/search/scan.h"
+#include "align/search/search.h"
 
 #if KERNEL_VECTOR_BYTES == 64
 #include <immintrin.h>
@@ -28,6 +28,8 @@ void KERNEL(scan_centres)(const ScanPanel *panel, GeneEnd end, const uint8_t *co
 {
     if (counts->panel != panel)
         counts->codes[!end] = NULL;
+    else if (counts->codes[end] == codes && counts->n_pieces[end] >= n_pieces)
+        return;
     counts->panel = panel;
     counts->codes[end] = codes;
     counts->n_pieces[end] = n_pieces;

@@ -1,316 +1,326 @@
-#include "align/search/v_search.h"
-
+/* The guide shows where the read's V starts, or where its Cys lies, and every cluster of the locus
+ * is tried there. The best is aligned, with gaps if need be, and so shows the other end. All are
+ * then tried from both ends, with a gap between, and the alleles of the best are compared. That
+ * works even for a read with a third of its bases changed, which shares few k-mers with the set. */
 #include "align/compare/compare.h"
+#include "align/search/search.h"
+#include "seq/imgt.h"
+#include "seq/lanes.h"
 
 #include <limits.h>
-#include <simde/x86/avx2.h>
 
-enum {
-    PIECE = 16,      /* bases, in a chain */
-    PIECE_WORDS = 8, /* TARGET_WORDS, rounded up to whole vectors */
-    MISMATCH_SWING = MATCH_POINTS - MISMATCH_POINTS,
-    POINTS_PER_NAT = 2,
-    MAX_BANDED = 4,
-    MIN_BAND_RATE = 2 /* the allele may differ from its centre even in an unmutated read */
-};
-
-/* The best chain of ungapped pieces along a cluster's centre, on the diagonals of its seeds. */
-typedef struct {
-    const ClusterCandidate *candidate;
-    int points;
-    int low, high; /* the diagonals that it uses */
-} PieceChain;
-
-/* `weight` for each bit set in each piece of four words. */
-static simde__m256i count_by_piece(const uint64_t *words, int8_t weight)
-{
-    const simde__m256i counts = simde_mm256_broadcastsi128_si256(
-        simde_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
-    const simde__m256i nibble = simde_mm256_set1_epi8(15);
-    simde__m256i bits = simde_mm256_setr_epi64x((int64_t)words[0], (int64_t)words[1],
-                                                (int64_t)words[2], (int64_t)words[3]);
-    simde__m256i low = simde_mm256_and_si256(bits, nibble);
-    simde__m256i high = simde_mm256_and_si256(simde_mm256_srli_epi16(bits, 4), nibble);
-    simde__m256i by_byte = simde_mm256_add_epi8(simde_mm256_shuffle_epi8(counts, low),
-                                                simde_mm256_shuffle_epi8(counts, high));
-    return simde_mm256_maddubs_epi16(by_byte, simde_mm256_set1_epi8(weight));
-}
-
-static void score_pieces(const EncodedRead *read, const AlignTarget *centre, int diagonal,
-                         int16_t *points)
-{
-    uint64_t known[PIECE_WORDS] = {0}, wrong[PIECE_WORDS] = {0};
-    for (int word = 0; word < TARGET_WORDS; word++) {
-        WordComparison bits = compare_word(read, centre, diagonal, word);
-        known[word] = bits.known;
-        wrong[word] = bits.wrong;
-    }
-    for (int word = 0; word < PIECE_WORDS; word += 4) {
-        simde__m256i gained = count_by_piece(known + word, MATCH_POINTS);
-        simde__m256i lost = count_by_piece(wrong + word, MISMATCH_SWING);
-        simde_mm256_storeu_si256(points + 4 * word, simde_mm256_sub_epi16(gained, lost));
-    }
-}
-
-/* Its points are 0 if they are sure to fall short of `needed`. */
-static PieceChain best_chain(const EncodedRead *read, const ClusterCandidate *candidate, int needed)
-{
-    const AlignTarget *centre = candidate->cluster->members;
-    int16_t points[MAX_DIAGONALS][4 * PIECE_WORDS], most[4 * PIECE_WORDS] = {0}, bound = 0;
-    for (int i = 0; i < candidate->n_diagonals; i++) {
-        score_pieces(read, centre, candidate->diagonals[i], points[i]);
-        for (int piece = 0; piece < 4 * PIECE_WORDS; piece++)
-            most[piece] = MAX(most[piece], points[i][piece]);
-    }
-    for (int piece = 0; piece < 4 * PIECE_WORDS; piece++)
-        bound = (int16_t)(bound + most[piece]);
-    if (bound < needed)
-        return (PieceChain){0};
-
-    if (candidate->n_diagonals == 1) { /* the same as below, and the usual case */
-        int sum = 0, top = 0;
-        for (int piece = 0; PIECE * piece < centre->end; piece++) {
-            sum = MAX(sum, 0) + points[0][piece];
-            top = MAX(top, sum);
-        }
-        return (PieceChain){candidate, top, candidate->diagonals[0], candidate->diagonals[0]};
-    }
-
-    /* A chain is held as its points, above one bit for each diagonal that it has used. */
-    int ending[MAX_DIAGONALS] = {0}, leading = 0, best = 1;
-    for (int piece = 0; PIECE * piece < centre->end; piece++) {
-        int switched = MAX(leading - (ALIGN.v.chain_gap << MAX_DIAGONALS), 0);
-        leading = 0;
-        for (int i = 0; i < MAX_DIAGONALS && i < candidate->n_diagonals; i++) {
-            ending[i] =
-                (MAX(ending[i], switched) | 1 << i) + points[i][piece] * (1 << MAX_DIAGONALS);
-            leading = MAX(leading, ending[i]);
-        }
-        best = MAX(best, leading);
-    }
-    PieceChain chain = {candidate, best >> MAX_DIAGONALS, INT_MAX, INT_MIN};
-    for (int i = 0; i < candidate->n_diagonals; i++) {
-        if (best >> i & 1) {
-            chain.low = MIN(chain.low, candidate->diagonals[i]);
-            chain.high = MAX(chain.high, candidate->diagonals[i]);
-        }
-    }
-    return chain;
-}
-
-/* What a cluster's centre must reach if one of its members is to rival the top cluster. */
-static int points_needed(const VCluster *cluster, const PieceChain *top)
-{
-    return top->points - MISMATCH_SWING * cluster->radius - ALIGN.v.cluster_margin;
-}
-
-/* Those that may hold the best allele, best first. */
-static int rank_chains(const EncodedRead *read, const SeedVotes *seeds, PieceChain *ranked)
-{
-    int count = 0;
-    for (int i = 0; i < seeds->n_candidates; i++) {
-        const ClusterCandidate *candidate = &seeds->candidates[i];
-        int needed = count ? MAX(points_needed(candidate->cluster, ranked), 1) : 1;
-        PieceChain chain = best_chain(read, candidate, needed);
-        if (chain.points < needed)
-            continue;
-        int place = count++;
-        for (; place && ranked[place - 1].points < chain.points; place--)
-            ranked[place] = ranked[place - 1];
-        ranked[place] = chain;
-    }
-    return count;
-}
+enum { POINTS_PER_NAT = 2 };
 
 typedef struct {
-    const AlignModel *model;
     const EncodedRead *read;
-    BandScratch *band;
-    const PieceChain *top;
-    bool irregular; /* the top cluster needed a gap or a clip */
-    int rate;
-    int n_banded;
-    struct {
-        int layout;
-        CoreFit *fit;
-    } banded[MAX_BANDED];
+    const ScanPanel *panel;
+    SearchRoom *room;
+    const int *ends; /* where the V starts in the read, and where its Cys ends */
+    uint8_t *fewest; /* by lane, mismatches in the best way tried */
+    int n_pieces, n_banded;
+    const BaseScores *scores; /* for gaps */
 } VSearch;
 
-static CoreFit *finish_fit(const EncodedRead *read, const AlignTarget *centre, CoreFit *fit)
+/* The first lane with fewest, after its handicap. */
+static int best_lane(const ScanPanel *panel, const uint8_t *mismatches)
 {
-    path_cut(&fit->path, centre->start, centre->core_end, read);
-    fit->projected = project(read, &fit->path);
+    uint8_t keys[MAX_CLUSTERS], least = UINT8_MAX;
+    for (int lane = 0; lane < panel->width; lane += LANES)
+        simde_mm256_storeu_si256(
+            keys + lane,
+            simde_mm256_adds_epu8(lanes_at(mismatches + lane), lanes_at(panel->handicap + lane)));
+    for (int lane = 0; lane < (panel->width & -SCAN_LANES); lane++)
+        least = MIN(least, keys[lane]);
+    return (int)((uint8_t *)memchr(keys, least, (size_t)panel->width) - keys);
+}
+
+/* Whether the read has bases where the centre has its Cys, and they are no Cys codon. */
+static bool lacks_cys(const EncodedRead *read, const AlignTarget *centre, int diagonal)
+{
+    if (centre->anchor == NO_ANCHOR)
+        return false;
+    const uint8_t *own = centre->codes + centre->anchor,
+                  *codes = read_codes(read) + centre->anchor + diagonal;
+    return (codes[0] | codes[1] | codes[2]) < BASE_OTHER &&
+           (codes[0] != own[0] || codes[1] != own[1] || codes[2] % 2 != own[2] % 2);
+}
+
+/* Whether a long gap may lie near an end of the path: the read goes on beyond it, or the path gets
+ * to the Cys by a gap or finds none there. */
+static bool may_have_long_gap(const EncodedRead *read, const AlignTarget *centre, AlignPath path)
+{
+    path_cut(&path, centre->start, centre->core_end, read);
+    if (!path.n_blocks)
+        return false;
+    const PathBlock *last = path_last(&path);
+    return MIN(path.blocks[0].start, path_read_start(&path)) >= ALIGN.gap.lost_start ||
+           (path_read_end(&path) < read->len &&
+            (last->end < centre->core_end || lacks_cys(read, centre, last->diagonal) ||
+             (path.n_blocks > 1 && last->end - last->start < ALIGN.gap.lost_start)));
+}
+
+static void align_with_gaps(VSearch *search, const AlignTarget *centre, int low, int high,
+                            AlignPath *path)
+{
+    BandScratch *band = &search->room->band;
+    int units = KERNEL(align_banded)(search->read, centre, low, high, search->scores,
+                                     ALIGN.gap.usual, band, path);
+    if (may_have_long_gap(search->read, centre, *path)) {
+        int first = (low + high - MAX_SPREAD) / 2;
+        AlignPath wide;
+        if (KERNEL(align_banded)(search->read, centre, first, first + MAX_SPREAD, search->scores,
+                                 ALIGN.gap.any_length, band, &wide) > units)
+            path_copy(path, &wide);
+    }
+    path_settle_ends(path, centre, search->read);
+}
+
+/* A path on the diagonal; or, if `banded`, near it and the other. Clusters share paths. NULL if
+ * there is none. */
+static CoreFit *fit_cluster(VSearch *search, const AlleleCluster *cluster, int diagonal, int other,
+                            bool banded)
+{
+    SearchRoom *room = search->room;
+    const AlignTarget *centre = cluster->members;
+    CoreFit *fit = room->fits;
+    for (; fit < room->fits + room->n_fits; fit++)
+        if (fit->banded == banded &&
+            (banded ? fit->cluster->layout == cluster->layout
+                    : fit->diagonal == diagonal &&
+                          fit->cluster->members->core_end == centre->core_end))
+            return fit;
+    if (room->n_fits == MAX_FITS || (banded && search->n_banded++ >= ALIGN.v.most_banded))
+        return NULL;
+    fit->cluster = cluster;
+    fit->diagonal = diagonal;
+    fit->banded = banded;
+    if (banded)
+        align_with_gaps(search, centre, MIN(diagonal, other), MAX(diagonal, other), &fit->path);
+    else
+        path_set_straight(&fit->path, (PathBlock){0, centre->end, diagonal});
+    path_cut(&fit->path, 0, centre->core_end, search->read);
+    project(search->read, &fit->path, &fit->projected);
+    room->n_fits += fit->path.n_blocks > 0;
     return fit->path.n_blocks ? fit : NULL;
 }
 
-/* Whether the read goes on beyond an end of the path, where a long gap may have cut it short. */
-static bool is_cut_short(const EncodedRead *read, const AlignTarget *centre, AlignPath path)
+/* Straight, unless that is rough. */
+static CoreFit *fit_well(VSearch *search, const AlleleCluster *cluster, int diagonal)
 {
-    path_cut(&path, centre->start, centre->core_end, read);
-    return path.n_blocks &&
-           (MIN(centre->core_end - path_last(&path)->end, read->len - path_read_end(&path)) >=
-                ALIGN.gap.lost_end ||
-            MIN(path.blocks[0].start, path_read_start(&path)) >= ALIGN.gap.lost_start);
-}
-
-static CoreFit *fit_banded(VSearch *search, const PieceChain *chain, CoreFit *fit)
-{
-    const VCluster *cluster = chain->candidate->cluster;
     const AlignTarget *centre = cluster->members;
-    for (int i = 0; i < search->n_banded; i++)
-        if (search->banded[i].layout == cluster->layout)
-            return search->banded[i].fit;
-    if (search->n_banded == MAX_BANDED || chain->points < ALIGN.v.banded_points)
-        return NULL;
-    const BaseScores *scores = &search->model->mutation[search->rate];
-    int units = KERNEL(align_banded)(search->read, centre, chain->low, chain->high, scores,
-                                     ALIGN.gap.usual, search->band, &fit->path);
-    if (is_cut_short(search->read, centre, fit->path)) {
-        int low = (chain->low + chain->high - MAX_SPREAD) / 2;
-        AlignPath wide;
-        if (KERNEL(align_banded)(search->read, centre, low, low + MAX_SPREAD, scores,
-                                 ALIGN.gap.any_length, search->band, &wide) > units)
-            path_copy(&fit->path, &wide);
+    bool rough =
+        lacks_cys(search->read, centre, diagonal) ||
+        is_rough(search->read, centre, (PathBlock){0, centre->core_end, diagonal}, search->scores);
+    return fit_cluster(search, cluster, diagonal, diagonal, rough);
+}
+
+/* The rate that so many mismatches imply. It errs high where the read has a flank or a gap. */
+static const BaseScores *scores_for(const AlignModel *model, const EncodedRead *read,
+                                    const AlignTarget *centre, int diagonal, int mismatches)
+{
+    int overlap = MIN(centre->core_end, read->len - diagonal) - MAX(0, -diagonal);
+    int rate = model_rate(centre->allele->locus, mismatches, MAX(overlap, 0));
+    return &model->mutation[MAX(rate, ALIGN.gap.least_rate)];
+}
+
+/* Lowers each lane's `fewest` to `cost` plus its mismatches with a V that lies between `start` and
+ * `cys`: from either end, or from both with a gap between two pieces. */
+static void count_fewest(const VSearch *search, const uint8_t *start, const uint8_t *cys, int cost)
+{
+    uint8_t *fewest = search->fewest;
+    const ScanPanel *panel = search->panel;
+    ScanCounts *scan = &search->room->scan;
+    WIDE_KERNEL_CALL(scan_centres)(panel, END_5, start, search->n_pieces, scan);
+    WIDE_KERNEL_CALL(scan_centres)(panel, END_3, cys, search->n_pieces, scan);
+    ptrdiff_t last = (ptrdiff_t)search->n_pieces * panel->width;
+    for (int lane = 0; lane < panel->width; lane += LANES) {
+        const uint8_t *before = scan_row(panel, scan, END_5, 0) + lane;
+        const uint8_t *after = scan_row(panel, scan, END_3, search->n_pieces) + lane;
+        Lanes least = lanes_of(UINT8_MAX);
+        for (ptrdiff_t at = panel->width; at < last; at += panel->width)
+            least = simde_mm256_min_epu8(
+                least, simde_mm256_adds_epu8(lanes_at(before + at), lanes_at(after - at)));
+        least =
+            simde_mm256_min_epu8(simde_mm256_adds_epu8(least, lanes_of(ALIGN.v.gap_mismatches)),
+                                 simde_mm256_min_epu8(lanes_at(before + last), lanes_at(after)));
+        least = simde_mm256_adds_epu8(least, lanes_of(cost));
+        simde_mm256_storeu_si256(fewest + lane,
+                                 simde_mm256_min_epu8(least, lanes_at(fewest + lane)));
     }
-    path_settle_ends(&fit->path, centre, search->read);
-    if (chain == search->top)
-        search->irregular = fit->path.penalty > 0;
-    search->banded[search->n_banded].layout = cluster->layout;
-    return search->banded[search->n_banded++].fit = finish_fit(search->read, centre, fit);
 }
 
-/* NULL if the cluster is not worth aligning. */
-static CoreFit *fit_cluster(VSearch *search, const PieceChain *chain, CoreFit *fit)
+/* The same for the read less the gaps and clips of this path along a core of `len` bases. A base
+ * that is clipped counts as half a mismatch. */
+static void count_along(const VSearch *search, const AlignPath *path, int len)
 {
-    const AlignTarget *centre = chain->candidate->cluster->members;
-    bool eager = chain == search->top || search->irregular;
-    if (chain->low != chain->high &&
-        (eager || chain->points + ALIGN.v.chain_gap >= search->top->points))
-        return fit_banded(search, chain, fit);
-    int diagonal = chain->low == chain->high ? chain->low : chain->candidate->diagonals[0];
-    path_set_straight(&fit->path, (PathBlock){centre->start, centre->end, diagonal});
-    if (!finish_fit(search->read, centre, fit))
-        return NULL;
-    if (eager && is_rough(&fit->projected, centre, fit->path.blocks[0],
-                          &search->model->mutation[search->rate]))
-        return fit_banded(search, chain, fit);
-    return fit;
+    uint8_t room[3 * MAX_TARGET],
+        *codes = (uint8_t *)memset(room, BASE_OTHER, sizeof room) + MAX_TARGET;
+    for (const PathBlock *block = path->blocks; block <= path_last(path); block++)
+        memcpy(codes + block->start, read_codes(search->read) + block->start + block->diagonal,
+               (size_t)(block->end - block->start));
+    int clipped = MIN(path->blocks[0].start, path_read_start(path)) +
+                  MIN(len - path_last(path)->end, search->read->len - path_read_end(path));
+    count_fewest(search, codes, codes + len,
+                 (path->n_blocks - 1) * ALIGN.v.gap_mismatches + clipped / 2);
 }
 
-/* The rate that the chain's points imply, for the gaps; it errs high when the read has a flank. */
-static int first_rate(const EncodedRead *read, const PieceChain *chain)
+/* Fits a lane's cluster between search->ends: with gaps if the scan calls for one, or if `eager`
+ * and it is rough without. */
+static CoreFit *fit_lane(VSearch *search, int lane, bool eager, int most_gapped)
 {
-    const AlignTarget *centre = chain->candidate->cluster->members;
-    int overlap = MIN(centre->core_end, read->len - chain->low) - MAX(0, -chain->low);
-    int mismatches = (MATCH_POINTS * overlap - chain->points) / MISMATCH_SWING;
-    int rate = model_rate(centre->allele->locus, MAX(mismatches, 0), MAX(overlap, 0));
-    return MAX(rate, MIN_BAND_RATE);
+    const AlleleCluster *cluster = search->panel->clusters[lane];
+    int from_start = scan_row(search->panel, &search->room->scan, END_5, search->n_pieces)[lane];
+    int from_cys = scan_row(search->panel, &search->room->scan, END_3, search->n_pieces)[lane];
+    int by_start = search->ends[END_5], by_cys = search->ends[END_3] - cluster->members->core_end;
+    if (search->fewest[lane] < MIN(from_start, from_cys) && by_start != by_cys &&
+        abs(by_start - by_cys) <= MAX_SPREAD && (eager || search->fewest[lane] <= most_gapped))
+        return fit_cluster(search, cluster, by_start, by_cys, true);
+    int diagonal = from_start <= from_cys ? by_start : by_cys;
+    return eager ? fit_well(search, cluster, diagonal)
+                 : fit_cluster(search, cluster, diagonal, diagonal, false);
 }
 
-/* The bases of the read at which two scored alleles differ; 0 if they do not lie alike along it. */
-static int distance_between(const ScoredAllele *a, const ScoredAllele *b)
+/* Fits the top cluster's rivals. If that needed a gap or a clip, so may they. */
+static void fit_rivals(VSearch *search, int top, bool irregular)
 {
-    if (a->path->blocks[0].diagonal != b->path->blocks[0].diagonal ||
-        path_last(a->path)->diagonal != path_last(b->path)->diagonal ||
-        a->target->core_end != b->target->core_end)
-        return 0;
+    const ScanPanel *panel = search->panel;
+    uint8_t behind[MAX_CLUSTERS], least = search->fewest[top]; /* mismatches too many */
+    for (int lane = 0; lane < panel->width; lane += LANES) {
+        Lanes excess =
+            simde_mm256_subs_epu8(lanes_at(search->fewest + lane), lanes_at(panel->radius + lane));
+        simde_mm256_storeu_si256(
+            behind + lane, simde_mm256_subs_epu8(
+                               excess, lanes_of(MIN(least + ALIGN.v.cluster_margin, UINT8_MAX))));
+    }
+    behind[top] = 1;
+    for (const uint8_t *at = behind;
+         (at = memchr(at, 0, (size_t)(behind + panel->n_clusters - at))); at++) {
+        int lane = (int)(at - behind);
+        CoreFit *fit = fit_lane(search, lane, irregular && !panel->handicap[lane],
+                                least + ALIGN.v.gap_mismatches);
+        if (fit)
+            vec_push(&search->room->fitted, (FittedCluster){panel->clusters[lane], fit});
+    }
+}
+
+/* The trusted bases of the read at which two alleles differ. */
+static int distance_between(const EncodedRead *read, const ScoredAllele *a, const ScoredAllele *b)
+{
     int distance = 0;
-    for (int word = 0; word < TARGET_WORDS; word++)
-        distance +=
-            __builtin_popcountll(a->projected->known[word] &
-                                 mismatch_bits(&a->target->planes, &b->target->planes, word));
-    return distance;
-}
-
-/* Keeps the scored alleles that hotspots and priors could put ahead of the one with most points.
- * Mutation does not bring a read halfway to a distant gene: such a read is a chimera, of which
- * hotspots say nothing, and it goes to the gene that explains most of it. */
-static void shortlist(GeneMatch *match, ScoredAllele leader, int mismatches)
-{
-    int margin = MIN(ALIGN.v.allele_margin, 2 * MISMATCH_SWING - 1 + mismatches / 16);
-    size_t kept = 0;
-    for (size_t i = 0; i < match->alleles.len; i++) {
-        const ScoredAllele *scored = &match->alleles.at[i];
-        float behind = leader.score - scored->score;
-        if (behind == 0 || (behind <= (float)margin && distance_between(&leader, scored) <=
-                                                           ALIGN.v.close_genes + mismatches / 2))
-            match->alleles.at[kept++] = *scored;
-    }
-    match->alleles.len = kept;
-}
-
-/* Compares every member of the fitted clusters, and returns the index of the best one's rate. */
-static int score_members(const VFits *fits, GeneMatch *match)
-{
-    MismatchCount best_counts = {0};
-    ScoredAllele leader = {0};
-    int best = INT_MIN / 2;
-    match->alleles.len = 0;
-    for (int i = 0; i < fits->count; i++) {
-        const VCluster *cluster = fits->at[i].cluster;
-        const CoreFit *fit = fits->at[i].fit;
-        for (int member = 0; member < cluster->n_members; member++) {
-            const AlignTarget *target = &cluster->members[member];
-            MismatchCount counts = count_differences(&fit->projected, &target->planes);
-            int points = points_of(counts) - (int)(POINTS_PER_NAT * fit->path.penalty);
-            if (points + ALIGN.v.allele_margin < best)
-                continue;
-            vec_push(&match->alleles,
-                     (ScoredAllele){target, &fit->path, &fit->projected, (float)points});
-            if (points > best) {
-                best = points;
-                leader = match->alleles.at[match->alleles.len - 1];
-                best_counts = counts;
+    for (const PathBlock *one = a->path->blocks; one <= path_last(a->path); one++) {
+        for (const PathBlock *other = b->path->blocks; other <= path_last(b->path); other++) {
+            int shift = one->diagonal - other->diagonal, end = MIN(one->end, other->end - shift);
+            for (int at = MAX(one->start, other->start - shift); at < end; at += 64) {
+                BaseWord ours = target_word(a->target, at),
+                         theirs = target_word(b->target, at + shift);
+                distance += __builtin_popcountll(
+                    ours.known & theirs.known & ~same_bases(ours, theirs) &
+                    read_bits(read->trusted, at + one->diagonal) & bits_before(end - at, 0));
             }
         }
     }
-    if (!leader.target)
-        return 0;
-    shortlist(match, leader, best_counts.mismatches);
-    return model_rate(leader.target->allele->locus, best_counts.mismatches, best_counts.compared);
+    return distance;
 }
 
-int KERNEL(v_search)(const AlignModel *model, const EncodedRead *read, const SeedVotes *seeds,
-                     BandScratch *band, VFits *fits, GeneMatch *match)
+/* Compares every member of the fitted clusters, and keeps those that hot spots and priors could put
+ * ahead of the one with most points. Mutation does not bring a read halfway to a distant gene: such
+ * a read is a chimera, of which hot spots say nothing, and it goes to the gene that explains most.
+ */
+static MismatchCount score_members(const EncodedRead *read, const SearchRoom *room,
+                                   GeneMatch *match)
 {
-    PieceChain ranked[MAX_CANDIDATES];
-    int count = rank_chains(read, seeds, ranked);
-    VSearch search = {model, read, band, ranked, .rate = count ? first_rate(read, ranked) : 0};
-    fits->count = 0;
-    for (int i = 0; i < count; i++) {
-        const VCluster *cluster = ranked[i].candidate->cluster;
-        if (ranked[i].points < points_needed(cluster, ranked))
-            continue;
-        fits->at[fits->count].cluster = cluster;
-        fits->at[fits->count].fit = fit_cluster(&search, &ranked[i], &fits->room[i]);
-        fits->count += fits->at[fits->count].fit != NULL;
+    MismatchCount best_counts = {0};
+    size_t count = 0, first = 0;
+    int best = INT_MIN / 2;
+    for (const FittedCluster *at = room->fitted.at; at < room->fitted.at + room->fitted.len; at++) {
+        int penalty = (int)(POINTS_PER_NAT * at->fit->path.penalty);
+        vec_reserve(&match->alleles, count + (size_t)at->cluster->n_members);
+        for (int member = 0; member < at->cluster->n_members; member++) {
+            const AlignTarget *target = &at->cluster->members[member];
+            MismatchCount counts = count_differences(&at->fit->projected, &target->planes);
+            int points = points_of(counts) - penalty;
+            match->alleles.at[count] = (ScoredAllele){target, &at->fit->path, (float)points};
+            if (points > best) {
+                best = points;
+                first = count;
+                best_counts = counts;
+            }
+            count += points + ALIGN.v.allele_margin >= best;
+        }
     }
-    return score_members(fits, match);
+    match->alleles.len = 0;
+    if (!count)
+        return best_counts;
+    ScoredAllele leader = match->alleles.at[first];
+    int margin = ALIGN.v.allele_margin - (best_counts.mismatches < 16);
+    for (const ScoredAllele *other = match->alleles.at; count--; other++) {
+        float behind = leader.score - other->score;
+        if (behind == 0 ||
+            (behind <= (float)margin && (other->target->cluster == leader.target->cluster ||
+                                         distance_between(read, &leader, other) <=
+                                             ALIGN.v.close_genes + best_counts.mismatches / 2)))
+            match->alleles.at[match->alleles.len++] = *other;
+    }
+    return best_counts;
 }
 
-bool KERNEL(v_rescore)(const EncodedRead *read, int primer_end, VFits *fits, GeneMatch *match,
-                       int *rate)
+MismatchCount KERNEL(v_search)(const GeneIndex *index, const AlignModel *model,
+                               const EncodedRead *read, Guide guide, SearchRoom *room,
+                               GeneMatch *match)
 {
-    int start = path_read_start(&match->path), end = path_read_end(&match->path), kept = 0;
-    int surplus = 0; /* of trusted bases over masked ones */
-    for (int at = start; at < end; at += 64) {
-        uint64_t inside = bits_before(end - at, 0);
-        surplus += 2 * __builtin_popcountll(read_bits(read->trusted, at) & inside) -
-                   __builtin_popcountll(read_bits(read->known, at) & inside);
+    const ScanPanel *panel = &index->panels[v_locus(guide.target)];
+    const uint8_t *codes = read_codes(read);
+    int len = guide.target->core_end, ends[N_ENDS] = {guide.diagonal, guide.diagonal + len};
+    uint8_t fewest[MAX_CLUSTERS];
+    memset(fewest, UINT8_MAX, (size_t)panel->width);
+    VSearch search = {read, panel, room, ends, fewest, len / SCAN_PIECE};
+    room->fitted.len = room->n_fits = 0;
+
+    GeneEnd side =
+        guide.position < IMGT_FWR1_END || guide.target->anchor == NO_ANCHOR ? END_5 : END_3;
+    WIDE_KERNEL_CALL(scan_centres)(panel, side, codes + ends[side], search.n_pieces, &room->scan);
+    const uint8_t *mismatches = scan_row(panel, &room->scan, side, search.n_pieces);
+    int top = best_lane(panel, mismatches);
+    const AlleleCluster *cluster = panel->clusters[top];
+    int diagonal = side == END_5 ? ends[END_5] : ends[END_3] - cluster->members->core_end;
+    search.scores = scores_for(model, read, cluster->members, diagonal, mismatches[top]);
+    CoreFit *fit = fit_well(&search, cluster, diagonal);
+
+    for (int round = 0; round < ALIGN.v.rounds; round++) {
+        if (fit) {
+            ends[END_5] = fit->path.blocks[0].diagonal;
+            ends[END_3] = path_last(&fit->path)->diagonal + cluster->members->core_end;
+            if (fit->path.penalty > 0)
+                count_along(&search, &fit->path, cluster->members->core_end);
+        }
+        count_fewest(&search, codes + ends[END_5], codes + ends[END_3], 0);
+        int best = best_lane(panel, fewest);
+        bool settled = best == top;
+        cluster = panel->clusters[top = best];
+        search.scores = scores_for(model, read, cluster->members, ends[END_5], fewest[top]);
+        if (settled)
+            break;
+        room->n_fits = search.n_banded = 0;
+        fit = fit_lane(&search, top, true, 0);
     }
-    if (surplus < 0)
-        return false;
-    for (int i = 0; i < fits->count; i++) {
-        const VCluster *cluster = fits->at[i].cluster;
-        CoreFit *fit = fits->at[i].fit;
-        bool own = match->target->cluster == cluster->members->cluster;
-        if (!own && (path_read_end(&fit->path) != end || !primer_end))
+    if (fit)
+        vec_push(&room->fitted, (FittedCluster){cluster, fit});
+    fit_rivals(&search, top, !fit || fit->path.penalty > 0);
+    return score_members(read, room, match);
+}
+
+MismatchCount KERNEL(v_rescore)(const EncodedRead *read, int primer_end, SearchRoom *room,
+                                GeneMatch *match)
+{
+    size_t kept = 0;
+    for (FittedCluster *at = room->fitted.at; at < room->fitted.at + room->fitted.len; at++) {
+        if (match->target->cluster != at->cluster->members->cluster &&
+            (path_read_end(&at->fit->path) != path_read_end(&match->path) || !primer_end))
             continue;
-        path_forget_primer(&fit->path, cluster->members, read, primer_end);
-        fit->projected = project(read, &fit->path);
-        fits->at[kept++] = fits->at[i];
+        path_forget_primer(&at->fit->path, at->cluster->members, read, primer_end);
+        project(read, &at->fit->path, &at->fit->projected);
+        room->fitted.at[kept++] = *at;
     }
-    fits->count = kept;
-    *rate = score_members(fits, match);
-    return true;
+    room->fitted.len = kept;
+    return score_members(read, room, match);
 }

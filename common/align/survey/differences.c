@@ -52,9 +52,8 @@ void differences_add(CloneDifferences *differences, const EncodedRead *read, con
     gene->clones++;
     for (const PathBlock *block = path->blocks; block <= path_last(path); block++) {
         for (int at = block->start; at < block->end; at++) {
-            int position = at + block->diagonal, code = read_codes(read)[position];
-            if (columns[at] >= N_COLUMNS || target->codes[at] == BASE_OTHER ||
-                !read_trusts(read, position))
+            int code = read_evidence(read)[at + block->diagonal];
+            if (columns[at] >= N_COLUMNS || target->codes[at] == BASE_OTHER || code == BASE_OTHER)
                 continue;
             int depth = target->allele->segment == 'V' ? at - path->blocks[0].start
                                                        : path_last(path)->end - 1 - at;

@@ -4,7 +4,7 @@
 #define IGSIEVE_ALIGN_SURVEY_DIFFERENCES_H
 
 #include "align/compare/match.h"
-#include "align/search/v_index.h"
+#include "align/search/index.h"
 #include "base/dict.h"
 
 /* Columns run inward from the outer end of a gene. A V's are IMGT's. A J's run backward, and its

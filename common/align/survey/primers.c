@@ -211,12 +211,12 @@ static bool is_first_of_family(const CloneDifferences *all, size_t at)
     return true;
 }
 
-void primers_learn(Primers *primers, const CloneDifferences *differences, const VIndex *index,
+void primers_learn(Primers *primers, const CloneDifferences *differences, const GeneIndex *index,
                    bool fitting)
 {
     bool on_v = has_primers(differences, 'V'), on_j = fitting && has_primers(differences, 'J');
     if (on_v) {
-        primers->v_columns.len = primers->v_columns.cap = index->clusters.len * N_FRAMEWORKS;
+        primers->v_columns.len = primers->v_columns.cap = index->v_clusters.len * N_FRAMEWORKS;
         primers->v_columns.at = xcalloc(primers->v_columns.len, sizeof *primers->v_columns.at);
     }
     for (size_t i = 0; i < differences->genes.len; i++) {
@@ -227,14 +227,14 @@ void primers_learn(Primers *primers, const CloneDifferences *differences, const 
         PrimerColumns columns = masked_columns(differences, gene);
         if (!is_v)
             primers->j_columns[gene->allele->locus] = columns;
-        for (size_t cluster = 0; is_v && cluster < index->clusters.len; cluster++)
-            if (str_equal(allele_family(index->clusters.at[cluster].members->allele->name),
+        for (size_t cluster = 0; is_v && cluster < index->v_clusters.len; cluster++)
+            if (str_equal(allele_family(index->v_clusters.at[cluster].members->allele->name),
                           gene->family))
                 primers->v_columns.at[cluster * N_FRAMEWORKS + (size_t)gene->framework] = columns;
     }
 }
 
-static int locate_column(const GeneMatch *v, size_t column)
+static int locate_column(const GeneMatch *v, int column)
 {
     return path_locate(&v->path, target_position(v->target, column));
 }

@@ -21,7 +21,7 @@ typedef struct {
 bool primers_hinted(const CloneDifferences *differences);
 
 /* `fitting` is false if the reads are of another species than the genes. */
-void primers_learn(Primers *primers, const CloneDifferences *differences, const VIndex *index,
+void primers_learn(Primers *primers, const CloneDifferences *differences, const GeneIndex *index,
                    bool fitting);
 
 /* The bases from the sequence's start, or up to its end, that are primer or lie outside it.

@@ -32,9 +32,9 @@ static void add_clone(ReadSurvey *survey, const Rearrangement *found)
 {
     int64_t before = found->offset + path_read_start(&found->v.path);
     int64_t after = (int64_t)found->sequence.len - found->offset - path_read_end(&found->j.path);
-    differences_add(&survey->differences, found->read, &found->v, found->mutation_rate,
+    differences_add(&survey->differences, found->read, &found->v, ALIGN.rate.steps[found->rate],
                     found->chimeric ? INT64_MAX : before);
-    differences_add(&survey->differences, found->read, &found->j, found->mutation_rate,
+    differences_add(&survey->differences, found->read, &found->j, ALIGN.rate.steps[found->rate],
                     found->c.calls.len ? INT64_MAX : after);
     int cluster = found->v.target->cluster;
     survey->clones[cluster]++;
@@ -63,7 +63,7 @@ static bool see_row(void *context, const Row *row)
             survey->kept[survey->called] = str_keep(&survey->arena, v);
         survey->called++;
         survey->chimeric += found->chimeric;
-        survey->distant += found->mutation_rate > ALIGN.survey.distant_rate;
+        survey->distant += ALIGN.rate.steps[found->rate] > ALIGN.survey.distant_rate;
     }
     if (found->v.target && found->j.target &&
         is_new_clone(&survey->differences, &found->v, &found->j))
@@ -177,7 +177,7 @@ void survey_reads(Table *table, const Aligner *aligner, const Germline *germline
                          fits};
     for (Locus locus = 0; locus < N_LOCI; locus++)
         fits[locus] = FIT_GOOD;
-    survey.clones = xcalloc(aligner->v_index.clusters.len + 1, sizeof *survey.clones);
+    survey.clones = xcalloc(aligner->index.v_clusters.len + 1, sizeof *survey.clones);
     table_preview(table, see_row, &survey);
     FitCounts counts = count_fit(&survey.differences, LOCUS_ANY);
     report_count("clones_surveyed", NO_GROUP, (uint64_t)counts.judged);
@@ -186,7 +186,7 @@ void survey_reads(Table *table, const Aligner *aligner, const Germline *germline
     if (foreign)
         warn_of_species(&survey, germline);
     if (primers)
-        primers_learn(primers, &survey.differences, &aligner->v_index, !foreign);
+        primers_learn(primers, &survey.differences, &aligner->index, !foreign);
     bool lacks_genes = foreign || has_mosaic_genes(&survey) || was_discovered(germline) ||
                        fit_of(counts) == FIT_POOR;
     /* A set may be whole for one locus and not for another, which a sorted table shows only later.

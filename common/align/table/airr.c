@@ -1,10 +1,102 @@
 #include "align/table/airr.h"
 
-#include "align/table/chosen.h"
-#include "align/table/gapped.h"
+#include "align/search/index.h"
 #include "io/table/cells.h"
+#include "io/table/projection.h"
 #include "seq/codons.h"
 #include "seq/imgt.h"
+
+enum { MAX_GAPPED = MAX_V_COLUMNS + MAX_JUNCTION + MAX_J };
+
+typedef struct {
+    int start, end;
+} AlignedRange;
+
+/* A rearrangement beside its germline, in IMGT's columns. The read has dots before its first base,
+ * N for what is not evidence and '-' for deletions, and loses its insertions; the germline has N
+ * over N and P bases. */
+typedef struct {
+    int len;              /* 0 without a V */
+    AlignedRange v, d, j; /* columns; all 0 for one that is missing */
+    char sequence[MAX_GAPPED + READ_SLACK], germline[MAX_GAPPED + READ_SLACK];
+} GappedRead;
+
+/* With N for the bases that are not evidence. */
+static void copy_evidence(const EncodedRead *read, int start, int len, char *out)
+{
+    memcpy(out, read->letters + start, (size_t)len);
+    for (int at = 0; at < len; at += 64) {
+        uint64_t masked = read_bits(read->known, start + at) ^ read_bits(read->trusted, start + at);
+        for (masked &= bits_before(len - at, 0); masked; masked &= masked - 1)
+            out[at + __builtin_ctzll(masked)] = 'N';
+    }
+}
+
+/* The read's letter for each position of the path, from its start, with '-' for deletions. */
+static void lay_out(const EncodedRead *read, const AlignPath *path, char *out)
+{
+    int origin = path->blocks[0].start;
+    for (const PathBlock *block = path->blocks; block <= path_last(path); block++) {
+        if (block > path->blocks)
+            memset(out + block[-1].end - origin, '-', (size_t)(block->start - block[-1].end));
+        copy_evidence(read, block->start + block->diagonal, block->end - block->start,
+                      out + block->start - origin);
+    }
+}
+
+static void add_v(GappedRead *gapped, const EncodedRead *read, const GeneMatch *v)
+{
+    int first = v->path.blocks[0].start, end = path_last(&v->path)->end;
+    char letters[MAX_TARGET];
+    lay_out(read, &v->path, letters + first);
+    memset(gapped->sequence, '.', MAX_V_COLUMNS);
+    for (const PathBlock *run = v->target->runs + v->target->n_runs; run-- > v->target->runs;) {
+        int from = MAX(run->start, first), to = MIN(run->end, end);
+        if (from >= to)
+            continue;
+        memcpy(gapped->sequence + from + run->diagonal, letters + from, (size_t)(to - from));
+        gapped->v = (AlignedRange){from + run->diagonal, MAX(gapped->v.end, to + run->diagonal)};
+    }
+    gapped->len = gapped->v.end;
+    memcpy(gapped->germline, v->target->allele->gapped.at, (size_t)gapped->len);
+}
+
+static void add_junction(GappedRead *gapped, const Rearrangement *found)
+{
+    int start = path_read_end(&found->v.path), len = path_read_start(&found->j.path) - start;
+    copy_evidence(found->read, start, len, gapped->sequence + gapped->len);
+    memset(gapped->germline + gapped->len, 'N', (size_t)len);
+    if (found->d.calls.len) {
+        PathBlock d = found->d.block;
+        gapped->d.start = gapped->len + d.start + d.diagonal - start;
+        gapped->d.end = gapped->d.start + d.end - d.start;
+        memcpy(gapped->germline + gapped->d.start, found->d.calls.at[0]->bases.at + d.start,
+               (size_t)(d.end - d.start));
+    }
+    gapped->len += len;
+}
+
+static void add_j(GappedRead *gapped, const EncodedRead *read, const GeneMatch *j)
+{
+    int start = j->path.blocks[0].start, len = path_last(&j->path)->end - start;
+    lay_out(read, &j->path, gapped->sequence + gapped->len);
+    memcpy(gapped->germline + gapped->len, j->target->allele->bases.at + start, (size_t)len);
+    gapped->j = (AlignedRange){gapped->len, gapped->len + len};
+    gapped->len += len;
+}
+
+static void gapped_build(GappedRead *gapped, const Rearrangement *found)
+{
+    gapped->len = 0;
+    gapped->v = gapped->d = gapped->j = (AlignedRange){0};
+    if (!found->v.target)
+        return;
+    add_v(gapped, found->read, &found->v);
+    if (found->j.target) {
+        add_junction(gapped, found);
+        add_j(gapped, found->read, &found->j);
+    }
+}
 
 /* What the groups of cells are made from. */
 typedef struct {
@@ -24,18 +116,50 @@ static const char DIGITS[1001][4] = {HUNDRED("0"), HUNDRED("1"), HUNDRED("2"), H
                                      HUNDRED("4"), HUNDRED("5"), HUNDRED("6"), HUNDRED("7"),
                                      HUNDRED("8"), HUNDRED("9")};
 
+/* Cells are many and short, so they are written through a pointer, into room that airr_cells() has
+ * made. Each of these functions returns the place after what it wrote. */
+
 /* A number that is not negative, and the letter after it. */
-static inline void buf_count(Buf *out, int64_t value, char after)
+static inline char *put_count(char *out, int64_t value, char after)
 {
     if (value >= 1000) {
-        buf_integer(out, value);
-        buf_char(out, after);
-        return;
+        out = put_count(out, value / 1000, 0) - 1;
+        memcpy(out, DIGITS[value % 1000], 3);
+        out[3] = after;
+        return out + 4;
     }
     size_t zeros = (size_t)(value < 100) + (value < 10);
-    char *room = memcpy(buf_room(out, 4), (const char *)DIGITS + 4 * value + zeros, 4);
-    room[3 - zeros] = after;
-    out->len += 4 - zeros;
+    memcpy(out, (const char *)DIGITS + 4 * value + zeros, 4);
+    out[3 - zeros] = after;
+    return out + 4 - zeros;
+}
+
+/* A cell of text that has READ_SLACK after it. */
+static inline char *put_text(char *out, Str text)
+{
+    memcpy(out, text.at, READ_SLACK);
+    for (size_t done = READ_SLACK; done < text.len; done += READ_SLACK)
+        memcpy(out + done, text.at + done, READ_SLACK);
+    out[text.len] = '\t';
+    return out + text.len + 1;
+}
+
+static char *put_word(char *out, const char *word)
+{
+    out = stpcpy(out, word);
+    *out = '\t';
+    return out + 1;
+}
+
+static char *put_empty(char *out, size_t count)
+{
+    return (char *)memset(out, '\t', count) + count;
+}
+
+static char *put_bool(char *out, bool known, bool value)
+{
+    *out = value ? 'T' : 'F';
+    return put_empty(out + known, 1);
 }
 
 static Str letters(const Rearrangement *found, int start, int end)
@@ -43,25 +167,24 @@ static Str letters(const Rearrangement *found, int start, int end)
     return (Str){found->read->letters + start, (size_t)(end - start)};
 }
 
-static void cell_calls(Buf *out, const CallList *calls)
+static char *put_calls(char *out, const CallList *calls)
 {
     for (size_t i = 0; i < calls->len; i++) {
-        if (i)
-            buf_char(out, ',');
-        buf_str(out, calls->at[i]->call);
+        out = put_text(out, calls->at[i]->call);
+        out[-1] = ',';
     }
-    end_cell(out);
+    return put_empty(out - (calls->len > 0), 1);
 }
 
-static void cells_calls(const AirrSource *source, Buf *out)
+static char *cells_calls(const AirrSource *source, char *out)
 {
     const Rearrangement *found = source->found;
     const AlignTarget *last = found->j.target ? found->j.target : found->v.target;
-    cell_bool(out, found->reverse);
-    cell_text(out, locus_name(last->allele->locus));
-    cell_calls(out, &found->v_calls);
-    cell_calls(out, &found->d.calls);
-    cell_calls(out, &found->j_calls);
+    out = put_bool(out, true, found->reverse);
+    out = put_word(out, locus_name(last->allele->locus));
+    out = put_calls(out, &found->v_calls);
+    out = put_calls(out, &found->d.calls);
+    return put_calls(out, &found->j_calls);
 }
 
 /* TAA, TAG or TGA among the whole codons of [start, end). */
@@ -84,19 +207,12 @@ static bool shifts_frame(const AlignPath *path)
     return (path_last(path)->diagonal - path->blocks[0].diagonal) % 3 != 0;
 }
 
-static void cell_bool_if(Buf *out, bool known, bool value)
-{
-    cell_str(out, !known ? STR("") : value ? STR("T") : STR("F"));
-}
-
-static void cells_function(const AirrSource *source, Buf *out)
+static char *cells_function(const AirrSource *source, char *out)
 {
     const Rearrangement *found = source->found;
     const GeneMatch *v = &found->v, *j = &found->j;
-    if (!v->target) {
-        cells_empty(out, 5);
-        return;
-    }
+    if (!v->target)
+        return put_empty(out, 5);
     const PathBlock *first = v->path.blocks;
     int phase = (first->start - v->target->start - v->target->allele->frame + 3) % 3;
     int end = path_read_end(j->target && !found->junction_unread ? &j->path : &v->path);
@@ -107,78 +223,66 @@ static void cells_function(const AirrSource *source, Buf *out)
     bool stop = has_stop(read, read->trusted, start, end) ||
                 has_stop(read, read->known, cys, found->junction_end);
     bool shifted = shifts_frame(&v->path), in_frame = rearrangement_junction(found).len % 3 == 0;
-    cell_bool_if(out, !found->failure, in_frame && !stop && !shifted && !shifts_frame(&j->path));
-    cell_bool(out, stop);
-    cell_bool_if(out, !found->failure, in_frame);
-    cell_bool(out, shifted);
+    out = put_bool(out, !found->failure,
+                   in_frame && !stop && !shifted && !found->failure && !shifts_frame(&j->path));
+    out = put_bool(out, true, stop);
+    out = put_bool(out, !found->failure, in_frame);
+    out = put_bool(out, true, shifted);
     /* The J's last base belongs to a codon of the constant region. */
-    cell_bool(out, j->target && first->start == v->target->start &&
-                       !is_gap(v->target->allele->gapped.at[0]) &&
-                       path_last(&j->path)->end >= j->target->end - 1);
+    return put_bool(out, true,
+                    j->target && first->start == v->target->start &&
+                        !is_gap(v->target->allele->gapped.at[0]) &&
+                        path_last(&j->path)->end >= j->target->end - 1);
 }
 
-static void cells_junction(const AirrSource *source, Buf *out)
+static char *cells_junction(const AirrSource *source, char *out)
 {
-    const Rearrangement *found = source->found;
-    if (found->failure) {
-        cells_empty(out, 4);
-        return;
-    }
-    Str junction = rearrangement_junction(found);
-    char amino_acids[READ_WINDOW / 3];
-    Str translated = {amino_acids, translate(junction, amino_acids)};
-    cell_str(out, junction);
-    cell_str(out, translated);
-    cell_integer(out, (int64_t)junction.len);
-    cell_str(out, str_slice(translated, 1, translated.len - 1));
+    if (source->found->failure)
+        return put_empty(out, 4);
+    Str junction = rearrangement_junction(source->found);
+    char *amino_acids = put_text(out, junction);
+    size_t count = translate(junction, amino_acids);
+    out = put_empty(amino_acids + count, 1);
+    out = put_count(out, (int64_t)junction.len, '\t');
+    return put_empty(mempcpy(out, amino_acids + 1, count - 2), 1);
 }
 
 /* 1-based and closed, from 0-based and half-open. */
-static inline void cells_range(Buf *out, int64_t start, int64_t end)
+static inline char *put_range(char *out, int64_t start, int64_t end)
 {
-    buf_count(out, start + 1, '\t');
-    buf_count(out, end, '\t');
+    return put_count(put_count(out, start + 1, '\t'), end, '\t');
 }
 
-static void cells_alignment(const AirrSource *source, Buf *out)
+static char *cells_alignment(const AirrSource *source, char *out)
 {
     const GappedRead *gapped = &source->gapped;
-    cell_str(out, (Str){gapped->sequence, (size_t)gapped->len});
-    cell_str(out, (Str){gapped->germline, (size_t)gapped->len});
-    cell_str(out, (Str){gapped->germline, (size_t)gapped->len});
-    if (gapped->d.end)
-        memset(out->at + out->len - 1 - gapped->len + gapped->d.start, 'N',
-               (size_t)(gapped->d.end - gapped->d.start));
-    const AlignedRange spans[] = {gapped->v, gapped->d, gapped->j};
-    for (size_t i = 0; i < COUNT_OF(spans); i++) {
-        if (spans[i].end)
-            cells_range(out, spans[i].start, spans[i].end);
-        else
-            cells_empty(out, 2);
-    }
+    out = put_text(out, (Str){gapped->sequence, (size_t)gapped->len});
+    char *masked = put_text(out, (Str){gapped->germline, (size_t)gapped->len});
+    out = put_text(masked, (Str){gapped->germline, (size_t)gapped->len});
+    memset(masked + gapped->d.start, 'N', (size_t)(gapped->d.end - gapped->d.start));
+    const AlignedRange *spans[] = {&gapped->v, &gapped->d, &gapped->j};
+    for (size_t i = 0; i < COUNT_OF(spans); i++)
+        out = spans[i]->end ? put_range(out, spans[i]->start, spans[i]->end) : put_empty(out, 2);
+    return out;
 }
 
-static inline void buf_operation(Buf *out, int64_t count, char operation)
+static inline char *put_operation(char *out, int64_t count, char operation)
 {
-    if (count > 0)
-        buf_count(out, count, operation);
+    char *after = put_count(out, MAX(count, 0), operation);
+    return count > 0 ? after : out;
 }
 
 /* A fraction from 0 to 1, to four decimals. */
-static void cell_fraction(Buf *out, double value)
+static char *put_fraction(char *out, double value)
 {
-    if (isnan(value)) {
-        end_cell(out);
-        return;
-    }
+    if (isnan(value))
+        return put_empty(out, 1);
     int units = (int)(value * 10000 + 0.5);
-    char text[] = {'0',
-                   '.',
-                   (char)('0' + units / 1000),
-                   (char)('0' + units / 100 % 10),
-                   (char)('0' + units / 10 % 10),
-                   (char)('0' + units % 10)};
-    cell_str(out, units >= 10000 ? STR("1") : (Str){text, sizeof text});
+    memcpy(out, units >= 10000 ? "1\t" : "0.", 2);
+    out[2] = (char)('0' + units / 1000);
+    memcpy(out + 3, DIGITS[units % 1000], 3);
+    out[6] = '\t';
+    return out + (units >= 10000 ? 2 : 7);
 }
 
 static double identity_of(MismatchCount counts, const AlignPath *path)
@@ -195,209 +299,173 @@ double airr_identity(const EncodedRead *read, const GeneMatch *match)
                        &match->path);
 }
 
-/* The blocks' positions are `origin` above those of the allele's bases. */
-typedef struct {
-    const Allele *allele;
-    const PathBlock *blocks;
-    int n_blocks, origin;
-    double identity;
-} AlignedGene;
-
-/* `germline` is the range to report. */
-static void cells_segment(const Rearrangement *found, AlignedGene segment, AlignedRange germline,
-                          Buf *out)
+/* A segment's cells but for its range in the germline. The path's positions are `origin` above
+ * those of the allele's bases. */
+static char *put_segment(char *out, const Rearrangement *found, const Allele *allele,
+                         const AlignPath *path, int origin, double identity)
 {
-    const PathBlock *first = segment.blocks, *last = first + segment.n_blocks - 1;
-    int64_t start = found->offset + first->start + first->diagonal;
-    int64_t end = found->offset + last->end + last->diagonal;
-    buf_operation(out, start, 'S');
-    buf_operation(out, first->start - segment.origin, 'N');
+    const PathBlock *first = path->blocks, *last = path_last(path);
+    int64_t start = found->offset + path_read_start(path),
+            end = found->offset + path_read_end(path);
+    out = put_operation(out, start, 'S');
+    out = put_operation(out, first->start - origin, 'N');
     for (const PathBlock *block = first; block <= last; block++) {
         if (block > first) {
             int deleted = block->start - block[-1].end;
-            buf_operation(out, deleted, 'D');
-            buf_operation(out, deleted + block->diagonal - block[-1].diagonal, 'I');
+            out = put_operation(out, deleted, 'D');
+            out = put_operation(out, deleted + block->diagonal - block[-1].diagonal, 'I');
         }
-        buf_operation(out, block->end - block->start, 'M');
+        out = put_operation(out, block->end - block->start, 'M');
     }
-    buf_operation(out, (int64_t)found->sequence.len - end, 'S');
-    buf_operation(out, (int64_t)segment.allele->bases.len - (last->end - segment.origin), 'N');
-    end_cell(out);
-    cell_fraction(out, segment.identity);
-    cells_range(out, start, end);
-    cells_range(out, germline.start, germline.end);
+    out = put_operation(out, (int64_t)found->sequence.len - end, 'S');
+    out = put_operation(out, (int64_t)allele->bases.len - (last->end - origin), 'N');
+    return put_range(put_fraction(put_empty(out, 1), identity), start, end);
 }
 
-static void cells_v(const AirrSource *source, Buf *out)
+/* A V is counted in IMGT columns from the first, as in Change-O, whose tools rely on it. */
+static char *cells_v(const AirrSource *source, char *out)
 {
     const GeneMatch *v = &source->found->v;
-    /* A V is counted in IMGT columns from the first, as in Change-O, whose tools rely on it. */
-    if (v->target)
-        cells_segment(source->found,
-                      (AlignedGene){v->target->allele, v->path.blocks, v->path.n_blocks,
-                                    v->target->start, source->described->v_identity},
-                      (AlignedRange){0, source->gapped.v.end}, out);
-    else
-        cells_empty(out, 6);
+    if (!v->target)
+        return put_empty(out, 6);
+    out = put_segment(out, source->found, v->target->allele, &v->path, v->target->start,
+                      source->described->v_identity);
+    return put_range(out, 0, source->gapped.v.end);
 }
 
-static void cells_d(const AirrSource *source, Buf *out)
+static char *put_path(char *out, const Rearrangement *found, const Allele *allele,
+                      const AlignPath *path, double identity)
 {
-    const Rearrangement *found = source->found;
-    if (!found->d.calls.len) {
-        cells_empty(out, 6);
-        return;
-    }
-    const Allele *allele = found->d.calls.at[0];
-    PathBlock block = found->d.block;
-    int compared = 0, matches = 0;
-    for (int at = block.start; at < block.end; at++) {
-        bool known = read_trusts(found->read, at + block.diagonal) & (allele->bases.at[at] != 'N');
-        compared += known;
-        matches += known & (found->read->letters[at + block.diagonal] == allele->bases.at[at]);
-    }
-    cells_segment(found,
-                  (AlignedGene){allele, &block, 1, 0, compared ? (double)matches / compared : NAN},
-                  (AlignedRange){block.start, block.end}, out);
+    out = put_segment(out, found, allele, path, 0, identity);
+    return put_range(out, path->blocks[0].start, path_last(path)->end);
 }
 
-static void cells_path(const Rearrangement *found, const Allele *allele, const AlignPath *path,
-                       double identity, Buf *out)
+static char *cells_d(const AirrSource *source, char *out)
 {
-    cells_segment(found, (AlignedGene){allele, path->blocks, path->n_blocks, 0, identity},
-                  (AlignedRange){path->blocks[0].start, path_last(path)->end}, out);
+    const DMatch *d = &source->found->d;
+    if (!d->calls.len)
+        return put_empty(out, 6);
+    AlignPath path;
+    path_set_straight(&path, d->block);
+    return put_path(out, source->found, d->calls.at[0], &path, identity_of(d->counts, &path));
 }
 
-static void cells_j(const AirrSource *source, Buf *out)
+static char *cells_j(const AirrSource *source, char *out)
 {
     const GeneMatch *j = &source->found->j;
-    if (j->target)
-        cells_path(source->found, j->target->allele, &j->path,
-                   airr_identity(source->found->read, j), out);
-    else
-        cells_empty(out, 6);
+    if (!j->target)
+        return put_empty(out, 6);
+    return put_path(out, source->found, j->target->allele, &j->path,
+                    airr_identity(source->found->read, j));
 }
 
-static void cells_constant(const AirrSource *source, Buf *out)
+static char *cells_constant(const AirrSource *source, char *out)
 {
     const CMatch *c = &source->found->c;
-    cell_calls(out, &c->calls);
-    if (c->calls.len)
-        cells_path(source->found, c->calls.at[0], &c->path, identity_of(c->counts, &c->path), out);
-    else
-        cells_empty(out, 6);
+    if (!c->calls.len)
+        return put_empty(out, 7);
+    out = put_calls(out, &c->calls);
+    return put_path(out, source->found, c->calls.at[0], &c->path, identity_of(c->counts, &c->path));
 }
 
-static void cell_bits(Buf *out, const GeneMatch *match)
+static char *put_bits(char *out, const GeneMatch *match)
 {
-    if (match->target)
-        buf_integer(out, (int64_t)(match->score / M_LN2 + 0.5));
-    end_cell(out);
+    if (!match->target)
+        return put_empty(out, 1);
+    int bits = (int)(match->score / M_LN2 + 0.5);
+    *out = '-';
+    return put_count(out + (bits < 0), abs(bits), '\t');
 }
 
-static void cells_scores(const AirrSource *source, Buf *out)
-{
-    const Rearrangement *found = source->found;
-    cell_bits(out, &found->v);
-    cell_bits(out, &found->j);
-    cell_fraction(out, found->d.calls.len ? found->d.probability : NAN);
-}
-
-static void cells_insertion(const Rearrangement *found, int start, int end, Buf *out)
-{
-    cell_str(out, letters(found, start, end));
-    cell_integer(out, end - start);
-}
-
-static void cells_insertions(const AirrSource *source, Buf *out)
+static char *cells_scores(const AirrSource *source, char *out)
 {
     const Rearrangement *found = source->found;
+    out = put_bits(put_bits(out, &found->v), &found->j);
+    return put_fraction(out, found->d.calls.len ? found->d.probability : NAN);
+}
+
+static char *put_insertion(char *out, const Rearrangement *found, int start, int end)
+{
+    return put_count(put_text(out, letters(found, start, end)), end - start, '\t');
+}
+
+static char *cells_insertions(const AirrSource *source, char *out)
+{
+    const Rearrangement *found = source->found;
+    if (!found->j.target || found->junction_unread || (!found->v.target && !found->d.calls.len))
+        return put_empty(out, 4);
     const PathBlock *d = &found->d.block;
-    if (!found->v.target && found->d.calls.len) {
-        cells_empty(out, 2);
-        cells_insertion(found, d->end + d->diagonal, path_read_start(&found->j.path), out);
-        return;
-    }
-    if (!found->v.target || !found->j.target || found->junction_unread) {
-        cells_empty(out, 4);
-        return;
-    }
-    int v_end = path_read_end(&found->v.path), j_start = path_read_start(&found->j.path);
+    int j_start = path_read_start(&found->j.path), d_start = j_start, d_end = j_start;
     if (found->d.calls.len) {
-        cells_insertion(found, v_end, d->start + d->diagonal, out);
-        cells_insertion(found, d->end + d->diagonal, j_start, out);
-    } else {
-        cells_insertion(found, v_end, j_start, out);
-        cells_insertion(found, j_start, j_start, out);
+        d_start = d->start + d->diagonal;
+        d_end = d->end + d->diagonal;
     }
+    out = found->v.target ? put_insertion(out, found, path_read_end(&found->v.path), d_start)
+                          : put_empty(out, 2);
+    return put_insertion(out, found, d_end, j_start);
 }
 
-static void cells_region(const Rearrangement *found, int start, int end, Buf *out)
+static char *put_region(char *out, const Rearrangement *found, int start, int end)
 {
-    if (start < end) {
-        cell_str(out, letters(found, start, end));
-        cells_range(out, found->offset + start, found->offset + end);
-    } else {
-        cells_empty(out, 3);
-    }
+    if (start >= end)
+        return put_empty(out, 3);
+    return put_range(put_text(out, letters(found, start, end)), found->offset + start,
+                     found->offset + end);
 }
 
-static void cells_regions(const AirrSource *source, Buf *out)
+static char *cells_regions(const AirrSource *source, char *out)
 {
-    const Rearrangement *found = source->found;
     static const int ENDS[] = {IMGT_FWR1_END, IMGT_CDR1_END, IMGT_FWR2_END, IMGT_CDR2_END,
                                IMGT_FWR3_END};
-    const GeneMatch *v = &found->v;
-    if (v->target) {
-        int start = path_read_start(&v->path), last = path_read_end(&v->path);
-        for (size_t i = 0; i < COUNT_OF(ENDS); i++) {
+    const Rearrangement *found = source->found;
+    const GeneMatch *v = &found->v, *j = &found->j;
+    int start = v->target ? path_read_start(&v->path) : 0;
+    for (size_t i = 0; i < COUNT_OF(ENDS); i++) {
+        int end = start;
+        if (v->target) {
             int position = ENDS[i] == IMGT_FWR3_END ? v->target->core_end
-                                                    : target_position(v->target, (size_t)ENDS[i]);
-            int end = MAX(start, MIN(path_locate(&v->path, position), last));
-            if (ENDS[i] == IMGT_FWR3_END && !found->failure)
-                end = found->junction_start + 3;
-            cells_region(found, start, end, out);
-            start = end;
+                                                    : target_position(v->target, ENDS[i]);
+            end = MAX(start, MIN(path_locate(&v->path, position), path_read_end(&v->path)));
         }
-    } else {
-        cells_empty(out, 3 * COUNT_OF(ENDS));
+        if (ENDS[i] == IMGT_FWR3_END && !found->failure)
+            end = found->junction_start + 3;
+        out = put_region(out, found, start, end);
+        start = end;
     }
-    cells_region(found, found->junction_start + 3, found->junction_end - 3, out);
-    const GeneMatch *j = &found->j;
-    if (j->target && j->target->anchor != NO_ANCHOR)
-        cells_region(found, MAX(path_locate(&j->path, j->target->anchor), 0),
-                     path_read_end(&j->path), out);
-    else
-        cells_empty(out, 3);
+    out = put_region(out, found, found->junction_start + 3, found->junction_end - 3);
+    if (!j->target || j->target->anchor == NO_ANCHOR)
+        return put_empty(out, 3);
+    return put_region(out, found, MAX(path_locate(&j->path, j->target->anchor), 0),
+                      path_read_end(&j->path));
 }
 
-static void cell_failure(const AirrSource *source, Buf *out)
+static char *cell_failure(const AirrSource *source, char *out)
 {
-    cell_text(out, source->found->failure ? source->found->failure : "");
+    return put_word(out, source->found->failure ? source->found->failure : "");
 }
 
-static void cells_isotype(const AirrSource *source, Buf *out)
+static char *cells_isotype(const AirrSource *source, char *out)
 {
     Isotype isotype = source->described->isotype;
     char name[] = {'I', 'G', 'H', isotype.letter};
-    cell_str(out, (Str){name, isotype.letter ? sizeof name : 0});
-    buf_str(out, (Str){name, isotype.subclass.len ? sizeof name : 0});
+    out = put_empty(mempcpy(out, name, isotype.letter ? sizeof name : 0), 1);
+    out = mempcpy(out, name, isotype.subclass.len ? sizeof name : 0);
     for (size_t i = 0; i < isotype.subclass.len; i++)
-        buf_char(out, ascii_upper(isotype.subclass.at[i]));
-    end_cell(out);
+        *out++ = ascii_upper(isotype.subclass.at[i]);
+    return put_empty(out, 1);
 }
 
-static void cell_chimeric(const AirrSource *source, Buf *out)
+static char *cell_chimeric(const AirrSource *source, char *out)
 {
-    cell_bool_if(out, source->found->v.target, source->described->chimeric);
+    return put_bool(out, source->found->v.target, source->described->chimeric);
 }
 
-static void cells_evidence(const AirrSource *source, Buf *out)
+/* After v_errors, which airr_cells() writes. */
+static char *cells_evidence(const AirrSource *source, char *out)
 {
-    cell_digits(out, source->described->v_errors, 4);
-    cell_integer(out, source->found->primer_lengths[END_5]);
-    cell_integer(out, source->found->primer_lengths[END_3]);
-    cell_text(out, locus_name(source->found->second_locus));
+    out = put_count(out, source->found->primer_lengths[END_5], '\t');
+    out = put_count(out, source->found->primer_lengths[END_3], '\t');
+    return put_word(out, locus_name(source->found->second_locus));
 }
 
 #define SEGMENT_COLUMNS(x)                                                                         \
@@ -408,7 +476,7 @@ static void cells_evidence(const AirrSource *source, Buf *out)
     (const char *const[]){__VA_ARGS__}, sizeof(const char *[]){__VA_ARGS__} / sizeof(char *)
 
 static const struct {
-    void (*write)(const AirrSource *source, Buf *out);
+    char *(*write)(const AirrSource *source, char *out);
     const char *const *names;
     size_t count;
     bool without_genes; /* has cells for a read with neither a V nor a J */
@@ -463,6 +531,18 @@ void airr_layout_free(AirrLayout *layout)
     vec_free(&layout->old_columns);
 }
 
+/* No group of cells is longer. */
+static size_t most_bytes(const AirrRow *described)
+{
+    const Rearrangement *found = described->found;
+    const CallList *lists[] = {&found->v_calls, &found->d.calls, &found->j_calls, &found->c.calls};
+    size_t bytes = 2 * READ_WINDOW + described->isotype.subclass.len;
+    for (size_t list = 0; list < COUNT_OF(lists); list++)
+        for (size_t i = 0; i < lists[list]->len; i++)
+            bytes += lists[list]->at[i]->call.len + 1;
+    return bytes;
+}
+
 void airr_cells(const AirrLayout *layout, const AirrRow *described, Buf *out)
 {
     AirrSource source; /* not zeroed, since it is large */
@@ -471,17 +551,22 @@ void airr_cells(const AirrLayout *layout, const AirrRow *described, Buf *out)
     if (airr_writes(layout, AIRR_ALIGNMENT) || airr_writes(layout, AIRR_V))
         gapped_build(&source.gapped, source.found);
     bool has_genes = source.found->v.target || source.found->j.target;
+    size_t room = most_bytes(described);
     const int *old = layout->old_columns.at;
     for (AirrGroup group = 0; group < N_AIRR_GROUPS; group++) {
         if (!airr_writes(layout, group))
             continue;
-        if (group == AIRR_CONSTANT && described->keeps_constant)
+        if (group == AIRR_CONSTANT && described->keeps_constant) {
             for (size_t i = 0; i < GROUPS[group].count; i++)
                 cell_str(out, row_text(described->row, old[i]));
-        else if (has_genes || GROUPS[group].without_genes)
-            GROUPS[group].write(&source, out);
-        else
+        } else if (has_genes || GROUPS[group].without_genes) {
+            if (group == AIRR_EVIDENCE)
+                cell_digits(out, described->v_errors, 4);
+            char *end = GROUPS[group].write(&source, buf_room(out, room));
+            out->len = (size_t)(end - out->at);
+        } else {
             cells_empty(out, GROUPS[group].count);
+        }
         old += GROUPS[group].count;
     }
 }

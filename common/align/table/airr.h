@@ -33,7 +33,8 @@ typedef struct {
     VEC(int) old_columns; /* the input's, for each name */
 } AirrLayout;
 
-/* With `chosen`, a list as in chosen.h, only the groups that have one of its columns. */
+/* With `chosen`, a list as projection_chosen() takes, only the groups that have one of its columns.
+ */
 void airr_layout_init(AirrLayout *layout, Table *table, bool with_constant, const char *chosen);
 void airr_layout_free(AirrLayout *layout);
 

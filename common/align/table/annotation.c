@@ -2,7 +2,6 @@
 
 #include "align/survey/survey.h"
 #include "align/table/airr.h"
-#include "align/table/chosen.h"
 #include "align/table/earlier.h"
 #include "align/table/stale.h"
 #include "base/report.h"
@@ -38,8 +37,7 @@ typedef struct {
     bool adds_id, adds_sequence; /* AIRR requires both */
     EarlierColumns earlier;
     AirrLayout layout;
-    Projection *projection; /* one of these two */
-    ChosenColumns *chosen;
+    Projection *projection;
     uint64_t counts[N_COUNTS];
 } Annotation;
 
@@ -141,7 +139,7 @@ static void annotate(const void *context, void *state, const Row *row, Buf *out)
         return;
 
     Row shown = shown_row(job, worker, row, bases, found ? found->quality : STR(""));
-    size_t mark = job->chosen ? out->len : projection_begin(job->projection, &shown, out);
+    size_t mark = projection_begin(job->projection, &shown, out);
     if (job->adds_id)
         cell_integer(out, (int64_t)row_index(row) + 1);
     if (job->adds_sequence)
@@ -150,10 +148,7 @@ static void annotate(const void *context, void *state, const Row *row, Buf *out)
         airr_cells(&job->layout, &described, out);
     else
         airr_old_cells(&job->layout, row, ONLY_JUNCTION, out);
-    if (job->chosen)
-        chosen_end_row(job->chosen, &shown, out, mark);
-    else
-        projection_end(job->projection, &shown, out, mark);
+    projection_end(job->projection, &shown, out, mark);
 }
 
 static void finish(void *context, void *state)
@@ -222,6 +217,7 @@ static void find_columns(Table *table, const Germline *germline, Annotation *job
 
 void annotate_table(Table *table, const Germline *germline, AnnotationSettings settings)
 {
+    table_limit_chunks(table, ALIGN.chunk_bytes);
     Aligner *aligner = aligner_new(germline);
     Annotation job = {settings, aligner};
     find_columns(table, germline, &job);
@@ -235,24 +231,18 @@ void annotate_table(Table *table, const Germline *germline, AnnotationSettings s
     vec_push(&added, NULL);
     bool (*stale)(Str) = job.constants_given ? is_stale_with_constant : is_stale;
     if (settings.columns)
-        job.chosen = chosen_new(table, settings.columns, added.at, stale);
+        job.projection = projection_chosen(table, settings.columns, added.at, stale);
     else
         job.projection = projection_new(table, added.at, stale);
     survey_reads(table, aligner, germline, settings.no_primers ? NULL : &job.primers, job.fits);
 
     Output *output = output_open();
-    if (job.chosen)
-        chosen_header(job.chosen, output_text(output));
-    else
-        projection_header(job.projection, output_text(output));
+    projection_header(job.projection, output_text(output));
     rows_run(table, &(RowJob){&job, sizeof(Annotator), start, annotate, .finish = finish}, output);
     output_close(output);
     report_counts(job.counts);
 
-    if (job.chosen)
-        chosen_free(job.chosen);
-    else
-        projection_free(job.projection);
+    projection_free(job.projection);
     vec_free(&added);
     airr_layout_free(&job.layout);
     vec_free(&job.primers.v_columns);

@@ -2,10 +2,12 @@
 
 #include "io/table/cells.h"
 
+#include <simde/x86/sse2.h>
+
 /* Neighbouring output columns that come from neighbouring input columns, or added ones. */
 typedef struct {
     bool added;
-    size_t first, count;
+    size_t first, count; /* a count of 0 is one empty cell */
 } ColumnRun;
 
 struct Projection {
@@ -21,7 +23,7 @@ static void add_column(Projection *projection, bool added, size_t index, Str nam
     cell_str(&projection->header, name);
     if (projection->runs.len) {
         ColumnRun *last = &projection->runs.at[projection->runs.len - 1];
-        if (last->added == added && last->first + last->count == index) {
+        if (last->count && last->added == added && last->first + last->count == index) {
             last->count++;
             return;
         }
@@ -29,17 +31,43 @@ static void add_column(Projection *projection, bool added, size_t index, Str nam
     vec_push(&projection->runs, (ColumnRun){added, index, 1});
 }
 
-Projection *projection_new(Table *table, const char *const *added, bool (*drop)(Str name))
+static size_t find_added(const char *const *added, Str name)
+{
+    size_t own = 0;
+    while (added[own] && !str_is(name, added[own]))
+        own++;
+    return own;
+}
+
+static Projection *start(const char *const *added)
 {
     Projection *projection = xcalloc(1, sizeof *projection);
     while (added[projection->n_added])
         projection->n_added++;
+    return projection;
+}
+
+static Projection *finish(Projection *projection)
+{
+    end_row(&projection->header);
+    while (projection->n_leading < projection->runs.len &&
+           !projection->runs.at[projection->n_leading].added)
+        projection->n_leading++;
+    projection->reorders =
+        projection->runs.len > projection->n_leading + 1 ||
+        projection->n_added != (projection->runs.len > projection->n_leading
+                                    ? projection->runs.at[projection->n_leading].count
+                                    : 0);
+    return projection;
+}
+
+Projection *projection_new(Table *table, const char *const *added, bool (*drop)(Str name))
+{
+    Projection *projection = start(added);
     bool *placed = xcalloc(projection->n_added, sizeof *placed);
     for (size_t column = 0; column < table_width(table); column++) {
         Str name = table_name(table, (int)column);
-        size_t own = 0;
-        while (added[own] && !str_is(name, added[own]))
-            own++;
+        size_t own = find_added(added, name);
         if (added[own]) {
             placed[own] = true;
             add_column(projection, true, own, name);
@@ -51,12 +79,46 @@ Projection *projection_new(Table *table, const char *const *added, bool (*drop)(
         if (!placed[own])
             add_column(projection, true, own, str_of(added[own]));
     free(placed);
-    end_row(&projection->header);
-    while (projection->n_leading < projection->runs.len &&
-           !projection->runs.at[projection->n_leading].added)
-        projection->n_leading++;
-    projection->reorders = projection->runs.len > projection->n_leading + 1;
-    return projection;
+    return finish(projection);
+}
+
+static Str without_query(Str name)
+{
+    return str_ends_with(name, "?") ? str_slice(name, 0, name.len - 1) : name;
+}
+
+bool is_chosen(const char *list, const char *name)
+{
+    for (Str rest = str_of(list), item; str_next(&rest, ',', &item);)
+        if (str_is(without_query(item), name))
+            return true;
+    return false;
+}
+
+Projection *projection_chosen(Table *table, const char *list, const char *const *added,
+                              bool (*drop)(Str name))
+{
+    Projection *projection = start(added);
+    Buf text = {0};
+    for (Str rest = str_of(list), item; str_next(&rest, ',', &item); text.len = 0) {
+        Str name = without_query(item);
+        size_t own = find_added(added, name);
+        buf_str(&text, name);
+        int column = added[own] || drop(name) ? NO_COLUMN : table_find(table, buf_cstring(&text));
+        if (added[own] || column != NO_COLUMN) {
+            add_column(projection, added[own], added[own] ? own : (size_t)column, name);
+        } else if (name.len < item.len) {
+            cell_str(&projection->header, name);
+            vec_push(&projection->runs, (ColumnRun){0});
+        } else {
+            fail_usage("--columns: there is no column '%s'; put ? after one that may be missing",
+                       buf_cstring(&text));
+        }
+    }
+    buf_free(&text);
+    if (!projection->runs.len)
+        fail_usage("--columns names no column");
+    return finish(projection);
 }
 
 void projection_free(Projection *projection)
@@ -73,6 +135,10 @@ void projection_header(const Projection *projection, Buf *out)
 
 static inline void copy_fields(const Row *row, const ColumnRun *run, Buf *out)
 {
+    if (!run->count) {
+        end_cell(out);
+        return;
+    }
     const Str *field = row->fields + run->first, *last = field + run->count - 1;
     if (row->verbatim)
         cell_str(out, (Str){field->at, (size_t)(last->at + last->len - field->at)});
@@ -88,13 +154,25 @@ size_t projection_begin(const Projection *projection, const Row *row, Buf *out)
     return out->len;
 }
 
+/* Where each of `count` cells from `at` on starts, and where the last ends. Most are short. */
+static void find_cells(Buf *out, size_t at, size_t count, size_t *starts)
+{
+    const simde__m128i tab = simde_mm_set1_epi8('\t');
+    buf_room(out, sizeof tab);
+    starts[0] = at;
+    for (size_t found = 0; found < count; at += sizeof tab) {
+        unsigned tabs = (unsigned)simde_mm_movemask_epi8(
+            simde_mm_cmpeq_epi8(simde_mm_loadu_si128(out->at + at), tab));
+        for (; tabs && found < count; tabs &= tabs - 1)
+            starts[++found] = at + (size_t)__builtin_ctz(tabs) + 1;
+    }
+}
+
 /* Builds the rest of the row after the added cells, then moves it down over them. */
 static void reorder(const Projection *projection, const Row *row, Buf *out, size_t mark)
 {
     size_t starts[projection->n_added + 1], end = out->len;
-    starts[0] = mark;
-    for (size_t i = 0; i < projection->n_added; i++)
-        starts[i + 1] = starts[i] + str_find(str_slice(buf_view(out), starts[i], end), '\t') + 1;
+    find_cells(out, mark, projection->n_added, starts);
     for (size_t i = projection->n_leading; i < projection->runs.len; i++) {
         const ColumnRun *run = &projection->runs.at[i];
         if (run->added) {

@@ -16,6 +16,11 @@ typedef struct Projection Projection;
 
 /* `added` ends with NULL, and its names must outlive the projection. `drop` may be NULL. */
 Projection *projection_new(Table *table, const char *const *added, bool (*drop)(Str name));
+/* Writes just the columns of `list`, in its order. It is as "a,b,c?", where c may be missing and is
+ * then empty. An input column for which `drop` is true counts as missing. */
+Projection *projection_chosen(Table *table, const char *list, const char *const *added,
+                              bool (*drop)(Str name));
+bool is_chosen(const char *list, const char *name);
 void projection_free(Projection *projection);
 
 void projection_header(const Projection *projection, Buf *out);

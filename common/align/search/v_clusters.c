@@ -1,4 +1,5 @@
-#include "align/search/v_index.h"
+/* Completes partial V records, and gathers the V alleles in clusters of near neighbours. */
+#include "align/search/index.h"
 
 #include "base/diag.h"
 
@@ -153,7 +154,7 @@ static void try_centre(GappedAllele *member, const GappedAllele *centre)
     }
 }
 
-static void form_clusters(VIndex *index, GappedAllele *all, size_t count)
+static void form_clusters(GeneIndex *index, GappedAllele *all, size_t count)
 {
     VEC(const GappedAllele *) centres = {0};
     for (GappedAllele *member = all; member < all + count; member++) {
@@ -170,11 +171,9 @@ static void form_clusters(VIndex *index, GappedAllele *all, size_t count)
                    member->allele->anchor != centres.at[like]->allele->anchor)
                 like++;
             bool whole = first_column(member) == 0 && member->allele->anchor != NO_ANCHOR;
-            vec_push(
-                &index->clusters,
-                (VCluster){.locus = member->allele->locus, .whole = whole, .layout = (int)like});
+            vec_push(&index->v_clusters, (AlleleCluster){.whole = whole, .layout = (int)like});
         }
-        VCluster *cluster = &index->clusters.at[member->cluster];
+        AlleleCluster *cluster = &index->v_clusters.at[member->cluster];
         cluster->n_members++;
         cluster->radius = MAX(cluster->radius, member->distance);
     }
@@ -183,17 +182,17 @@ static void form_clusters(VIndex *index, GappedAllele *all, size_t count)
     vec_free(&centres);
 }
 
-static void make_targets(VIndex *index, const GappedAllele *all, Arena *arena)
+static void make_targets(GeneIndex *index, const GappedAllele *all, Arena *arena)
 {
     AlignTarget *next = index->targets;
-    for (size_t i = 0; i < index->clusters.len; i++) {
-        VCluster *cluster = &index->clusters.at[i];
+    for (size_t i = 0; i < index->v_clusters.len; i++) {
+        AlleleCluster *cluster = &index->v_clusters.at[i];
         cluster->members = next;
         next += cluster->n_members;
         cluster->n_members = 0;
     }
-    for (const GappedAllele *member = all; member < all + index->n_targets; member++) {
-        VCluster *cluster = &index->clusters.at[member->cluster];
+    for (const GappedAllele *member = all; member < all + index->n_v; member++) {
+        AlleleCluster *cluster = &index->v_clusters.at[member->cluster];
         ptrdiff_t place = cluster->members - index->targets + cluster->n_members++;
         AlignTarget *target = &index->targets[place];
         target_init(target, member->allele, member->start, arena);
@@ -205,78 +204,8 @@ static void make_targets(VIndex *index, const GappedAllele *all, Arena *arena)
     }
 }
 
-typedef struct {
-    uint32_t seed;
-    Posting posting;
-} SeedEntry;
-
-typedef VEC(SeedEntry) SeedEntries;
-
-/* A tandem repeat in a read would vote for such a k-mer again and again. */
-static bool is_periodic(uint32_t low, uint32_t high)
+void cluster_v_alleles(GeneIndex *index, AlleleList alleles, Arena *arena)
 {
-    for (int period = 3; period <= 4; period++)
-        if (!(((low ^ low >> period) | (high ^ high >> period)) &
-              ((1u << (SEED_LEN - period)) - 1)))
-            return true;
-    return false;
-}
-
-bool seed_next(const AlignTarget *target, SeedCursor *cursor)
-{
-    enum { MASK = (1 << SEED_LEN) - 1, FIRST = 1 << SEED_LEN | 1, LAST = FIRST << (SEED_LEN - 1) };
-    while (cursor->next < target->end) {
-        uint32_t code = target->codes[cursor->next++],
-                 bits = (code >> 1 & 1) << SEED_LEN | (code & 1);
-        cursor->forward = (cursor->forward & ~(uint32_t)FIRST) >> 1 | bits << (SEED_LEN - 1);
-        cursor->reverse = (cursor->reverse & ~(uint32_t)LAST) << 1 | (bits ^ FIRST);
-        cursor->known = code == BASE_OTHER ? 0 : cursor->known + 1;
-        if (cursor->known >= SEED_LEN &&
-            !is_periodic(cursor->forward & MASK, cursor->forward >> SEED_LEN))
-            return true;
-    }
-    return false;
-}
-
-/* Adds the k-mers that the cluster lacks so far, on both strands. `owner` holds, by k-mer, 1 + the
- * last cluster that had it. */
-static void add_seeds(SeedEntries *entries, const AlignTarget *target, uint32_t cluster,
-                      uint32_t *owner)
-{
-    for (SeedCursor cursor = {.next = target->start}; seed_next(target, &cursor);) {
-        uint32_t position = (uint32_t)(cursor.next - SEED_LEN);
-        if (owner[cursor.forward] == cluster + 1)
-            continue;
-        owner[cursor.forward] = cluster + 1;
-        vec_push(entries, (SeedEntry){cursor.forward, 2 * cluster << 16 | (HIT_ORIGIN - position)});
-        vec_push(entries,
-                 (SeedEntry){cursor.reverse, (2 * cluster + 1) << 16 | (HIT_ORIGIN + position)});
-    }
-}
-
-static void index_seeds(VIndex *index)
-{
-    SeedEntries entries = {0};
-    uint32_t *first = xcalloc_aligned(N_SEEDS + 1, sizeof *first);
-    for (uint32_t i = 0; i < index->clusters.len; i++)
-        for (int member = 0; member < index->clusters.at[i].n_members; member++)
-            add_seeds(&entries, &index->clusters.at[i].members[member], i, first);
-    memset(first, 0, N_SEEDS * sizeof *first);
-    for (size_t i = 0; i < entries.len; i++)
-        first[entries.at[i].seed]++;
-    for (size_t seed = 1; seed <= N_SEEDS; seed++)
-        first[seed] += first[seed - 1];
-    index->postings = xcalloc(entries.len + POSTING_SLACK, sizeof(Posting));
-    for (size_t i = entries.len; i-- > 0;)
-        index->postings[--first[entries.at[i].seed]] = entries.at[i].posting;
-    index->first_posting = first;
-    vec_free(&entries);
-}
-
-void v_index_build(VIndex *index, AlleleList alleles, Arena *arena)
-{
-    *index =
-        (VIndex){.targets = xcalloc(alleles.len, sizeof(AlignTarget)), .n_targets = alleles.len};
     GappedAllele *all = xcalloc(alleles.len, sizeof *all);
     for (size_t i = 0; i < alleles.len; i++)
         set_columns(&all[i], alleles.at[i]);
@@ -290,16 +219,4 @@ void v_index_build(VIndex *index, AlleleList alleles, Arena *arena)
     form_clusters(index, all, alleles.len);
     make_targets(index, all, arena);
     free(all);
-    index_seeds(index);
-    for (Locus locus = 0; locus < N_LOCI; locus++)
-        scan_panel_build(&index->panels[locus], index->clusters.at, index->clusters.len, locus,
-                         arena);
-}
-
-void v_index_free(VIndex *index)
-{
-    free(index->targets);
-    vec_free(&index->clusters);
-    free(index->first_posting);
-    free(index->postings);
 }
