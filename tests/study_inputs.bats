@@ -202,9 +202,10 @@ cells() {
 }
 
 @test "the study does not advise a step that it has run" {
-    tsv 'subject step kind name value' 'A genotype warning germline_misfit novelcall' |
+    tsv 'subject step kind name value' 'A genotype warning germline_misfit novelcall' \
+        'A consensus warning reused_clone_ids clonecall' |
         awk -f "$SOURCE/study/awk/table.awk" -f "$SOURCE/study/awk/notices.awk" >notices.tsv
-    [[ $(columns message notices.tsv) == 'some reads fit no allele'* ]]
+    [[ $(columns message notices.tsv) == 'some reads fit no allele'*undecided ]]
 }
 
 @test "chimeras are summed over a sample's shards, and named only if they are over a fiftieth" {
@@ -246,6 +247,8 @@ cells() {
         results/tables/read_accounting.tsv)" 'a	1'
     same "$(columns sample,isotype,count results/tables/isotypes.tsv | tail -n 1)" 'c	IGHG	30'
     same "$(by_name 'v("sample") == "b" { print v("isotype"), v("count") }' results/tables/isotypes.tsv)" '	30'
+    same "$(by_name 'v("sample") == "c" && v("step") == "selection" { print v("reason") }' \
+        results/tables/read_accounting.tsv)" 'only the junction was given'
     grep -q 'cells_columns.*its own Isotype,' results/work/subjects/A/report.tsv
     zcat results/rearrangements/A.tsv.gz >a.tsv
     same "$(columns cell_id a.tsv | sort -u | wc -l) $(columns barcode a.tsv | sort -u | wc -l)" '90 30'

@@ -3,6 +3,7 @@
 
 NR > 1 {
     kind = "name" in at ? cell("name") : cell("step")
+    sub(/ of .*/, " of", kind) # "IGH diversity of" any sample
     if (count[kind]++)
         next
     kinds[++n] = kind

@@ -21,7 +21,7 @@ function follow(sample, step,    before, i, reason, last) {
         exit 1
     }
     left_after[step] = left
-    # T cells leave at selection, however many there are.
+    # T cells and bare junctions leave at selection, however many there are.
     if (before > 0 && left == 0 && !(step == "selection" && last != ""))
         report("too_small", step " of " sample, "",
             "no read is left: " (last != "" ? last : THE_REST[step]))
@@ -33,7 +33,7 @@ function follow(sample, step,    before, i, reason, last) {
 BEGIN {
     subject = ENVIRON["subject"]
     n_steps = split("merge trim umi annotate chimeras clones consensus usage selection", STEPS, " ")
-    THE_REST["consensus"] = "the read does not fit its clone or its germline"
+    THE_REST["consensus"] = "the read does not fit its clone or germline, or is a second light chain"
     THE_REST["selection"] = "the clone shows no mutation to judge"
 }
 

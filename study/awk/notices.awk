@@ -56,6 +56,9 @@ cell("name") in WANTS_MORE_DATA {
 # If no locus has an anchor, the step is listed as too small.
 cell("name") == "no_anchor" { next }
 
+# This advises running clonecall on all samples together, which the study has done.
+cell("name") == "reused_clone_ids" { next }
+
 # mutsites leaves out a few sites of nearly any repertoire, which keeps the model sound. Whether the
 # alleles fit the reads is for genocall to say.
 cell("program") == "mutsites" && cell("name") == "unknown_allele" { next }

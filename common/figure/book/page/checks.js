@@ -62,13 +62,14 @@ function someOf(names) {
     return names.slice(0, MOST_NAMED).join('; ') + (rest > 0 ? `; and ${rest} more` : '');
 }
 
-// Lists of [{of, step, message}]: one for each name of a warning, or else for each step. Samples'
-// messages of one name differ only in their numbers.
+// Lists of [{of, step, message}]: one for each name of a warning, or else for each step, such as
+// "IGH diversity of" any sample. Samples' messages of one name differ only in their numbers.
 function noticesOf(exhibits, kinds) {
     const records = kinds.flatMap(kind => tablesOf(exhibits, kind))
         .flatMap(exhibit => exhibit.table.records)
         .filter(record => !record.kind || ['warning', 'too_few', 'error'].includes(record.kind));
-    return [...groupBy(records, record => record.name || record.step).values()]
+    const kindOf = record => record.name || (record.step || '').replace(/ of .*/, ' of');
+    return [...groupBy(records, kindOf).values()]
         .map(same => same.map(record => ({
             of: sampleOf(record) || record.group || '',
             step: record.step || record.program || '',
