@@ -19,16 +19,10 @@ static const Option OPTIONS[] = {OPTION_BY(&reading.by),
 static const Program PROGRAM = {"clonetree", "[FILE...]",
                                 "Build each clone's lineage tree, with its ancestors.", OPTIONS};
 
-typedef struct {
-    TreeBuilder builder;
-    ChainRows rows;
-} Worker;
-
-static void write_clone(const void *context, void *state, const Clone *clone, Buf *out)
+static void write_clone(const void *context, void *sample, const Clone *clone, Buf *out)
 {
     static TreeWriter *const WRITERS[] = {write_tree_rows, write_newick, write_airr_clone};
     const TreeOutput *output = context;
-    Worker *worker = state;
     size_t size = 0, rows = 0;
     for (size_t chain = 0; chain < clone->n_chains; chain++) {
         size = MAX(size, clone->chains[chain].count);
@@ -38,15 +32,13 @@ static void write_clone(const void *context, void *state, const Clone *clone, Bu
         tally_many("its clone is below --min-size", rows);
         return;
     }
-    Lineage lineage = tree_build(&worker->builder, output->store, clone);
-    WRITERS[format](output, &worker->rows, clone, &lineage, out);
+    Lineage lineage = tree_build(sample, output->store, clone);
+    WRITERS[format](output, clone, &lineage, out);
 }
 
-static void release(void *state)
+static void release(void *sample)
 {
-    Worker *worker = state;
-    tree_builder_release(&worker->builder);
-    chain_rows_release(&worker->rows);
+    sample_release(sample);
 }
 
 int main(int argc, char **argv)
@@ -62,13 +54,14 @@ int main(int argc, char **argv)
         projection_header(trees.columns.projection, output_text(output));
     if (format == FORMAT_AIRR)
         buf_text(output_text(output), "{\"Clone\":[");
-    CloneJob job = {&trees, sizeof(Worker), write_clone, release, .skip = format == FORMAT_AIRR};
+    CloneJob job = {&trees, sizeof(CloneSample), write_clone, release,
+                    .skip = format == FORMAT_AIRR};
     members_write(store, &job, output);
     if (format == FORMAT_AIRR)
         buf_text(output_text(output), "\n]}\n");
     output_close(output);
     members_free(store);
-    tree_output_free(&trees);
+    projection_free(trees.columns.projection);
     table_close(table);
     return 0;
 }

@@ -77,6 +77,26 @@ edges() {
     same "$(edges a.tsv b.tsv c.tsv)" '*<a:1 a<:1 b<*:1 c<*:1'
 }
 
+@test "a substitution is likelier to have happened twice than an indel, even at a cold spot" {
+    same "$(clone 'indel 43---' 'cold 130G' 'both 43---,130G' | edges)" 'both<indel:1 cold<:1 indel<:1'
+}
+
+@test "a sequence with very many children does not hide the clades below it" {
+    awk -v germline="$GERMLINE" '
+        function changed(sequence, at, step,    code) {
+            code = index("ACGT", substr(sequence, at, 1))
+            return code ? substr(sequence, 1, at - 1) substr("ACGTACG", code + step, 1) substr(sequence, at + 1) : ""
+        }
+        function add(sequence) { if (sequence != "") print 1 "\t" sequence "\t" germline }
+        BEGIN {
+            print "clone_id\tsequence_alignment\tgermline_alignment"
+            for (at = 40; at <= 360; at++) for (step = 1; step <= 3; step++) add(changed(germline, at, step))
+            sequence = germline
+            for (at = 1; at <= 20; at++) add(sequence = changed(sequence, at, 1))
+        }' >in.tsv
+    same "$(clonetree in.tsv | columns edge_mutations | uniq)" 1
+}
+
 @test "an ancestor's frame shift is a read error, and is filled in from its descendants" {
     same "$(clone 'a 1C,45-' 'b 1C,70A' | clonetree | columns parent_sequence | tail -n 1)" "$(mutant 1C)"
 }

@@ -251,7 +251,7 @@ static int in_merging_order(const void *left, const void *right)
     return a->kept != b->kept ? COMPARE(a->kept, b->kept) : COMPARE(a->gone, b->gone);
 }
 
-Tree link_complete(const float *distances, size_t count)
+Dendrogram link_complete(const float *distances, size_t count)
 {
     Linkage linkage = {distances, count, choose_low_height(distances, pair_count(count)),
                        .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -260,7 +260,7 @@ Tree link_complete(const float *distances, size_t count)
     partition_free(&linkage.islands);
     sort_items(linkage.merges.at, linkage.merges.len, sizeof(Merge), in_merging_order);
     merge_clusters(&linkage);
-    Tree tree = tree_of_merges(linkage.merges.at, count);
+    Dendrogram tree = dendrogram_of_merges(linkage.merges.at, count);
     vec_free(&linkage.merges);
     return tree;
 }

@@ -18,6 +18,6 @@ static inline size_t pair_index(size_t count, size_t one, size_t other)
 
 /* Ties are settled as by R's hclust: the pair with the lowest indices merges first. `count` is at
  * least 1, and no distance is negative. */
-Tree link_complete(const float *distances, size_t count);
+Dendrogram link_complete(const float *distances, size_t count);
 
 #endif

@@ -1,9 +1,8 @@
 # Lineage trees.
 
-library += common/clone/tree/ancestors.c common/clone/tree/ancestors.h
-library += common/clone/tree/likelihood.c common/clone/tree/likelihood.h
+library += common/clone/tree/ancestors.c
 library += common/clone/tree/lineage.c common/clone/tree/lineage.h
-library += common/clone/tree/placement.c common/clone/tree/placement.h
+kernels += common/clone/tree/placement_kernel.c common/clone/tree/placement_kernel.h
 library += common/clone/tree/sample.c common/clone/tree/sample.h
 library += common/clone/tree/sites.c common/clone/tree/sites.h
 library += common/clone/tree/topology.c common/clone/tree/topology.h

@@ -79,10 +79,10 @@ TEST(bounded_edit_distances_give_the_tree_of_the_exact_ones)
                 exact[pair_index(COUNT, i, j)] =
                     (float)exact_edits(one, other) / (float)MAX(one.len, other.len);
             }
-        Tree expected = link_complete(exact, COUNT), tree = link_complete(bounded, COUNT);
-        assert_memory_equal(tree.nodes, expected.nodes, (2 * COUNT - 1) * sizeof(TreeNode));
-        tree_free(&expected);
-        tree_free(&tree);
+        Dendrogram expected = link_complete(exact, COUNT), tree = link_complete(bounded, COUNT);
+        assert_memory_equal(tree.nodes, expected.nodes, (2 * COUNT - 1) * sizeof(DendrogramNode));
+        dendrogram_free(&expected);
+        dendrogram_free(&tree);
         free(bounded);
     }
 }

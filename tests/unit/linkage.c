@@ -21,7 +21,7 @@ TEST(merges_follow_the_definition_and_its_rule_for_ties)
                     (float)gsl_rng_uniform_int(generator, 2 + trial / 4);
         }
         threads_set(1 + trial % 3);
-        Tree tree = link_complete(triangle, count);
+        Dendrogram tree = link_complete(triangle, count);
         for (size_t node = count; node < 2 * count - 1; node++) {
             size_t kept = 0, gone = 0;
             float least = INFINITY;
@@ -42,22 +42,22 @@ TEST(merges_follow_the_definition_and_its_rule_for_ties)
                 square[gone][i] = square[i][gone] = INFINITY;
             }
         }
-        tree_free(&tree);
+        dendrogram_free(&tree);
     }
     gsl_rng_free(generator);
 }
 
 TEST(a_cut_keeps_merges_at_its_height_and_newick_quotes_odd_labels)
 {
-    Tree tree = link_complete((float[]){0.05F, 0.25F, 0.125F}, 3);
+    Dendrogram tree = link_complete((float[]){0.05F, 0.25F, 0.125F}, 3);
     uint32_t cluster[3];
-    assert_int_equal(tree_cut(&tree, 0.05, cluster), 2);
+    assert_int_equal(dendrogram_cut(&tree, 0.05, cluster), 2);
     assert_memory_equal(cluster, ((uint32_t[]){1, 1, 0}), sizeof cluster);
     Buf text = {0};
-    tree_newick(&tree, (Str[]){STR("a"), STR("b's"), STR("c:1")}, &text);
+    dendrogram_newick(&tree, (Str[]){STR("a"), STR("b's"), STR("c:1")}, &text);
     assert_string_equal(buf_cstring(&text), "('c:1':0.125,(a:0.025,'b''s':0.025):0.1);\n");
     buf_free(&text);
-    tree_free(&tree);
+    dendrogram_free(&tree);
 }
 
 int main(void)

@@ -4,29 +4,27 @@
 
 #include "clone/tree/topology.h"
 
-typedef enum { BRANCH_TRUNK, BRANCH_INNER, BRANCH_TIP } Branch;
-
 typedef struct {
     const Observation *observation; /* NULL for the germline and for an inferred ancestor */
     uint32_t parent;
     uint32_t size; /* observations at or below it */
-    Branch branch;
     bool has_mutated_child;
     const uint64_t *bases;
     char *letters; /* of the whole alignment; N where neither it nor a descendant was read */
 } LineageNode;
 
-/* Node 0 is the germline. The nodes are in preorder, and last as long as the sample's arena. */
+/* Node 0 is the germline. The nodes are in preorder, and lie in the sample's arena. */
 typedef struct {
-    const CloneSample *sample;
-    const Sites *sites;
+    CloneSample *sample;
+    const Site *sites;
+    size_t n_words;
     LineageNode *nodes;
     uint32_t count;
 } Lineage;
 
-Lineage lineage_of(Topology *tree, CloneSample *sample);
+Lineage lineage_of(const Topology *tree); /* which fills in the sample's letters */
 
-/* The substitutions and indels on a node's edge, in one chain. */
+/* The substitutions and indels on a node's edge, in one chain, or in all if `chain` is NONE. */
 unsigned lineage_mutations(const Lineage *lineage, uint32_t node, size_t chain);
 
 /* A node's alignment and junction in one chain. */

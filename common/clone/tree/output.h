@@ -5,40 +5,32 @@
 #include "clone/columns.h"
 #include "clone/tree/lineage.h"
 
-enum { N_CALLS = 3 };
+/* The columns that describe the rearrangement, and so hold for every ancestor. */
+enum { INHERITED_V_CALL, INHERITED_D_CALL, INHERITED_J_CALL, N_INHERITED = 6 };
 
 typedef struct {
-    CloneColumns columns;
+    CloneColumns columns;     /* release with projection_free() */
     const MemberStore *store; /* set once the table has been read */
-    int sequence_id, repertoire_id, calls[N_CALLS];
-    bool *always_inherited; /* by column: an inferred node takes it from any descendant */
+    int sequence_id, repertoire_id, inherited[N_INHERITED];
 } TreeOutput;
 
 TreeOutput tree_output_new(Table *table);
-void tree_output_free(TreeOutput *output);
 
-/* One chain of one lineage. Empty when zeroed, and reused. */
-typedef struct {
-    VEC(struct NodeRow) nodes;
-    VEC(bool) disputed; /* by node and column: the rows at or below it differ there */
-    VEC(Str) fields;
-    Dict names;
-    Buf text;
-} ChainRows;
+/* A node in one chain. */
+typedef struct NodeRow {
+    const SampleRow *row;         /* its own, or NULL */
+    Row cells;                    /* of that */
+    const struct NodeRow *source; /* the best with a row, at or below it; if NULL, it is left out */
+    Str name;                     /* unique in the tree */
+    Str *agreed;                  /* for rows.c: the cells that all rows at or below it share */
+} NodeRow;
 
-struct NodeRow {
-    const SampleRow *row;    /* its own, or NULL */
-    const SampleRow *source; /* the best at or below it; NULL if there is none, and so no row */
-    Str name;                /* unique in the tree */
-};
+/* By node. The names last until the next call. */
+NodeRow *find_node_rows(const TreeOutput *output, const Clone *clone, const Lineage *lineage,
+                        size_t chain);
 
-/* Names the nodes, and finds the rows that they take their columns from. */
-void chain_rows_find(ChainRows *rows, const TreeOutput *output, const Clone *clone,
-                     const Lineage *lineage, size_t chain);
-void chain_rows_release(ChainRows *rows);
-
-typedef void TreeWriter(const TreeOutput *output, ChainRows *rows, const Clone *clone,
-                        const Lineage *lineage, Buf *out);
+typedef void TreeWriter(const TreeOutput *output, const Clone *clone, const Lineage *lineage,
+                        Buf *out);
 
 TreeWriter write_tree_rows, write_newick;
 TreeWriter write_airr_clone; /* each object follows a comma */

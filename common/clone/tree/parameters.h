@@ -5,8 +5,8 @@
 typedef struct {
     float indel_rate;
     unsigned indel_drift;
-    unsigned max_visits, visit_budget;
-    unsigned start_budget, max_starts, agreeing_starts, patience, max_rounds;
+    unsigned max_detour, max_visits, visit_budget;
+    unsigned start_budget, max_starts, starts_per_leaf, agreeing_starts, settling_rounds;
 } TreeParameters;
 
 extern const TreeParameters TREE;

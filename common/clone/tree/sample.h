@@ -1,5 +1,5 @@
 /* A clone as the tree search sees it: its cells or reads, each with its chains side by side in one
- * alignment. */
+ * alignment. Its letters are A, C, G, T, '.' for a gap of IMGT, '-' for a deleted base, and N. */
 #ifndef IGSIEVE_CLONE_TREE_SAMPLE_H
 #define IGSIEVE_CLONE_TREE_SAMPLE_H
 
@@ -11,40 +11,38 @@
 /* A row of the input. */
 typedef struct {
     const Member *member;
-    Str cells, parts[N_PARTS]; /* as read; only the sequence and the junction are kept */
-    size_t fitted;             /* the sequence's columns that are in step with the clone's */
+    Str cells, junction;
+    Str sequence; /* as far as its columns are in step with the clone's */
     Insertion insertions[MAX_INSERTIONS];
-    uint32_t chain;
 } SampleRow;
 
 typedef struct {
     Locus locus;
     size_t start, width;    /* its columns in the alignment */
     Str germlines[N_PARTS]; /* the consensus of its rows' two germlines */
-    size_t junction_offset; /* from `start` */
     const SampleRow *model; /* its representative */
 } SampleChain;
 
 /* A cell, or a row that has none. */
-typedef struct {
+typedef struct Observation {
     const SampleRow **rows; /* by chain; NULL where it has none */
-    char *letters;          /* A, C, G, T, '-' for a deleted base, or else N */
+    char *letters;
     uint32_t abundance;
+    struct Observation *same; /* the next that sites_find() cannot tell from it */
 } Observation;
 
 /* Empty when zeroed, and reused from clone to clone. */
 typedef struct {
     SampleChain chains[N_LOCI + 1];
-    size_t n_chains, width;
-    char *germline; /* A, C, G, T, '.' for a gap of IMGT, or else N */
-    VEC(Observation) observations;
+    size_t n_chains, width, n_observations;
+    char *germline;
+    Observation *observations;
 
-    Arena arena; /* of all that lasts as long as the clone */
+    Arena arena; /* of all that lasts as long as the clone: its sites, trees and names too */
+    Dict dict;   /* this and what follows are scratch space, for each stage in turn */
+    Buf text;
     MemberText model, member;
     Vote votes[N_PARTS];
-    Buf elected;
-    Dict cells;
-    VEC(uint32_t) observation_of_cell;
 } CloneSample;
 
 /* Tallies the rows that do not fit their clone. */
@@ -53,6 +51,6 @@ void sample_release(CloneSample *sample);
 
 /* The next run of deleted bases in `letters`, across IMGT's gaps, from *end on. Returns its bases,
  * or 0 if there is none, and sets the columns that it spans. */
-uint32_t next_deletion(const CloneSample *sample, Str letters, size_t *start, size_t *end);
+uint32_t next_deletion(Str letters, size_t *start, size_t *end);
 
 #endif

@@ -7,39 +7,39 @@
 #include "clone/tree/states.h"
 #include "model/targeting.h"
 
-enum { FLANK = 2 }; /* bases of context on each side */
-
 typedef struct {
     uint32_t chain;
     uint32_t column;       /* in the alignment; for an insertion, its germline position */
     uint32_t indel_length; /* 0 for a column of bases */
     bool inserted;
-    uint8_t phase; /* the column's place in its codon */
-    /* Of a column. The context's bases that vary count as A in `context`, and `flanks` names their
-     * sites; the others there are NONE. */
-    uint32_t context, flanks[2 * FLANK + 1];
+    /* Of a column: its 5-mer, each base as a site, or as ~code where it does not vary. */
+    int32_t *context;
     const Targeting *targeting;
 } Site;
 
-/* Observations that are the same at every site are one leaf. Empty when zeroed, and reused. */
+/* Observations that are the same at every site. */
 typedef struct {
-    VEC(Site) at;
-    size_t n_columns; /* the sites that come before the indels */
+    const uint64_t *states;
+    Observation *first, *last;
+    uint32_t copies;
+} Leaf;
+
+/* All of it lies in the sample's arena. */
+typedef struct {
+    CloneSample *sample;
+    Site *at;
+    size_t count, n_columns; /* the columns come before the indels */
     size_t n_words;
-    uint64_t *germline; /* ANY_BASE where it is not known */
-    uint64_t *commonest;
-    uint8_t *seen;        /* by column: the set of the bases that any sequence has */
-    Dict leaves;          /* each key is a leaf's states, at an address that need not be aligned */
-    VEC(uint32_t) copies; /* by leaf */
-    uint32_t *leaf_of;    /* by observation */
+    uint64_t least_length; /* of any tree: each base of each site must arise once */
+    uint64_t *germline;    /* ANY_BASE where it is not known */
+    Leaf *leaves;
+    uint32_t n_leaves;
 } Sites;
 
-/* Allocates from the sample's arena. */
-void sites_find(Sites *sites, CloneSample *sample);
-void sites_release(Sites *sites);
+Sites sites_find(CloneSample *sample);
 
-/* The rate at which a sequence with `states` gets `base` at the site, beside the mean base's. */
-float site_rate(const Sites *sites, size_t site, const uint64_t *states, unsigned base);
+/* -ln(k! r(1) ... r(k)), for the k mutations that make `to` of `from` and their rates. */
+double edge_cost(const Sites *sites, const uint64_t *from, const uint64_t *to);
 
 /* Would a sequence with `states`, but for `base` at the site, have a stop codon there? */
 bool site_makes_stop(const Sites *sites, size_t site, const uint64_t *states, unsigned base);

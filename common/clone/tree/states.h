@@ -31,6 +31,12 @@ static inline uint64_t first_bases(uint64_t sets)
                     (sets << 3 & 8 * EACH_SITE));
 }
 
+static inline void add_bases(uint64_t *restrict sets, const uint64_t *added, size_t n_words)
+{
+    for (size_t i = 0; i < n_words; i++)
+        sets[i] |= added[i];
+}
+
 static inline unsigned set_at(const uint64_t *states, size_t site)
 {
     return states[site / SITES_PER_WORD] >> 4 * (site % SITES_PER_WORD) & ANY_BASE;
@@ -48,13 +54,19 @@ static inline size_t first_site(size_t word, uint64_t bits)
     return word * SITES_PER_WORD + (size_t)__builtin_ctzll(bits) / 4;
 }
 
-/* The sites at which `wanted` has no base in common with `states`. */
-static inline unsigned count_unmatched(const uint64_t *wanted, const uint64_t *states,
-                                       size_t n_words)
+/* The base of that bit. */
+static inline unsigned first_code(uint64_t bits)
+{
+    return (unsigned)__builtin_ctzll(bits) % 4;
+}
+
+/* The sites at which `wanted` has no base in common with either of two sequences. */
+static inline unsigned count_unmatched(const uint64_t *wanted, const uint64_t *one,
+                                       const uint64_t *other, size_t n_words)
 {
     uint64_t sums = 0; /* four of 16 bits */
     for (size_t i = 0; i < n_words; i++) {
-        uint64_t unmatched = occupied(wanted[i] & states[i]) ^ EACH_SITE;
+        uint64_t unmatched = occupied(wanted[i] & (one[i] | other[i])) ^ EACH_SITE;
         unmatched += unmatched >> 4;
         sums += (unmatched + (unmatched >> 8)) & 0x000f000f000f000f;
     }

@@ -1,84 +1,67 @@
 #include "clone/tree/topology.h"
 
-static void fix_states(Topology *tree, uint32_t node, const uint64_t *bases)
+Topology topology_new(const Sites *sites)
 {
-    size_t bytes = tree->n_words * sizeof *bases;
-    memcpy(states_of(tree, node, STATE_BASES), bases, bytes);
-    memcpy(states_of(tree, node, STATE_BEST), bases, bytes);
-    memset(states_of(tree, node, STATE_SECOND), 0, bytes);
-    memcpy(states_of(tree, node, STATE_BELOW), bases, bytes);
+    Arena *arena = &sites->sample->arena;
+    Topology tree = {sites, sites->n_words, sites->n_leaves, 2 * sites->n_leaves + 2};
+    tree.nodes = arena_alloc(arena, tree.capacity, sizeof *tree.nodes);
+    tree.states = arena_alloc(arena, tree.capacity * tree.n_words, N_STATES * sizeof *tree.states);
+    tree.order = arena_alloc(arena, tree.capacity, sizeof *tree.order);
+    return tree;
 }
 
-void topology_start(Topology *tree, const Sites *sites)
+void topology_start(Topology *tree)
 {
-    uint32_t n_leaves = (uint32_t)sites->copies.len;
-    size_t most = 2 * (size_t)n_leaves + 2;
-    tree->sites = sites;
-    tree->n_words = sites->n_words;
-    tree->root = n_leaves;
-    tree->nodes.len = tree->unused.len = 0;
-    vec_reserve(&tree->nodes, most);
-    vec_reserve(&tree->states, most * N_STATES * tree->n_words);
-    for (uint32_t leaf = 0; leaf < n_leaves; leaf++) {
-        topology_add(tree, sites->commonest);
-        tree->nodes.at[leaf].size = 1;
-        tree->nodes.at[leaf].offspring = sites->copies.at[leaf];
-        uint64_t *best = states_of(tree, leaf, STATE_BEST);
-        memcpy(best, sites->leaves.keys.at[leaf].at, sites->leaves.keys.at[leaf].len);
-        memset(states_of(tree, leaf, STATE_BELOW), 0, sites->leaves.keys.at[leaf].len);
+    tree->unused = 0;
+    for (uint32_t node = 0; node < tree->capacity; node++)
+        tree->nodes[node].next = node + 1;
+    for (uint32_t leaf = 0; leaf < tree->root; leaf++) {
+        topology_add(tree, tree->sites->leaves[leaf].states);
+        tree->nodes[leaf].size = 1;
+        tree->nodes[leaf].offspring = tree->sites->leaves[leaf].copies;
     }
-    topology_add(tree, sites->commonest);
-}
-
-void topology_release(Topology *tree)
-{
-    vec_free(&tree->nodes);
-    vec_free(&tree->states);
-    vec_free(&tree->unused);
-    vec_free(&tree->order);
-}
-
-void topology_order(Topology *tree)
-{
-    tree->order.len = 0;
-    for (uint32_t node = tree->root; node != NONE; node = next_node(tree, tree->root, node, true))
-        vec_push(&tree->order, node);
+    topology_add(tree, tree->sites->germline);
 }
 
 uint32_t topology_add(Topology *tree, const uint64_t *bases)
 {
-    uint32_t node =
-        tree->unused.len ? tree->unused.at[--tree->unused.len] : (uint32_t)tree->nodes.len++;
-    tree->nodes.at[node] = (TreeNode){NONE, NONE, NONE, NONE};
-    fix_states(tree, node, bases);
+    uint32_t node = tree->unused;
+    tree->unused = tree->nodes[node].next;
+    tree->nodes[node] = (TreeNode){NONE, NONE, NONE, NONE};
+    for (size_t i = 0, n_words = tree->n_words; i < n_words; i++) {
+        uint64_t *states = states_of(tree, node, STATE_BASES) + i;
+        states[0] = first_bases(bases[i]);
+        states[STATE_BEST * n_words] = bases[i];
+        states[STATE_SECOND * n_words] = states[STATE_BELOW * n_words] = 0;
+    }
     return node;
 }
 
 /* An inner node without a mutation is its parent's genotype, so the change goes on up. */
 static void change_offspring(Topology *tree, uint32_t node, uint32_t lost, uint32_t gained)
 {
-    for (; node != NONE; node = tree->nodes.at[node].length ? NONE : tree->nodes.at[node].parent)
-        tree->nodes.at[node].offspring += gained - lost;
+    for (; node != NONE; node = tree->nodes[node].length ? NONE : tree->nodes[node].parent)
+        tree->nodes[node].offspring += gained - lost;
 }
 
 static void change_sizes(Topology *tree, uint32_t node, uint32_t lost, uint32_t gained)
 {
-    for (; node != NONE; node = tree->nodes.at[node].parent)
-        tree->nodes.at[node].size += gained - lost;
+    for (; node != NONE; node = tree->nodes[node].parent)
+        tree->nodes[node].size += gained - lost;
 }
 
 void topology_measure(Topology *tree, uint32_t node)
 {
-    TreeNode *own = &tree->nodes.at[node];
+    TreeNode *own = &tree->nodes[node];
     const uint64_t *above = states_of(tree, own->parent, STATE_BASES);
     uint32_t before = offspring_given(own, own->length);
-    own->length = count_unmatched(states_of(tree, node, STATE_BASES), above, tree->n_words);
+    own->length = count_unmatched(states_of(tree, node, STATE_BASES), above, above, tree->n_words);
     change_offspring(tree, own->parent, before, offspring_given(own, own->length));
 }
 
 void topology_attach(Topology *tree, uint32_t node, uint32_t parent)
 {
-    TreeNode *nodes = tree->nodes.at, *own = &nodes[node];
+    TreeNode *nodes = tree->nodes, *own = &nodes[node];
     own->parent = parent;
     own->next = nodes[parent].child;
     own->previous = own->next == NONE ? node : nodes[own->next].previous;
@@ -87,12 +70,11 @@ void topology_attach(Topology *tree, uint32_t node, uint32_t parent)
     nodes[parent].child = node;
     change_offspring(tree, parent, 0, offspring_given(own, own->length));
     change_sizes(tree, parent, 0, own->size);
-    topology_measure(tree, node);
 }
 
 void topology_detach(Topology *tree, uint32_t node)
 {
-    TreeNode *nodes = tree->nodes.at, *own = &nodes[node];
+    TreeNode *nodes = tree->nodes, *own = &nodes[node];
     uint32_t *first = &nodes[own->parent].child;
     nodes[own->next == NONE ? *first : own->next].previous = own->previous;
     *(*first == node ? first : &nodes[own->previous].next) = own->next;
@@ -102,29 +84,31 @@ void topology_detach(Topology *tree, uint32_t node)
     own->parent = own->next = own->previous = NONE;
 }
 
-void topology_set_back(Topology *tree, uint32_t leaf)
+void topology_set_back(Topology *tree, uint32_t node)
 {
-    TreeNode *nodes = tree->nodes.at, *own = &nodes[leaf];
-    if (own->set_back == (own->length == 0))
+    TreeNode *nodes = tree->nodes, *own = &nodes[node];
+    if (node >= tree->root || own->set_back == (own->length == 0))
         return;
     uint32_t parent = own->parent;
-    topology_detach(tree, leaf);
-    topology_attach(tree, leaf, parent);
+    topology_detach(tree, node);
+    topology_attach(tree, node, parent);
     own->set_back = own->length == 0;
     if (own->set_back && own->next != NONE) { /* the first becomes the last */
         nodes[parent].child = own->next;
-        nodes[own->previous].next = leaf;
+        nodes[own->previous].next = node;
         own->next = NONE;
     }
 }
 
 void topology_dissolve(Topology *tree, uint32_t node)
 {
-    uint32_t parent = tree->nodes.at[node].parent;
+    uint32_t parent = tree->nodes[node].parent;
     topology_detach(tree, node);
-    for (uint32_t child; (child = tree->nodes.at[node].child) != NONE;) {
+    for (uint32_t child; (child = tree->nodes[node].child) != NONE;) {
         topology_detach(tree, child);
         topology_attach(tree, child, parent);
+        topology_measure(tree, child);
     }
-    vec_push(&tree->unused, node);
+    tree->nodes[node].next = tree->unused;
+    tree->unused = node;
 }

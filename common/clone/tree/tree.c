@@ -20,141 +20,158 @@
  *
  * The stages:
  * 1. sample.c puts each cell's chains side by side, and sites.c keeps the columns that vary.
- * 2. The sequences are added one by one, each at its best place (placement.c).
- * 3. Each subtree is pruned and regrafted, between inferences of the ancestors (ancestors.c), until
- *    the tree gets no shorter; and then with the ancestors fixed, until it gets no likelier.
- * 4. Stages 2 and 3 are repeated with other orders of the sequences, and the best tree is kept.
+ * 2. Stepwise addition: each sequence is put at its best place (placement_kernel.c).
+ * 3. Subtree pruning and regrafting, between inferences of the ancestors (ancestors.c), until the
+ *    tree gets no shorter.
+ * 4. Stages 2 and 3 are started again, with the order of the sequences and the ties between places
+ *    drawn at random, and the best tree is kept.
  * 5. lineage.c puts observed sequences in their ancestors' places, and spells the others out. */
 #include "clone/tree/tree.h"
 
 #include "base/hash.h"
-#include "clone/tree/ancestors.h"
 #include "clone/tree/parameters.h"
+#include "clone/tree/placement_kernel.h"
 
-/* "Fitted" values gave the fewest wrong clades on lineages simulated under three models of
- * hypermutation, or in the case of the limits were the least that gave no more. */
+/* "Chosen" values are the least that gave as few mutations on 90 real clones, and as few wrong
+ * clades on 3,600 simulated ones under three models of hypermutation, as larger ones did. */
 const TreeParameters TREE = {
     .indel_rate = 0.01F,  /* of a mean base's mutability; indels are a few percent of events */
     .indel_drift = 12,    /* columns by which two reads' alignments may place one indel apart */
-    .max_visits = 2000,   /* nodes that one placement looks at; bounds the time */
-    .visit_budget = 3000, /* the same for each sequence, after which just one more round is made */
-    .start_budget = 1000, /* sequences placed over all of a clone's starts; fitted */
-    .max_starts = 16,     /* fitted */
-    .agreeing_starts = 4, /* that reach the best tree, after which no more are made; fitted */
-    .patience = 2,        /* rounds of regrafting that may fail to shorten the tree */
-    .max_rounds = 8,      /* of each kind; bounds the time */
+    .max_detour = 3,      /* mutations, as reach_node() counts them; chosen */
+    .max_visits = 500,    /* nodes, in one placement; chosen on a simulated clone of 25,000 */
+    .visit_budget = 1000, /* nodes for each sequence, after which no round begins; the same */
+    .start_budget = 400,  /* sequences placed over all of a clone's starts; chosen */
+    .max_starts = 16,     /* chosen */
+    .starts_per_leaf = 3, /* after the third, since three have only three trees; chosen */
+    .agreeing_starts = 4, /* that reach the best tree, after which no more are made; chosen */
+    .settling_rounds = 2, /* by the likelihood, after random ties; chosen */
 };
 
 /* The first start adds the least mutated and best read sequences first, as they are likely to be
- * ancestors. Later ones take a random order. */
-static void add_leaves(TreeBuilder *builder, Topology *tree, uint64_t start)
+ * ancestors, which saves a large clone a fifth of its time. `order` has room for the leaves. */
+static void add_leaves(Placer *placer, Topology *tree, uint64_t start, uint64_t *order)
 {
-    const Sites *sites = &builder->sites;
-    topology_start(tree, sites);
-    builder->leaf_order.len = builder->placer.visits = 0;
+    topology_start(tree);
+    placer->visits = 0;
+    placer->at_random = start > 0;
     for (uint32_t leaf = 0; leaf < tree->root; leaf++) {
-        const uint64_t *best = states_of(tree, leaf, STATE_BEST);
+        const uint64_t *best = states_of(tree, leaf, STATE_BEST), *germline = tree->sites->germline;
         uint64_t rank = 0;
         for (size_t i = 0; i < tree->n_words; i++)
-            rank += (uint64_t)__builtin_popcountll(occupied(best[i] ^ sites->commonest[i]));
+            rank += (uint64_t)__builtin_popcountll(occupied(best[i] ^ germline[i]));
         if (start)
             rank = hash_integer(hash_combine(hash_combine(start, leaf), leaf), 32);
-        vec_push(&builder->leaf_order, rank << 32 | leaf);
+        order[leaf] = rank << 32 | leaf;
     }
-    sort_items(builder->leaf_order.at, tree->root, sizeof(uint64_t), compare_uint64);
+    sort_items(order, tree->root, sizeof *order, compare_uint64);
     for (uint32_t i = 0; i < tree->root; i++)
-        place_leaf(&builder->placer, tree, (uint32_t)builder->leaf_order.at[i]);
+        KERNEL_CALL(place_subtree)(placer, tree, (uint32_t)order[i]);
 }
 
-/* No tree is shorter than one in which each base of each site arises once. */
-static uint64_t least_length(const Sites *sites)
+/* Prunes and regrafts every subtree once. A leaf that was read in full and has no mutation stays.
+ */
+static void regraft_all(Placer *placer, Topology *tree)
 {
-    uint64_t length = sites->at.len - sites->n_columns;
-    for (size_t i = 0; i < sites->n_columns; i++)
-        length += (uint64_t)__builtin_popcount(sites->seen[sites->at.at[i].column]) - 1;
+    for (size_t i = 1; i < tree->n_used; i++) {
+        uint32_t node = tree->order[i];
+        if (tree->nodes[node].parent != NONE &&
+            (tree->nodes[node].length ||
+             memcmp(states_of(tree, node, STATE_BASES), states_of(tree, node, STATE_BEST),
+                    tree->n_words * sizeof(uint64_t)) != 0))
+            KERNEL_CALL(place_subtree)(placer, tree, node);
+    }
+}
+
+/* Two sequences have only one tree. */
+static bool is_spent(const Placer *placer, const Topology *tree)
+{
+    return tree->root <= 2 || placer->visits > (uint64_t)TREE.visit_budget * tree->root;
+}
+
+/* Returns the length. The last round settles ties by the likelihood. */
+static uint64_t improve(Placer *placer, Topology *tree)
+{
+    uint64_t length = ancestors_infer(tree), before = UINT64_MAX;
+    while (length > tree->sites->least_length && length < before && !is_spent(placer, tree)) {
+        regraft_all(placer, tree);
+        before = length;
+        length = ancestors_infer(tree);
+    }
+    unsigned rounds = placer->at_random ? TREE.settling_rounds : 1;
+    for (placer->at_random = false; rounds && !is_spent(placer, tree); rounds--) {
+        regraft_all(placer, tree);
+        length = ancestors_infer(tree);
+    }
     return length;
 }
 
-static uint64_t length_of(const Topology *tree)
+/* -ln L. */
+static double tree_cost(const Topology *tree)
 {
-    uint64_t length = 0;
-    for (size_t i = 1; i < tree->order.len; i++)
-        length += tree->nodes.at[tree->order.at[i]].length;
-    return length;
-}
-
-static bool is_spent(const TreeBuilder *builder)
-{
-    return builder->placer.visits > (uint64_t)TREE.visit_budget * builder->sites.copies.len;
-}
-
-static TreeScore improve(TreeBuilder *builder, Topology *tree, uint64_t start)
-{
-    ancestors_infer(tree, 0);
-    uint64_t length = length_of(tree), least = least_length(&builder->sites);
-    for (unsigned round = 1, failures = 0; length > least && failures < TREE.patience &&
-                                           !is_spent(builder) && round <= TREE.max_rounds;
-         round++) {
-        regraft_all(&builder->placer, tree);
-        ancestors_infer(tree, hash_combine(start, round));
-        failures += length_of(tree) >= length;
-        length = length_of(tree);
+    double cost = offspring_cost(tree->nodes[tree->root].offspring);
+    for (size_t i = 1; i < tree->n_used; i++) {
+        const TreeNode *node = &tree->nodes[tree->order[i]];
+        if (node->length)
+            cost += offspring_cost(node->offspring) + clade_cost(node->length, node->size) +
+                    edge_cost(tree->sites, states_of(tree, node->parent, STATE_BASES),
+                              states_of(tree, tree->order[i], STATE_BASES));
     }
-    TreeScore score = tree_score(tree);
-    for (unsigned round = 0; round < TREE.max_rounds; round++) {
-        ancestors_fix(tree);
-        regraft_all(&builder->placer, tree);
-        ancestors_infer(tree, 0);
-        TreeScore before = score;
-        score = tree_score(tree);
-        if (!score_is_better(score, before) || is_spent(builder))
-            break;
-    }
-    return score;
+    return cost;
 }
 
-static Topology *search(TreeBuilder *builder)
+/* The same for trees with the same clades. `sums` has room for the nodes. */
+static uint64_t hash_clades(const Topology *tree, uint64_t *sums)
 {
-    Topology *best = &builder->trees[0], *tried = &builder->trees[1];
-    add_leaves(builder, best, 0);
-    if (best->root <= 2) { /* two sequences have one tree */
-        ancestors_infer(best, 0);
+    memset(sums, 0, tree->capacity * sizeof *sums);
+    for (size_t i = tree->n_used; i-- > 1;) {
+        uint32_t node = tree->order[i];
+        sums[node] = hash_combine(node < tree->root ? hash_combine(1, node) : sums[node], 1);
+        sums[tree->nodes[node].parent] += sums[node];
+    }
+    return sums[tree->root];
+}
+
+static Topology search(const Sites *sites)
+{
+    Arena *arena = &sites->sample->arena;
+    Topology best = topology_new(sites);
+    Placer placer = {arena_alloc(arena, 2 * sites->n_words, sizeof(uint64_t)),
+                     arena_alloc(arena, 2 * (size_t)best.capacity, sizeof(TreePlace)),
+                     arena_alloc(arena, best.capacity, sizeof(OpenNode)),
+                     arena_alloc(arena, TREE.max_detour + 1, sizeof(uint32_t))};
+    uint64_t *scratch = arena_alloc(arena, best.capacity, sizeof *scratch);
+    add_leaves(&placer, &best, 0, scratch);
+    uint64_t shortest = improve(&placer, &best), n_agreeing = 1;
+    uint64_t starts = MIN(TREE.start_budget / sites->n_leaves, TREE.max_starts);
+    starts = MIN(starts, 1 + TREE.starts_per_leaf * (MAX(sites->n_leaves, 3) - 3));
+    if (starts <= 1)
         return best;
-    }
-    TreeScore best_score = improve(builder, best, 0);
-    uint64_t starts = MIN(TREE.start_budget / best->root, TREE.max_starts);
-    uint64_t least = least_length(&builder->sites), n_agreeing = 1;
-    for (uint64_t start = 1; start < starts && best_score.length > least; start++) {
-        add_leaves(builder, tried, start);
-        TreeScore score = improve(builder, tried, start);
-        if (score_is_better(score, best_score)) {
-            Topology *beaten = best;
+    Topology tried = topology_new(sites);
+    for (uint64_t start = 1;
+         start < starts && shortest > sites->least_length && n_agreeing < TREE.agreeing_starts;
+         start++) {
+        add_leaves(&placer, &tried, start, scratch);
+        uint64_t length = improve(&placer, &tried);
+        if (length > shortest)
+            continue;
+        if (length == shortest && hash_clades(&tried, scratch) == hash_clades(&best, scratch)) {
+            n_agreeing++;
+        } else if (length < shortest || tree_cost(&tried) < tree_cost(&best) - COST_ROUNDING) {
+            Topology beaten = best;
             best = tried;
             tried = beaten;
-            best_score = score;
+            shortest = length;
             n_agreeing = 1;
-        } else if (!score_is_better(best_score, score) && ++n_agreeing == TREE.agreeing_starts) {
-            break;
         }
     }
     return best;
 }
 
-Lineage tree_build(TreeBuilder *builder, const MemberStore *store, const Clone *clone)
+Lineage tree_build(CloneSample *sample, const MemberStore *store, const Clone *clone)
 {
-    sample_load(&builder->sample, store, clone);
-    sites_find(&builder->sites, &builder->sample);
-    Topology *tree = search(builder);
-    ancestors_avoid_stops(tree);
-    return lineage_of(tree, &builder->sample);
-}
-
-void tree_builder_release(TreeBuilder *builder)
-{
-    sample_release(&builder->sample);
-    sites_release(&builder->sites);
-    topology_release(&builder->trees[0]);
-    topology_release(&builder->trees[1]);
-    placer_release(&builder->placer);
-    vec_free(&builder->leaf_order);
+    sample_load(sample, store, clone);
+    Sites sites = sites_find(sample);
+    Topology tree = search(&sites);
+    ancestors_avoid_stops(&tree);
+    return lineage_of(&tree);
 }

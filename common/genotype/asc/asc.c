@@ -214,13 +214,13 @@ static int fullest_first(const void *left, const void *right)
 
 static void name_from_tree(Naming *naming)
 {
-    const Tree *tree = &naming->set->tree;
+    const Dendrogram *tree = &naming->set->tree;
     size_t count = naming->count;
     uint32_t *family = xmalloc(3 * count, sizeof *family);
     uint32_t *cluster = family + count, *twins = cluster + count;
-    tree_cut(tree, naming->settings->family_cut, family);
-    tree_cut(tree, naming->settings->cluster_cut, cluster);
-    tree_cut(tree, 0, twins);
+    dendrogram_cut(tree, naming->settings->family_cut, family);
+    dendrogram_cut(tree, naming->settings->cluster_cut, cluster);
+    dendrogram_cut(tree, 0, twins);
     Fullness *order = xmalloc(count, sizeof *order);
     for (size_t place = 0, first = tree->order[0]; place < count; place++) {
         size_t i = tree->order[place];
@@ -334,7 +334,7 @@ void asc_name_set(AscSet *set, const AscSettings *settings)
 void asc_set_free(AscSet *set)
 {
     vec_free(&set->alleles);
-    tree_free(&set->tree);
+    dendrogram_free(&set->tree);
     arena_free(&set->names);
 }
 
@@ -352,7 +352,7 @@ AscCutQuality asc_cut_quality(const AscSet *set, double cut)
     size_t count = set->tree.leaves;
     uint32_t *cluster = xcalloc(3 * count, sizeof *cluster);
     uint32_t *cluster_of_gene = cluster + count, *gene_of_cluster = cluster + 2 * count;
-    AscCutQuality quality = {tree_cut(&set->tree, cut, cluster)};
+    AscCutQuality quality = {dendrogram_cut(&set->tree, cut, cluster)};
     Dict genes = {0};
     for (size_t i = 0; i < count; i++) {
         uint32_t gene = dict_add(&genes, allele_gene(set->alleles.at[i].name));

@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     char prefix[8]; /* "IGHV" */
     VEC(AscAllele) alleles;
-    Tree tree; /* its leaves are the first alleles: all that have a sequence */
+    Dendrogram tree; /* its leaves are the first alleles: all that have a sequence */
     Arena names;
 } AscSet;
 

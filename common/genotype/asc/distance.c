@@ -72,8 +72,8 @@ typedef struct {
     Str *bases;       /* by index */
     size_t count;
     float *distances;
-    Tree tree;
-    VEC(TreeNode) clusters;
+    Dendrogram tree;
+    VEC(DendrogramNode) clusters;
 } EditJob;
 
 static float edit_fraction(size_t edits, Str one, Str other)
@@ -137,7 +137,8 @@ static float make_exact(const EditJob *job, const Lanes *lanes, size_t other)
 
 /* Linkage sees only the greatest distance between two clusters, so a bound below a distance that
  * is already `proven` between them may stay. Returns the greatest proven now. */
-static float settle_greatest(const EditJob *job, const Lanes *lanes, TreeNode cluster, float proven)
+static float settle_greatest(const EditJob *job, const Lanes *lanes, DendrogramNode cluster,
+                             float proven)
 {
     const uint32_t *others = job->tree.order + cluster.first;
     size_t farthest = others[0];
@@ -162,7 +163,7 @@ static void settle_cluster(void *context, size_t number, size_t worker)
 {
     (void)worker;
     const EditJob *job = context;
-    TreeNode cluster = job->clusters.at[number];
+    DendrogramNode cluster = job->clusters.at[number];
     float *proven = xcalloc(job->clusters.len, sizeof *proven);
     for (size_t first = 0; first < cluster.size; first += EDIT_LANES) {
         Lanes lanes = {job->tree.order + cluster.first + first,
@@ -179,7 +180,7 @@ static void settle_cluster(void *context, size_t number, size_t worker)
 
 static int largest_first(const void *left, const void *right)
 {
-    const TreeNode *a = left, *b = right;
+    const DendrogramNode *a = left, *b = right;
     return a->size != b->size ? COMPARE(b->size, a->size) : COMPARE(a->first, b->first);
 }
 
@@ -208,16 +209,16 @@ static void by_edits(const Str *gapped, size_t count, float *distances)
     Str longest = job.sorted[count - 1].bases;
     uint32_t *cluster = arena_alloc(&arena, count, sizeof *cluster);
     job.tree = link_complete(distances, count);
-    tree_cut(&job.tree, edit_fraction(ASC_EXACT_EDITS, longest, longest), cluster);
+    dendrogram_cut(&job.tree, edit_fraction(ASC_EXACT_EDITS, longest, longest), cluster);
     for (uint32_t place = 0; place < count; place++) {
         if (cluster[job.tree.order[place]] == job.clusters.len)
-            vec_push(&job.clusters, (TreeNode){.first = place});
+            vec_push(&job.clusters, (DendrogramNode){.first = place});
         job.clusters.at[job.clusters.len - 1].size++;
     }
-    sort_items(job.clusters.at, job.clusters.len, sizeof(TreeNode), largest_first);
+    sort_items(job.clusters.at, job.clusters.len, sizeof(DendrogramNode), largest_first);
     parallel_for(job.clusters.len, settle_cluster, &job);
     vec_free(&job.clusters);
-    tree_free(&job.tree);
+    dendrogram_free(&job.tree);
     arena_free(&arena);
 }
 

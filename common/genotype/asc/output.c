@@ -46,7 +46,7 @@ static void write_newick(const AscSet *set, Buf *out)
     Str *labels = xmalloc(set->tree.leaves, sizeof *labels);
     for (size_t i = 0; i < set->tree.leaves; i++)
         labels[i] = set->alleles.at[i].name;
-    tree_newick(&set->tree, labels, out);
+    dendrogram_newick(&set->tree, labels, out);
     free(labels);
 }
 
@@ -62,18 +62,18 @@ static Str in_common(Str one, Str other)
 
 static void write_dendrogram(const AscSet *set, Buf *out)
 {
-    const Tree *tree = &set->tree;
+    const Dendrogram *tree = &set->tree;
     Drawn *drawn = xcalloc(2 * tree->leaves, sizeof *drawn);
     for (size_t i = 0; i < tree->leaves; i++) {
         Str name = set->alleles.at[i].asc_name;
         drawn[i] = (Drawn){tree->nodes[i].first + 1, allele_gene(name), allele_family(name)};
     }
-    for (size_t i = tree->leaves; i <= tree_root(tree); i++) {
+    for (size_t i = tree->leaves; i <= dendrogram_root(tree); i++) {
         Drawn left = drawn[tree->nodes[i].left], right = drawn[tree->nodes[i].right];
         drawn[i] = (Drawn){(left.x + right.x) / 2, in_common(left.cluster, right.cluster),
                            in_common(left.family, right.family)};
     }
-    for (size_t place = 0; place <= tree_root(tree); place++) {
+    for (size_t place = 0; place <= dendrogram_root(tree); place++) {
         size_t node = place < tree->leaves ? tree->order[place] : place;
         size_t parent = tree->nodes[node].parent;
         cell_str(out, allele_locus(str_of(set->prefix)));
