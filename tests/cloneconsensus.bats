@@ -210,7 +210,7 @@ END
 }
 
 @test "a clone too large to hold is voted on like a small one" {
-    clone "$(with 200 TTT)" "$(with 100 CCC "$(with 200 TTT)")" "$GERMLINE" >three.tsv
+    clone "$(with 200 TTT)" "$(with 130 CCC "$(with 200 TTT)")" "$GERMLINE" >three.tsv
     awk 'NR == 1; NR > 1 { for (i = 0; i < 1500; i++) print }' three.tsv >in.tsv
     same "$(cloneconsensus in.tsv | columns sequence_alignment,clone_size)" "$(tsv "$(with 200 TTT) 4500")"
 }
