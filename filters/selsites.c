@@ -97,7 +97,7 @@ static void commit(void *context, void *own)
         groups_key(&job->by, row, &worker->key);
         buf_str(&worker->key, row_text(row, job->subject));
         clone_check_add(&job->clones, row, dict_add(&job->subjects, buf_view(&worker->key)),
-                        (Replicate){0});
+                        &(Replicate){0});
     }
     worker->members.len = 0;
 }

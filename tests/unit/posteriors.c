@@ -12,7 +12,8 @@
 
 static void evidence_add(GroupEvidence *evidence, const Trial *trial)
 {
-    evidence_add_replicate(evidence, evidence_add_trial(evidence, trial, 0));
+    Replicate replicate = evidence_add_trial(evidence, trial, 0);
+    evidence_add_replicate(evidence, &replicate);
 }
 
 TEST(log_gamma_matches_gsl)

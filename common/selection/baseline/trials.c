@@ -238,13 +238,10 @@ static void write_posterior(TrialCache *cache, const Trial *trial, Buf *out)
     buf_reals(out, reals, COUNT_OF(reals), '\t');
 }
 
-/* A slot is touched only when its mark says that the trial has come before, so reads that each
- * have their own p pay for no cache misses. */
-static void write_kept(TrialCache *cache, const Trial *trial, Buf *out)
+/* A slot is read and filled only when its mark says that the trial has come before, so reads that
+ * each have their own p never wait for it. */
+static void write_kept(TrialCache *cache, const Trial *trial, uint64_t hash, Buf *out)
 {
-    uint64_t bits = 0;
-    memcpy(&bits, &trial->p, sizeof bits);
-    uint64_t hash = hash_combine(hash_combine(0, bits), (uint64_t)(trial->n << 16 | trial->x));
     size_t slot = hash >> (64 - TRIAL_SLOT_BITS), start = out->len;
     uint8_t mark = (uint8_t)(hash >> 32);
     bool again = cache->marks[slot] == mark;
@@ -266,12 +263,19 @@ static void write_kept(TrialCache *cache, const Trial *trial, Buf *out)
 
 void trial_cells(TrialCache *cache, const Trial *trial, Buf *out)
 {
-    write_kept(cache, trial, out);
-    cell_places(out, trial->offset, 4);
-    cell_places(out, trial->saturation_error, 4);
-    cell_places(out, trial->model_error, 3);
-    cell_integer(out, (int64_t)trial->silent);
-    cell_places(out, trial->silent_expected, 2);
-    cell_places(out, trial->error_prior, 3);
-    cell_places(out, trial->error_score, 2);
+    uint64_t bits = 0;
+    memcpy(&bits, &trial->p, sizeof bits);
+    uint64_t hash = hash_combine(hash_combine(0, bits), (uint64_t)(trial->n << 16 | trial->x));
+    /* The last cells are made first, while the slot is fetched. */
+    __builtin_prefetch(&cache->marks[hash >> (64 - TRIAL_SLOT_BITS)]);
+    __builtin_prefetch(&cache->slots[hash >> (64 - TRIAL_SLOT_BITS)]);
+    char last[7 * MAX_PLACES_CELL], *end = put_places(last, trial->offset, 4);
+    end = put_places(end, trial->saturation_error, 4);
+    end = put_places(end, trial->model_error, 3);
+    end = put_places(end, trial->silent, 0);
+    end = put_places(end, trial->silent_expected, 2);
+    end = put_places(end, trial->error_prior, 3);
+    end = put_places(end, trial->error_score, 2);
+    write_kept(cache, trial, hash, out);
+    buf_str(out, (Str){last, (size_t)(end - last)});
 }

@@ -261,7 +261,8 @@ static void write_row(const void *context, void *worker, const Row *row, Buf *ou
         for (int effect = 0; effect < COUNTED_EFFECTS; effect++)
             cell_real(out, (double)counts[region].observed[effect] / counts[region].positions);
     buf_str(out, shares->saturation_text);
-    cell_places(out, counting->error_score, 1);
+    char *end = put_places(buf_room(out, MAX_PLACES_CELL), counting->error_score, 1);
+    out->len = (size_t)(end - out->at);
 }
 
 void write_counts(RowCounter *rows, Table *table)

@@ -91,45 +91,48 @@ static size_t junction_columns(Aligned pair)
     return pair.junction_length - inserted;
 }
 
-static inline Effect effect_at(const Layout *layout, size_t column)
+static inline Effect effect_at(const Effects *effects, const char *parent, size_t column,
+                               char letter)
 {
-    const Effects *effects = &layout->counter->effects;
     unsigned place = (unsigned)column % 3;
-    const char *letters = layout->parent + column - place, letter = layout->read[column];
-    unsigned codon = codon_number(letters), base = base_code(letter);
+    unsigned codon = codon_number(parent + column - place), base = base_code(letter);
     if (codon != NO_CODON && base != BASE_OTHER)
         return effect_of_base(effects, codon, place, base);
-    return effect_of_letter(effects, letters, place, letter);
+    return effect_of_letter(effects, parent + column - place, place, letter);
 }
 
-/* Each changed base is judged alone, in the parent's codon. */
+/* Each changed base is judged alone, in the parent's codon. The steps are short loops over the
+ * changes, so that one change's look-ups overlap the next's. */
 static void observe(const Layout *layout, Counting *counting)
 {
-    size_t n_regions = layout->counter->n_regions;
+    uint16_t columns[MAX_COLUMNS];
+    uint8_t effects[MAX_COLUMNS];
+    size_t changes = 0, counted = 0, n_regions = layout->counter->n_regions;
+    for (size_t block = 0; block < blocks_for(layout->shared); block++)
+        for (uint64_t bits = counting->blocks[block].differ & ~counting->blocks[block].blank; bits;
+             bits &= bits - 1)
+            columns[changes++] = (uint16_t)(block * BLOCK_COLUMNS + (size_t)__builtin_ctzll(bits));
     memset(counting->counts, 0, (n_regions + 1) * sizeof *counting->counts);
-    int mutations = 0;
-    const Ancestor *ancestor = layout->ancestor;
-    float coldness = 0;
-    for (size_t block = 0; block < blocks_for(layout->shared); block++) {
-        const ColumnBlock *columns = &counting->blocks[block];
-        for (uint64_t bits = columns->differ & ~columns->blank; bits; bits &= bits - 1) {
-            size_t column = block * BLOCK_COLUMNS + (size_t)__builtin_ctzll(bits);
-            if (column >= layout->shared)
-                break;
-            Effect effect = effect_at(layout, column);
-            if (effect >= (Effect)COUNTED_EFFECTS)
-                continue;
-            size_t region = region_of(layout, column);
-            counting->counts[region].observed[effect]++;
-            mutations += region < n_regions;
-            if (ancestor && region < n_regions)
-                coldness += ancestor->mutation_heat[kind_of(column, effect)] -
-                            layout->expectation->heat[ancestor->fivemers[column]];
-        }
+    for (size_t i = 0; i < changes && columns[i] < layout->shared; i++) {
+        size_t column = columns[i], region = region_of(layout, column);
+        Effect effect =
+            effect_at(&layout->counter->effects, layout->parent, column, layout->read[column]);
+        if (effect >= (Effect)COUNTED_EFFECTS || region == n_regions)
+            continue;
+        counting->counts[region].observed[effect]++;
+        columns[counted] = (uint16_t)column;
+        effects[counted++] = (uint8_t)effect;
     }
-    counting->mutations = mutations;
-    double score = ancestor ? coldness * ancestor->per_heat_gap : 0;
-    counting->error_score = score - SELECTION.score_per_mutation * mutations * (mutations - 1);
+    counting->mutations = (int)counted;
+    const Ancestor *ancestor = layout->ancestor;
+    if (!ancestor)
+        return;
+    float coldness = 0;
+    for (size_t i = 0; i < counted; i++)
+        coldness += ancestor->mutation_heat[kind_of(columns[i], effects[i])] -
+                    layout->expectation->heat[ancestor->fivemers[columns[i]]];
+    counting->error_score = coldness * ancestor->per_heat_gap -
+                            SELECTION.score_per_mutation * (double)counted * ((double)counted - 1);
 }
 
 /* Without branches, so that the loop over columns becomes vector code. */

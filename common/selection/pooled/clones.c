@@ -30,7 +30,8 @@ CloneCheck clone_check_new(Table *table, bool independent)
     return check;
 }
 
-bool clone_check_add(CloneCheck *check, const Row *row, uint32_t subject, Replicate replicate)
+bool clone_check_add(CloneCheck *check, const Row *row, uint32_t subject,
+                     const Replicate *replicate)
 {
     Str clone = row_text(row, check->clone), branch = row_text(row, check->branch);
     check->without_clone += clone.len == 0;
@@ -47,7 +48,8 @@ bool clone_check_add(CloneCheck *check, const Row *row, uint32_t subject, Replic
     buf_str(&part->recent, (Str){(const char *)&entry, sizeof entry});
     buf_str(&part->recent, clone);
     if (is_edge) {
-        EdgeSums edge = {replicate.x, replicate.n, llrint((double)replicate.n * replicate.logit)};
+        EdgeSums edge = {replicate->x, replicate->n,
+                         llrint((double)replicate->n * replicate->logit)};
         buf_str(&part->recent, (Str){(const char *)&edge, sizeof edge});
     } else if (known < FIRST_MEMBERS &&
                dict_add(&check->first,
@@ -89,7 +91,7 @@ static void read_part(Str rows, Dict *keys, const char *file, GroupSet *set)
             continue;
         memcpy(&entry, keys->keys.at[i].at, sizeof entry);
         evidence_add_replicate(&set->subjects.at[entry.subject].evidence,
-                               (Replicate){sum.x, sum.n, (double)sum.logit / (double)sum.n});
+                               &(Replicate){sum.x, sum.n, (double)sum.logit / (double)sum.n});
         group_set_spill(set, 1);
     }
     vec_free(&sums);

@@ -34,7 +34,8 @@ CloneCheck clone_check_new(Table *table, bool independent);
 
 /* Takes each row in turn. `subject` numbers its group and subject. True if the row is an edge,
  * whose `replicate` is then kept. */
-bool clone_check_add(CloneCheck *check, const Row *row, uint32_t subject, Replicate replicate);
+bool clone_check_add(CloneCheck *check, const Row *row, uint32_t subject,
+                     const Replicate *replicate);
 
 /* After the last row: adds the sum of each clone's edges to its subject in `set`, unless that
  * is NULL, and frees the check. */

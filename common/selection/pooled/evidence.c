@@ -81,17 +81,17 @@ Replicate evidence_add_trial(GroupEvidence *evidence, const Trial *trial, uint32
     return (Replicate){trial->x * llrint(weight), trial->n * llrint(weight), logit + trial->offset};
 }
 
-void evidence_add_replicate(GroupEvidence *evidence, Replicate replicate)
+void evidence_add_replicate(GroupEvidence *evidence, const Replicate *replicate)
 {
-    double x = (double)replicate.x / MOMENT_UNIT, n = (double)replicate.n / MOMENT_UNIT;
+    double x = (double)replicate->x / MOMENT_UNIT, n = (double)replicate->n / MOMENT_UNIT;
     check_limits(n * n <= (double)MAX_SQUARED_MUTATIONS);
-    evidence->sums[SUM_X] += replicate.x;
+    evidence->sums[SUM_X] += replicate->x;
     evidence->sums[SUM_XX] += llrint(x * (x * MOMENT_UNIT));
-    evidence->sums[SUM_N] += replicate.n;
+    evidence->sums[SUM_N] += replicate->n;
     evidence->sums[SUM_NN] += llrint(n * (n * MOMENT_UNIT));
     check_sums(evidence);
     int64_t bin = 0;
-    double u = place_logit(replicate.logit, &bin), power = MOMENT_UNIT;
+    double u = place_logit(replicate->logit, &bin), power = MOMENT_UNIT;
     LogitBin *sums = find_bin(evidence, bin);
     for (int k = 0; k < BIN_POWERS; k++) {
         double weighted = n * (double)llrint(power);

@@ -66,7 +66,7 @@ void key_sums_add(KeySums *sums, KeySum more);
 
 /* Adds all but the trial's Replicate, which is returned. The trial has no trial_problem(). */
 Replicate evidence_add_trial(GroupEvidence *evidence, const Trial *trial, uint32_t gene);
-void evidence_add_replicate(GroupEvidence *evidence, Replicate replicate);
+void evidence_add_replicate(GroupEvidence *evidence, const Replicate *replicate);
 void evidence_prefetch(const GroupEvidence *evidence); /* some rows before evidence_add_trial() */
 void evidence_merge(GroupEvidence *evidence, const GroupEvidence *more);
 void evidence_free(GroupEvidence *evidence);              /* its arrays; the other sums stay */

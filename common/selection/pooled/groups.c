@@ -116,8 +116,8 @@ static void commit(void *context, void *own)
             continue;
         GroupEvidence *evidence = &subjects[rows[i].subject].evidence;
         Replicate replicate = evidence_add_trial(evidence, &rows[i].trial, rows[i].gene);
-        if (!clone_check_add(&job->clones, rows[i].row, rows[i].subject, replicate))
-            evidence_add_replicate(evidence, replicate);
+        if (!clone_check_add(&job->clones, rows[i].row, rows[i].subject, &replicate))
+            evidence_add_replicate(evidence, &replicate);
     }
     group_set_spill(&job->set, count);
     worker->rows.len = worker->keys.len = 0;
