@@ -175,6 +175,13 @@ doubts() {
     doubts 24
 }
 
+@test "sixty reads show a whole UMI, and no other random bases" {
+    library mutated 'read = umi "ACATGGG" utr cell; if (NR > 60) exit'
+    learns 'strand=forward v=U12,ACATGGG'
+    library mutated 'read = (NR % 2 ? "GATTACAG" random(1) "ATTACAGGCC" : "CCATGGTA" random(1) "GCTTAGCATG") cell turn(umi)'
+    learns 'strand=forward v=([A-Z]{8}N[A-Z]{10}[0-9+]*/?){2} c=U12'
+}
+
 @test "too few reads to tell" {
     vdjsim -n 10 --r1 1.fq --r2 2.fq >/dev/null
     pairmerge 1.fq 2.fq | readtrim -q --report report.tsv >/dev/null

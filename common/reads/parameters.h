@@ -25,14 +25,15 @@ static const struct {
     double spread_below, spread_above;                                              /* bases */
     int good_phred;
     double primer_shape, gene_shape, start_mutates, edge_odds, primers_follow; /* ratios */
-    double pool_share, pool_excess;
-    double cut_chance, doubt_chance;
+    double pool_share, pool_excess;                                            /* of reads; ratio */
+    double cut_chance, cut_in_gene, doubt_chance;                              /* chances */
     double primer_score, raw_primer_score;
 
     /* Molecules */
     double relatives_differ, junction_differs, start_differs; /* shares of the bases */
     double split_score, indel_score;
     size_t long_umi, junction_reach, start_reach; /* bases */
+    size_t vain_alignments;                       /* molecules */
     int sketch_distance;                          /* bits of 128 */
     int best_read, best_molecule;                 /* Phred */
 } READS = {
@@ -95,8 +96,8 @@ static const struct {
     .most_leader = 75,
     /* How far indels before an oligo may move it. */
     .slip = 2,
-    /* Published primers have 18 to 32 bases, and up to 20 more as a tail. The prior of a length
-     * falls by e with each `spread` from the usual one; chosen. */
+    /* Most published primers have 18 to 24 bases, some 32, and a tail adds up to 20. The prior of a
+     * length falls by e with each `spread` from the usual ones; chosen. */
     .least_primer = 15,
     .usual_primer = 18,
     .usual_most = 24,
@@ -120,11 +121,17 @@ static const struct {
     .start_mutates = 0.25,
     /* A gene that begins just there is likelier by design than by chance. Chosen. */
     .edge_odds = 300,
+    /* That primers which start alike differ further in, where their genes do. Chosen. */
     .primers_follow = 0.25,
-    /* A base is cut if it is this likely to be the primer's, and doubted if that likely. Chosen. */
+    /* Reads with a third or later version of their allele's start, and how many times as many as
+     * further in. A real pool of primers gave 0.45 and 7. */
     .pool_share = 0.2,
     .pool_excess = 3,
+    /* A base is cut if it is this likely to be the primer's. One of V or J, beyond the usual
+     * length, must be surer: at 0.95, 3 of 15 simulated libraries lost a base of some molecules. A
+     * base that is not cut is doubted while it is as likely as the last value. */
     .cut_chance = 0.95,
+    .cut_in_gene = 0.999,
     .doubt_chance = 0.1,
     /* Odds of 20,000 to 1 before any base of a V or J gene is cut. Raw reads had some primer, so
      * there 7 to 1 will do. */
@@ -147,6 +154,8 @@ static const struct {
     /* From its 5' end, a leader and the start of a V, with room for one read error. */
     .start_reach = 150,
     .start_differs = 0.01,
+    /* For each unread run that closes. Fewer than 1% gain nothing that the aligner will not. */
+    .vain_alignments = 100,
     /* Unrelated reads differ in about 40, and a read error changes under one. */
     .sketch_distance = 32,
     /* One read is no better than copying allows (model/errors.h). Many reads still share the

@@ -29,9 +29,9 @@ from_files() {
     for sample in "$RAW"/nfcore/Sample{1_dn,3_n}; do
         pairmerge -q "$sample"_R[12].fastq.gz --index "$sample"_I1.fastq.gz | readtrim -q --report report.tsv >/dev/null
         reported layout | grep -oE 'v=[A-Z0-9+/]+' | tr '=/' '\n' >learned
-        # Four end where the gene begins to match. VH4's last base is its gene's too, and so in doubt.
+        # Four end where the gene begins to match. VH4's last two bases lie over the gene, and are in doubt.
         same "$(sed 's/+.*//' learned | grep -cxFf "$RAW"/nfcore/V_primers.fasta) $(grep -cE '[A-Z]{31}' learned)" '4 0'
-        grep -qxE 'CTAGGGTCGCGAGTACGTGAACTAG\+[1-9]' learned
+        grep -qxE 'CTAGGGTCGCGAGTACGTGAACTAG?\+[2-9]' learned
     done
 }
 
@@ -61,7 +61,7 @@ from_files() {
 @test "a pool of V primers, and J primers, are found in merged reads" {
     need_shared
     readtrim -q --report report.tsv "$SHARED"/data/annotation/real_human_igh_miseq.fastq.gz | vdjalign -q >rep.tsv
-    reported layout | grep -qE 'v=[A-Z]+GCAGCTGGTG.* c=.*GAGGAGACGGTGACC'
+    reported layout | grep -qE 'v=[A-Z]+GCAGCTGGTG.* c=\+2[0-9]'
     holds "$(columns sequence_alignment rep.tsv | grep -c '^[.N]\{23\}') > 380"
 }
 

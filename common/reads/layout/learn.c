@@ -89,13 +89,14 @@ static void learn_up_to_primers(EndStudy *study, PrimerFile *files, size_t n_fil
         find_given(study, files, n_files, FURTHEST_PRIMER);
 }
 
-/* Raw reads had some primer, so there the question is only whether it is still on them. */
+/* Raw reads without a switch oligo had some V primer, so there the question is only whether it is
+ * still on them. */
 static bool shows_primers(const EndStudy *study, bool raw)
 {
     const PrimerSet *set = &study->proposed;
     return set->share >= READS.set_share &&
-           (set->pooled ||
-            (raw ? set->score >= READS.raw_primer_score : set->wary_score >= READS.primer_score));
+           (set->pooled || (raw && study->name == END_V ? set->score >= READS.raw_primer_score
+                                                        : set->wary_score >= READS.primer_score));
 }
 
 static bool starts_at_set_places(const EndStudy *study)
@@ -121,6 +122,14 @@ static bool add_primers(EndStudy *study, bool raw)
                                                                 : NULL;
     return study->complete || (chosen && add_staggered(study->reads, chosen->at, chosen->len,
                                                        READS.most_stagger, study->end));
+}
+
+/* A primer that is too like its genes to be cut would still hide their mutations. */
+static void doubt_primers(EndStudy *study, double least_score)
+{
+    const PrimerSet *set = &study->proposed;
+    if (set->reach && set->share >= READS.set_share && set->score > least_score)
+        layout_add_oligos(study->end, 0, &(Oligo){.doubtful = set->reach}, 1);
 }
 
 static bool learn_strand(const ReadSample *sample, Layout *layout)
@@ -159,12 +168,12 @@ LayoutDoubt layout_learn(ReadSample *sample, bool from_pairs, PrimerFile *files,
 
     bool v_end_known = add_primers(&studies[END_V], raw);
     bool v_end_in_doubt = !v_end_known && (raw || shows_primers(&studies[END_V], true));
-    /* A primer that equals the gene cannot be seen, but it hides mutations. */
-    const PrimerSet *unseen = &studies[END_V].proposed;
-    if (v_end_in_doubt && raw && sample->with_quality && unseen->reach &&
-        unseen->share >= READS.set_share && unseen->score > -READS.primer_score)
-        layout_add_oligos(&layout->ends[END_V], 0, &(Oligo){.doubtful = unseen->reach}, 1);
-    add_primers(&studies[END_C], raw);
+    bool c_end_known = add_primers(&studies[END_C], raw);
+    /* Raw reads must have had a V primer, but may have been cut to the end of J. */
+    if (raw && sample->with_quality && !v_end_known)
+        doubt_primers(&studies[END_V], -READS.primer_score);
+    if (raw && sample->with_quality && !c_end_known)
+        doubt_primers(&studies[END_C], READS.raw_primer_score);
     for (LayoutEndName name = END_V; name <= END_C; name++) {
         vec_free(&studies[name].given);
         vec_free(&studies[name].proposed.oligos);
@@ -174,7 +183,9 @@ LayoutDoubt layout_learn(ReadSample *sample, bool from_pairs, PrimerFile *files,
     }
     demote_spacers(sample, layout);
     if (!learn_strand(sample, layout)) {
+        LayoutEnd index = layout->ends[END_INDEX]; /* which has no oligos to free */
         layout_free(layout);
+        layout->ends[END_INDEX] = index;
         return LAYOUT_NO_STRAND;
     }
     return !enough ? LAYOUT_FEW_READS : v_end_in_doubt ? LAYOUT_V_END_UNSURE : LAYOUT_SURE;

@@ -278,7 +278,9 @@ static Oligo group_primer(const PrimerGroup *group, GeneVariation variation)
     Oligo oligo = {0};
     size_t reach = 0;
     for (double longer = total; longer > READS.doubt_chance * total; longer -= weights[++reach])
-        if (longer > READS.cut_chance * total)
+        if (longer > (reach < MAX(group->outside, READS.usual_primer) ? READS.cut_chance
+                                                                      : READS.cut_in_gene) *
+                         total)
             oligo.sets[oligo.length++] = group->columns[reach].set;
     /* Similar primers share a group, and mutations show only where the shortest of them ends. */
     if (group->outside == 0)

@@ -4,7 +4,6 @@
  * Primers and genes fail that test however many kinds a library mixes. */
 #include "reads/layout/sample.h"
 
-#include "base/dict.h"
 #include "reads/layout/trim.h"
 #include "seq/bases.h"
 
@@ -48,28 +47,7 @@ static bool is_random(double agreement)
     return agreement >= 0 && agreement < READS.random_agreement;
 }
 
-static bool is_outside_genes(const SampledEnds *reads, int column)
-{
-    size_t outside = 0;
-    for (size_t i = 0; i < reads->len; i++)
-        outside += reads->at[i].cursor + column < reads->at[i].aligned_start;
-    return 2 * outside > reads->len;
-}
-
-/* Different molecules seldom have the same random bases, even where a small sample makes a leader's
- * look random one by one. */
-static bool are_mostly_distinct(const SampledEnds *reads, int start, int end)
-{
-    Dict seen = {0};
-    for (size_t i = 0; i < reads->len; i++) {
-        uint64_t word = sampled_word(&reads->at[i], start, MIN(end - start, 31));
-        dict_add(&seen, (Str){(const char *)&word, sizeof word});
-    }
-    size_t distinct = seen.keys.len, possible = (size_t)1 << 2 * MIN(end - start, 16);
-    dict_free(&seen);
-    return 3 * distinct > MIN(reads->len, possible);
-}
-
+/* Are the bases from that column on as predictable as a transcript's? */
 static bool settles(const SampledEnds *reads, int column)
 {
     double sum = 0;
@@ -88,8 +66,7 @@ bool learn_random_bases(SampledEnds *reads, bool in_index, LayoutEnd *end)
             stop++;
         if (stop - start < READS.least_run)
             continue;
-        if (stop == COLUMNS || (!in_index && !is_outside_genes(reads, start)) ||
-            !are_mostly_distinct(reads, start, stop))
+        if (stop == COLUMNS)
             break;
         runs[n_runs][0] = start;
         runs[n_runs++][1] = explained = stop;

@@ -51,7 +51,7 @@ static void lay_gene(SampledEnd *end, Str gene, int start, bool turned)
 static void describe_v_end(const Rearrangement *found, SampledEnd *end)
 {
     end->gene_start = path_locate(&found->v.path, found->v.target->start);
-    end->aligned_start = end->known_start = path_read_start(&found->v.path);
+    end->known_start = path_read_start(&found->v.path);
     end->junction_start = found->junction_start;
     lay_gene(end, found->v.target->allele->bases, end->gene_start, false);
 }
@@ -60,7 +60,7 @@ static void describe_c_end(const Rearrangement *found, SampledEnd *end)
 {
     int length = found->read->len;
     end->gene_start = length - 1 - path_locate(&found->j.path, found->j.target->end - 1);
-    end->aligned_start = end->known_start = length - path_read_end(&found->j.path);
+    end->known_start = length - path_read_end(&found->j.path);
     end->junction_start = length - found->junction_end;
     if (found->c.calls.len) {
         Str gene = found->c.calls.at[0]->bases;

@@ -14,9 +14,8 @@ typedef struct {
     char bases[SAMPLED_BASES + MAX_OLIGO];
     char quality[SAMPLED_BASES];
     char germline[SAMPLED_BASES]; /* of its V, J or constant allele */
-    int gene_start;    /* where the V or J gene would begin; below 0 if the read begins inside it */
-    int aligned_start; /* where the read begins to match that gene */
-    int known_start;   /* where it begins to match any gene, the constant one too */
+    int gene_start;  /* where the V or J gene would begin; below 0 if the read begins inside it */
+    int known_start; /* where it begins to match a gene, the constant one too */
     int junction_start; /* where the junction begins */
     int cursor;         /* the first base that the layout does not explain yet */
 } SampledEnd;
@@ -55,7 +54,7 @@ OligoMatch sampled_match(const SampledEnd *end, const Oligo *oligos, size_t coun
 /* Adds the runs of random bases that start at or soon after the cursors, as UMI parts, with what
  * lies before and between them as spacers. False if there are none.
  *
- * In a read they must lie outside the genes and stop at a set place. Reads that start anywhere in a
+ * In a read they must stop at a set place. Reads that start anywhere in a
  * transcript look random too, but never stop doing so. */
 bool learn_random_bases(SampledEnds *reads, bool in_index, LayoutEnd *end);
 

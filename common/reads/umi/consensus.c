@@ -100,29 +100,6 @@ static bool edit_model(ConsensusWork *work, size_t length, uint64_t voters)
     return made > 0;
 }
 
-/* Mates that overlap by too few bases to be merged, or just meet, are placed by the V gene that
- * they share. Returns the new length. */
-static size_t close_unread(ConsensusWork *work, const CopyRead *model)
-{
-    char *bases = work->bases.at, *quality = work->quality.at;
-    size_t length = model->called.bases.len, start = model->unread_start;
-    Str placed = find_rearrangement(&work->aligning, (Str){bases, length})->sequence;
-    /* The aligner took out the run and the bases that both mates have, or else there is a gap. */
-    size_t end = start + length - MIN(placed.len, length), shared = end - model->unread_end;
-    if (end < model->unread_end || shared > start || end >= length ||
-        !str_equal(str_slice(placed, start, placed.len), (Str){bases + end, length - end}))
-        return length;
-    for (size_t i = start - shared, j = model->unread_end; i < start; i++, j++) {
-        if (quality[j] > quality[i]) {
-            bases[i] = bases[j];
-            quality[i] = quality[j];
-        }
-    }
-    memmove(bases + start, bases + end, length - end);
-    memmove(quality + start, quality + end, length - end);
-    return placed.len;
-}
-
 CalledBases consensus_call(ConsensusWork *work, const CopyRead *reads, size_t count)
 {
     size_t length = reads->called.bases.len;
@@ -131,8 +108,6 @@ CalledBases consensus_call(ConsensusWork *work, const CopyRead *reads, size_t co
         length = work->model.len;
         vote(work, &(CopyRead){{buf_view(&work->model)}}, reads, count);
     }
-    if (reads->unread_end)
-        length = close_unread(work, reads);
     /* Bases that may be a primer's (layout/trim.h) are no surer for being read often. */
     Str own = reads->called.quality;
     for (size_t i = 0; i < MIN(own.len, length) && own.at[i] == DOUBTFUL_QUALITY; i++)
@@ -140,6 +115,28 @@ CalledBases consensus_call(ConsensusWork *work, const CopyRead *reads, size_t co
     for (size_t i = 1; i <= MIN(own.len, length) && own.at[own.len - i] == DOUBTFUL_QUALITY; i++)
         work->quality.at[length - i] = DOUBTFUL_QUALITY;
     return (CalledBases){{work->bases.at, length}, {work->quality.at, own.len ? length : 0}};
+}
+
+bool close_unread(ConsensusWork *work, const CopyRead *model, CalledBases *molecule)
+{
+    char *bases = work->bases.at, *quality = work->quality.at;
+    size_t length = model->called.bases.len, start = model->unread_start;
+    Str placed = find_rearrangement(&work->aligning, (Str){bases, length})->sequence;
+    /* The aligner took out the run and the bases that both mates have, or else there is a gap. */
+    size_t end = start + length - MIN(placed.len, length), shared = end - model->unread_end;
+    if (end < model->unread_end || shared > start || end >= length ||
+        !str_equal(str_slice(placed, start, placed.len), (Str){bases + end, length - end}))
+        return false;
+    for (size_t i = start - shared, j = model->unread_end; i < start; i++, j++) {
+        if (quality[j] > quality[i]) {
+            bases[i] = bases[j];
+            quality[i] = quality[j];
+        }
+    }
+    memmove(bases + start, bases + end, length - end);
+    memmove(quality + start, quality + end, length - end);
+    *molecule = slice_read(*molecule, 0, placed.len);
+    return true;
 }
 
 void consensus_work_free(ConsensusWork *work)

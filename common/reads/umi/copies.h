@@ -43,6 +43,9 @@ typedef struct {
 
 /* The consensus of a molecule's reads, the best first. It lasts until the next call. */
 CalledBases consensus_call(ConsensusWork *work, const CopyRead *reads, size_t count);
+/* For that consensus, if its first read has an unread run: takes the run out if the V gene shows
+ * that the mates just meet, or overlap by too few bases to be merged. */
+bool close_unread(ConsensusWork *work, const CopyRead *model, CalledBases *molecule);
 void consensus_work_free(ConsensusWork *work);
 
 #endif

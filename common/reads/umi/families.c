@@ -163,6 +163,10 @@ static void add_family(const LineColumns *columns, ShardFamilies *shard, const F
         vec_push(&shard->members, shard->reads.at[i].read);
     CalledBases molecule = consensus_call(&shard->consensus, shard->members.at, shard->members.len);
     const ShardRead *best = &shard->reads.at[seed->first];
+    if (best->read.unread_end && !shard->keeps_unread) {
+        shard->unread++;
+        shard->closed += close_unread(&shard->consensus, &best->read, &molecule);
+    }
     ReadSketch sketch = seed->rows > 1 ? KERNEL_CALL(sketch_read)(molecule.bases) : seed->sketch;
     vec_push(&shard->families, (UmiFamily){best->umi, sketch, shard->lines.len, seed->count});
     write_molecule(columns, best->line, molecule, seed->count, &shard->lines);

@@ -83,7 +83,8 @@ typedef struct {
     Buf records;
     VEC(UmiFamily) families; /* with offsets in `lines` */
     Buf lines;
-    uint64_t shared_umis, chimeric_rows; /* these two add up over the shards */
+    bool keeps_unread;                                   /* close_unread() is not tried */
+    uint64_t shared_umis, chimeric_rows, unread, closed; /* these add up over the shards */
 
     VEC(struct ShardRead) reads;
     VEC(struct FamilySeed) seeds;

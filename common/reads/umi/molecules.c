@@ -10,7 +10,7 @@
 
 #include <stdatomic.h>
 
-enum { SHARD_BITS = 9, SHARDS = 1 << SHARD_BITS, WRITE_STEP = 256 };
+enum { SHARD_BITS = 9, SHARDS = 1 << SHARD_BITS, FIRST_SHARDS = SHARDS / 16, WRITE_STEP = 256 };
 
 typedef struct {
     uint64_t offset;
@@ -38,7 +38,7 @@ typedef struct {
     LineColumns line;
 
     VEC(UmiShards) shards; /* by thread */
-    size_t next_shard;
+    size_t next_shard, end_shard;
     ShardFamilies *work;
     UmiFamilies families;
     uint32_t *parents;
@@ -160,7 +160,10 @@ static bool take_shard(void *context, size_t worker)
 {
     MoleculeRun *run = context;
     run->work[worker].number = run->next_shard;
-    return run->next_shard++ < SHARDS;
+    if (run->next_shard == run->end_shard)
+        return false;
+    run->next_shard++;
+    return true;
 }
 
 static void divide_shard(void *context, size_t worker)
@@ -199,6 +202,18 @@ static void find_all_families(MoleculeRun *run)
 {
     static const Stage STAGES[] = {{divide_shard, false}, {store_families, true}};
     run->work = xcalloc_aligned(thread_count(), sizeof *run->work);
+    run->end_shard = FIRST_SHARDS;
+    pipeline_run(take_shard, STAGES, COUNT_OF(STAGES), run);
+    /* Aligning costs four times all the rest, and is vain in a library whose mates lie far apart.
+     */
+    uint64_t unread = 0, closed = 0;
+    for (size_t i = 0; i < thread_count(); i++) {
+        unread += run->work[i].unread;
+        closed += run->work[i].closed;
+    }
+    for (size_t i = 0; i < thread_count(); i++)
+        run->work[i].keeps_unread = unread > READS.vain_alignments * (closed + 1);
+    run->end_shard = SHARDS;
     pipeline_run(take_shard, STAGES, COUNT_OF(STAGES), run);
     for (ShardFamilies *work = run->work; work < run->work + thread_count(); work++) {
         run->counts.shared_umis += work->shared_umis;
