@@ -7,6 +7,8 @@
 #include "selection/selection.h"
 #include "shm/sites/frameshift.h"
 
+#include <endian.h>
+
 #define BASELINE_COLUMNS                                                                           \
     "baseline_sigma", "baseline_ci_lower", "baseline_ci_upper", "baseline_ci_pvalue"
 #define POOLED_COLUMNS "pooled_sigma", "pooled_ci_lower", "pooled_ci_upper", "pooled_pvalue"
@@ -44,24 +46,23 @@ static inline char *put_places(char *at, double value, unsigned places)
     return at + 1;
 }
 
-/* As row_real(), but quicker for such a cell under 10 in size, or a lone digit. */
+/* As row_real(), but quicker for such a cell under 10 in size. Its bytes are taken as one word, the
+ * first lowest, and the digits are summed in pairs, then fours, then all. */
 static inline bool row_places(const Row *row, int column, double *value)
 {
-    static const double UNITS[] = {1, 1, 1, 10, 100, 1e3, 1e4, 1e5}; /* by the cell's length */
     Str cell = row_text(row, column);
     size_t minus = cell.len && cell.at[0] == '-', length = cell.len - minus;
-    const unsigned char *at = (const unsigned char *)cell.at + minus;
-    if (length != 1 && (length < 3 || length >= COUNT_OF(UNITS) || at[1] != '.'))
+    uint64_t word = 0;
+    if (length - 1 >= sizeof word)
         return row_real(row, column, value);
-    unsigned units = at[0] - (unsigned)'0', most = units;
-    for (size_t i = 2; i < length; i++) {
-        unsigned digit = at[i] - (unsigned)'0';
-        most = MAX(most, digit);
-        units = 10 * units + digit;
-    }
-    if (most > 9)
+    memcpy(&word, cell.at + minus, sizeof word); /* a field has READ_SLACK */
+    word = (le64toh(word) ^ 0x3030303030302e30) & UINT64_MAX >> (64 - 8 * length); /* "0.000000" */
+    if ((word | (word + 0x0606060606060606)) & 0xf0f0f0f0f0f0f0f0 || word & 0xff00)
         return row_real(row, column, value);
-    *value = (int)units * (1 - 2 * (int)minus) / UNITS[length];
+    word = (word & 0xff) << 8 | (word & ~UINT64_C(0xffff));
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+    *value = (int32_t)(word * 10000 + (word >> 32)) * (1 - 2 * (int)minus) / 1e6;
     return true;
 }
 

@@ -91,48 +91,39 @@ static size_t junction_columns(Aligned pair)
     return pair.junction_length - inserted;
 }
 
-static inline Effect effect_at(const Effects *effects, const char *parent, size_t column,
-                               char letter)
-{
-    unsigned place = (unsigned)column % 3;
-    unsigned codon = codon_number(parent + column - place), base = base_code(letter);
-    if (codon != NO_CODON && base != BASE_OTHER)
-        return effect_of_base(effects, codon, place, base);
-    return effect_of_letter(effects, parent + column - place, place, letter);
-}
-
-/* Each changed base is judged alone, in the parent's codon. The steps are short loops over the
- * changes, so that one change's look-ups overlap the next's. */
+/* Each changed base is judged alone, in the parent's codon. */
 static void observe(const Layout *layout, Counting *counting)
 {
-    uint16_t columns[MAX_COLUMNS];
-    uint8_t effects[MAX_COLUMNS];
-    size_t changes = 0, counted = 0, n_regions = layout->counter->n_regions;
-    for (size_t block = 0; block < blocks_for(layout->shared); block++)
-        for (uint64_t bits = counting->blocks[block].differ & ~counting->blocks[block].blank; bits;
-             bits &= bits - 1)
-            columns[changes++] = (uint16_t)(block * BLOCK_COLUMNS + (size_t)__builtin_ctzll(bits));
-    memset(counting->counts, 0, (n_regions + 1) * sizeof *counting->counts);
-    for (size_t i = 0; i < changes && columns[i] < layout->shared; i++) {
-        size_t column = columns[i], region = region_of(layout, column);
-        Effect effect =
-            effect_at(&layout->counter->effects, layout->parent, column, layout->read[column]);
-        if (effect >= (Effect)COUNTED_EFFECTS || region == n_regions)
-            continue;
-        counting->counts[region].observed[effect]++;
-        columns[counted] = (uint16_t)column;
-        effects[counted++] = (uint8_t)effect;
-    }
-    counting->mutations = (int)counted;
+    size_t n_regions = layout->counter->n_regions;
     const Ancestor *ancestor = layout->ancestor;
-    if (!ancestor)
-        return;
-    float coldness = 0;
-    for (size_t i = 0; i < counted; i++)
-        coldness += ancestor->mutation_heat[kind_of(columns[i], effects[i])] -
-                    layout->expectation->heat[ancestor->fivemers[columns[i]]];
-    counting->error_score = coldness * ancestor->per_heat_gap -
-                            SELECTION.score_per_mutation * (double)counted * ((double)counted - 1);
+    memset(counting->counts, 0, (n_regions + 1) * sizeof *counting->counts);
+    int mutations = 0, coldness = 0;
+    for (size_t block = 0; block < blocks_for(layout->shared); block++) {
+        const ColumnBlock *columns = &counting->blocks[block];
+        for (uint64_t bits = columns->differ & ~columns->blank; bits; bits &= bits - 1) {
+            size_t column = block * BLOCK_COLUMNS + (size_t)__builtin_ctzll(bits);
+            if (column >= layout->shared)
+                break;
+            Effect effect = ancestor
+                                ? ancestor->columns[column].effects[base_code(layout->read[column])]
+                                : EFFECT_NONE;
+            if (effect == EFFECT_NONE) /* the letters may tell more, as IUPAC codes do */
+                effect =
+                    effect_of_letter(&layout->counter->effects, layout->parent + column / 3 * 3,
+                                     column % 3, layout->read[column]);
+            size_t region = region_of(layout, column);
+            if (effect >= (Effect)COUNTED_EFFECTS || region == n_regions)
+                continue;
+            counting->counts[region].observed[effect]++;
+            mutations++;
+            if (ancestor)
+                coldness += ancestor->mutation_heat[kind_of(column, effect)] -
+                            ancestor->columns[column].heat;
+        }
+    }
+    counting->mutations = mutations;
+    counting->error_score = (ancestor ? coldness * ancestor->per_heat_gap : 0) -
+                            SELECTION.score_per_mutation * mutations * (mutations - 1);
 }
 
 /* Without branches, so that the loop over columns becomes vector code. */

@@ -14,37 +14,40 @@ static Weights count_of(Effect effect)
     return (Weights){effect == EFFECT_REPLACEMENT, effect == EFFECT_SILENT};
 }
 
-static Weights weigh_changes(const Effects *effects, const Changes *changes, unsigned codon,
-                             unsigned place)
+static Weights weigh_changes(const ColumnFacts *facts, const Changes *changes)
 {
     Weights weights = {0};
-    for (unsigned base = 0; codon != NO_CODON && base < 4; base++)
-        weights += changes->to[base] * count_of(effect_of_base(effects, codon, place, base));
+    for (unsigned base = 0; base < 4; base++)
+        weights += changes->to[base] * count_of(facts->effects[base]);
     return weights;
 }
 
 void expectation_init(Expectation *expectation, ChangeRates *rates, const Effects *effects)
 {
     expectation->rates = rates;
-    expectation->effects = effects;
+
     expectation->wide = !rates->model->fivemers;
     const Targeting *hot_spots = targeting_table(LOCUS_ANY);
     double means[BASE_OTHER + 1] = {0};
+    for (unsigned code = 0; code < TARGETING_CONTEXTS; code++)
+        means[code / 25 % 5] += logf(hot_spots[code].mutability) * 5.0 / TARGETING_CONTEXTS;
     for (unsigned code = 0; code < TARGETING_CONTEXTS; code++) {
         ShmSite site = shm_site_of_fivemer(code);
         const Changes *changes = &rates->by_fivemer[code];
+        double heat = logf(hot_spots[code].mutability) - means[site.bases[SHM_FLANK]];
         for (unsigned place = 0; place < 3; place++) {
             unsigned codon = codon_of_codes(site.bases + SHM_FLANK - place);
-            expectation->weights[code][place] = weigh_changes(effects, changes, codon, place);
-            for (unsigned base = 0; base < 4; base++)
-                if (codon == NO_CODON || effect_of_base(effects, codon, place, base) != EFFECT_STOP)
+            ColumnFacts *facts = &expectation->facts[code][place];
+            *facts = (ColumnFacts){(int16_t)lrint(HEAT_UNIT * heat), {[BASE_OTHER] = EFFECT_NONE}};
+            for (unsigned base = 0; base < 4; base++) {
+                facts->effects[base] =
+                    codon == NO_CODON ? EFFECT_NONE : effect_of_base(effects, codon, place, base);
+                if (facts->effects[base] != EFFECT_STOP)
                     expectation->viable[code][place].to[base] = changes->to[base];
+            }
+            expectation->weights[code][place] = weigh_changes(facts, changes);
         }
-        expectation->heat[code] = logf(hot_spots[code].mutability);
-        means[site.bases[SHM_FLANK]] += expectation->heat[code] * 5.0 / TARGETING_CONTEXTS;
     }
-    for (unsigned code = 0; code < TARGETING_CONTEXTS; code++)
-        expectation->heat[code] -= (float)means[code / 25 % 5];
 }
 
 /* `counts` is what each base at the site would count as, and `present` the base that is there. */
@@ -74,10 +77,9 @@ static inline Weights gain_of(const Changes *changes, const Weights *counts, uns
 static Weights saturation_decay(const Expectation *expectation, const uint8_t *site, unsigned place)
 {
     Weights counts[4], lost = {0}, decay = {0};
-    for (unsigned base = 0; base < 4; base++)
-        counts[base] = count_of(
-            effect_of_base(expectation->effects, codon_of_codes(site - place), place, base));
     size_t fivemer = fivemer_around(site), digit = TARGETING_CONTEXTS / 5;
+    for (unsigned base = 0; base < 4; base++)
+        counts[base] = count_of(expectation->facts[fivemer][place].effects[base]);
     Weights first = gain_of(&expectation->viable[fivemer][place], counts, *site);
     for (int at = -2; at <= 2; at++, digit /= 5) {
         const Changes *changes =
@@ -157,14 +159,13 @@ static struct CodonRates predict_codon(const Expectation *expectation, ShmScratc
     Changes changes[3];
     site_changes(expectation->rates, scratch, sites, 3, changes);
     const uint8_t *bases = context->bases + SHM_FLANK;
-    unsigned codon = codon_of_codes(bases);
     struct CodonRates rates;
     for (unsigned place = 0; place < 3; place++) {
-        Weights weight = weigh_changes(expectation->effects, &changes[place], codon, place);
+        size_t fivemer = fivemer_around(bases + place);
+        Weights weight = weigh_changes(&expectation->facts[fivemer][place], &changes[place]);
         Weights decay = saturation_decay(expectation, bases + place, place);
         rates.at[place] = (Expected){weight, decay * (weight * weights_total(weight))};
-        rates.scales[place] =
-            (float)site_scale(expectation->rates, fivemer_around(bases + place), &changes[place]);
+        rates.scales[place] = (float)site_scale(expectation->rates, fivemer, &changes[place]);
     }
     return rates;
 }
@@ -201,6 +202,7 @@ static Ancestor ancestor_new(AncestorCache *cache, Arena *arena, Str letters)
                          str_keep(arena, letters),
                          arena_alloc(arena, n_codons, 1),
                          arena_alloc(arena, letters.len, sizeof(uint16_t)),
+                         arena_alloc(arena, letters.len, sizeof(ColumnFacts)),
                          arena_alloc(arena, letters.len, sizeof(float)),
                          arena_alloc(arena, letters.len + 1, sizeof(Expected))};
     ancestor.before[0] = (Expected){0};
@@ -225,9 +227,9 @@ static Ancestor ancestor_new(AncestorCache *cache, Arena *arena, Str letters)
 
 /* Adds a column to the sums, or with a `sign` of -1 takes it away. Mutations fall by the columns'
  * weights, and read errors alike on every column that has one. */
-static inline void sum_heat(Ancestor *ancestor, size_t column, Weights weights, float heat,
-                            float sign)
+static inline void sum_heat(Ancestor *ancestor, size_t column, Weights weights, float sign)
 {
+    float heat = ancestor->columns[column].heat;
     for (Effect effect = 0; effect < (Effect)COUNTED_EFFECTS; effect++) {
         float weight = (float)weights[effect], open = weight > 0 ? 1.0F : 0.0F;
         ancestor->heat_sums[kind_of(column, effect)] +=
@@ -243,11 +245,11 @@ static void average_heat(Ancestor *ancestor)
         float mean = sums[SUM_OF_COLUMNS] > 0 && sums[SUM_OF_WEIGHT] > 0
                          ? sums[SUM_OF_WEIGHTED_HEAT] / sums[SUM_OF_WEIGHT]
                          : 0;
-        ancestor->mutation_heat[kind] = mean;
+        ancestor->mutation_heat[kind] = (int)lrintf(mean);
         gap += mean * sums[SUM_OF_COLUMNS] - sums[SUM_OF_HEAT];
         columns += sums[SUM_OF_COLUMNS];
     }
-    ancestor->per_heat_gap = 1 / MAX(gap / MAX(columns, 1), (float)SELECTION.least_heat_gap);
+    ancestor->per_heat_gap = 1 / MAX(gap / MAX(columns, 1), SELECTION.least_heat_gap * HEAT_UNIT);
 }
 
 static void expect_of_germline(const Expectation *expectation, AncestorCache *cache,
@@ -271,8 +273,8 @@ static void expect_of_germline(const Expectation *expectation, AncestorCache *ca
         for (size_t place = 0, at = column; place < 3; place++, at++) {
             germline->before[at + 1] = expected_plus(germline->before[at], rates->at[place]);
             germline->scales[at] = rates->scales[place];
-            sum_heat(germline, at, rates->at[place].weight,
-                     expectation->heat[germline->fivemers[at]], 1);
+            germline->columns[at] = expectation->facts[germline->fivemers[at]][place];
+            sum_heat(germline, at, rates->at[place].weight, 1);
         }
         bases += present ? 3 : 0;
     }
@@ -284,16 +286,18 @@ static void expect_of_parent(const Expectation *expectation, const Ancestor *ger
                              Ancestor *parent)
 {
     memcpy(parent->heat_sums, germline->heat_sums, sizeof parent->heat_sums);
+    memcpy(parent->columns, germline->columns, parent->letters.len * sizeof *parent->columns);
     Expected sum = {0};
     for (size_t column = 0; column < parent->letters.len; column++) {
-        size_t fivemer = parent->fivemers[column], first = germline->fivemers[column];
+        size_t fivemer = parent->fivemers[column];
         Expected own = expected_between(germline, column, column + 1);
-        if (fivemer != first) {
-            sum_heat(parent, column, own.weight, expectation->heat[first], -1);
+        if (fivemer != germline->fivemers[column]) {
+            sum_heat(parent, column, own.weight, -1);
+            parent->columns[column] = expectation->facts[fivemer][column % 3];
             own.weight =
                 (double)germline->scales[column] * expectation->weights[fivemer][column % 3];
             own.loss = own.weight * weights_total(own.weight);
-            sum_heat(parent, column, own.weight, expectation->heat[fivemer], 1);
+            sum_heat(parent, column, own.weight, 1);
         }
         sum = parent->before[column + 1] = expected_plus(sum, own);
     }

@@ -7,22 +7,30 @@
 #include "selection/counts/regions.h"
 #include "seq/imgt.h"
 
+enum { HEAT_UNIT = 1024 };
+
+/* What a 5-mer says of its centre, at one place in a codon. */
+typedef struct {
+    /* Its ln mutability in model/targeting.h, less the mean of those with the same centre, times
+     * HEAT_UNIT. This tells hot spots from cold, whichever bases the sequencer or the species
+     * prefers. */
+    int16_t heat;
+    uint8_t
+        effects[BASE_OTHER + 2]; /* by new base; EFFECT_NONE unless it and the codon are known */
+} ColumnFacts;
+
 /* Shared by threads. */
 typedef struct {
     ChangeRates *rates; /* NULL if the expectation is not in use */
-    const Effects *effects;
-    bool wide; /* the model reads more than a 5-mer */
+    bool wide;          /* the model reads more than a 5-mer */
     /* By 5-mer and its centre's place in the codon: the rates by effect, and by new base without
      * the changes that make a stop. */
     Weights weights[TARGETING_CONTEXTS][3];
     Changes viable[TARGETING_CONTEXTS][3];
-    /* A 5-mer's heat is its ln mutability in model/targeting.h, less the mean of those with the
-     * same centre. It tells hot spots from cold, whichever bases the sequencer or the species
-     * prefers. */
-    float heat[TARGETING_CONTEXTS];
+    ColumnFacts facts[TARGETING_CONTEXTS][3];
 } Expectation;
 
-/* `expectation` is zeroed, and the effects must outlive it. Close its rates when done. */
+/* `expectation` is zeroed. Close its rates when done. */
 void expectation_init(Expectation *expectation, ChangeRates *rates, const Effects *effects);
 
 typedef struct {
@@ -49,13 +57,15 @@ typedef struct {
     Str letters;
     uint8_t *codons;    /* each as three digits of base 5 */
     uint16_t *fivemers; /* by column */
-    float *scales;      /* by column; see rates.h */
-    Expected *before;   /* the sum over the columns before each one, and then over all */
+    ColumnFacts *columns;
+    float *scales;    /* by column; see rates.h */
+    Expected *before; /* the sum over the columns before each one, and then over all */
     HeatSums heat_sums[N_KINDS];
     /* The mean heat of each kind's mutations, and 1 / how far below that read errors fall. So a
      * mismatch's error score, (mutation_heat - its heat) x per_heat_gap, averages 1 for a read
      * error and 0 for a mutation, however that was selected. */
-    float mutation_heat[N_KINDS], per_heat_gap;
+    int mutation_heat[N_KINDS];
+    double per_heat_gap;
 } Ancestor;
 
 /* One thread's answers for the codons and germlines that it has met. Empty when zeroed. */

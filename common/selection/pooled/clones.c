@@ -25,8 +25,11 @@ CloneCheck clone_check_new(Table *table, bool independent)
 {
     CloneCheck check = {independent ? NO_COLUMN : table_find(table, "clone_id"),
                         table_find(table, "branch"), independent};
+    int locus = table_find(table, "locus"); /* with which j_call need not be read */
     if (check.clone != NO_COLUMN)
-        check.locus = find_locus_columns(table);
+        check.locus = locus == NO_COLUMN
+                          ? find_locus_columns(table)
+                          : (LocusColumns){locus, NO_COLUMN, table_find(table, "v_call")};
     return check;
 }
 

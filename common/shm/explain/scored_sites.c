@@ -139,14 +139,16 @@ ScoredSites scored_sites_read(Table *table, const char *by, SiteReading reading,
     ScoreColumns columns = find_columns(table, reading, value_column);
     ScoredSites sites = {groups_find(table, by)};
     RowCounts distinct = row_counts_read(table, &(RowCounting){&sites.by, site_bytes, &columns});
+    sites.all = xcalloc_aligned(distinct.counts.len, sizeof(ScoredSite));
     for (size_t i = 0; i < distinct.counts.len; i++) {
         const RowCount *count = &distinct.counts.at[i];
         if (i == 0 || !str_equal(count->group, count[-1].group))
-            vec_push(&sites.lists, (ScoredList){str_keep(&sites.names, count->group)});
-        ScoredSite scored = {.copies = (double)count->rows};
-        memcpy(&scored, count->cells.at, count->cells.len);
-        vec_push(&sites.lists.at[sites.lists.len - 1], scored);
-        sites.width = MAX(sites.width, scored.width);
+            vec_push(&sites.lists,
+                     (ScoredList){str_keep(&sites.names, count->group), sites.all + i});
+        memcpy(&sites.all[i], count->cells.at, count->cells.len);
+        sites.all[i].copies = (double)count->rows;
+        sites.lists.at[sites.lists.len - 1].len++;
+        sites.width = MAX(sites.width, sites.all[i].width);
     }
     row_counts_free(&distinct);
     for (size_t i = 0; reading == READ_VALUES && columns.value == NO_COLUMN && i < sites.lists.len;
@@ -157,8 +159,7 @@ ScoredSites scored_sites_read(Table *table, const char *by, SiteReading reading,
 
 void scored_sites_free(ScoredSites *sites)
 {
-    for (size_t i = 0; i < sites->lists.len; i++)
-        vec_free(&sites->lists.at[i]);
+    free(sites->all);
     vec_free(&sites->lists);
     arena_free(&sites->names);
 }

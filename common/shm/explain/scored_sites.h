@@ -28,6 +28,7 @@ typedef struct {
     GroupColumns by;
     VEC(ScoredList) lists; /* in the groups' order */
     int width;             /* the widest site's */
+    ScoredSite *all;       /* which the lists divide */
     Arena names;
 } ScoredSites;
 
