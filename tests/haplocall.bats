@@ -66,6 +66,31 @@ subject() {
     same "$(phased IGHV4-59)" 'IGHV4-59*01 IGHV4-59*01'
 }
 
+@test "chimeras that put every allele with both anchor alleles make no duplication and hide no deletion" {
+    reads '240 IGHV1-'{2,18,46,69}'*01 ~ IGHJ6*02' '30 IGHV1-'{2,18,46,69}'*01 ~ IGHJ6*03' \
+        '64 IGHV1-'{2,18,46,69}'*02 ~ IGHJ6*03' '8 IGHV1-'{2,18,46,69}'*02 ~ IGHJ6*02' \
+        '270 IGHV3-'{7,9,11,15}'*02 ~ IGHJ6*03' '30 IGHV3-'{7,9,11,15}'*02 ~ IGHJ6*02' |
+        haplocall --report report.tsv >out.tsv
+    same "$(phased IGHV1-2)" 'IGHV1-2*01 IGHV1-2*02'
+    same "$(phased IGHV3-9)" 'deleted IGHV3-9*02'
+    holds "abs($(by_name 'v("name") == "chimera_share" { print v("value") }' report.tsv) - 0.19) < 0.02"
+}
+
+@test "a second allele on one chromosome needs more than a few reads, and to be common in its gene" {
+    { subject && reads '4 IGHV3-11*01 ~ IGHJ6*02' '3 IGHV3-11*04 ~ IGHJ6*02' \
+        '12 IGHV4-4*02 ~ IGHJ6*02' '300 IGHV4-4*02 ~ IGHJ4*02' '10 IGHV4-4*07 ~ IGHJ6*02' \
+        '200 IGHV4-39*01 ~ IGHJ6*02' '900 IGHV4-39*01 ~ IGHJ4*02' '140 IGHV4-39*07 ~ IGHJ6*02' | sed 1d; } | haplocall >out.tsv
+    same "$(phased IGHV3-11)" 'IGHV3-11*01 unknown'
+    same "$(phased IGHV4-4)" 'IGHV4-4*02 deleted'
+    same "$(phased IGHV4-39)" 'IGHV4-39*01,IGHV4-39*07 deleted'
+}
+
+@test "an allele that one chromosome uses four times as much as the other is no sign of chimeras" {
+    reads '800 IGHV1-69*01 ~ IGHJ6*02' '200 IGHV1-69*01 ~ IGHJ6*03' '200 IGHV3-23*01 ~ IGHJ6*02' '800 IGHV3-23*01 ~ IGHJ6*03' \
+        '40 IGHV1-2*02 ~ IGHJ6*02' '40 IGHV1-2*04 ~ IGHJ6*03' | haplocall >out.tsv
+    same "$(phased IGHV1-69)" 'IGHV1-69*01 IGHV1-69*01'
+}
+
 @test "reads that may be another gene's show no deletion" {
     { subject && reads '40 IGHV3-30*02,IGHV3-30-5*02 ~ IGHJ6*02' | tail -n +2; } | haplocall >out.tsv
     same "$(phased IGHV3-30-5)" 'IGHV3-30-5*02 unknown'
@@ -131,6 +156,7 @@ subject() {
     refuses 1 'no read calls IGHJ9' haplocall --anchor IGHJ9 in.tsv
     reads '50 IGHV1-2*02 ~ IGHJ6*0'{2,3,4} >mixed.tsv
     refuses 1 'three common alleles' haplocall mixed.tsv
+    refuses 1 'has too few reads (' haplocall <(reads '9 IGHV1-2*02 ~ IGHJ6*02' '9 IGHV1-2*04 ~ IGHJ6*03')
     reads '50 IGHV1-2*02 ~ IGHJ6' >genes.tsv
     refuses 1 'no call of one allele' haplocall genes.tsv
     reads '20 IGHV1-2*02 IGHD2-2*0'{1,2}' IGHJ4*02' '90 IGHV1-2*02 IGHD2-2*01,IGHD2-2*02 IGHJ4*02' >tied.tsv

@@ -1,8 +1,9 @@
-#include "genotype/haplotype/calls.h"
-
+/* A clone comes from one recombination, so it is one observation of which genes lie together. Each
+ * counts once, with the calls that most of its junctions have. */
 #include "base/hash.h"
 #include "base/hash_set.h"
 #include "base/sort.h"
+#include "genotype/haplotype/stages.h"
 #include "germline/row_locus.h"
 #include "io/table/columns.h"
 #include "io/table/rows.h"
@@ -12,7 +13,9 @@
 #include "seq/gapped.h"
 
 typedef struct {
-    const CallColumns *columns;
+    const HaplotypeSettings *columns;
+    const DMarkers *markers;
+    Dict *keys;
     LocusColumns locus;
     int clone_id, chimeric, read, germline;
     CallCounts result;
@@ -21,27 +24,28 @@ typedef struct {
     VEC(KinshipChain) chains;
     VEC(uint32_t) calls;
     VEC(Arena) arenas;
-} Reading;
+} CallReading;
 
 /* A row of the chunk in hand. */
 typedef struct {
     size_t start, group_len, len; /* of its key, in the worker's text */
     uint64_t hash, ruled_out;
     KinshipChain chain; /* its v_gene is 0 if the row counts by itself */
-} Pending;
+} PendingCalls;
 
 typedef struct {
     Buf text, alignment;
     Arena kept;
-    VEC(Pending) pending;
+    VEC(PendingCalls) pending;
     VEC(uint64_t) identities; /* of the pending rows that have a chain */
     VEC(bool) fresh;
-} Worker;
+} CallWorker;
 
 /* A junction with a D tells its clone. Without one a clone_id tells more, or else the mutations. */
-static KinshipChain read_chain(const Reading *reading, const Row *row, Str group, Worker *worker)
+static KinshipChain read_chain(const CallReading *reading, const Row *row, Str group,
+                               CallWorker *worker)
 {
-    const CallColumns *columns = reading->columns;
+    const HaplotypeSettings *columns = reading->columns;
     Str junction = row_text(row, columns->junction), id = row_text(row, reading->clone_id);
     Locus locus = row_locus(row, reading->locus);
     if (junction.len > UINT8_MAX)
@@ -70,17 +74,18 @@ static KinshipChain read_chain(const Reading *reading, const Row *row, Str group
 static void read_row(const void *context, void *state, const Row *row, Buf *out)
 {
     (void)out;
-    const Reading *reading = context;
-    const CallColumns *columns = reading->columns;
-    Worker *worker = state;
+    const CallReading *reading = context;
+    const HaplotypeSettings *columns = reading->columns;
+    CallWorker *worker = state;
     if (row_is_chimeric(row, reading->chimeric)) {
         tally(CHIMERIC_READ);
         return;
     }
     Str d_call = row_text(row, columns->d_call), junction = row_text(row, columns->junction);
     Buf *text = &worker->text;
-    Pending key = {text->len, .ruled_out = d_markers_rule_out(columns->markers, d_call, junction)};
-    groups_key(columns->groups, row, text);
+    PendingCalls key = {text->len,
+                        .ruled_out = d_markers_rule_out(reading->markers, d_call, junction)};
+    groups_key(&columns->groups, row, text);
     key.group_len = text->len - key.start;
     cell_str(text, row_text(row, columns->v_call));
     cell_str(text, d_call);
@@ -101,38 +106,39 @@ static void read_row(const void *context, void *state, const Row *row, Buf *out)
     vec_push(&worker->pending, key);
 }
 
-static uint32_t number_of_calls(CallCounts *result, const Pending *key, const char *text)
+static uint32_t number_of_calls(CallReading *reading, const PendingCalls *key, const char *text)
 {
-    uint32_t number = dict_add_hashed(&result->keys, (Str){text + key->start, key->len}, key->hash);
-    if (number == result->calls.len) {
-        Str kept = result->keys.keys.at[number], cells = str_slice(kept, key->group_len, kept.len);
-        Calls calls = {str_slice(kept, 0, key->group_len), .ruled_out = key->ruled_out};
+    uint32_t number = dict_add_hashed(reading->keys, (Str){text + key->start, key->len}, key->hash);
+    if (number == reading->result.len) {
+        Str kept = reading->keys->keys.at[number],
+            cells = str_slice(kept, key->group_len, kept.len);
+        CallCount calls = {str_slice(kept, 0, key->group_len), .ruled_out = key->ruled_out};
         str_next(&cells, '\t', &calls.v);
         str_next(&cells, '\t', &calls.d);
         str_next(&cells, '\t', &calls.j);
-        vec_push(&result->calls, calls);
+        vec_push(&reading->result, calls);
     }
     return number;
 }
 
 static void commit(void *context, void *state)
 {
-    Reading *reading = context;
-    Worker *worker = state;
+    CallReading *reading = context;
+    CallWorker *worker = state;
     vec_reserve(&worker->fresh, worker->identities.len);
     hash_set_add(&reading->seen, worker->identities.at, worker->identities.len, worker->fresh.at);
     for (size_t i = 0; i < worker->pending.len; i++)
-        dict_prefetch(&reading->result.keys, worker->pending.at[i].hash);
+        dict_prefetch(reading->keys, worker->pending.at[i].hash);
     for (size_t i = 0, identity = 0; i < worker->pending.len; i++) {
-        const Pending *key = &worker->pending.at[i];
+        const PendingCalls *key = &worker->pending.at[i];
         if (key->chain.v_gene && !worker->fresh.at[identity++])
             continue;
-        uint32_t calls = number_of_calls(&reading->result, key, worker->text.at);
+        uint32_t calls = number_of_calls(reading, key, worker->text.at);
         if (key->chain.v_gene) {
             vec_push(&reading->chains, key->chain);
             vec_push(&reading->calls, calls);
         } else {
-            reading->result.calls.at[calls].reads++;
+            reading->result.at[calls].reads++;
         }
     }
     worker->pending.len = worker->identities.len = worker->text.len = 0;
@@ -140,8 +146,8 @@ static void commit(void *context, void *state)
 
 static void finish(void *context, void *state)
 {
-    Worker *worker = state;
-    vec_push(&((Reading *)context)->arenas, worker->kept);
+    CallWorker *worker = state;
+    vec_push(&((CallReading *)context)->arenas, worker->kept);
     buf_free(&worker->text);
     buf_free(&worker->alignment);
     vec_free(&worker->pending);
@@ -151,7 +157,7 @@ static void finish(void *context, void *state)
 
 /* The commonest calls of a clone's members. The least tiebreak settles a tie. `votes`, by calls, is
  * left at 0. */
-static uint32_t elect_calls(const Reading *reading, const uint32_t *members, size_t count,
+static uint32_t elect_calls(const CallReading *reading, const uint32_t *members, size_t count,
                             uint32_t *votes)
 {
     const uint32_t *calls = reading->calls.at;
@@ -169,16 +175,15 @@ static uint32_t elect_calls(const Reading *reading, const uint32_t *members, siz
     return calls[best];
 }
 
-static void count_clones(Reading *reading)
+static void count_clones(CallReading *reading)
 {
     size_t count = reading->chains.len;
     uint32_t *clones = kinship_clones(reading->chains.at, count, NULL);
-    uint32_t *votes = xcalloc(reading->result.calls.len, sizeof *votes);
+    uint32_t *votes = xcalloc(reading->result.len, sizeof *votes);
     Bins bins = counting_sort(clones, count, count);
     for (const uint32_t *start = bins.starts; start < bins.starts + count; start++)
         if (start[1] > *start)
-            reading->result.calls
-                .at[elect_calls(reading, bins.items + *start, start[1] - *start, votes)]
+            reading->result.at[elect_calls(reading, bins.items + *start, start[1] - *start, votes)]
                 .reads++;
     bins_free(&bins);
     free(votes);
@@ -188,21 +193,24 @@ static void count_clones(Reading *reading)
 /* A group's cells lead the key that the calls lie in, which ends with a NUL. */
 static int by_key(const void *left, const void *right)
 {
-    return strcmp(((const Calls *)left)->group.at, ((const Calls *)right)->group.at);
+    return strcmp(((const CallCount *)left)->group.at, ((const CallCount *)right)->group.at);
 }
 
-CallCounts call_counts_read(Table *table, const CallColumns *columns)
+CallCounts call_counts_read(Table *table, const HaplotypeSettings *settings,
+                            const DMarkers *markers, Dict *keys)
 {
-    Reading reading = {columns,
-                       find_locus_columns(table),
-                       table_find(table, "clone_id"),
-                       find_chimeric_column(table),
-                       table_find(table, "sequence_alignment"),
-                       table_find_first(table, "germline_alignment_d_mask|germline_alignment")};
-    rows_run(
-        table,
-        &(RowJob){&reading, sizeof(Worker), .row = read_row, .commit = commit, .finish = finish},
-        NULL);
+    CallReading reading = {settings,
+                           markers,
+                           keys,
+                           find_locus_columns(table),
+                           table_find(table, "clone_id"),
+                           find_chimeric_column(table),
+                           table_find(table, "sequence_alignment"),
+                           table_find_first(table, "germline_alignment_d_mask|germline_alignment")};
+    rows_run(table,
+             &(RowJob){&reading, sizeof(CallWorker), .row = read_row, .commit = commit,
+                       .finish = finish},
+             NULL);
     hash_set_free(&reading.seen);
     count_clones(&reading);
     vec_free(&reading.chains);
@@ -213,16 +221,10 @@ CallCounts call_counts_read(Table *table, const CallColumns *columns)
 
     CallCounts result = reading.result;
     size_t kept = 0;
-    for (size_t i = 0; i < result.calls.len; i++)
-        if (result.calls.at[i].reads)
-            result.calls.at[kept++] = result.calls.at[i];
-    result.calls.len = kept;
-    sort_items(result.calls.at, kept, sizeof(Calls), by_key);
+    for (size_t i = 0; i < result.len; i++)
+        if (result.at[i].reads)
+            result.at[kept++] = result.at[i];
+    result.len = kept;
+    sort_items(result.at, kept, sizeof(CallCount), by_key);
     return result;
-}
-
-void call_counts_free(CallCounts *counts)
-{
-    vec_free(&counts->calls);
-    dict_free(&counts->keys);
 }

@@ -1,6 +1,4 @@
-#include "genotype/haplotype/d_markers.h"
-
-#include "genotype/haplotype/parameters.h"
+#include "genotype/haplotype/stages.h"
 #include "seq/allele.h"
 #include "seq/bases.h"
 
@@ -10,18 +8,13 @@ typedef struct {
     uint32_t code; /* of its word, two bits a base */
     uint64_t rules_out;
     bool shows_gene;
-} Marker;
+} DMarker;
 
-typedef struct {
+typedef struct AlleleMarkers {
     uint64_t bit; /* among its gene's alleles */
-    VEC(Marker) markers;
+    DMarker *first, *end;
     uint64_t sieve[SIEVE_BITS / 64]; /* a bit for the last bases of each marker */
-} Marked;
-
-struct DMarkers {
-    const Germline *germline;
-    Marked *alleles; /* by Allele.index */
-};
+} AlleleMarkers;
 
 static uint64_t sister_bit(size_t place)
 {
@@ -48,12 +41,13 @@ static bool other_gene_may_give(const Allele *own, AlleleList all, const char *w
     return false;
 }
 
-static void mark_allele(Marked *marked, const Allele *allele, AlleleList sisters, AlleleList all)
+static void mark_allele(AlleleMarkers *own, const Allele *allele, AlleleList sisters,
+                        AlleleList all)
 {
     Str bases = allele->bases;
     for (size_t start = 0; start + HAPLOTYPE.marker_length <= bases.len; start++) {
         Str word = {bases.at + start, HAPLOTYPE.marker_length};
-        Marker marker = {.shows_gene = !other_gene_may_give(allele, all, word.at)};
+        DMarker marker = {.shows_gene = !other_gene_may_give(allele, all, word.at)};
         for (size_t i = 0; i < sisters.len; i++)
             if (!may_give(sisters.at[i], word.at))
                 marker.rules_out |= sister_bit(i);
@@ -61,62 +55,52 @@ static void mark_allele(Marked *marked, const Allele *allele, AlleleList sisters
             continue;
         for (size_t i = 0; i < HAPLOTYPE.marker_length; i++)
             marker.code = 4 * marker.code + base_code(word.at[i]);
-        marked->sieve[marker.code % SIEVE_BITS / 64] |= 1ULL << marker.code % 64;
-        vec_push(&marked->markers, marker);
+        own->sieve[marker.code % SIEVE_BITS / 64] |= 1ULL << marker.code % 64;
+        *own->end++ = marker;
     }
 }
 
-DMarkers *d_markers_new(const Germline *germline)
+DMarkers d_markers_new(const Germline *germline)
 {
-    DMarkers *markers = xmalloc(1, sizeof *markers);
-    *markers = (DMarkers){germline, xcalloc(germline_alleles(germline).len, sizeof(Marked))};
+    DMarkers markers = {germline};
+    size_t count = germline_alleles(germline).len, size = sizeof *markers.alleles;
+    markers.alleles = memset(arena_alloc(&markers.arena, count, size), 0, count * size);
     AlleleList all = germline_select(germline, 'D', LOCUS_ANY);
     for (size_t first = 0, end = 0; first < all.len; first = end) {
         while (end < all.len && str_equal(all.at[end]->gene, all.at[first]->gene))
             end++;
         for (size_t i = first; i < end; i++) {
-            Marked *marked = &markers->alleles[all.at[i]->index];
-            marked->bit = sister_bit(i - first);
-            mark_allele(marked, all.at[i], (AlleleList){all.at + first, end - first}, all);
+            AlleleMarkers *own = arena_alloc(&markers.arena, 1, sizeof *own);
+            DMarker *room = arena_alloc(&markers.arena, all.at[i]->bases.len, sizeof *room);
+            *own = (AlleleMarkers){sister_bit(i - first), room, room};
+            mark_allele(own, all.at[i], (AlleleList){all.at + first, end - first}, all);
+            markers.alleles[all.at[i]->index] = own;
         }
     }
     return markers;
 }
 
-void d_markers_free(DMarkers *markers)
+static const AlleleMarkers *find_markers(const DMarkers *markers, Str name)
 {
-    for (size_t i = 0; i < germline_alleles(markers->germline).len; i++)
-        vec_free(&markers->alleles[i].markers);
-    free(markers->alleles);
-    free(markers);
-}
-
-static const Marked *find_marked(const DMarkers *markers, Str name)
-{
-    const Allele *allele = markers ? germline_find(markers->germline, name) : NULL;
-    return allele ? &markers->alleles[allele->index] : NULL;
+    const Allele *allele = markers->germline ? germline_find(markers->germline, name) : NULL;
+    return allele ? markers->alleles[allele->index] : NULL;
 }
 
 uint64_t d_markers_rule_out(const DMarkers *markers, Str d_call, Str junction)
 {
-    const Marked *marked = find_marked(markers, call_first(d_call));
+    const AlleleMarkers *own = find_markers(markers, call_first(d_call));
     uint64_t ruled_out = 0;
-    bool shown = !marked || junction.len == 0;
-    uint32_t code = 0;
-    for (size_t end = 1; marked && end <= junction.len; end++) {
-        code =
-            (4 * code + base_code(junction.at[end - 1]) % 4) % (1U << 2 * HAPLOTYPE.marker_length);
-        if (!(marked->sieve[code % SIEVE_BITS / 64] >> code % 64 & 1) ||
-            end < HAPLOTYPE.marker_length)
+    bool shown = !own || junction.len == 0;
+    uint32_t code = 0, mask = (1U << 2 * HAPLOTYPE.marker_length) - 1;
+    for (size_t i = 0, run = 0; own && i < junction.len; i++) {
+        unsigned base = base_code(junction.at[i]);
+        code = (4 * code + base % 4) & mask;
+        run = base == BASE_OTHER ? 0 : run + 1;
+        if (!(own->sieve[code % SIEVE_BITS / 64] >> code % 64 & 1) || run < HAPLOTYPE.marker_length)
             continue;
-        const Marker *marker = marked->markers.at, *last = marker + marked->markers.len - 1;
-        while (marker < last && marker->code != code)
-            marker++;
-        bool news = marker->rules_out & ~ruled_out || (marker->shows_gene && !shown);
-        if (marker->code == code && news &&
-            only_acgt(str_slice(junction, end - HAPLOTYPE.marker_length, end))) {
-            ruled_out |= marker->rules_out;
-            shown |= marker->shows_gene;
+        for (const DMarker *marker = own->first; marker < own->end; marker++) {
+            ruled_out |= marker->code == code ? marker->rules_out : 0;
+            shown |= (marker->code == code) & marker->shows_gene;
         }
     }
     return ruled_out | (shown ? 0 : D_GENE_IN_DOUBT);
@@ -124,6 +108,6 @@ uint64_t d_markers_rule_out(const DMarkers *markers, Str d_call, Str junction)
 
 uint64_t d_markers_bit(const DMarkers *markers, Str name)
 {
-    const Marked *marked = find_marked(markers, name);
-    return marked ? marked->bit : 0;
+    const AlleleMarkers *own = find_markers(markers, name);
+    return own ? own->bit : 0;
 }

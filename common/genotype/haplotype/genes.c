@@ -1,40 +1,48 @@
-#include "genotype/haplotype/genes.h"
-
-#include "base/number.h"
-#include "genotype/haplotype/parameters.h"
+/* Which alleles of each gene lie on each of an anchor's two chromosomes. Odds are log10. */
+#include "genotype/haplotype/stages.h"
+#include "io/table/cells.h"
 #include "seq/allele.h"
 
-#include <math.h>
+#include <gsl/gsl_sf_gamma.h>
 
 /* The reads with one call, which names an allele or several that they cannot tell apart. */
 typedef struct {
     Str call;
-    uint64_t genes; /* a bit for each, by hash, to skip most comparisons */
-    int64_t total, reads[2];
-} Class;
+    uint64_t genes;         /* a bit for each, by hash, to skip most comparisons */
+    double total, reads[2]; /* with any J or D, and with each allele of the anchor */
+} CallClass;
 
-typedef VEC(Class) Classes;
-typedef VEC(const Class *) ClassList;
+typedef VEC(CallClass) CallClasses;
 
+/* A class under the name of one of its genes or alleles. */
 typedef struct {
-    ClassList anchored; /* its classes that have reads with an anchor allele */
-    int64_t total;      /* its reads with any J or D */
-} GeneClasses;
+    Str name;
+    const CallClass *class;
+} NamedClass;
+
+typedef VEC(NamedClass) NamedClasses;
+
+enum { ON_BOTH = 2 };
 
 typedef struct {
     const HaplotypeSettings *settings;
-    double share[2]; /* of the anchor's alleles */
-    Haplotype *result;
-} Inference;
-
-const char *gene_state_name(GeneState state)
-{
-    return (const char *[]){"unknown", "present", "deleted"}[state];
-}
+    const Anchor *anchor;
+    Str group;
+    /* log10 chance of each anchor allele, for a gene on either chromosome alone, or ON_BOTH. */
+    double chances[3][2];
+    PhasingSummary summary;
+} Linking;
 
 static int by_text(const void *left, const void *right)
 {
     return str_compare(*(const Str *)left, *(const Str *)right);
+}
+
+static int by_name_and_class(const void *left, const void *right)
+{
+    const NamedClass *a = left, *b = right;
+    return str_equal(a->name, b->name) ? COMPARE(a->class, b->class)
+                                       : str_compare(a->name, b->name);
 }
 
 /* The call's names in order, without orphons: these lie outside the locus and do not recombine. */
@@ -45,7 +53,7 @@ static uint64_t tidy_call(Str call, Buf *out)
         if (!allele_is_orphon(name))
             vec_push(&names, name);
     sort_items(names.at, names.len, sizeof *names.at, by_text);
-    uint64_t genes = 0;
+    uint64_t genes = out->len = 0;
     for (size_t i = 0; i < names.len; i++) {
         if (i && str_equal(names.at[i], names.at[i - 1]))
             continue;
@@ -57,30 +65,27 @@ static uint64_t tidy_call(Str call, Buf *out)
     return genes;
 }
 
-static Classes count_classes(CallsList calls, const Anchor *anchor, char segment, Dict *tidied)
+static CallClasses count_classes(CallCounts calls, const Anchor *anchor, char segment, Dict *tidied)
 {
-    Classes classes = {0};
+    CallClasses classes = {xcalloc(calls.len, sizeof(CallClass))};
     Dict as_written = {0};
     uint32_t *class_of = xcalloc(calls.len, sizeof *class_of);
     Buf text = {0};
-    for (const Calls *row = calls.at; row < calls.at + calls.len; row++) {
+    for (const CallCount *row = calls.at; row < calls.at + calls.len; row++) {
         Str call = segment == 'V' ? row->v : row->d;
         if (!str_equal(allele_locus(row->j.len ? row->j : row->d), allele_locus(anchor->gene)))
             continue;
         size_t known = as_written.keys.len, written = dict_add(&as_written, call);
         if (written == known) {
-            text.len = 0;
             uint64_t genes = tidy_call(call, &text);
             class_of[written] = dict_add(tidied, buf_view(&text));
             if (class_of[written] == classes.len)
-                vec_push(&classes, (Class){tidied->keys.at[class_of[written]], genes});
+                classes.at[classes.len++] = (CallClass){tidied->keys.at[class_of[written]], genes};
         }
-        if (class_of[written] >= classes.len)
-            continue;
         int side = anchor_side(anchor, row);
-        classes.at[class_of[written]].total += row->reads;
+        classes.at[class_of[written]].total += (double)row->reads;
         if (side >= 0 && !(segment == 'D' && row->ruled_out & D_GENE_IN_DOUBT))
-            classes.at[class_of[written]].reads[side] += row->reads;
+            classes.at[class_of[written]].reads[side] += (double)row->reads;
     }
     buf_free(&text);
     free(class_of);
@@ -108,223 +113,224 @@ static bool names_several(Str call)
 
 /* Alleles that no read tells apart, such as those of a duplicated gene, count as one. To drop their
  * reads would make the gene look deleted. */
-static bool stands_alone(const Class *class, const Classes *classes)
+static bool stands_alone(const CallClass *class, CallClasses classes)
 {
     if (!names_several(class->call) && allele_gene(class->call).len < class->call.len)
         return true;
-    double needed = HAPLOTYPE.narrower_share * (double)class->total;
-    for (const Class *other = classes->at; other < classes->at + classes->len; other++)
+    if (names_several(class->call) && class->reads[0] + class->reads[1] == 0)
+        return false;
+    double needed = HAPLOTYPE.narrower_share * class->total;
+    for (const CallClass *other = classes.at; other < classes.at + classes.len && needed > 0;
+         other++)
         if (other != class && other->genes && !(other->genes & ~class->genes) &&
-            lies_within(other->call, class->call)) {
-            needed -= (double)other->total;
-            if (needed <= 0)
-                return false;
-        }
-    return true;
+            lies_within(other->call, class->call))
+            needed -= other->total;
+    return needed > 0;
 }
 
-/* log10 likelihood ratio for these reads coming from chromosome `side`, alone or with the other,
- * against the other alone. */
-static double odds_of_lying_on(const Inference *inference, const int64_t reads[2], int side)
+static void set_chances(Linking *linking, double chimeras)
 {
-    double here = (double)reads[side], there = (double)reads[!side];
-    double wrong = log10(inference->settings->error), right = log10(1 - inference->settings->error);
-    double both = here * log10(inference->share[side]) + there * log10(inference->share[!side]);
-    return fmax(both, here * right + there * wrong) - (here * wrong + there * right);
-}
-
-static void list_alleles(const Inference *inference, Str gene, ClassList kept, int side,
-                         Chromosome *chromosome)
-{
-    Dict names = {0};
-    VEC(int64_t) reads = {0};
-    for (size_t i = 0; i < kept.len; i++) {
-        chromosome->ambiguous |= names_several(kept.at[i]->call);
-        for (Str rest = kept.at[i]->call, name; str_next(&rest, ',', &name);) {
-            if (!str_equal(allele_gene(name), gene))
-                continue;
-            uint32_t number = dict_add(&names, name);
-            if (number >= reads.len)
-                vec_push(&reads, 0);
-            reads.at[number] += kept.at[i]->reads[side];
-        }
-    }
-    uint32_t *order = dict_sorted(&names);
-    Buf alleles = {0}, counts = {0};
-    for (size_t i = 0; i < reads.len; i++) {
-        buf_fill(&alleles, ',', i > 0);
-        buf_str(&alleles, names.keys.at[order[i]]);
-        buf_fill(&counts, ',', i > 0);
-        buf_integer(&counts, reads.at[order[i]]);
-    }
-    chromosome->alleles = str_keep(&inference->result->text, buf_view(&alleles));
-    chromosome->counts = str_keep(&inference->result->text, buf_view(&counts));
-    buf_free(&alleles);
-    buf_free(&counts);
-    free(order);
-    vec_free(&reads);
-    dict_free(&names);
-}
-
-/* log10 likelihood ratio for a chromosome's second allele being another copy of the gene, as much
- * used as the first, against its reads being miscalls of the first. */
-static double odds_of_second_copy(int64_t first, int64_t second)
-{
-    return (double)second * log10(0.5 / HAPLOTYPE.least_allele_share) +
-           (double)first * log10(0.5 / (1 - HAPLOTYPE.least_allele_share));
-}
-
-/* The classes that lie on a chromosome with odds over `bar`, less the likely miscalls. Lowers
- * `confidence` to that of the choice between a second copy and miscalls. */
-static ClassList place_classes(const Inference *inference, ClassList classes, int side, double bar,
-                               double *confidence)
-{
-    ClassList placed = {0};
-    int64_t total = 0, most = 0;
-    for (size_t i = 0; i < classes.len; i++)
-        if (odds_of_lying_on(inference, classes.at[i]->reads, side) > bar) {
-            vec_push(&placed, classes.at[i]);
-            total += classes.at[i]->reads[side];
-            most = MAX(most, classes.at[i]->reads[side]);
-        }
-    double least = fmin(fmax(HAPLOTYPE.least_allele_share * (double)total, 2), (double)most);
-    size_t kept = 0;
-    for (size_t i = 0, leaders = 0; i < placed.len; i++) {
-        int64_t reads = placed.at[i]->reads[side];
-        if ((double)reads < least)
-            continue;
-        bool leads = reads == most && leaders++ == 0;
-        double odds = leads ? INFINITY : odds_of_second_copy(most, reads);
-        *confidence = fmin(*confidence, fabs(odds));
-        if (odds > 0)
-            placed.at[kept++] = placed.at[i];
-    }
-    placed.len = kept;
-    return placed;
-}
-
-/* log10 likelihood ratio for the gene's being deleted from a chromosome. Reads that may be another
- * gene's could show it to be there, but cannot show that it would have been seen. */
-static double odds_of_deletion(const Inference *inference, ClassList classes, int side)
-{
-    int64_t reads[2] = {0};
-    for (size_t i = 0; i < classes.len; i++) {
-        reads[side] += classes.at[i]->reads[side];
-        reads[!side] += call_sole_gene(classes.at[i]->call).len ? classes.at[i]->reads[!side] : 0;
-    }
-    return -odds_of_lying_on(inference, reads, side);
-}
-
-/* log10 likelihood ratio against a chromosome's reads of an allele all being miscalls, where the
- * allele is as rare among the gene's reads as miscalls are. */
-static double odds_against_miscalls(const Class *class, int64_t gene_total, int side)
-{
-    double share = (double)class->total / (double)gene_total;
-    return share < HAPLOTYPE.least_allele_share ? -(double)class->reads[side] * log10(share)
-                                                : INFINITY;
-}
-
-/* An allele that is named by its sequence (seq/allele.h) has a gene name of its own, so the other
- * chromosome's allele of the same gene would go by another. */
-static bool gene_is_known(ClassList classes)
-{
-    return !str_contains(classes.at[0]->call, STR("*x"));
-}
-
-static GeneHaplotype phase_gene(const Inference *inference, Str gene, const GeneClasses *own)
-{
-    GeneHaplotype result = {str_keep(&inference->result->text, gene)};
-    ClassList classes = own->anchored;
-    int64_t reads[2] = {0};
-    for (size_t i = 0; i < classes.len; i++)
-        for (int side = 0; side < 2; side++)
-            reads[side] += classes.at[i]->reads[side];
-
-    ClassList placed[2];
+    const int64_t *reads = linking->anchor->reads;
     for (int side = 0; side < 2; side++) {
-        double absent = odds_of_deletion(inference, classes, side),
-               bar = inference->settings->confidence;
-        /* A few strays do not outweigh a deletion; an allele of the chromosome's own does. */
-        result.on[side] = (Chromosome){GENE_PRESENT, .reads = reads[side], .confidence = INFINITY};
-        placed[side] = place_classes(inference, classes, side, absent >= bar ? bar : 0,
-                                     &result.on[side].confidence);
-        if (placed[side].len == 0) {
-            result.on[side].state = classes.len && absent >= bar && gene_is_known(classes)
-                                        ? GENE_DELETED
-                                        : GENE_UNKNOWN;
-            result.on[side].confidence = classes.len ? fmax(absent, 0) : NAN;
-        }
-        list_alleles(inference, gene, placed[side], side, &result.on[side]);
+        double share = (double)reads[side] / (double)(reads[0] + reads[1]);
+        double stray = linking->settings->error + chimeras * share;
+        linking->chances[ON_BOTH][side] = log10(share);
+        linking->chances[!side][side] = log10(stray);
+        linking->chances[!side][!side] = log10(1 - stray);
     }
-    for (int side = 0; side < 2; side++)
-        for (int list = 0; list < 2 && placed[side].len; list++)
-            for (size_t i = 0; i < placed[list].len; i++) {
-                double odds = odds_of_lying_on(inference, placed[list].at[i]->reads, side);
-                double sure = fabs(odds);
-                if (list == side)
-                    sure = fmin(sure, odds_against_miscalls(placed[list].at[i], own->total, side));
-                result.on[side].confidence = fmin(result.on[side].confidence, sure);
-            }
-    for (size_t i = 0; i < classes.len; i++) {
-        double one = odds_of_lying_on(inference, classes.at[i]->reads, 0);
-        double other = odds_of_lying_on(inference, classes.at[i]->reads, 1);
-        inference->result->n_separated += fmin(one, other) <= -HAPLOTYPE_CONFIDENT;
-        inference->result->n_shared += fmin(one, other) >= HAPLOTYPE_CONFIDENT;
-    }
-    vec_free(&placed[0]);
-    vec_free(&placed[1]);
-    return result;
 }
 
-static void phase_segment(const Inference *inference, CallsList calls, const Anchor *anchor,
-                          char segment)
+static double log_likelihood(const Linking *linking, const double reads[2], int place)
 {
-    Dict tidied = {0}, genes = {0};
-    Classes classes = count_classes(calls, anchor, segment, &tidied);
-    VEC(GeneClasses) of_gene = {0};
-    for (const Class *class = classes.at; class && class < classes.at + classes.len; class ++) {
-        bool anchored = class->reads[0] + class->reads[1] > 0;
-        if ((!anchored && names_several(class->call)) || !stands_alone(class, &classes))
-            continue;
-        uint32_t previous = DICT_ABSENT;
-        for (Str rest = class->call, name; str_next(&rest, ',', &name);) {
-            uint32_t gene = dict_add(&genes, allele_gene(name));
-            if (gene >= of_gene.len)
-                vec_push(&of_gene, (GeneClasses){0});
-            if (gene == previous)
+    return reads[0] * linking->chances[place][0] + reads[1] * linking->chances[place][1];
+}
+
+/* The share of chimeras, in percent steps, with the greatest likelihood. Half of the alleles are
+ * taken to lie on both chromosomes, and some of these to be split in a beta-distributed ratio. */
+static void fit_chimeras(Linking *linking, CallClasses classes)
+{
+    double greatest = -INFINITY, shape = HAPLOTYPE.uneven_shape,
+           scale = gsl_sf_lnbeta(shape, shape);
+    for (int percent = 0; percent <= 100 * HAPLOTYPE.most_chimeras; percent++) {
+        set_chances(linking, percent / 100.0);
+        double sum = 0;
+        for (const CallClass *class = classes.at; class < classes.at + classes.len; class ++) {
+            if (class->reads[0] + class->reads[1] < 2)
                 continue;
-            previous = gene;
-            of_gene.at[gene].total += class->total;
-            if (anchored)
-                vec_push(&of_gene.at[gene].anchored, class);
+            double uneven =
+                (gsl_sf_lnbeta(class->reads[0] + shape, class->reads[1] + shape) - scale) / M_LN10;
+            double ratio = HAPLOTYPE.uneven_share;
+            for (int place = 0; place <= ON_BOTH; place++)
+                ratio += (place == ON_BOTH ? 1 - HAPLOTYPE.uneven_share : 0.5) *
+                         exp10(log_likelihood(linking, class->reads, place) - uneven);
+            sum += log(ratio);
+        }
+        if (sum > greatest + 1e-9) {
+            greatest = sum;
+            linking->summary.chimeras = percent / 100.0;
         }
     }
-    uint32_t *order = dict_sorted(&genes);
-    for (size_t i = 0; i < of_gene.len; i++) {
-        GeneHaplotype gene = phase_gene(inference, genes.keys.at[order[i]], &of_gene.at[order[i]]);
-        vec_push(&inference->result->genes, gene);
-        vec_free(&of_gene.at[order[i]].anchored);
+    set_chances(linking, linking->summary.chimeras);
+}
+
+/* For these reads coming from chromosome `side`, alone or with the other, against the other alone.
+ */
+static double odds_of_lying_on(const Linking *linking, const double reads[2], int side)
+{
+    return fmax(log_likelihood(linking, reads, side), log_likelihood(linking, reads, ON_BOTH)) -
+           log_likelihood(linking, reads, !side);
+}
+
+/* A class's reads from one chromosome, with any J or D. */
+static double usage_on(const CallClass *class, int side)
+{
+    return class->total * class->reads[side] / fmax(class->reads[0] + class->reads[1], 1);
+}
+
+/* For a chromosome's second allele being a copy of the gene, against its reads being strays or
+ * miscalls of the first. Where few reads have the anchor, the others help to tell in what ratio
+ * the two are used. */
+static double odds_of_second_copy(const Linking *linking, const CallClass *first,
+                                  const CallClass *second, int side)
+{
+    double overall = usage_on(second, side) / (usage_on(first, side) + usage_on(second, side));
+    double both = first->reads[side] + second->reads[side], worth = HAPLOTYPE.overall_worth;
+    double share = (second->reads[side] + worth * overall) / (both + worth);
+    double each = share * log10(0.5 / HAPLOTYPE.miscall_share) +
+                  (1 - share) * log10(0.5 / (1 - HAPLOTYPE.miscall_share));
+    return HAPLOTYPE.second_copy_odds +
+           fmin(both * each, odds_of_lying_on(linking, second->reads, side));
+}
+
+/* Adds the class under each of its alleles of the gene. */
+static void add_alleles(NamedClasses *alleles, NamedClass gene)
+{
+    for (Str rest = gene.class->call, name; str_next(&rest, ',', &name);)
+        if (str_equal(allele_gene(name), gene.name))
+            vec_push(alleles, (NamedClass){name, gene.class});
+}
+
+/* Lists the alleles on a chromosome whose odds of lying there exceed `bar`, and returns the weakest
+ * odds behind that list. */
+static double place_alleles(const Linking *linking, NamedClasses gene, int side, double bar,
+                            NamedClasses *alleles)
+{
+    const CallClass *first = NULL;
+    double total = 0;
+    for (const NamedClass *each = gene.at; each < gene.at + gene.len; each++) {
+        total += each->class->total;
+        if (odds_of_lying_on(linking, each->class->reads, side) > bar &&
+            (!first || usage_on(each->class, side) > usage_on(first, side)))
+            first = each->class;
     }
-    free(order);
-    vec_free(&of_gene);
+    double weakest = INFINITY;
+    for (const NamedClass *each = gene.at; first && each < gene.at + gene.len; each++) {
+        const CallClass *class = each->class;
+        if (class->reads[0] + class->reads[1] == 0)
+            continue;
+        double odds = class == first ? odds_of_lying_on(linking, class->reads, side)
+                                     : odds_of_second_copy(linking, first, class, side);
+        /* The reads of an allele that is as rare as miscalls are could all be miscalls. */
+        if (odds > 0 && class->total < HAPLOTYPE.miscall_share * total)
+            odds = fmin(odds, -class->reads[side] * log10(class->total / total));
+        weakest = fmin(weakest, fabs(odds));
+        if (odds > 0)
+            add_alleles(alleles, *each);
+    }
+    sort_items(alleles->at, alleles->len, sizeof *alleles->at, by_name_and_class);
+    return weakest;
+}
+
+/* A cell with each of the sorted alleles once: its name, or its reads on chromosome `side`. */
+static void cell_alleles(Buf *out, NamedClasses alleles, bool names, int side)
+{
+    for (size_t first = 0, end = 0; first < alleles.len; first = end) {
+        double reads = 0;
+        while (end < alleles.len && str_equal(alleles.at[end].name, alleles.at[first].name))
+            reads += alleles.at[end++].class->reads[side];
+        buf_fill(out, ',', first > 0);
+        if (names)
+            buf_str(out, alleles.at[first].name);
+        else
+            buf_integer(out, (int64_t)reads);
+    }
+    end_cell(out);
+}
+
+static void write_chromosome(const Linking *linking, NamedClasses gene, int side, Buf *out)
+{
+    /* Reads that may be another gene's could show that this one is here, but not that it would have
+     * been seen. */
+    double reads[2] = {0}, anchored = 0, bar = linking->settings->confidence;
+    for (const NamedClass *each = gene.at; each < gene.at + gene.len; each++) {
+        reads[side] += each->class->reads[side];
+        reads[!side] += call_sole_gene(each->class->call).len ? each->class->reads[!side] : 0;
+        anchored += each->class->reads[0] + each->class->reads[1];
+    }
+    /* A few strays do not outweigh a deletion; an allele of the chromosome's own does. */
+    double absent = -odds_of_lying_on(linking, reads, side);
+    NamedClasses alleles = {0};
+    double confidence = place_alleles(linking, gene, side, absent >= bar ? bar : 0, &alleles);
+    /* An allele that is named by its sequence (seq/allele.h) has a gene name of its own, so the
+     * other chromosome's allele of the same gene would go by another. */
+    bool deleted = absent >= bar && !str_contains(gene.at->class->call, STR("*x"));
+    bool ambiguous = false;
+    for (size_t i = 0; i < alleles.len; i++)
+        ambiguous |= names_several(alleles.at[i].class->call);
+    buf_str(out, linking->group);
+    cell_str(out, gene.at->name);
+    cell_str(out, linking->anchor->alleles[side]);
+    cell_alleles(out, alleles, true, side);
+    cell_text(out, alleles.len ? "present" : deleted ? "deleted" : "unknown");
+    cell_alleles(out, alleles, false, side);
+    cell_integer(out, (int64_t)reads[side]);
+    cell_digits(out, alleles.len ? confidence : anchored > 0 ? (absent > 0 ? absent : 0) : NAN, 4);
+    cell_bool(out, ambiguous);
+    end_row(out);
+    vec_free(&alleles);
+}
+
+static void phase_segment(Linking *linking, CallCounts calls, char segment, Buf *out)
+{
+    Dict tidied = {0};
+    CallClasses classes = count_classes(calls, linking->anchor, segment, &tidied);
+    CallClasses kept = {xmalloc(classes.len, sizeof(CallClass))};
+    for (size_t i = 0; i < classes.len; i++)
+        if (stands_alone(&classes.at[i], classes))
+            kept.at[kept.len++] = classes.at[i];
+    if (segment == 'V')
+        fit_chimeras(linking, kept);
+    NamedClasses genes = {0};
+    for (const CallClass *class = kept.at; class < kept.at + kept.len; class ++) {
+        double odds = fmin(odds_of_lying_on(linking, class->reads, 0),
+                           odds_of_lying_on(linking, class->reads, 1));
+        for (Str rest = class->call, name, previous = STR(""); str_next(&rest, ',', &name);) {
+            if (str_equal(allele_gene(name), previous))
+                continue;
+            vec_push(&genes, (NamedClass){previous = allele_gene(name), class});
+            linking->summary.n_separated += odds <= -HAPLOTYPE_CONFIDENT;
+            linking->summary.n_shared += odds >= HAPLOTYPE_CONFIDENT;
+        }
+    }
+    sort_items(genes.at, genes.len, sizeof *genes.at, by_name_and_class);
+    for (size_t first = 0, end = 0; first < genes.len; first = end) {
+        while (end < genes.len && str_equal(genes.at[end].name, genes.at[first].name))
+            end++;
+        for (int side = 0; side < 2; side++)
+            write_chromosome(linking, (NamedClasses){genes.at + first, end - first}, side, out);
+    }
+    vec_free(&genes);
+    vec_free(&kept);
     vec_free(&classes);
-    dict_free(&genes);
     dict_free(&tidied);
 }
 
-Haplotype haplotype_infer(CallsList calls, const Anchor *anchor, const HaplotypeSettings *settings)
+PhasingSummary phase_genes(CallCounts calls, const Anchor *anchor,
+                           const HaplotypeSettings *settings, Buf *out)
 {
-    Haplotype result = {0};
-    double share = (double)anchor->reads[0] / (double)(anchor->reads[0] + anchor->reads[1]);
-    Inference inference = {settings, {share, 1 - share}, &result};
-    phase_segment(&inference, calls, anchor, 'V');
+    Linking linking = {settings, anchor, calls.at->group};
+    phase_segment(&linking, calls, 'V', out);
     if (anchor->segment == 'J')
-        phase_segment(&inference, calls, anchor, 'D');
-    return result;
-}
-
-void haplotype_free(Haplotype *haplotype)
-{
-    vec_free(&haplotype->genes);
-    arena_free(&haplotype->text);
+        phase_segment(&linking, calls, 'D', out);
+    return linking.summary;
 }

@@ -1,25 +1,25 @@
-/* Phases one group after another, each locus by the best anchor that serves. haplotype.c gives
- * the method. */
+/* Phases each group's alleles, each locus by the best anchor that serves. haplotype.c gives the
+ * method. */
 #ifndef IGSIEVE_GENOTYPE_HAPLOTYPE_HAPLOTYPE_H
 #define IGSIEVE_GENOTYPE_HAPLOTYPE_HAPLOTYPE_H
 
-#include "genotype/haplotype/genes.h"
+#include "germline/germline.h"
+#include "io/table/groups.h"
+
+#define HAPLOTYPE_CONFIDENT 3.0 /* log10 odds; RAbHIT's bar for a deletion */
 
 typedef struct {
-    HaplotypeSettings settings;
-    double least_share;      /* as for anchors_survey() */
-    const DMarkers *markers; /* or NULL */
-    const char *anchor_gene; /* the only one to try, or NULL for all */
-    void (*write)(Str group, const Anchor *anchor, const Haplotype *haplotype, Buf *out);
+    GroupColumns groups;
+    int v_call, d_call, j_call, junction; /* all but the first may be NO_COLUMN */
+    bool every_read;                      /* counts, and not each clone */
+    const char *anchor_gene;              /* the only one to try, or NULL for all */
+    double least_share;                   /* of an anchor's rarer allele */
+    double error;      /* the share of reads that name the wrong anchor allele, chimeras aside */
+    double confidence; /* the log10 likelihood ratio that a deletion needs */
+} HaplotypeSettings;
 
-    /* The rest starts as zeros. */
-    bool phased; /* some locus of some group was */
-    Buf problem; /* the latest is held back, as it may end the program */
-} Phasing;
-
-/* `group` is as from groups_key(). A locus without an anchor gets a notice that says why. */
-void phasing_add(Phasing *phasing, Str group, CallsList calls, Buf *out);
-/* Stops the program if there were groups and none was phased. */
-void phasing_finish(Phasing *phasing);
+/* Reads the table and writes the program's output. A locus without an anchor gets a warning that
+ * says why, and the program stops if there were groups and none was phased. */
+void haplotypes_write(Table *table, const HaplotypeSettings *settings, const Germline *germline);
 
 #endif
