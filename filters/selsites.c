@@ -19,8 +19,9 @@ static const Option OPTIONS[] = {OPTION_BY(&by),
                                  OPTION_GERMLINE(&germline_paths),
                                  {0}};
 
-static const Program PROGRAM = {
-    "selsites", "[FILE...]", "Estimate selection strength at each codon of the V gene.", OPTIONS};
+static const Program PROGRAM = {"selsites", "[FILE...]",
+                                "SigmaEstimate selection strength at each codon of the V gene.",
+                                OPTIONS};
 
 typedef struct {
     Dict keys;

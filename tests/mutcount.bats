@@ -213,3 +213,9 @@ counts() {
     done
     holds "abs($(vdjsim -q -n 1500 --mutation 0 --errors 0.01 | mutcount -q | by_name "$mean") - 1) < 0.15"
 }
+
+@test "under a model without hot spots the error score stays small" {
+    { tsv 'kmer mutability A C G T' && printf '%s\t1\t1\t1\t1\t1\n' {A,C,G,T}{A,C,G,T}{A,C,G,T}{A,C,G,T}{A,C,G,T}; } >flat.tsv
+    shmsim -m flat.tsv -a IGHV3-23 -c 200 -n 5 | mutcount -m flat.tsv |
+        by_name '{ squares += v("mu_error_score") ^ 2 } END { exit !(squares / NR > 1 && squares / NR < 200) }'
+}

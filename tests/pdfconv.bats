@@ -199,6 +199,7 @@ coverage() {
         airrcat --set $claim counts.tsv | selpdf -q | pdfconv -q --independent --report report.tsv >groups.tsv
         same "$(by_name "$significant" groups.tsv)" 0
         grep -q 'warning.read_errors.*these reads: most' report.tsv
+        by_name 'v("pooled_ci_upper") - v("pooled_ci_lower") > 50 || v("pooled_ci_upper") == "" { exit 1 }' groups.tsv
     done
     # Ten times the errors that reads without qualities are expected to have.
     same "$(vdjsim -q -n 2000 --mutation 0 --errors 0.02 | mutcount -q | selpdf -q | pdfconv -q --independent | by_name "$significant")" 0
@@ -237,4 +238,9 @@ coverage() {
     # Nor is a score that is only as far off as the model may be, or the drying up of hot spots.
     holds "$(width 0.15) < 1.5 * $(width 0.04)"
     holds "$(shmsim -m HH_OOF -a IGHV3-23 -a IGHV1-69 -c 100 -n 60 | mutcount | selpdf -q | pdfconv -q | columns pooled_read_errors | sed 1q) < 0.05"
+}
+
+@test "a few mutations that miss hot spots by chance are not taken for read errors" {
+    holds "$(shmsim -m HH_OOF -a IGHV3-23 -c 300 | mutcount | selpdf -q | pdfconv -q --independent -b sequence_id |
+        by_name '{ many += v("pooled_read_errors") > 0.3 } END { print many / NR }') < 0.02"
 }

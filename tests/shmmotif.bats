@@ -127,3 +127,8 @@ planted() {
         'TAT 3 4' 'TAT 3 5' 'TAT 4 7' 'TAT 4 8' >in.tsv
     shmmotif --compare WAT,WAV in.tsv | by_name '{ exit !(v("u") == 14 && abs(v("pvalue") - 0.112634) < 1e-5) }'
 }
+
+@test "a motif is found even if no window stands far above the background" {
+    planted 1200 12 | awk -v OFS='\t' 'NR > 1 { for (i = 2; i <= NF; i++) $i += (rand() < 0.5 ? -1 : 1) * (i % 2 ? 1.1 : 0.9) * (i % 5 != 0) * ($i ^ 2 < 0.1) } 1' >weak.tsv
+    shmmotif weak.tsv | columns consensus | grep -q GCT
+}

@@ -123,3 +123,27 @@ agreement() {
     tsv "$header" 'NNCNN 100 10 0 10 10' | refuses 1 'too few' shmtrain
     refuses 2 'is for --kind deepshm' shmtrain --epochs 3 "$SITES"
 }
+
+# with_rows ROW...: 300 random sites of varied rates, and rows of family, k-mer, coverage and counts.
+with_rows() {
+    tsv 'family kmer21 coverage to_A to_C to_G to_T' "$@"
+    awk -v OFS='\t' 'BEGIN { for (site = 0; site < 300; site++) {
+        kmer = ""
+        for (i = 1; i <= 21; i++) kmer = kmer (i == 11 ? "C" : substr("ACGT", 1 + int(rand() * 4), 1))
+        each = int(20 * exp(2 * rand()))
+        print "IGHV" 1 + site % 5, kmer, 5000, each, 0, each, each } }'
+}
+
+@test "one very deep site does not outweigh three other families' copies of it" {
+    kmer=GATTACAGGTCATCGATCCGA
+    # Three families agree on a rate of 3% and even shares. The deepest has 0.3%, all to A.
+    with_rows IGHV{1,2,5}" $kmer 5000 50 0 50 50" "IGHV3 $kmer 5000000 15000 0 0 0" | shmtrain -q >deep.model
+    read -r rate share < <(tsv kmer $kmer | shmpredict -m deep.model | columns mutability,sub_A)
+    holds "$rate > 0.012 && $share < 0.55"
+}
+
+@test "an allele without a mutation says little, and does no harm" {
+    by_name 'v("allele") ~ /IGHV1-2/ { $1 = "IGHV7-4-1*01"; $2 = "IGHV7"; $6 = 2; $7 = $8 = $9 = $10 = 0; print }' "$SITES" |
+        cat "$SITES" - | shmtrain -q >more.model
+    holds "$(agreement more.model) > 0.9"
+}

@@ -15,8 +15,8 @@ typedef struct {
 
     MemberText member;
     Vote votes[N_PARTS];
-    Counter *counter; /* for the methods that pick a member; made when first needed */
-    Counting counting;
+    MutationCounter *counter; /* for the methods that pick a member; made when first needed */
+    ReadCounts counting;
 } CloneConsensus;
 
 /* Reorders the chain's members, and tallies those that do not fit. */

@@ -8,7 +8,7 @@ static const char *const REGION_NAMES[V_REGIONS] = {"fwr1", "cdr1", "fwr2", "cdr
 static const int REGION_ENDS[V_REGIONS] = {IMGT_FWR1_END, IMGT_CDR1_END, IMGT_FWR2_END,
                                            IMGT_CDR2_END, IMGT_FWR3_END};
 
-bool codon_evidence_add(CodonEvidence *evidence, const Counting *counting, uint32_t gene,
+bool codon_evidence_add(CodonEvidence *evidence, const ReadCounts *counting, uint32_t gene,
                         double expected_errors)
 {
     int64_t count = counting->mutations;

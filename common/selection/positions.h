@@ -25,7 +25,7 @@ typedef struct {
 } CodonEvidence;
 
 /* Adds a read that was counted with a region for each codon. False if it has no mutation. */
-bool codon_evidence_add(CodonEvidence *evidence, const Counting *counting, uint32_t gene,
+bool codon_evidence_add(CodonEvidence *evidence, const ReadCounts *counting, uint32_t gene,
                         double expected_errors);
 void codon_evidence_merge(CodonEvidence *evidence, const CodonEvidence *more);
 

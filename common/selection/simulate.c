@@ -12,9 +12,9 @@ enum { SITES_PER_BLOCK = 16, BATCH_COPIES = 256 };
 typedef struct {
     char letters[MAX_COLUMNS + 2];
     uint8_t bases[2 + MAX_COLUMNS + 2]; /* the sites' codes, between unknown ones */
-    Changes changes[MAX_COLUMNS];
+    BaseRates changes[MAX_COLUMNS];
     double site_sums[MAX_COLUMNS + SITES_PER_BLOCK], block_sums[MAX_COLUMNS / SITES_PER_BLOCK + 1];
-} Mutant;
+} MutableSequence;
 
 /* Some of one founder's copies. */
 typedef struct {
@@ -29,18 +29,18 @@ typedef struct {
     Effects effects;
     Regions *regions;
     double factors[2];        /* exp(sigma), by region */
-    struct Mutator *mutators; /* by thread */
+    struct CopyMaker *makers; /* by thread */
     CopyRange left;           /* of the founder in hand */
     uint64_t founders;
 } Simulator;
 
 /* One thread's space. */
-typedef struct Mutator {
+typedef struct CopyMaker {
     const Simulator *simulator;
     gsl_rng *generator;
     ShmScratch scratch;
     Dict contexts; /* the germlines' sites that a wide model has predicted */
-    VEC(Changes) by_context;
+    VEC(BaseRates) by_context;
     VEC(CopyRange) ranges; /* its batch, whose text is in `kept` */
     Arena kept;
     /* The rest is of its founder. */
@@ -49,10 +49,10 @@ typedef struct Mutator {
     size_t n_columns, n_sites, cdr3_end;
     uint16_t column_of[MAX_COLUMNS];
     uint8_t germline_bases[2 + MAX_COLUMNS + 2];
-    Changes germline_changes[MAX_COLUMNS];
-    Mutant founder, current;
+    BaseRates germline_changes[MAX_COLUMNS];
+    MutableSequence founder, current;
     uint32_t codon_counts[MAX_COLUMNS / 3][NO_CODON + 1];
-} Mutator;
+} CopyMaker;
 
 static size_t blocks_of(size_t sites)
 {
@@ -68,16 +68,16 @@ static double total_of(const double *weights, size_t count)
 }
 
 /* Where the codon is not all known there is nothing to select on. */
-static void apply_selection(const Mutator *mutator, Mutant *mutant, size_t site)
+static void apply_selection(const CopyMaker *maker, MutableSequence *mutant, size_t site)
 {
-    const Simulator *simulator = mutator->simulator;
-    unsigned column = mutator->column_of[site], place = column % 3;
+    const Simulator *simulator = maker->simulator;
+    unsigned column = maker->column_of[site], place = column % 3;
     unsigned codon = codon_number(mutant->letters + column - place);
-    if (codon == NO_CODON || mutator->out_of_frame)
+    if (codon == NO_CODON || maker->out_of_frame)
         return;
     const double factors[] = {
         [EFFECT_REPLACEMENT] =
-            simulator->factors[region_at(simulator->regions, column, mutator->cdr3_end)],
+            simulator->factors[region_at(simulator->regions, column, maker->cdr3_end)],
         [EFFECT_SILENT] = 1,
         [EFFECT_STOP] = 0,
         [EFFECT_NONE] = 0};
@@ -86,26 +86,26 @@ static void apply_selection(const Mutator *mutator, Mutant *mutant, size_t site)
             factors[effect_of_base(&simulator->effects, codon, place, base)];
 }
 
-static Changes changes_at(const Mutator *mutator, const Mutant *mutant, size_t site)
+static BaseRates changes_at(const CopyMaker *maker, const MutableSequence *mutant, size_t site)
 {
-    const ChangeRates *rates = mutator->rates;
+    const ChangeRates *rates = maker->rates;
     size_t now = fivemer_around(mutant->bases + 2 + site);
-    size_t first = fivemer_around(mutator->germline_bases + 2 + site);
+    size_t first = fivemer_around(maker->germline_bases + 2 + site);
     if (now == first)
-        return mutator->germline_changes[site];
-    Changes changes = rates->by_fivemer[now];
-    double scale = site_scale(rates, first, &mutator->germline_changes[site]);
+        return maker->germline_changes[site];
+    BaseRates changes = rates->by_fivemer[now];
+    double scale = site_scale(rates, first, &maker->germline_changes[site]);
     for (unsigned base = 0; base < 4; base++)
         changes.to[base] *= scale;
     return changes;
 }
 
 /* Sums are made afresh, never adjusted, so that rounding cannot build up. */
-static void weigh_sites(const Mutator *mutator, Mutant *mutant, size_t start, size_t end)
+static void weigh_sites(const CopyMaker *maker, MutableSequence *mutant, size_t start, size_t end)
 {
     for (size_t site = start; site < end; site++) {
-        mutant->changes[site] = changes_at(mutator, mutant, site);
-        apply_selection(mutator, mutant, site);
+        mutant->changes[site] = changes_at(maker, mutant, site);
+        apply_selection(maker, mutant, site);
         mutant->site_sums[site] = total_of(mutant->changes[site].to, 4);
     }
     for (size_t block = start / SITES_PER_BLOCK; block < blocks_of(end); block++)
@@ -122,64 +122,64 @@ bool same_gaps(Str one, Str other)
 }
 
 /* Founders have most of their germlines' sites in common, and a wide model is slow. */
-static Changes predict_once(Mutator *mutator, const ShmSite *site)
+static BaseRates predict_once(CopyMaker *maker, const ShmSite *site)
 {
     enum { MAX_KEPT_SITES = 1 << 16 };
-    if (mutator->by_context.len == MAX_KEPT_SITES) {
-        dict_clear(&mutator->contexts);
-        mutator->by_context.len = 0;
+    if (maker->by_context.len == MAX_KEPT_SITES) {
+        dict_clear(&maker->contexts);
+        maker->by_context.len = 0;
     }
-    uint32_t number = dict_add(&mutator->contexts, shm_site_key(site, (char[SHM_SITE_KEY]){0}));
-    if (number == mutator->by_context.len) {
-        Changes changes;
-        site_changes(mutator->rates, &mutator->scratch, site, 1, &changes);
-        vec_push(&mutator->by_context, changes);
+    uint32_t number = dict_add(&maker->contexts, shm_site_key(site, (char[SHM_SITE_KEY]){0}));
+    if (number == maker->by_context.len) {
+        BaseRates changes;
+        site_changes(maker->rates, &maker->scratch, site, 1, &changes);
+        vec_push(&maker->by_context, changes);
     }
-    return mutator->by_context.at[number];
+    return maker->by_context.at[number];
 }
 
-static void predict_germline(Mutator *mutator, Str germline)
+static void predict_germline(CopyMaker *maker, Str germline)
 {
-    const ChangeRates *rates = mutator->rates;
+    const ChangeRates *rates = maker->rates;
     bool wide = !rates->model->fivemers;
     ShmSite sites[MAX_COLUMNS];
-    mutator->n_sites = shm_sites_of_sequence(germline, true, sites);
-    memset(mutator->germline_bases, BASE_OTHER, 2 + mutator->n_sites + 2);
-    for (size_t i = 0; i < mutator->n_sites; i++) {
+    maker->n_sites = shm_sites_of_sequence(germline, true, sites);
+    memset(maker->germline_bases, BASE_OTHER, 2 + maker->n_sites + 2);
+    for (size_t i = 0; i < maker->n_sites; i++) {
         const uint8_t *centre = sites[i].bases + SHM_FLANK;
-        mutator->germline_bases[2 + i] = *centre;
-        mutator->germline_changes[i] = wide && *centre != BASE_OTHER
-                                           ? predict_once(mutator, &sites[i])
-                                           : rates->by_fivemer[fivemer_around(centre)];
+        maker->germline_bases[2 + i] = *centre;
+        maker->germline_changes[i] = wide && *centre != BASE_OTHER
+                                         ? predict_once(maker, &sites[i])
+                                         : rates->by_fivemer[fivemer_around(centre)];
     }
 }
 
 /* False if no base of the founder can change. */
-static bool mutator_start(Mutator *mutator, Founder founder)
+static bool start_founder(CopyMaker *maker, Founder founder)
 {
     Str sequence = founder.sequence;
-    const Simulator *simulator = mutator->simulator;
+    const Simulator *simulator = maker->simulator;
     bool light =
         simulator->light && strcmp(shm_s5f_name(founder.locus), simulator->light->name) == 0;
-    mutator->rates = light ? simulator->light : simulator->heavy;
-    mutator->out_of_frame = founder.out_of_frame;
-    mutator->n_columns = sequence.len;
-    mutator->cdr3_end =
+    maker->rates = light ? simulator->light : simulator->heavy;
+    maker->out_of_frame = founder.out_of_frame;
+    maker->n_columns = sequence.len;
+    maker->cdr3_end =
         founder.junction_length ? cdr3_end_of(sequence, founder.junction_length) : sequence.len;
-    Mutant *first = &mutator->founder;
+    MutableSequence *first = &maker->founder;
     memcpy(first->letters, sequence.at, sequence.len);
     memset(first->letters + sequence.len, 'N', 2);
-    predict_germline(mutator, same_gaps(founder.germline, sequence) ? founder.germline : sequence);
-    memset(first->bases, BASE_OTHER, 2 + mutator->n_sites + 2);
+    predict_germline(maker, same_gaps(founder.germline, sequence) ? founder.germline : sequence);
+    memset(first->bases, BASE_OTHER, 2 + maker->n_sites + 2);
     for (size_t column = 0, site = 0; column < sequence.len; column++) {
         if (!is_gap(sequence.at[column])) {
             first->bases[2 + site] = (uint8_t)base_code(sequence.at[column]);
-            mutator->column_of[site++] = (uint16_t)column;
+            maker->column_of[site++] = (uint16_t)column;
         }
     }
-    memset(first->site_sums + mutator->n_sites, 0, SITES_PER_BLOCK * sizeof(double));
-    weigh_sites(mutator, first, 0, mutator->n_sites);
-    return total_of(first->block_sums, blocks_of(mutator->n_sites)) > 0;
+    memset(first->site_sums + maker->n_sites, 0, SITES_PER_BLOCK * sizeof(double));
+    weigh_sites(maker, first, 0, maker->n_sites);
+    return total_of(first->block_sums, blocks_of(maker->n_sites)) > 0;
 }
 
 /* The item in whose share `*point` falls, which is left as an offset into that share. One weight
@@ -198,37 +198,37 @@ static size_t choose(const double *weights, size_t count, double *point)
     return chosen;
 }
 
-static void mutate_once(const Mutator *mutator, Mutant *mutant)
+static void mutate_once(const CopyMaker *maker, MutableSequence *mutant)
 {
-    size_t n_blocks = blocks_of(mutator->n_sites);
+    size_t n_blocks = blocks_of(maker->n_sites);
     double total = total_of(mutant->block_sums, n_blocks),
-           point = total * gsl_rng_uniform(mutator->generator);
+           point = total * gsl_rng_uniform(maker->generator);
     if (total == 0)
         return;
     size_t site = choose(mutant->block_sums, n_blocks, &point) * SITES_PER_BLOCK;
     site += choose(mutant->site_sums + site, SITES_PER_BLOCK, &point);
     size_t base = choose(mutant->changes[site].to, 4, &point);
-    mutant->letters[mutator->column_of[site]] = BASE_LETTERS[base];
+    mutant->letters[maker->column_of[site]] = BASE_LETTERS[base];
     mutant->bases[2 + site] = (uint8_t)base;
-    weigh_sites(mutator, mutant, site - MIN(site, 2), MIN(site + 3, mutator->n_sites));
+    weigh_sites(maker, mutant, site - MIN(site, 2), MIN(site + 3, maker->n_sites));
 }
 
 /* A new copy of the founder, which lasts until the next call. A site may change again. */
-static Str make_copy(Mutator *mutator, uint64_t stream)
+static Str make_copy(CopyMaker *maker, uint64_t stream)
 {
-    const Mutant *first = &mutator->founder;
-    Mutant *mutant = &mutator->current;
-    size_t n_sites = mutator->n_sites, n_blocks = blocks_of(n_sites);
-    memcpy(mutant->letters, first->letters, mutator->n_columns + 2);
+    const MutableSequence *first = &maker->founder;
+    MutableSequence *mutant = &maker->current;
+    size_t n_sites = maker->n_sites, n_blocks = blocks_of(n_sites);
+    memcpy(mutant->letters, first->letters, maker->n_columns + 2);
     memcpy(mutant->bases, first->bases, 2 + n_sites + 2);
     memcpy(mutant->changes, first->changes, n_sites * sizeof *first->changes);
     memcpy(mutant->site_sums, first->site_sums, n_blocks * SITES_PER_BLOCK * sizeof(double));
     memcpy(mutant->block_sums, first->block_sums, n_blocks * sizeof(double));
-    const CopyPlan *plan = mutator->simulator->plan;
-    random_restart(mutator->generator, plan->seed, stream);
+    const CopyPlan *plan = maker->simulator->plan;
+    random_restart(maker->generator, plan->seed, stream);
     for (int64_t i = 0; i < plan->mutations; i++)
-        mutate_once(mutator, mutant);
-    return (Str){mutant->letters, mutator->n_columns};
+        mutate_once(maker, mutant);
+    return (Str){mutant->letters, maker->n_columns};
 }
 
 static bool next_founder(Simulator *run)
@@ -248,9 +248,9 @@ static bool next_founder(Simulator *run)
 static bool fetch_ranges(void *context, size_t number)
 {
     Simulator *run = context;
-    Mutator *mutator = &run->mutators[number];
-    mutator->ranges.len = 0;
-    arena_reset(&mutator->kept);
+    CopyMaker *maker = &run->makers[number];
+    maker->ranges.len = 0;
+    arena_reset(&maker->kept);
     for (int64_t room = BATCH_COPIES;
          room > 0 && (run->left.start < run->left.end || next_founder(run));) {
         CopyRange range = run->left;
@@ -259,21 +259,21 @@ static bool fetch_ranges(void *context, size_t number)
         Founder *own = &range.founder;
         Str *texts[] = {&own->sequence, &own->name, &own->germline, &own->cells};
         for (size_t i = 0; i < COUNT_OF(texts); i++)
-            *texts[i] = str_keep(&mutator->kept, *texts[i]);
-        vec_push(&mutator->ranges, range);
+            *texts[i] = str_keep(&maker->kept, *texts[i]);
+        vec_push(&maker->ranges, range);
     }
     progress("sequences",
              run->founders * (uint64_t)run->plan->copies -
                  (uint64_t)(run->left.end - run->left.start),
              0);
-    return mutator->ranges.len > 0;
+    return maker->ranges.len > 0;
 }
 
-static void write_range(const CopyPlan *plan, Mutator *mutator, const CopyRange *range, Buf *out)
+static void write_range(const CopyPlan *plan, CopyMaker *maker, const CopyRange *range, Buf *out)
 {
     const Founder *founder = &range->founder;
     bool given = founder->sequence.len > 0;
-    if (!given || !mutator_start(mutator, *founder)) {
+    if (!given || !start_founder(maker, *founder)) {
         if (range->start > 0)
             return;
         tally_many("the model lets no base of the sequence change", given);
@@ -284,7 +284,7 @@ static void write_range(const CopyPlan *plan, Mutator *mutator, const CopyRange 
         return;
     }
     for (int64_t copy = range->start; copy < range->end; copy++) {
-        Str mutant = make_copy(mutator, range->first_stream + (uint64_t)copy);
+        Str mutant = make_copy(maker, range->first_stream + (uint64_t)copy);
         buf_str(out, founder->cells);
         buf_str(out, founder->name);
         if (plan->copies > 1) {
@@ -297,7 +297,7 @@ static void write_range(const CopyPlan *plan, Mutator *mutator, const CopyRange 
         end_cell(out);
         cell_str(out, mutant);
         cell_str(out, founder->germline);
-        cell_text(out, mutator->rates->name);
+        cell_text(out, maker->rates->name);
         end_row(out);
     }
 }
@@ -305,22 +305,22 @@ static void write_range(const CopyPlan *plan, Mutator *mutator, const CopyRange 
 static void write_ranges(void *context, size_t number, Buf *out)
 {
     const Simulator *run = context;
-    Mutator *mutator = &run->mutators[number];
-    for (size_t i = 0; i < mutator->ranges.len; i++)
-        write_range(run->plan, mutator, &mutator->ranges.at[i], out);
+    CopyMaker *maker = &run->makers[number];
+    for (size_t i = 0; i < maker->ranges.len; i++)
+        write_range(run->plan, maker, &maker->ranges.at[i], out);
 }
 
 static void count_batch(void *context, size_t batch, size_t number)
 {
     const Simulator *run = context;
-    Mutator *mutator = &run->mutators[number];
-    if (!mutator->started)
-        mutator->started = mutator_start(mutator, run->left.founder);
+    CopyMaker *maker = &run->makers[number];
+    if (!maker->started)
+        maker->started = start_founder(maker, run->left.founder);
     size_t end = MIN((batch + 1) * BATCH_COPIES, (size_t)run->plan->copies);
     for (size_t copy = batch * BATCH_COPIES; copy < end; copy++) {
-        Str mutant = make_copy(mutator, run->left.first_stream + copy);
+        Str mutant = make_copy(maker, run->left.first_stream + copy);
         for (size_t position = 0; position < mutant.len / 3; position++)
-            mutator->codon_counts[position][codon_number(mutant.at + 3 * position)]++;
+            maker->codon_counts[position][codon_number(mutant.at + 3 * position)]++;
     }
 }
 
@@ -332,7 +332,7 @@ static void write_position(const Simulator *run, size_t position, Buf *out)
     for (size_t i = 0; i < thread_count(); i++)
         for (size_t codon = 0; codon < NO_CODON; codon++)
             copies[(unsigned char)AMINO_ACID_OF_CODON[codon]] +=
-                run->mutators[i].codon_counts[position][codon];
+                run->makers[i].codon_counts[position][codon];
     for (const char *letter = AMINO_ACIDS; *letter && original != 'X' && original != '*';
          letter++) {
         buf_str(out, founder->cells);
@@ -349,10 +349,9 @@ static void write_changes(Simulator *run, Output *output)
 {
     while (next_founder(run)) {
         size_t positions = run->left.founder.sequence.len / 3;
-        for (Mutator *mutator = run->mutators; mutator < run->mutators + thread_count();
-             mutator++) {
-            mutator->started = false;
-            memset(mutator->codon_counts, 0, positions * sizeof *mutator->codon_counts);
+        for (CopyMaker *maker = run->makers; maker < run->makers + thread_count(); maker++) {
+            maker->started = false;
+            memset(maker->codon_counts, 0, positions * sizeof *maker->codon_counts);
         }
         if (positions)
             parallel_for(count_blocks((size_t)run->plan->copies, BATCH_COPIES), count_batch, run);
@@ -370,25 +369,25 @@ void simulate_copies(const CopyPlan *plan, Output *output)
                      plan->model ? NULL : rates_open(shm_s5f_name(LOCUS_IGK), false),
                      .regions = regions_open("IMGT_VDJ"),
                      .factors = {exp(plan->sigma_cdr), exp(plan->sigma_fwr)},
-                     xcalloc(thread_count(), sizeof(Mutator))};
+                     xcalloc(thread_count(), sizeof(CopyMaker))};
     effects_init(&run.effects, NULL);
-    for (Mutator *mutator = run.mutators; mutator < run.mutators + thread_count(); mutator++) {
-        mutator->simulator = &run;
-        mutator->generator = random_new(plan->seed);
+    for (CopyMaker *maker = run.makers; maker < run.makers + thread_count(); maker++) {
+        maker->simulator = &run;
+        maker->generator = random_new(plan->seed);
     }
     if (plan->changes)
         write_changes(&run, output);
     else
         write_batches(output, fetch_ranges, write_ranges, &run);
-    for (Mutator *mutator = run.mutators; mutator < run.mutators + thread_count(); mutator++) {
-        gsl_rng_free(mutator->generator);
-        shm_scratch_free(&mutator->scratch);
-        dict_free(&mutator->contexts);
-        vec_free(&mutator->by_context);
-        vec_free(&mutator->ranges);
-        arena_free(&mutator->kept);
+    for (CopyMaker *maker = run.makers; maker < run.makers + thread_count(); maker++) {
+        gsl_rng_free(maker->generator);
+        shm_scratch_free(&maker->scratch);
+        dict_free(&maker->contexts);
+        vec_free(&maker->by_context);
+        vec_free(&maker->ranges);
+        arena_free(&maker->kept);
     }
-    free(run.mutators);
+    free(run.makers);
     rates_close(run.heavy);
     rates_close(run.light);
     regions_free(run.regions);

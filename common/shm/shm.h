@@ -26,39 +26,54 @@
 #ifndef IGSIEVE_SHM_SHM_H
 #define IGSIEVE_SHM_SHM_H
 
-/* A value that is "set by hand" has no outside source. The cross-validated scores in
- * igsieve-benchmarks(7) were measured with it. The priors of single terms stand beside those terms,
- * in terms.c and fit/fivemer_fit.c, and the networks' published shapes in fit/network_fit.c. */
+#include <stddef.h>
+
+/* A value that is "set by hand" has no outside source. "The scores" are the cross-validated ones of
+ * igsieve-benchmarks(7), which were measured with these values. The priors of single terms stand
+ * beside those terms, in terms.c and fit/fivemer_fit.c; the networks' published shapes and the
+ * defaults of shmtrain's options are in fit/network_fit.c. */
 static const struct {
     /* UNKNOWN ALLELES. The rate of one change is at most over_load x the allele's mean rate +
      * over_others x that of the site's other changes; or silent_over_load x the mean, where the
      * others were not counted. The hottest changes of the built-in models stay under both. */
     double over_load, over_others, silent_over_load;
     double significance, fewest_reads; /* of an excess over that; set by hand */
+    /* The mean rate's prior is one mutation in this many bases, as in memory cells, so that an
+     * allele of few sites bounds nothing. */
+    double prior_bases;
     /* However mutated the allele is, one change is not in this many reads and these shares of the
      * reads and of the site's mutations. A heterozygous base is in about half; set by hand. */
     double many_reads, share_of_reads, share_of_mutations;
 
-    /* FITTING. Variances that more reads do not remove, and which so keep deep coverage from
-     * outweighing everything else; set by hand. Without the second and third, the cross-validated
-     * scores fall by 0.0005 and 0.002. */
+    /* FITTING. Variances that more reads do not remove, and which so keep one deep site from
+     * outweighing everything else; set by hand. Without the second and third, the scores fall by
+     * 0.0005 and 0.002. */
     double site_variance;   /* of a site's log rate about the model's */
     double repeat_variance; /* of the log rate between alleles or donors at one 15-mer */
     double share_variance;  /* of a site's shares, where one mutation gives a variance of 1 */
-    /* Gamma priors, in mutations, of a factor of a 5-mer's shares and of an allele's load. */
-    double share_prior, load_prior; /* set by hand */
+    /* Gamma priors, in mutations, of a factor of a 5-mer's shares and of an allele's load; set by
+     * hand. Loads' priors from 0.001 to 200 score alike on real tables. */
+    double share_prior, load_prior;
+    /* Rounds in which the log-linear model's priors are tuned, and their first and last strides, in
+     * ln of a prior's width; chosen on the data of Tang et al. (2020). */
+    size_t tuning_rounds;
+    double first_stride, last_stride;
+    size_t rate_fits; /* of reweighted least squares, each to the targets that the last gives */
 
     /* MOTIFS. A window is a seqlet if its attributions sum to this many standard deviations of the
      * background; set by hand. */
     double seqlet_deviations;
-    /* The threshold moves so that a share of all windows within these bounds passes, as in
-     * TF-MoDISco (Shrikumar et al. 2018). */
-    double fewest_passing, most_passing;
+    double
+        fewest_passing; /* the least share of windows, as in TF-MoDISco (Shrikumar et al. 2018) */
+    /* Rounds of clustering, and those of them in which a seqlet may start a motif; set by hand. */
+    int motif_rounds, founding_rounds;
+    int most_shift; /* in bases, of a seqlet against its motif: over half of the default window */
 } SHM = {.over_load = 6,
          .over_others = 2,
          .silent_over_load = 8,
          .significance = 0.01,
          .fewest_reads = 3,
+         .prior_bases = 20,
          .many_reads = 10,
          .share_of_reads = 0.45,
          .share_of_mutations = 0.85,
@@ -67,8 +82,14 @@ static const struct {
          .share_variance = 0.05,
          .share_prior = 5,
          .load_prior = 20,
+         .tuning_rounds = 8,
+         .first_stride = 0.4,
+         .last_stride = 0.2,
+         .rate_fits = 3,
          .seqlet_deviations = 2.5,
          .fewest_passing = 0.03,
-         .most_passing = 0.2};
+         .motif_rounds = 6,
+         .founding_rounds = 3,
+         .most_shift = 3};
 
 #endif

@@ -191,7 +191,7 @@ void row_counter_close(RowCounter *rows)
 
 static const char *const TOTALS[] = {"mu_count", "mu_bases", "mu_freq", NULL};
 
-static size_t count_width(const Counter *counter)
+static size_t count_width(const MutationCounter *counter)
 {
     if (counter->settings.observed_only)
         return COUNT_OF(TOTALS) - 1;
@@ -199,7 +199,7 @@ static size_t count_width(const Counter *counter)
 }
 
 /* Ends with NULL. */
-static const char **count_names(const Counter *counter, Arena *arena)
+static const char **count_names(const MutationCounter *counter, Arena *arena)
 {
     const char *const measures[] = {
         "count", "expected", counter->settings.positions ? "freq" : "saturation", "saturation"};
@@ -232,8 +232,8 @@ static Str keep_cells(const Weights *shares, size_t n_regions, int digits, Arena
 
 static void write_row(const void *context, void *worker, const Row *row, Buf *out)
 {
-    const Counter *counter = ((const RowCounter *)context)->counter;
-    Counting *counting = &((CountWorker *)worker)->counting;
+    const MutationCounter *counter = ((const RowCounter *)context)->counter;
+    ReadCounts *counting = &((CountWorker *)worker)->counting;
     const RegionCounts *counts = counting->counts;
     size_t n_regions = counter->n_regions;
     if (!count_row(context, worker, row)) {

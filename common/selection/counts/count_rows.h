@@ -15,7 +15,7 @@ typedef struct {
 
 /* Shared by threads. */
 typedef struct {
-    Counter *counter;
+    MutationCounter *counter;
     Germline *set; /* for rows without a germline */
     bool built_in_set;
     const char *file;
@@ -26,7 +26,7 @@ typedef struct {
 
 /* One thread's. Empty when zeroed. */
 typedef struct {
-    Counting counting;
+    ReadCounts counting;
     Buf rebuilt;
     CountOutcome outcome;
 } CountWorker;

@@ -5,10 +5,10 @@
 /* Regions' worth of shares, which stay in the processor's cache, and the fewest that are kept. */
 enum { MAX_KEPT_SHARES = 1 << 12, MIN_KEPT = 128 };
 
-Counter *counter_new(Regions *regions, CountSettings settings)
+MutationCounter *counter_new(Regions *regions, CountSettings settings)
 {
     static const Str STRAND_NAMES[] = {{"c", 1}, {"g", 1}};
-    Counter *counter = xcalloc(1, sizeof *counter);
+    MutationCounter *counter = xcalloc(1, sizeof *counter);
     counter->settings = settings;
     counter->regions = regions;
     counter->names = settings.strand_bias ? STRAND_NAMES : counter->regions->names.keys.at;
@@ -23,7 +23,7 @@ Counter *counter_new(Regions *regions, CountSettings settings)
     return counter;
 }
 
-void counter_free(Counter *counter)
+void counter_free(MutationCounter *counter)
 {
     for (size_t i = 0; i < SHM_BUILT_IN_MODELS; i++)
         rates_close(counter->expectations[i].rates);
@@ -31,7 +31,7 @@ void counter_free(Counter *counter)
     free(counter);
 }
 
-void counting_free(Counting *counting)
+void counting_free(ReadCounts *counting)
 {
     for (size_t i = 0; i < SHM_BUILT_IN_MODELS; i++)
         ancestor_cache_free(&counting->ancestors[i]);
@@ -46,19 +46,19 @@ void counting_free(Counting *counting)
 
 /* One read's columns. */
 typedef struct {
-    const Counter *counter;
+    const MutationCounter *counter;
     const Expectation *expectation;
     const char *read, *parent; /* the parent, which may be the germline, is padded to `width` */
     const Ancestor *ancestor;  /* the parent's expectation, or NULL */
     size_t width;              /* whole codons */
     size_t shared;             /* of those, the columns that both sequences reach */
     size_t cdr3_end;
-} Layout;
+} ReadColumns;
 
 /* n_regions stands for none. */
-static inline size_t region_of(const Layout *layout, size_t column)
+static inline size_t region_of(const ReadColumns *layout, size_t column)
 {
-    const Counter *counter = layout->counter;
+    const MutationCounter *counter = layout->counter;
     size_t region = region_at(counter->regions, column, layout->cdr3_end);
     if (!counter->settings.strand_bias)
         return region;
@@ -67,7 +67,7 @@ static inline size_t region_of(const Layout *layout, size_t column)
 }
 
 /* A column up to which the region stays that of `column`. */
-static size_t stretch_end(const Layout *layout, size_t column)
+static size_t stretch_end(const ReadColumns *layout, size_t column)
 {
     const Regions *regions = layout->counter->regions;
     if (layout->counter->settings.strand_bias)
@@ -92,7 +92,7 @@ static size_t junction_columns(Aligned pair)
 }
 
 /* Each changed base is judged alone, in the parent's codon. */
-static void observe(const Layout *layout, Counting *counting)
+static void observe(const ReadColumns *layout, ReadCounts *counting)
 {
     size_t n_regions = layout->counter->n_regions;
     const Ancestor *ancestor = layout->ancestor;
@@ -132,7 +132,7 @@ static inline uint8_t is_read(char letter)
     return (letter != 'N') & (letter != '.') & (letter != '-');
 }
 
-static void count_positions(const Layout *layout, Counting *counting)
+static void count_positions(const ReadColumns *layout, ReadCounts *counting)
 {
     counting->positions = 0;
     /* As in SHazaM, FWR4 ends with its last whole codon. */
@@ -150,7 +150,7 @@ static void count_positions(const Layout *layout, Counting *counting)
 }
 
 /* Marks the columns where the read has no base to show a mutation. */
-static void mark_unread(const Layout *layout, const ColumnBlock *blocks, uint64_t *unread)
+static void mark_unread(const ReadColumns *layout, const ColumnBlock *blocks, uint64_t *unread)
 {
     for (size_t block = 0; block < blocks_for(layout->width); block++) {
         size_t start = block * BLOCK_COLUMNS;
@@ -161,11 +161,11 @@ static void mark_unread(const Layout *layout, const ColumnBlock *blocks, uint64_
     }
 }
 
-static void list_stretches(const Layout *layout, Stretch *stretches)
+static void list_stretches(const ReadColumns *layout, RegionStretch *stretches)
 {
     for (size_t column = 0; column < layout->width; column = stretches++->end)
-        *stretches =
-            (Stretch){(uint16_t)stretch_end(layout, column), (uint16_t)region_of(layout, column)};
+        *stretches = (RegionStretch){(uint16_t)stretch_end(layout, column),
+                                     (uint16_t)region_of(layout, column)};
 }
 
 /* The shares are NaN if nothing could have mutated. */
@@ -184,7 +184,7 @@ static Shares share_out(const Expected *sums, size_t n_regions, Arena *arena)
 }
 
 /* Most reads share their germline and their coverage with an earlier one, so answers are kept. */
-static Shares *expect(const Layout *layout, size_t model, Counting *counting)
+static Shares *expect(const ReadColumns *layout, size_t model, ReadCounts *counting)
 {
     size_t n_regions = layout->counter->n_regions;
     if (counting->by_coverage.len > MAX_KEPT_SHARES / n_regions + MIN_KEPT) {
@@ -223,7 +223,7 @@ static Str padded_to(Str letters, size_t width, Buf *room)
     return buf_view(room);
 }
 
-static const char *lay_out(Layout *layout, Counting *counting, Aligned pair)
+static const char *lay_out(ReadColumns *layout, ReadCounts *counting, Aligned pair)
 {
     const Regions *regions = layout->counter->regions;
     layout->width = regions->fixed_columns;
@@ -244,7 +244,7 @@ static const char *lay_out(Layout *layout, Counting *counting, Aligned pair)
 }
 
 /* Without the inserted columns, and with the germline as the parent if there is no other. */
-static Aligned in_imgt_columns(Aligned pair, Counting *counting)
+static Aligned in_imgt_columns(Aligned pair, ReadCounts *counting)
 {
     if (pair.junction_length && str_find(pair.germline, '-') < pair.germline.len)
         pair.junction_length = junction_columns(pair);
@@ -257,10 +257,10 @@ static Aligned in_imgt_columns(Aligned pair, Counting *counting)
     return pair;
 }
 
-const char *count_mutations(const Counter *counter, Counting *counting, Aligned pair)
+const char *count_mutations(const MutationCounter *counter, ReadCounts *counting, Aligned pair)
 {
     pair = in_imgt_columns(pair, counting);
-    Layout layout = {counter, &counter->expectations[pair.model]};
+    ReadColumns layout = {counter, &counter->expectations[pair.model]};
     const char *problem = lay_out(&layout, counting, pair);
     size_t compared = MIN(MIN(pair.read.len, pair.parent.len), MAX(layout.width, IMGT_FWR3_END));
     KERNEL_CALL(compare_columns)(pair.read.at, pair.parent.at, compared, counting->blocks);

@@ -26,10 +26,11 @@ typedef struct {
     size_t n_regions;
     Effects effects;
     Expectation expectations[SHM_BUILT_IN_MODELS]; /* the first is of the settings' model */
-} Counter;
+} MutationCounter;
 
-Counter *counter_new(Regions *regions, CountSettings settings); /* it takes over `regions` */
-void counter_free(Counter *counter);
+MutationCounter *counter_new(Regions *regions,
+                             CountSettings settings); /* it takes over `regions` */
+void counter_free(MutationCounter *counter);
 
 typedef struct {
     uint32_t observed[COUNTED_EFFECTS];
@@ -52,15 +53,15 @@ typedef struct {
     Arena kept; /* what it holds lasts as long as `shares` */
     /* The rest is the counter's. */
     ColumnBlock blocks[MAX_BLOCKS];
-    Stretch stretches[MAX_COLUMNS];
+    RegionStretch stretches[MAX_COLUMNS];
     Expected sums[MAX_REGIONS + 1];
     Buf uninserted[2], padded[2]; /* for the germline and the parent */
     Dict coverages;
     VEC(Shares) by_coverage;
     AncestorCache ancestors[SHM_BUILT_IN_MODELS];
-} Counting;
+} ReadCounts;
 
-void counting_free(Counting *counting);
+void counting_free(ReadCounts *counting);
 
 typedef struct {
     Str read, germline; /* in upper case, with READ_SLACK */
@@ -70,6 +71,6 @@ typedef struct {
 } Aligned;
 
 /* Returns NULL, or why the read has no result, for tally(). */
-const char *count_mutations(const Counter *counter, Counting *counting, Aligned pair);
+const char *count_mutations(const MutationCounter *counter, ReadCounts *counting, Aligned pair);
 
 #endif

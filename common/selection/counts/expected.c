@@ -14,7 +14,7 @@ static Weights count_of(Effect effect)
     return (Weights){effect == EFFECT_REPLACEMENT, effect == EFFECT_SILENT};
 }
 
-static Weights weigh_changes(const ColumnFacts *facts, const Changes *changes)
+static Weights weigh_changes(const ColumnFacts *facts, const BaseRates *changes)
 {
     Weights weights = {0};
     for (unsigned base = 0; base < 4; base++)
@@ -33,7 +33,7 @@ void expectation_init(Expectation *expectation, ChangeRates *rates, const Effect
         means[code / 25 % 5] += logf(hot_spots[code].mutability) * 5.0 / TARGETING_CONTEXTS;
     for (unsigned code = 0; code < TARGETING_CONTEXTS; code++) {
         ShmSite site = shm_site_of_fivemer(code);
-        const Changes *changes = &rates->by_fivemer[code];
+        const BaseRates *changes = &rates->by_fivemer[code];
         double heat = logf(hot_spots[code].mutability) - means[site.bases[SHM_FLANK]];
         for (unsigned place = 0; place < 3; place++) {
             unsigned codon = codon_of_codes(site.bases + SHM_FLANK - place);
@@ -51,7 +51,7 @@ void expectation_init(Expectation *expectation, ChangeRates *rates, const Effect
 }
 
 /* `counts` is what each base at the site would count as, and `present` the base that is there. */
-static inline Weights gain_of(const Changes *changes, const Weights *counts, unsigned present)
+static inline Weights gain_of(const BaseRates *changes, const Weights *counts, unsigned present)
 {
     Weights gain = {0};
     for (unsigned base = 0; base < 4; base++)
@@ -82,11 +82,11 @@ static Weights saturation_decay(const Expectation *expectation, const uint8_t *s
         counts[base] = count_of(expectation->facts[fivemer][place].effects[base]);
     Weights first = gain_of(&expectation->viable[fivemer][place], counts, *site);
     for (int at = -2; at <= 2; at++, digit /= 5) {
-        const Changes *changes =
+        const BaseRates *changes =
             &expectation->viable[fivemer_around(site + at)][((int)place + 3 + at) % 3];
         size_t others = fivemer - site[at] * digit;
         for (unsigned base = 0; base < 4; base++) {
-            const Changes *after = &expectation->viable[others + base * digit][place];
+            const BaseRates *after = &expectation->viable[others + base * digit][place];
             lost += changes->to[base] * (first - gain_of(after, counts, at == 0 ? base : *site));
         }
     }
@@ -156,7 +156,7 @@ static struct CodonRates predict_codon(const Expectation *expectation, ShmScratc
         sites[place].imgt_position =
             (uint16_t)(context->number ? 3 * context->number - 2 + place : 0);
     }
-    Changes changes[3];
+    BaseRates changes[3];
     site_changes(expectation->rates, scratch, sites, 3, changes);
     const uint8_t *bases = context->bases + SHM_FLANK;
     struct CodonRates rates;
@@ -345,12 +345,12 @@ typedef struct {
     const Expectation *expectation;
     const Ancestor *ancestor;
     const uint64_t *unread;
-    const Stretch *stretch;
+    const RegionStretch *stretch;
     Expected *sums;
-} Walk;
+} CoverageWalk;
 
 /* A bit for each of the codon's columns. */
-static inline unsigned unread_in_codon(const Walk *walk, size_t column)
+static inline unsigned unread_in_codon(const CoverageWalk *walk, size_t column)
 {
     uint64_t bits = walk->unread[column / 64] >> column % 64;
     if (column % 64 > 64 - 3)
@@ -359,7 +359,7 @@ static inline unsigned unread_in_codon(const Walk *walk, size_t column)
 }
 
 /* The first column from `column` on that is unread, or else read; or the end. */
-static size_t next_column(const Walk *walk, size_t column, bool unread)
+static size_t next_column(const CoverageWalk *walk, size_t column, bool unread)
 {
     size_t end = walk->ancestor->letters.len;
     for (; column < end; column += 64 - column % 64) {
@@ -371,14 +371,14 @@ static size_t next_column(const Walk *walk, size_t column, bool unread)
     return end;
 }
 
-static Expected *sum_at(Walk *walk, size_t column)
+static Expected *sum_at(CoverageWalk *walk, size_t column)
 {
     while (walk->stretch->end <= column)
         walk->stretch++;
     return &walk->sums[walk->stretch->region];
 }
 
-static void add_columns(Walk *walk, size_t start, size_t end)
+static void add_columns(CoverageWalk *walk, size_t start, size_t end)
 {
     while (start < end) {
         Expected *sum = sum_at(walk, start);
@@ -389,7 +389,7 @@ static void add_columns(Walk *walk, size_t start, size_t end)
 }
 
 /* The nearest codon that is not dots, going by `step` from `column`, as three digits of base 5. */
-static inline unsigned seen_codon(const Walk *walk, size_t column, int step)
+static inline unsigned seen_codon(const CoverageWalk *walk, size_t column, int step)
 {
     Str letters = walk->ancestor->letters;
     for (; column < letters.len; column += (size_t)step) {
@@ -403,7 +403,7 @@ static inline unsigned seen_codon(const Walk *walk, size_t column, int step)
 }
 
 /* A codon whose 5-mers may reach unread columns. It keeps the ancestor's decays. */
-static void add_edge_codon(Walk *walk, size_t column)
+static void add_edge_codon(CoverageWalk *walk, size_t column)
 {
 
     uint16_t fivemers[3];
@@ -419,7 +419,7 @@ static void add_edge_codon(Walk *walk, size_t column)
 }
 
 /* Whole codons that are read, between unread ones or the ends. */
-static void add_run(Walk *walk, size_t start, size_t end)
+static void add_run(CoverageWalk *walk, size_t start, size_t end)
 {
     const uint8_t *codons = walk->ancestor->codons;
     bool cut_start = !walk->expectation->wide && start > 0;
@@ -438,9 +438,9 @@ static void add_run(Walk *walk, size_t start, size_t end)
 }
 
 void expect_regions(const Expectation *expectation, const Ancestor *ancestor,
-                    const uint64_t *unread, const Stretch *stretches, Expected *sums)
+                    const uint64_t *unread, const RegionStretch *stretches, Expected *sums)
 {
-    Walk walk = {expectation, ancestor, unread, stretches, sums};
+    CoverageWalk walk = {expectation, ancestor, unread, stretches, sums};
     for (size_t start = 0; start < ancestor->letters.len;) {
         size_t stop = next_column(&walk, start, true);
         add_run(&walk, start, stop / 3 * 3);

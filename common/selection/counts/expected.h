@@ -26,7 +26,7 @@ typedef struct {
     /* By 5-mer and its centre's place in the codon: the rates by effect, and by new base without
      * the changes that make a stop. */
     Weights weights[TARGETING_CONTEXTS][3];
-    Changes viable[TARGETING_CONTEXTS][3];
+    BaseRates viable[TARGETING_CONTEXTS][3];
     ColumnFacts facts[TARGETING_CONTEXTS][3];
 } Expectation;
 
@@ -92,12 +92,12 @@ const Ancestor *ancestor_of(const Expectation *expectation, AncestorCache *cache
 /* It starts where the one before it ends. */
 typedef struct {
     uint16_t end, region;
-} Stretch;
+} RegionStretch;
 
 /* Adds to each region's sum what is expected of one read . `unread` has a bit for each
  * column where the read could show no mutation, and such a codon weighs nothing. For a 5-mer model
  * the column is also unknown as context, as in SHazaM; a wider model reads the ancestor there. */
 void expect_regions(const Expectation *expectation, const Ancestor *ancestor,
-                    const uint64_t *unread, const Stretch *stretches, Expected *sums);
+                    const uint64_t *unread, const RegionStretch *stretches, Expected *sums);
 
 #endif

@@ -104,7 +104,7 @@ Effect effect_of_letter(const Effects *effects, const char *codon, unsigned plac
 }
 
 void site_changes(const ChangeRates *rates, ShmScratch *scratch, const ShmSite *sites, size_t count,
-                  Changes *changes)
+                  BaseRates *changes)
 {
     ShmSite turned[MAX_CHANGED_SITES];
     ShmRate predicted[MAX_CHANGED_SITES];

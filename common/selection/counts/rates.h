@@ -42,14 +42,14 @@ Effect effect_of_letter(const Effects *effects, const char *codon, unsigned plac
 
 typedef struct {
     double to[4]; /* mutability x share, by new base; 0 where the model cannot say */
-} Changes;
+} BaseRates;
 
 /* Shared by threads. */
 typedef struct {
     ShmModel *model;
-    const char *name;                       /* of a built-in model, or empty */
-    bool symmetric;                         /* the mean of the model and its reverse complement */
-    Changes by_fivemer[TARGETING_CONTEXTS]; /* with the rest of the context unknown */
+    const char *name;                         /* of a built-in model, or empty */
+    bool symmetric;                           /* the mean of the model and its reverse complement */
+    BaseRates by_fivemer[TARGETING_CONTEXTS]; /* with the rest of the context unknown */
 } ChangeRates;
 
 ChangeRates *rates_open(const char *model, bool symmetric);
@@ -57,15 +57,15 @@ void rates_close(ChangeRates *rates); /* accepts NULL */
 
 enum { MAX_CHANGED_SITES = 25 }; /* in one call */
 void site_changes(const ChangeRates *rates, ShmScratch *scratch, const ShmSite *sites, size_t count,
-                  Changes *changes);
+                  BaseRates *changes);
 
-static inline double changes_total(const Changes *changes)
+static inline double changes_total(const BaseRates *changes)
 {
     return changes->to[0] + changes->to[1] + changes->to[2] + changes->to[3];
 }
 
 /* Of a site with this 5-mer, from its site_changes(). */
-static inline double site_scale(const ChangeRates *rates, size_t fivemer, const Changes *changes)
+static inline double site_scale(const ChangeRates *rates, size_t fivemer, const BaseRates *changes)
 {
     double alone = changes_total(&rates->by_fivemer[fivemer]);
     return alone > 0 ? changes_total(changes) / alone : 1;

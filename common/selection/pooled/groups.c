@@ -61,13 +61,13 @@ typedef struct {
     VEC(TrialRow) rows;
     Buf keys;
     GeneKeys genes;
-} Worker;
+} TrialBatch;
 
 static void read_row(const void *context, void *own, const Row *row, Buf *out)
 {
     (void)out;
     const GroupReading *job = context;
-    Worker *worker = own;
+    TrialBatch *worker = own;
     Str region = row_text(row, job->rules->region);
     groups_key(&job->rules->by, row, &worker->keys);
     cell_str(&worker->keys, region);
@@ -103,7 +103,7 @@ static void commit(void *context, void *own)
 {
     enum { AHEAD = 4, CACHED_SUBJECTS = 64 };
     GroupReading *job = context;
-    Worker *worker = own;
+    TrialBatch *worker = own;
     TrialRow *rows = worker->rows.at;
     size_t count = worker->rows.len;
     for (size_t i = 0, start = 0; i < count; start = rows[i++].key_end)
@@ -126,7 +126,7 @@ static void commit(void *context, void *own)
 static void finish(void *context, void *own)
 {
     (void)context;
-    Worker *worker = own;
+    TrialBatch *worker = own;
     vec_free(&worker->rows);
     buf_free(&worker->keys);
 }
@@ -146,7 +146,7 @@ GroupSet read_groups(Table *table, const GroupRules *rules)
         job.allowances[i] = table_find(table, ALLOWANCES[i]);
     for (size_t i = 0; job.posterior == NO_COLUMN && i < COUNT_OF(TRIAL); i++)
         table_require(table, TRIAL[i], "pipe the table through mutcount and selpdf first");
-    rows_run(table, &(RowJob){&job, sizeof(Worker), .row = read_row, .commit = commit, finish},
+    rows_run(table, &(RowJob){&job, sizeof(TrialBatch), .row = read_row, .commit = commit, finish},
              NULL);
     clone_check_finish(&job.clones, table_file(table), &job.set);
     group_set_finish(&job.set);

@@ -18,7 +18,7 @@ typedef struct {
     const GroupEvidence *evidence;
     double successes;
     double margin; /* solve for U + margin sqrt(I) = 0 */
-} Fit;
+} ScoreEquation;
 
 /* For each weight, the weighted sums of pi and of its derivatives in sigma. */
 typedef struct {
@@ -55,14 +55,14 @@ static inline Sums sums_at(const GroupEvidence *evidence, double sigma, int weig
 
 static Tangent standard_excess(const void *context, double sigma)
 {
-    const Fit *fit = context;
+    const ScoreEquation *fit = context;
     Sums sums = sums_at(fit->evidence, sigma, WEIGHT_N + 1);
     const double *plain = sums.of[WEIGHT_N];
     double root = sqrt(plain[1]), excess = (plain[0] - fit->successes) / root;
     return (Tangent){excess - fit->margin, root - excess * plain[2] / (2 * plain[1])};
 }
 
-static double solve_fit(const Fit *fit, double low, double guess, double high)
+static double solve_fit(const ScoreEquation *fit, double low, double guess, double high)
 {
     return solve_rising(standard_excess, fit, low, guess, high, 1e-9);
 }
@@ -80,15 +80,15 @@ static ErrorShare error_share_of(const GroupEvidence *evidence)
 }
 
 /* With all mutations of one kind the likelihood has no peak; half a count of each makes one. */
-static Fit fit_of(const GroupEvidence *evidence)
+static ScoreEquation fit_of(const GroupEvidence *evidence)
 {
     double n = sum_of(evidence, SUM_N), x = sum_of(evidence, SUM_X);
-    return (Fit){evidence, x == 0 || x == n ? n * (x + 0.5) / (n + 1) : x};
+    return (ScoreEquation){evidence, x == 0 || x == n ? n * (x + 0.5) / (n + 1) : x};
 }
 
-static Estimate fit_subject(const GroupEvidence *evidence)
+static SigmaEstimate fit_subject(const GroupEvidence *evidence)
 {
-    Fit fit = fit_of(evidence);
+    ScoreEquation fit = fit_of(evidence);
     double mutations = sum_of(evidence, SUM_N), successes = fit.successes;
     double guess = log(successes / (mutations - successes)) -
                    evidence_logit_sum(evidence) / (double)evidence->sequences;
@@ -99,7 +99,7 @@ static Estimate fit_subject(const GroupEvidence *evidence)
     double shared_error = hypot(sum_of(evidence, SUM_SATURATION_ERROR) / mutations,
                                 sigma_error_from_reads(error_share_of(evidence), sigma));
     if (evidence->sums[SUM_X] == 0 || evidence->sums[SUM_X] == evidence->sums[SUM_N])
-        return (Estimate){sigma, 1 / information, INFINITY, shared_error};
+        return (SigmaEstimate){sigma, 1 / information, INFINITY, shared_error};
     /* pi^2 = pi - pi' and (pi')^2 = (pi' - pi''') / 6. */
     const double *squared = sums.of[WEIGHT_NN];
     double residuals =
@@ -107,11 +107,11 @@ static Estimate fit_subject(const GroupEvidence *evidence)
     double effective = 6 * information * information / (squared[1] - squared[3]);
     effective = fmin(fmax(effective, 1), (double)evidence->sequences);
     double dispersion = residuals / information + 1 / effective;
-    return (Estimate){sigma, dispersion / information, effective * effective / (effective - 1),
-                      shared_error};
+    return (SigmaEstimate){sigma, dispersion / information, effective * effective / (effective - 1),
+                           shared_error};
 }
 
-static Estimate with_errors(Estimate estimate, double model_error)
+static SigmaEstimate with_errors(SigmaEstimate estimate, double model_error)
 {
     estimate.variance += estimate.shared_error * estimate.shared_error + model_error * model_error;
     estimate.shared_error = 0;
@@ -120,8 +120,8 @@ static Estimate with_errors(Estimate estimate, double model_error)
 
 static Pooled summarise_subject(const GroupFit *group, double model_error)
 {
-    Fit fit = fit_of(&group->group->subjects->evidence);
-    Estimate estimate = with_errors(*group->subjects, model_error);
+    ScoreEquation fit = fit_of(&group->group->subjects->evidence);
+    SigmaEstimate estimate = with_errors(*group->subjects, model_error);
     double sigma = estimate.sigma;
     double dispersion =
         estimate.variance * sums_at(fit.evidence, sigma, WEIGHT_N + 1).of[WEIGHT_N][1];
@@ -137,7 +137,7 @@ static Pooled summarise_subject(const GroupFit *group, double model_error)
 
 GroupFit pooled_fit(const SelectionGroup *group)
 {
-    GroupFit fit = {group, xcalloc(group->n_subjects, sizeof(Estimate))};
+    GroupFit fit = {group, xcalloc(group->n_subjects, sizeof(SigmaEstimate))};
     double each = 1 / (double)group->n_subjects;
     for (size_t i = 0; i < group->n_subjects; i++) {
         const GroupEvidence *evidence = &group->subjects[i].evidence;
@@ -167,26 +167,26 @@ static double error_of_difference(double first, double second)
 
 /* a + weight b for independent estimates, with Satterthwaite's degrees of freedom. Shared errors
  * add up in a mean, and mostly cancel in a difference. */
-static Estimate combine(Estimate a, double weight, Estimate b)
+static SigmaEstimate combine(SigmaEstimate a, double weight, SigmaEstimate b)
 {
     double added = weight * weight * b.variance, variance = a.variance + added;
     double noise = a.variance * a.variance / a.freedom + added * added / b.freedom;
     double shared = weight > 0 ? a.shared_error + weight * b.shared_error
                                : error_of_difference(a.shared_error, -weight * b.shared_error);
-    return (Estimate){a.sigma + weight * b.sigma, variance,
-                      noise > 0 ? variance * variance / noise : INFINITY, shared};
+    return (SigmaEstimate){a.sigma + weight * b.sigma, variance,
+                           noise > 0 ? variance * variance / noise : INFINITY, shared};
 }
 
 /* The subjects' mean has two variances: from how they differ, and from their own sequences. Few
  * subjects may agree by luck, so a verdict must stand under both. */
 typedef struct {
-    Estimate between, within;
+    SigmaEstimate between, within;
 } Mean;
 
-static Mean mean_of(const Estimate *subjects, size_t count)
+static Mean mean_of(const SigmaEstimate *subjects, size_t count)
 {
     double size = (double)count, squares = 0;
-    Estimate within = {0, 0, INFINITY};
+    SigmaEstimate within = {0, 0, INFINITY};
     for (size_t i = 0; i < count; i++)
         within = combine(within, 1 / size, subjects[i]);
     if (count == 1)
@@ -197,9 +197,9 @@ static Mean mean_of(const Estimate *subjects, size_t count)
                   within};
 }
 
-static double log_pvalue_of(Estimate sampled, double model_error)
+static double log_pvalue_of(SigmaEstimate sampled, double model_error)
 {
-    Estimate estimate = with_errors(sampled, model_error);
+    SigmaEstimate estimate = with_errors(sampled, model_error);
     if (estimate.variance == 0)
         return -INFINITY;
     return student_log_pvalue(estimate.sigma / sqrt(estimate.variance), estimate.freedom);
@@ -213,7 +213,7 @@ static double log_pvalue_of_mean(Mean mean, double model_error)
     return alike ? within : fmax(log_pvalue_of(mean.between, model_error), within);
 }
 
-static double reach_of(Estimate estimate)
+static double reach_of(SigmaEstimate estimate)
 {
     return student_critical(OUTSIDE_INTERVAL, estimate.freedom) * sqrt(estimate.variance);
 }
@@ -223,9 +223,9 @@ static Pooled summarise(const GroupFit *fit, double model_error)
     if (fit->group->n_subjects == 1)
         return summarise_subject(fit, model_error);
     Mean mean = mean_of(fit->subjects, fit->group->n_subjects);
-    Estimate between = with_errors(mean.between, model_error);
-    Estimate within = with_errors(mean.within, model_error);
-    Estimate wider = reach_of(between) > reach_of(within) ? between : within;
+    SigmaEstimate between = with_errors(mean.between, model_error);
+    SigmaEstimate within = with_errors(mean.within, model_error);
+    SigmaEstimate wider = reach_of(between) > reach_of(within) ? between : within;
     double reach = reach_of(wider);
     return (Pooled){wider, wider.sigma - reach, wider.sigma + reach,
                     log_pvalue_of_mean(mean, model_error)};
@@ -276,9 +276,9 @@ static bool same_subjects(const SelectionGroup *first, const SelectionGroup *sec
     return true;
 }
 
-static Mean paired_difference(const Estimate *first, const Estimate *second, size_t count)
+static Mean paired_difference(const SigmaEstimate *first, const SigmaEstimate *second, size_t count)
 {
-    Estimate *differences = xcalloc(count, sizeof *differences);
+    SigmaEstimate *differences = xcalloc(count, sizeof *differences);
     for (size_t i = 0; i < count; i++)
         differences[i] = combine(first[i], -1, second[i]);
     Mean mean = mean_of(differences, count);
@@ -298,7 +298,7 @@ Comparison pooled_compare(const GroupFit *one, const GroupFit *other)
         difference = (Mean){combine(a.between, -1, b.between), combine(a.within, -1, b.within)};
         if ((first->n_subjects == 1) != (second->n_subjects == 1)) {
             /* A lone subject is taken to vary as much as the other group's do. */
-            Estimate several = first->n_subjects == 1 ? b.between : a.between;
+            SigmaEstimate several = first->n_subjects == 1 ? b.between : a.between;
             difference.between.variance = several.variance * (several.freedom + 2);
             difference.between.freedom = several.freedom;
         }

@@ -12,10 +12,10 @@ typedef struct {
     /* The standard error from saturation and read errors. More sequences or subjects do not shrink
      * it, so it joins the variance only in a verdict. */
     double shared_error;
-} Estimate;
+} SigmaEstimate;
 
 typedef struct {
-    Estimate estimate; /* with the shared error and the model's in its variance */
+    SigmaEstimate estimate; /* with the shared error and the model's in its variance */
     double lower, upper;
     double log_pvalue;  /* two-sided, against sigma = 0 */
     double model_error; /* a standard error, of the wider side */
@@ -30,8 +30,8 @@ double pooled_density(const Pooled *pooled, double critical, double sigma);
 
 typedef struct {
     const SelectionGroup *group;
-    Estimate *subjects; /* in the group's order */
-    KeySums genes;      /* of the subjects' mean, as model_error_of_difference() takes them */
+    SigmaEstimate *subjects; /* in the group's order */
+    KeySums genes;           /* of the subjects' mean, as model_error_of_difference() takes them */
     SilentCount silent;
     double read_errors; /* the mean of the subjects' shares */
 } GroupFit;

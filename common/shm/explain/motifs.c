@@ -10,8 +10,7 @@
 #include <gsl/gsl_statistics_float.h>
 
 /* The seqlets that may found a cluster are a sample, so that the work is linear in the input. */
-enum { MAX_FOUNDERS = 500, FOUNDING_ROUNDS = 3, ROUNDS = 6, MAX_SHIFT = 3 };
-enum { TASK_SEQLETS = 256 };
+enum { MAX_FOUNDERS = 500, TASK_SEQLETS = 256 };
 
 typedef struct {
     const ScoredSite *site;
@@ -51,8 +50,7 @@ static double find_threshold(const ScoredSite *sites, size_t count, int width, i
         for (int start = first; start + window <= first + width; start++)
             values[filled++] = (float)sign * window_sum(&sites[i], start, window);
     double threshold =
-        fmax(SHM.seqlet_deviations * background, quantile(values, filled, 1 - SHM.most_passing));
-    threshold = fmin(threshold, quantile(values, filled, 1 - SHM.fewest_passing));
+        fmin(SHM.seqlet_deviations * background, quantile(values, filled, 1 - SHM.fewest_passing));
     free(values);
     return threshold;
 }
@@ -140,7 +138,7 @@ static Pattern pattern_of(const Motif *motif)
 static double patterns_alike(const Pattern *one, const Pattern *other, int width)
 {
     double best = 0;
-    for (int shift = -MAX_SHIFT; shift <= MAX_SHIFT; shift++) {
+    for (int shift = -SHM.most_shift; shift <= SHM.most_shift; shift++) {
         double product = 0;
         for (int i = MAX(0, -shift); i < MIN(width, width - shift); i++)
             for (int base = 0; base < 4; base++)
@@ -216,7 +214,7 @@ static SeqletPlace place(const SeqletClusters *clustering, const Seqlet *seqlet)
     const ScoredSite *site = seqlet->site;
     SeqletPlace best = {-1};
     double most = clustering->similarity;
-    for (int shift = -MAX_SHIFT; shift <= MAX_SHIFT; shift++) {
+    for (int shift = -SHM.most_shift; shift <= SHM.most_shift; shift++) {
         int start = seqlet->start - MOTIF_FLANK + shift;
         int from = MAX(0, start), to = MIN(SHM_CONTEXT, start + width);
         double squares = 0;
@@ -325,10 +323,10 @@ static void prepare_round(void *context, size_t side, size_t worker)
             clustering->placements[i].motif = -1;
     } else {
         /* The least size rises by rounds, so that a small motif has time to gather its own. */
-        gather(clustering, fmin(1, search->round / (ROUNDS - 2.0)) * search->min_seqlets);
+        gather(clustering, fmin(1, search->round / (SHM.motif_rounds - 2.0)) * search->min_seqlets);
         renew_patterns(clustering);
     }
-    if (search->round < FOUNDING_ROUNDS)
+    if (search->round < SHM.founding_rounds)
         found_patterns(clustering);
 }
 
@@ -353,7 +351,7 @@ static MotifList motifs_find(const ScoredSite *sites, size_t count, int width,
                              .similarity = recipe->similarity};
     parallel_for(SIDES, prepare_round, &search);
     size_t most = MAX(search.sides[0].seqlets.len, search.sides[1].seqlets.len);
-    while (search.round++ < ROUNDS) {
+    while (search.round++ < SHM.motif_rounds) {
         parallel_for(SIDES * count_blocks(most, TASK_SEQLETS), place_some, &search);
         parallel_for(SIDES, prepare_round, &search);
     }

@@ -7,7 +7,7 @@
  * at once. While the priors are tuned, each lane leaves out the fold of its own number. */
 #include "shm/fit/training.h"
 
-enum { TUNING_ROUNDS = 8, STEPS_PER_ROUND = 8, RATE_REFITS = 3, STEPS_PER_FIT = 25 };
+enum { STEPS_PER_ROUND = 8, STEPS_PER_FIT = 25 }; /* of conjugate gradients */
 
 /* One output's regression. */
 typedef struct {
@@ -225,16 +225,17 @@ static void run_round(void *context, size_t output, size_t round)
     Ridge *ridge = &fit->ridges[output];
     if (round == 0)
         begin_ridge(fit, output, ridge);
-    if (round < TUNING_ROUNDS) {
+    if (round < SHM.tuning_rounds) {
         int steps = round ? STEPS_PER_ROUND : 2 * STEPS_PER_ROUND;
         apply_priors(ridge);
         solve(ridge, ridge->right, steps, ridge->weights);
         held_out_pull(ridge);
         solve(ridge, ridge->pull, steps, ridge->adjoint);
-        move_priors(ridge, 0.4 - 0.2 * (double)round / TUNING_ROUNDS);
+        move_priors(ridge, SHM.first_stride - (SHM.first_stride - SHM.last_stride) * (double)round /
+                                                  (double)SHM.tuning_rounds);
         return;
     }
-    bool again = round > TUNING_ROUNDS;
+    bool again = round > SHM.tuning_rounds;
     if (again)
         set_targets(fit, output, ridge);
     else
@@ -311,7 +312,7 @@ LogLinear *loglinear_fit(const TrainingSet *set, const ShmRate *fivemers, int wi
         size_t used =
             output == OUTPUT_POSITIONED_LOG_RATE ? layout.per_site : layout.sequence_per_site;
         fit.ridges[output] = (Ridge){layout, n_rows, terms, used, folds};
-        rounds[output] = TUNING_ROUNDS + (is_rate(output) ? RATE_REFITS : 1);
+        rounds[output] = SHM.tuning_rounds + (is_rate(output) ? SHM.rate_fits : 1);
     }
     run_rounds(rounds, n_outputs, run_round, &fit, show_progress);
     for (size_t output = 0; output < n_outputs; output++) {

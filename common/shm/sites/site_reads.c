@@ -93,7 +93,7 @@ typedef struct {
     VEC(PreparedRead) prepared;
     Buf keys, aligned[2], drawn;
     RowTotals totals;
-} Worker;
+} PreparedReads;
 
 /* A sequence that is too short is copied to `room`, and padded with N. */
 static const char *all_columns(Str sequence, char *room)
@@ -146,7 +146,7 @@ typedef struct {
 } AlignedRow;
 
 /* Returns why the row has none, or NULL. */
-static const char *find_alignment(const SiteCounter *job, Worker *worker, const Row *row,
+static const char *find_alignment(const SiteCounter *job, PreparedReads *worker, const Row *row,
                                   AlignedRow *found)
 {
     Str name = call_first(row_text(row, job->v_call));
@@ -170,7 +170,7 @@ static const char *find_alignment(const SiteCounter *job, Worker *worker, const 
 
 /* Appends the germline's key, and returns the row's own letters for it, which may lie in `room`.
  * The allele completes a germline that agrees with it. */
-static const char *add_germline_key(const SiteCounter *job, Worker *worker, const Row *row,
+static const char *add_germline_key(const SiteCounter *job, PreparedReads *worker, const Row *row,
                                     const AlignedRow *its, PreparedRead *prepared, char *room)
 {
     char allele_room[COLUMNS];
@@ -219,7 +219,7 @@ static void add_parent_changes(Buf *keys, Str parent, const char *given, Prepare
 
 /* A clone lies within one V allele, J gene and junction length, so these can stand in for it. The
  * draw is a function of the read alone, so that row order and sharding do not change the sample. */
-static void add_clone_key(const SiteCounter *job, Worker *worker, const Row *row,
+static void add_clone_key(const SiteCounter *job, PreparedReads *worker, const Row *row,
                           const AlignedRow *its, PreparedRead *prepared)
 {
     Str clone = row_text(row, job->clone);
@@ -246,7 +246,7 @@ static void add_clone_key(const SiteCounter *job, Worker *worker, const Row *row
 }
 
 /* Returns why the row is not counted, or NULL. */
-static const char *prepare_row(const SiteCounter *job, Worker *worker, const Row *row)
+static const char *prepare_row(const SiteCounter *job, PreparedReads *worker, const Row *row)
 {
     if (row_is_chimeric(row, job->chimeric))
         return CHIMERIC_READ;
@@ -281,7 +281,7 @@ static const char *prepare_row(const SiteCounter *job, Worker *worker, const Row
 static void read_row(const void *context, void *own, const Row *row, Buf *out)
 {
     (void)out;
-    Worker *worker = own;
+    PreparedReads *worker = own;
     const char *fault = prepare_row(context, worker, row);
     worker->totals.rows++;
     if (fault) {
@@ -357,7 +357,7 @@ static void add_read(SiteCounter *job, const PreparedRead *prepared, const char 
 static void commit(void *context, void *own)
 {
     SiteCounter *job = context;
-    Worker *worker = own;
+    PreparedReads *worker = own;
     const char *keys = worker->keys.at;
     for (size_t i = 0; i < worker->prepared.len; i++) {
         const PreparedRead *prepared = &worker->prepared.at[i];
@@ -376,7 +376,7 @@ static void commit(void *context, void *own)
 static void finish(void *context, void *own)
 {
     (void)context;
-    Worker *worker = own;
+    PreparedReads *worker = own;
     vec_free(&worker->prepared);
     buf_free(&worker->keys);
     buf_free(&worker->aligned[0]);
@@ -573,7 +573,8 @@ void count_sites(Table *table, ReadChoice choice, int width)
                        .frame = find_frame_columns(table),
                        .signature = find_signature_columns(table),
                        .set = germline_load(choice.germline_paths, "V")};
-    rows_run(table, &(RowJob){&job, sizeof(Worker), .row = read_row, .commit = commit, finish},
+    rows_run(table,
+             &(RowJob){&job, sizeof(PreparedReads), .row = read_row, .commit = commit, finish},
              NULL);
     sort_reads(&job);
     say_what_was_kept(&job);

@@ -31,7 +31,7 @@ typedef struct {
     size_t n_pending;
     VEC(ShmSite) sites;
     uint64_t narrow;
-} Worker;
+} SiteBatch;
 
 static void write_place(const PendingSite *pending, int width, Buf *out)
 {
@@ -45,7 +45,7 @@ static void write_place(const PendingSite *pending, int width, Buf *out)
     cell_str(out, (Str){letters, (size_t)width});
 }
 
-static void flush(const SiteRun *run, Worker *worker, Buf *out)
+static void flush(const SiteRun *run, SiteBatch *worker, Buf *out)
 {
     const SiteJob *job = run->job;
     ShmSite sites[SITE_BATCH];
@@ -71,14 +71,14 @@ static void flush(const SiteRun *run, Worker *worker, Buf *out)
     worker->n_pending = 0;
 }
 
-static void add_pending(const SiteRun *run, Worker *worker, PendingSite pending, Buf *out)
+static void add_pending(const SiteRun *run, SiteBatch *worker, PendingSite pending, Buf *out)
 {
     worker->pending[worker->n_pending++] = pending;
     if (worker->n_pending == SITE_BATCH)
         flush(run, worker, out);
 }
 
-static void take_kmer(const SiteRun *run, Worker *worker, const Row *row, Buf *out)
+static void take_kmer(const SiteRun *run, SiteBatch *worker, const Row *row, Buf *out)
 {
     Str kmer = row_text(row, run->kmer);
     const char *fault = site_kmer_fault(kmer);
@@ -93,7 +93,7 @@ static void take_kmer(const SiteRun *run, Worker *worker, const Row *row, Buf *o
     add_pending(run, worker, pending, out);
 }
 
-static void take_sequence(const SiteRun *run, Worker *worker, const Row *row, Buf *out)
+static void take_sequence(const SiteRun *run, SiteBatch *worker, const Row *row, Buf *out)
 {
     Str sequence = row_text(row, run->sequence);
     if (sequence.len > MAX_SEQUENCE_BASES)
@@ -129,7 +129,7 @@ static void take_rows(const void *context, void *own, const Row *rows, size_t co
 static void finish(void *context, void *own)
 {
     SiteRun *run = context;
-    Worker *worker = own;
+    SiteBatch *worker = own;
     run->narrow += worker->narrow;
     shm_scratch_free(&worker->scratch);
     buf_free(&worker->lines);
@@ -171,7 +171,8 @@ void site_rows_run(TextList paths, const SiteJob *job)
         table_limit_chunks(table, run.sequence != NO_COLUMN ? SEQUENCE_CHUNK : job->chunk_bytes);
     Output *output = output_open();
     projection_header(projection, output_text(output));
-    rows_run(table, &(RowJob){&run, sizeof(Worker), .batch = take_rows, .finish = finish}, output);
+    rows_run(table, &(RowJob){&run, sizeof(SiteBatch), .batch = take_rows, .finish = finish},
+             output);
     output_close(output);
     if (run.narrow)
         notice("%llu k-mers are shorter than the model's %d bases; the rest count as unknown",
