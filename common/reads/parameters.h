@@ -1,5 +1,5 @@
 /* The tuned values of common/reads. "Chosen" means on four real MiSeq runs (two of 5' RACE and two
- * with V or leader primers), and on simulated libraries of 26 designs. Scores are in nats. */
+ * with V or leader primers), and on simulated libraries of many designs. Scores are in nats. */
 #ifndef IGSIEVE_READS_PARAMETERS_H
 #define IGSIEVE_READS_PARAMETERS_H
 
@@ -14,11 +14,11 @@ static const struct {
 
     /* Layout */
     size_t sample_rows, sample_molecules, least_sample, least_group, least_copies; /* reads */
-    double minor_share, other_strand, set_share, fixed_share, varied_share,
-        shared_base;                            /* of reads */
-    double random_agreement, settled_agreement; /* shares of the pairs of reads */
-    double primer_mismatches, primer_differs, novel_bases, synthesis_errors,
-        odd_columns;                                                                /* of bases */
+    double minor_share, other_strand, shared_base;     /* shares of the reads */
+    double set_share, fixed_share, varied_share;       /* shares of the reads */
+    double random_agreement, settled_agreement;        /* shares of the pairs of reads */
+    double primer_mismatches, primer_differs;          /* shares of the bases */
+    double novel_bases, synthesis_errors, odd_columns; /* shares of the bases */
     size_t least_umi, least_adapter, most_stagger, most_leader, least_leader, slip; /* bases */
     size_t least_primer, usual_primer, usual_most, longest_usual, most_primer;      /* bases */
     int least_run, columns_after, group_mismatches;                                 /* bases */
@@ -116,8 +116,8 @@ static const struct {
     /* Of the negative binomial counts of errors, and of mutations. Chosen. */
     .primer_shape = 3,
     .gene_shape = 2,
-    /* The first 20 bases of a V mutate at least this much, against their hot spots' rate further in
-     * (measured on the reads of Laserson et al. 2014). A primer must be stiller than that. */
+    /* The least seen in real repertoires (Laserson et al. 2014), where the first 20 bases of a V
+     * change far less than their hot spots suggest. A primer must be stiller than that. */
     .start_mutates = 0.25,
     /* A gene that begins just there is likelier by design than by chance. Chosen. */
     .edge_odds = 300,

@@ -24,6 +24,8 @@
  *
  *    A family joins a larger one of copies whose UMI is one error away (umi/neighbours.c). Each
  *    base of the consensus is the likeliest given all the reads (umi/consensus.c).
+ *
+ * parameters.h has the tuned values.
  */
 #ifndef IGSIEVE_READS_READS_H
 #define IGSIEVE_READS_READS_H

@@ -34,7 +34,7 @@ typedef struct {
     PairBatch pairs;
     Buf name, text, scratch;
     Str packed;
-} Worker;
+} SimulatedBatch;
 
 typedef struct {
     const RepertoirePlan *plan;
@@ -42,7 +42,7 @@ typedef struct {
     size_t n_loci;
     Library *library;
     Output *output;
-    Worker *workers;
+    SimulatedBatch *workers;
 
     gsl_rng *sizes;
     uint64_t reads_fetched, clone, left_in_clone;
@@ -51,7 +51,7 @@ typedef struct {
 static bool fetch_batch(void *context, size_t worker_number)
 {
     Simulation *simulation = context;
-    Worker *worker = &simulation->workers[worker_number];
+    SimulatedBatch *worker = &simulation->workers[worker_number];
     worker->first = simulation->reads_fetched + 1;
     worker->count = MIN((uint64_t)simulation->plan->reads - simulation->reads_fetched, BATCH_READS);
     simulation->reads_fetched += worker->count;
@@ -68,7 +68,7 @@ static bool fetch_batch(void *context, size_t worker_number)
     return worker->count > 0;
 }
 
-static void found_clone(const Simulation *simulation, Worker *worker, uint64_t clone)
+static void found_clone(const Simulation *simulation, SimulatedBatch *worker, uint64_t clone)
 {
     const RepertoirePlan *plan = simulation->plan;
     random_restart(worker->random, plan->seed, clone_stream(clone));
@@ -81,7 +81,7 @@ static void found_clone(const Simulation *simulation, Worker *worker, uint64_t c
                 plan->mutation * plan->shared, worker->random, &worker->founder);
 }
 
-static void simulate_read(const Simulation *simulation, Worker *worker, uint64_t number)
+static void simulate_read(const Simulation *simulation, SimulatedBatch *worker, uint64_t number)
 {
     const RepertoirePlan *plan = simulation->plan;
     const Subject *subject = worker->model->subject;
@@ -112,7 +112,7 @@ static void simulate_read(const Simulation *simulation, Worker *worker, uint64_t
 static void simulate_batch(void *context, size_t worker_number)
 {
     const Simulation *simulation = context;
-    Worker *worker = &simulation->workers[worker_number];
+    SimulatedBatch *worker = &simulation->workers[worker_number];
     /* Made here, so that two threads' generators do not share a cache line. */
     if (!worker->random)
         worker->random = random_new(simulation->plan->seed);
@@ -130,13 +130,13 @@ static void simulate_batch(void *context, size_t worker_number)
 static void write_batch(void *context, size_t worker_number)
 {
     const Simulation *simulation = context;
-    Worker *worker = &simulation->workers[worker_number];
+    SimulatedBatch *worker = &simulation->workers[worker_number];
     output_write_packed(simulation->output, worker->packed);
     if (simulation->library)
         library_write(simulation->library, &worker->pairs);
 }
 
-static void worker_free(Worker *worker)
+static void worker_free(SimulatedBatch *worker)
 {
     gsl_rng_free(worker->random);
     Buf *all[] = {&worker->ancestor.bases, &worker->founder,      &worker->name,
@@ -157,7 +157,7 @@ void simulate_repertoire(const RepertoirePlan *plan, const Subject *loci, size_t
                              .n_loci = n_loci,
                              .library = library,
                              .output = output_open(),
-                             .workers = xcalloc_aligned(thread_count(), sizeof(Worker)),
+                             .workers = xcalloc_aligned(thread_count(), sizeof(SimulatedBatch)),
                              .sizes = random_new(plan->seed)};
     for (size_t i = 0; i < n_loci; i++)
         locus_model_init(&simulation.loci[i], &loci[i], plan->mutation > 0);

@@ -8,7 +8,8 @@
  * - A primer overwrites the gene. Reads that have the group's base against their own allele's are
  *   common in a primer, and in a gene only as common as the reference is wrong further in.
  *
- * The sum up to a length, with a prior, gives that length's posterior. */
+ * The sum up to a length, with a prior, gives that length's posterior. A low quantile of that
+ * is cut, and the bases up to a high one are doubtful. */
 #include "reads/layout/sample.h"
 
 #include "base/dict.h"
@@ -266,10 +267,12 @@ static Oligo group_primer(const PrimerGroup *group, GeneVariation variation)
     for (size_t length = 1; length <= READS.most_primer; length++) {
         const PrimerColumn *last = &group->columns[length - 1], *next = last + 1;
         score += column_score(last, variation);
-        /* Up to the usual length, that may be two primers in one group. */
+        /* Reads that follow their own alleles are past the primer, unless it is so early that the
+         * group may hold two primers. */
         if (length > READS.usual_primer && is_common(last->following, last))
             score += log(READS.primers_follow);
-        /* A primer that is foreign to the genes ends where they begin. */
+        /* A primer that is foreign to the genes ends where they begin, unless it overwrites them.
+         */
         bool at_edge = 2 * next->edges > (double)group->reads.len &&
                        2 * next->overwritten <= next->reads && length >= READS.least_primer &&
                        length <= READS.longest_usual;
@@ -277,11 +280,12 @@ static Oligo group_primer(const PrimerGroup *group, GeneVariation variation)
     }
     Oligo oligo = {0};
     size_t reach = 0;
-    for (double longer = total; longer > READS.doubt_chance * total; longer -= weights[++reach])
-        if (longer > (reach < MAX(group->outside, READS.usual_primer) ? READS.cut_chance
-                                                                      : READS.cut_in_gene) *
-                         total)
+    /* `longer` is the weight of the lengths above `reach`, under which the next base is primer. */
+    for (double longer = total; longer > READS.doubt_chance * total; longer -= weights[++reach]) {
+        bool usual = reach < MAX(group->outside, READS.usual_primer);
+        if (longer > (usual ? READS.cut_chance : READS.cut_in_gene) * total)
             oligo.sets[oligo.length++] = group->columns[reach].set;
+    }
     /* Similar primers share a group, and mutations show only where the shortest of them ends. */
     if (group->outside == 0)
         reach = MAX(reach, READS.usual_most);
