@@ -281,10 +281,12 @@ static Oligo group_primer(const PrimerGroup *group, GeneVariation variation)
     Oligo oligo = {0};
     size_t reach = 0;
     /* `longer` is the weight of the lengths above `reach`, under which the next base is primer. */
-    for (double longer = total; longer > READS.doubt_chance * total; longer -= weights[++reach]) {
+    double longer = total;
+    while (longer > READS.doubt_chance * total) {
         bool usual = reach < MAX(group->outside, READS.usual_primer);
         if (longer > (usual ? READS.cut_chance : READS.cut_in_gene) * total)
             oligo.sets[oligo.length++] = group->columns[reach].set;
+        longer -= weights[++reach];
     }
     /* Similar primers share a group, and mutations show only where the shortest of them ends. */
     if (group->outside == 0)
