@@ -15,7 +15,6 @@
  * other species have many such genes. So both terms depend on how well the set fits the library. */
 #include "align/compare/compare.h"
 #include "align/workspace.h"
-#include "seq/lanes.h"
 
 #include <math.h>
 
@@ -147,8 +146,7 @@ static Crossover best_centre(const ScanPanel *panel, const ChimeraRead *read, Ge
             Lanes theirs = simde_mm256_sub_epi8(lanes_at(row += panel->width), before);
             most = simde_mm256_max_epu8(most, simde_mm256_subs_epu8(lanes_of(own[piece]), theirs));
         }
-        most &=
-            simde_mm256_cmpgt_epi8(lanes_of(MIN(panel->n_parents - lane, LANES)), lanes_rising());
+        most &= lanes_first(panel->n_parents - lane);
         simde_mm256_storeu_si256(gains + lane,
                                  simde_mm256_subs_epu8(most, lanes_at(panel->handicap + lane)));
     }

@@ -2,7 +2,7 @@
  * nearby if one fits, so that a read error does not hide the bases that tell the subclass. */
 #include "align/constant.h"
 
-#include "seq/lanes.h"
+#include "align/compare/compare.h"
 
 enum { PROBE = 16 }; /* bases that choose a diagonal */
 
@@ -13,9 +13,7 @@ typedef struct {
 /* Up to `count` bases, and at most LANES, from a position that the allele has. */
 static inline CBits compare_from(Str gene, const EncodedRead *read, int at, int diagonal, int count)
 {
-    static const char CODES[16] = {4, BASE_A, 4, BASE_C, BASE_T, 4, 4, BASE_G,
-                                   4, 4,      4, 4,      4,      4, 4, 4};
-    Lanes theirs = lanes_lookup(CODES, lanes_at(gene.at + at));
+    Lanes theirs = lanes_codes(lanes_at(gene.at + at));
     Lanes ours = lanes_at(read_codes(read) + at + diagonal);
     uint32_t known = lanes_bits(simde_mm256_cmpgt_epi8(lanes_of(BASE_OTHER), ours | theirs)) &
                      first_lanes(MIN((size_t)count, gene.len - (size_t)at));

@@ -30,9 +30,14 @@ void mask_non_evidence(const Aligner *aligner, Workspace *workspace, const Align
     if (!found->v.target && !found->j.target)
         return;
     EncodedRead *read = found->reverse ? &workspace->backward : &workspace->forward;
-    if (found->quality.len)
-        KERNEL_CALL(read_load_quality)
-    (read, found->quality.at + workspace->window_start, found->reverse, workspace->quality);
+    if (found->quality.len) {
+        workspace->quality = found->quality.at + workspace->window_start;
+        if (found->reverse) {
+            reverse_text((Str){workspace->quality, (size_t)read->len}, workspace->other_reversed);
+            workspace->quality = workspace->other_reversed;
+        }
+        KERNEL_CALL(read_mask_poor)(read, workspace->quality);
+    }
     find_primer_lengths(found, query);
     distrust(read, 0, found->primer_lengths[END_5] - found->offset);
     distrust(read, (int64_t)found->sequence.len - found->primer_lengths[END_3] - found->offset,

@@ -234,7 +234,7 @@ static const struct {
           .allele_margin = 8,
           .close_genes = 6,
           .sure_surplus = 72,
-          .sure_share = 0.45f,
+          .sure_share = 0.36f,
           .least_surplus = 18,
           .fragment_surplus = 24,
           .second_v_room = 220},

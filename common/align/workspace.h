@@ -25,8 +25,8 @@ struct Workspace {
     size_t window_start; /* on the forward strand */
     Buf cleaned, resized_quality;
     char reversed[READ_WINDOW + READ_SLACK], other_reversed[READ_WINDOW + READ_SLACK];
-    char quality[READ_WINDOW + READ_SLACK]; /* of found.read */
-    uint32_t errors[256];                   /* by quality letter, in 1 / ERROR_UNITS */
+    const char *quality;  /* of found.read */
+    uint32_t errors[256]; /* by quality letter, in 1 / ERROR_UNITS */
     SearchRoom room;
 };
 

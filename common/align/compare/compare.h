@@ -3,6 +3,22 @@
 #define IGSIEVE_ALIGN_COMPARE_COMPARE_H
 
 #include "align/compare/target.h"
+#include "seq/lanes.h"
+
+/* The codes of upper-case letters. A, C, G and T differ in their low four bits. */
+static inline Lanes lanes_codes(Lanes letters)
+{
+    static const char CODES[16] = {4, BASE_A, 4, BASE_C, BASE_T, 4, 4, BASE_G,
+                                   4, 4,      4, 4,      4,      4, 4, 4};
+    return lanes_choose(lanes_equal(letters, lanes_lookup("-A-CT--G-----.--", letters)),
+                        lanes_lookup(CODES, letters), lanes_of(BASE_OTHER));
+}
+
+/* All bits set in the first `count` lanes. */
+static inline Lanes lanes_first(int count)
+{
+    return simde_mm256_cmpgt_epi8(lanes_of(MIN(count, LANES)), lanes_rising());
+}
 
 static inline int points_of(MismatchCount counts)
 {

@@ -1,6 +1,5 @@
 #include "align/compare/compare.h"
 #include "align/compare/match.h"
-#include "seq/lanes.h"
 
 #include <math.h>
 
@@ -33,8 +32,8 @@ static float score_sites(const EncodedRead *read, const AlignPath *path, const A
         for (int at = block->start; at < end; at += LANES) {
             Bytes sites = (Bytes)lanes_at(target->sites + at), own = sites & 3;
             Bytes codes = (Bytes)lanes_at(read_evidence(read) + at + block->diagonal);
-            Lanes known = (Lanes)((sites < SITE_UNKNOWN) & (codes < BASE_OTHER) &
-                                  ((Bytes)lanes_rising() < (int8_t)MIN(end - at, LANES)));
+            Lanes known =
+                (Lanes)((sites < SITE_UNKNOWN) & (codes < BASE_OTHER)) & lanes_first(end - at);
             Lanes same = (Lanes)(own == codes);
             Lanes level = simde_mm256_srli_epi16((Lanes)sites, 2) & lanes_of(15);
             Lanes change = simde_mm256_add_epi8(

@@ -8,11 +8,8 @@
 /* Of the changes of a base in any context, the share that give `to`. */
 static float substitution_share(int from, int to)
 {
-    unsigned context = TARGETING_CONTEXTS - 1;
-    const unsigned codes[] = {(unsigned)from, BASE_OTHER, BASE_OTHER};
-    for (size_t i = 0; i < COUNT_OF(codes); i++)
-        context = targeting_next_context(context, codes[i]);
-    const Targeting *site = &targeting_table(LOCUS_ANY)[context];
+    const Targeting *site =
+        &targeting_table(LOCUS_ANY)[targeting_context((Str){BASE_LETTERS + from, 1}, 0)];
     float plain = (from ^ to) == 2 ? 0.5f : 0.25f; /* half of all changes are transitions */
     return plain + ALIGN.targeting.substitution * (site->rate[to] / site->mutability - plain);
 }
@@ -82,20 +79,20 @@ static unsigned level_of(float mutability)
 
 /* The motifs of AID and of polymerase eta lie 5' of a C or an A, on either strand. Those two bases
  * tell most of a 5-mer's mutability, and hold across species, so the other two are left unknown. */
-static unsigned motif_context(const uint8_t *codes, int len, int centre)
+static int motif_context(const uint8_t *centre)
 {
-    unsigned context = 0;
-    for (int at = centre - 2; at <= centre + 2; at++) {
-        bool told = at >= 0 && at < len && (codes[centre] <= BASE_C ? at <= centre : at >= centre);
-        context = targeting_next_context(context, told ? codes[at] : BASE_OTHER);
-    }
-    return context;
+    int unknown = BASE_OTHER * N_CODES + BASE_OTHER;
+    int before = *centre <= BASE_C ? centre[-2] * N_CODES + centre[-1] : unknown;
+    int after = *centre <= BASE_C ? unknown : centre[1] * N_CODES + centre[2];
+    return (before * N_CODES + *centre) * N_CODES * N_CODES + after;
 }
 
 void model_sites(const Allele *allele, uint8_t *codes, uint8_t *sites)
 {
     int bases = (int)allele->bases.len, len = bases + 2 * MAX_PALINDROME;
-    uint8_t *own = (uint8_t *)memset(codes, BASE_OTHER, (size_t)len) + MAX_PALINDROME;
+    uint8_t room[2 + MAX_TARGET + 2 * MAX_PALINDROME + 2], *padded = room + 2,
+                                                           *own = padded + MAX_PALINDROME;
+    memset(room, BASE_OTHER, sizeof room);
     for (int i = 0; i < bases; i++)
         own[i] = (uint8_t)base_code(allele->bases.at[i]);
     for (int i = 0; i < MAX_PALINDROME; i++) {
@@ -104,12 +101,13 @@ void model_sites(const Allele *allele, uint8_t *codes, uint8_t *sites)
         if (allele->segment != 'J')
             own[bases + i] = (uint8_t)code_complement(own[bases - 1 - i]);
     }
+    memcpy(codes, padded, (size_t)len);
     const Targeting *table = targeting_table(allele->locus);
     for (int i = 0; i < len; i++)
-        sites[i] = codes[i] == BASE_OTHER
-                       ? SITE_UNKNOWN
-                       : (uint8_t)(4 * level_of(table[motif_context(codes, len, i)].mutability) +
-                                   codes[i]);
+        sites[i] =
+            codes[i] == BASE_OTHER
+                ? SITE_UNKNOWN
+                : (uint8_t)(4 * level_of(table[motif_context(padded + i)].mutability) + codes[i]);
 }
 
 float model_allele_penalty(const Allele *allele)

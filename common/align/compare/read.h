@@ -32,10 +32,8 @@ static inline void read_init(EncodedRead *read)
  * them. False if any is not A, C, G, T or N. */
 KERNEL_DECLARE(bool, read_load, (EncodedRead * read, Str letters));
 
-/* Stops trusting the bases of poor quality. `quality` has a letter for each base, in reverse order
- * if so stated; `copy` gets them in the read's order. */
-KERNEL_DECLARE(void, read_load_quality,
-               (EncodedRead * read, const char *quality, bool reverse, char *copy));
+/* Stops trusting the bases of poor quality. `quality` has a letter for each, and READ_SLACK. */
+KERNEL_DECLARE(void, read_mask_poor, (EncodedRead * read, const char *quality));
 
 static inline const uint8_t *read_codes(const EncodedRead *read)
 {

@@ -39,11 +39,12 @@ typedef struct {
 void d_panel_build(DPanel *panel, AlleleList alleles, const AlignModel *model, Arena *arena);
 
 /* The bases that V and J may leave, and for each boundary from 0 to len the odds of all before it
- * if the D starts there, and of all after it if the D ends there. Both have D_LANES to spare. */
+ * if the D starts there, and of all after it if the D ends there. Both have D_LANES zeros after
+ * that. */
 typedef struct {
     const uint8_t *codes;
     int len, rate;
-    const float *before, *after;
+    float *before, *after;
 } DQuery;
 
 /* The forward algorithm: the odds of the read with each target, less its weight. `odds` holds whole

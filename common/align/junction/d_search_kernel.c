@@ -53,9 +53,10 @@ static Floats advance(DLanes *rows, int n_rows, ptrdiff_t stride, int lane, cons
     Floats before[PASS], u[PASS], ended[PASS];
     for (int k = 0; k < PASS; k++) {
         steps[k] = rows[query->codes[at + k] * stride] + lane;
-        u[k] = before[k] = query->before[MIN(at + k + 1, query->len)] - (Floats){0};
-        ended[k] = (float)-n_rows * before[k];
+        u[k] = before[k] = query->before[at + k + 1] - (Floats){0};
+        ended[k] = (Floats){0};
     }
+#pragma GCC unroll 4 /* so that u moves on by renaming registers */
     for (ptrdiff_t row = 0; row < n_rows; row++) {
         Floats earlier = column[row];
         column[row] = u[PASS - 1];
@@ -65,13 +66,16 @@ static Floats advance(DLanes *rows, int n_rows, ptrdiff_t stride, int lane, cons
         }
     }
     for (int k = 0; k < PASS; k++)
-        odds = at + k < query->len ? odds + ended[k] * query->after[at + k + 1] : odds;
+        odds += ended[k] * query->after[at + k + 1];
     return odds;
 }
 
 void KERNEL(d_forward)(const DPanel *panel, const DQuery *query, float *odds)
 {
     DLanes *rows = panel->steps + (ptrdiff_t)query->rate * N_CODES * panel->n_rows;
+    float empty = 0; /* each row counts a D of no bases */
+    for (int at = 1; at <= query->len; at++)
+        empty += query->before[at] * query->after[at];
     for (int first = 0; first < panel->n_targets; first += WIDTH) {
         Floats column[MAX_D_ROWS], sum = {0};
         int n_rows = panel->first_row[first / D_LANES + 1] - panel->first_row[first / D_LANES];
@@ -80,6 +84,7 @@ void KERNEL(d_forward)(const DPanel *panel, const DQuery *query, float *odds)
         for (int at = 0; at < query->len; at += PASS)
             sum = advance(rows + panel->first_row[first / D_LANES], n_rows, panel->n_rows,
                           first % D_LANES, query, at, column, sum);
+        sum -= (float)n_rows * empty;
         memcpy(odds + first, &sum, sizeof sum);
     }
 }

@@ -138,6 +138,8 @@ static double list_ties(const DPanel *panel, const DTarget *best, double least, 
 static bool call_d(const JunctionQuery *given, const DQuery *query, int start, double without_d,
                    DMatch *d, DPlace *place)
 {
+    memset(query->before + query->len + 1, 0, sizeof(DLanes));
+    memset(query->after + query->len + 1, 0, sizeof(DLanes));
     double total = without_d;
     const DPanel *panel = given->panel;
     int gene = weigh_genes(panel, query, d, &total), top = panel->first_target[gene];

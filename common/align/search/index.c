@@ -118,7 +118,7 @@ static void add_places(GeneIndex *index, const AlleleCluster *cluster)
                 continue;
             uint32_t seed = high << SEED_LEN | low;
             for (int j = 0; j <= (member->allele->segment == 'J'); j++)
-                index->present[j][seed / 8] |= (uint8_t)(1 << seed % 8);
+                index->present[j][seed / 64] |= (uint64_t)1 << seed % 64;
             index->places[seed] = origin + (uint32_t)(at + 1 - SEED_LEN);
         }
     }
@@ -128,9 +128,10 @@ void gene_index_build(GeneIndex *index, const Germline *germline, Arena *arena)
 {
     AlleleList v = germline_select(germline, 'V', LOCUS_ANY);
     AlleleList j = germline_select(germline, 'J', LOCUS_ANY);
+    /* Twice the room gets the places a huge page, which makes look-ups faster. */
     *index = (GeneIndex){xcalloc(v.len + j.len, sizeof(AlignTarget)), v.len,
                          .places = xmalloc_aligned(2 * N_SEEDS, sizeof *index->places)};
-    cluster_v_alleles(index, v, arena);
+    KERNEL_CALL(cluster_v_alleles)(index, v, arena);
     for (Locus locus = 0; locus < N_LOCI; locus++)
         scan_panel_build(&index->panels[locus], index->v_clusters.at, index->v_clusters.len, locus,
                          arena);

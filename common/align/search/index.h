@@ -58,15 +58,14 @@ typedef struct {
     /* By k-mer, one place of it: a centre's number among the targets, times MAX_V_COLUMNS, plus the
      * position. A k-mer's number is its high plane above its low one, the first base lowest. */
     uint32_t *places;
-    /* A bit for each that has a place, in any gene and in a J. These stay in the cache. */
-    uint8_t present[2][N_SEEDS / 8];
+    uint64_t present[2][N_SEEDS / 64]; /* a bit for each that any gene has, and that a J has */
 } GeneIndex;
 
 void gene_index_build(GeneIndex *index, const Germline *germline, Arena *arena);
 void gene_index_free(GeneIndex *index);
 
 /* Parts of gene_index_build(). The panel is of the clusters whose v_locus() is `locus`. */
-void cluster_v_alleles(GeneIndex *index, AlleleList alleles, Arena *arena);
+KERNEL_DECLARE(void, cluster_v_alleles, (GeneIndex * index, AlleleList alleles, Arena *arena));
 void scan_panel_build(ScanPanel *panel, const AlleleCluster *clusters, size_t count, Locus locus,
                       Arena *arena);
 

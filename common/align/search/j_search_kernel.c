@@ -1,6 +1,5 @@
 #include "align/compare/compare.h"
 #include "align/search/search.h"
-#include "seq/lanes.h"
 
 enum { STRETCH = J_STRETCH, VECTORS = STRETCH / 32 };
 

@@ -5,7 +5,6 @@
 #include "align/compare/compare.h"
 #include "align/search/search.h"
 #include "seq/imgt.h"
-#include "seq/lanes.h"
 
 #include <limits.h>
 
@@ -59,16 +58,50 @@ static bool may_have_long_gap(const EncodedRead *read, const AlignTarget *centre
              (path.n_blocks > 1 && last->end - last->start < ALIGN.gap.lost_start)));
 }
 
-static void align_with_gaps(VSearch *search, const AlignTarget *centre, int low, int high,
+/* The best path that starts on one diagonal and ends on the other, with its gap between codons if
+ * that does as well. True if the gap pays, and leaves nothing that another might mend. */
+static bool one_gap_fits(const VSearch *search, const AlignTarget *centre, int first, int last,
+                         AlignPath *path)
+{
+    const uint8_t *codes = read_codes(search->read), *own = centre->codes;
+    int deleted = MAX(first - last, 0), end = centre->core_end, n_places = end - deleted;
+    int8_t steps[MAX_TARGET]; /* mismatches more, if the gap lies one base further on */
+    for (int at = 0; at < n_places; at++) {
+        uint8_t before = codes[at + first], after = codes[at + deleted + last];
+        steps[at] = (int8_t)(((before != own[at]) & (before != BASE_OTHER)) -
+                             ((after != own[at + deleted]) & (after != BASE_OTHER)));
+    }
+    int best = INT_MAX, sum = 0, frame = (first - last) % 3 ? -1 : centre->allele->frame;
+    for (int at = 0; at < n_places; sum += steps[at++])
+        best = MIN(best, (2 * (sum + MAX_TARGET) + (at % 3 != frame)) * 512 + at);
+    int gap = best % 512, least = best / 1024 - MAX_TARGET;
+    int cost = ALIGN.gap.usual.open + ALIGN.gap.usual.extend * abs(first - last);
+    *path = (AlignPath){2,
+                        (float)MIN(cost, ALIGN.gap.any_length.open) / UNITS_PER_NAT,
+                        {{0, gap, first}, {gap + deleted, end, last}}};
+    path_cut(path, 0, end, search->read);
+    return path->n_blocks == 2 &&
+           path->blocks[0].end - path->blocks[0].start >= ALIGN.gap.lost_start &&
+           (MIN(sum, 0) - least) * (search->scores->match_units - search->scores->mismatch_units) >
+               cost &&
+           !may_have_long_gap(search->read, centre, *path) &&
+           !is_rough(search->read, centre, path->blocks[0], search->scores) &&
+           !is_rough(search->read, centre, path->blocks[1], search->scores);
+}
+
+static void align_with_gaps(VSearch *search, const AlignTarget *centre, int first, int last,
                             AlignPath *path)
 {
+    if (first != last && one_gap_fits(search, centre, first, last, path))
+        return;
+    int low = MIN(first, last), high = MAX(first, last);
     BandScratch *band = &search->room->band;
     int units = KERNEL(align_banded)(search->read, centre, low, high, search->scores,
                                      ALIGN.gap.usual, band, path);
     if (may_have_long_gap(search->read, centre, *path)) {
-        int first = (low + high - MAX_SPREAD) / 2;
+        low = (low + high - MAX_SPREAD) / 2;
         AlignPath wide;
-        if (KERNEL(align_banded)(search->read, centre, first, first + MAX_SPREAD, search->scores,
+        if (KERNEL(align_banded)(search->read, centre, low, low + MAX_SPREAD, search->scores,
                                  ALIGN.gap.any_length, band, &wide) > units)
             path_copy(path, &wide);
     }
@@ -95,7 +128,7 @@ static CoreFit *fit_cluster(VSearch *search, const AlleleCluster *cluster, int d
     fit->diagonal = diagonal;
     fit->banded = banded;
     if (banded)
-        align_with_gaps(search, centre, MIN(diagonal, other), MAX(diagonal, other), &fit->path);
+        align_with_gaps(search, centre, diagonal, other, &fit->path);
     else
         path_set_straight(&fit->path, (PathBlock){0, centre->end, diagonal});
     path_cut(&fit->path, 0, centre->core_end, search->read);

@@ -1,4 +1,5 @@
 /* Completes partial V records, and gathers the V alleles in clusters of near neighbours. */
+#include "align/compare/compare.h"
 #include "align/search/index.h"
 
 #include "base/diag.h"
@@ -11,6 +12,7 @@ typedef struct {
     uint64_t low[COLUMN_WORDS], high[COLUMN_WORDS], filled[COLUMN_WORDS];
     uint64_t span[COLUMN_WORDS]; /* from its first base to its last */
     bool completed;
+    int first; /* column with a base */
     int cluster, start, distance;
 } GappedAllele;
 
@@ -21,15 +23,21 @@ static void set_columns(GappedAllele *columns, const Allele *allele)
         fail("%s is too long for a V gene (over %d bases); give the V-REGION alone",
              allele->name.at, MAX_TARGET);
     *columns = (GappedAllele){allele};
-    size_t seen = 0;
-    for (size_t i = 0; seen < allele->bases.len; i++) {
-        uint64_t filled = !is_gap(gapped.at[i]), code = base_code(gapped.at[i]);
-        seen += filled;
-        columns->low[i / 64] |= (code & 1) << i % 64;
-        columns->high[i / 64] |= (code >> 1 & 1) << i % 64;
-        columns->filled[i / 64] |= filled << i % 64;
-        columns->span[i / 64] |= (uint64_t)(seen > 0) << i % 64;
+    while (str_ends_with(gapped, "."))
+        gapped.len--;
+    for (size_t at = 0; at < gapped.len; at += LANES) {
+        Lanes letters = lanes_at(gapped.at + at), codes = lanes_codes(letters);
+        uint64_t filled =
+            ~lanes_bits(lanes_equal(letters, lanes_of('.'))) & first_lanes(gapped.len - at);
+        columns->low[at / 64] |= (lanes_bits(simde_mm256_slli_epi16(codes, 7)) & filled) << at % 64;
+        columns->high[at / 64] |= (lanes_bits(simde_mm256_slli_epi16(codes, 6)) & filled)
+                                  << at % 64;
+        columns->filled[at / 64] |= filled << at % 64;
     }
+    columns->first = (int)strspn(gapped.at, ".");
+    for (int word = 0; word < COLUMN_WORDS; word++)
+        columns->span[word] =
+            bits_before((int)gapped.len, word) & ~bits_before(columns->first, word);
 }
 
 /* Whole alleles come first, to be the centres. */
@@ -50,7 +58,7 @@ static int gap_distance(const GappedAllele *a, const GappedAllele *b)
     int distance = 0;
     for (int word = 0; word < COLUMN_WORDS; word++) {
         uint64_t differ = (a->filled[word] ^ b->filled[word]) & a->span[word] & b->span[word];
-        distance += differ ? __builtin_popcountll(differ) : 0;
+        distance += __builtin_popcountll(differ);
     }
     return distance;
 }
@@ -58,14 +66,6 @@ static int gap_distance(const GappedAllele *a, const GappedAllele *b)
 static bool same_gaps(const GappedAllele *a, const GappedAllele *b)
 {
     return a->allele->locus == b->allele->locus && !gap_distance(a, b);
-}
-
-static int first_column(const GappedAllele *columns)
-{
-    int word = 0;
-    while (!columns->span[word])
-        word++;
-    return 64 * word + __builtin_ctzll(columns->span[word]);
 }
 
 /* Over the columns that both have. Counting stops at `most`. */
@@ -105,10 +105,10 @@ static const Allele *completed(const GappedAllele *partial, const GappedAllele *
 {
     int distance;
     const Allele *own = partial->allele, *whole = nearest_whole(partial, all, count, &distance);
-    if (!whole || (size_t)first_column(partial) >= whole->gapped.len)
+    if (!whole || (size_t)partial->first >= whole->gapped.len)
         return own;
     bool near = distance <= ALIGN.v.cluster_radius;
-    size_t first = (size_t)first_column(partial), cys = 0, len = own->gapped.len;
+    size_t first = (size_t)partial->first, cys = 0, len = own->gapped.len;
     for (int bases = 0; bases < whole->anchor + 3; cys++)
         bases += !is_gap(whole->gapped.at[cys]);
     if (!near && (len >= cys || len + (size_t)ALIGN.j.anchor_reach < cys))
@@ -139,7 +139,7 @@ static void try_centre(GappedAllele *member, const GappedAllele *centre)
     int distance = distance_of(member, centre, member->distance);
     if (distance >= member->distance)
         return;
-    int column = first_column(member), start = 0;
+    int column = member->first, start = 0;
     for (int i = 0; i < column; i++)
         start += (int)(centre->filled[i / 64] >> i % 64 & 1);
     const Allele *ours = member->allele, *theirs = centre->allele;
@@ -167,10 +167,10 @@ static void form_clusters(GeneIndex *index, GappedAllele *all, size_t count)
             vec_push(&centres, member);
             size_t like = 0;
             while (!same_gaps(member, centres.at[like]) ||
-                   first_column(member) != first_column(centres.at[like]) ||
+                   member->first != centres.at[like]->first ||
                    member->allele->anchor != centres.at[like]->allele->anchor)
                 like++;
-            bool whole = first_column(member) == 0 && member->allele->anchor != NO_ANCHOR;
+            bool whole = member->first == 0 && member->allele->anchor != NO_ANCHOR;
             vec_push(&index->v_clusters, (AlleleCluster){.whole = whole, .layout = (int)like});
         }
         AlleleCluster *cluster = &index->v_clusters.at[member->cluster];
@@ -204,7 +204,7 @@ static void make_targets(GeneIndex *index, const GappedAllele *all, Arena *arena
     }
 }
 
-void cluster_v_alleles(GeneIndex *index, AlleleList alleles, Arena *arena)
+void KERNEL(cluster_v_alleles)(GeneIndex *index, AlleleList alleles, Arena *arena)
 {
     GappedAllele *all = xcalloc(alleles.len, sizeof *all);
     for (size_t i = 0; i < alleles.len; i++)
