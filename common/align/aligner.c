@@ -167,31 +167,6 @@ static const char *locate_junction(const Aligner *aligner, Workspace *workspace)
     return NULL;
 }
 
-static void divide_junction(const Aligner *aligner, Rearrangement *found)
-{
-    GeneMatch *v = &found->v, *j = &found->j;
-    JunctionQuery query = {&aligner->model, NULL, found->read, found->rate};
-    if (j->target && !found->junction_unread && !(v->target && stops_short(found)))
-        query.panel = &aligner->d_panels[j->target->allele->locus];
-    if (v->target && j->target)
-        junction_divide(&query, v, &found->d, j);
-    else if (v->target || !junction_find_d_alone(&query, &found->d, j))
-        junction_extend_alone(&query, v->target ? v : j);
-}
-
-static void list_calls(Rearrangement *found, AlignDepth depth)
-{
-    GeneMatch *v = &found->v, *j = &found->j;
-    if (v->target) {
-        KERNEL_CALL(match_prefer_functional)(found->read, v);
-        KERNEL_CALL(match_calls)(found->read, v, &found->v_calls);
-        if (depth != ALIGN_ALL_TIES)
-            calls_prune(&found->v_calls);
-    }
-    if (j->target)
-        KERNEL_CALL(match_calls)(found->read, j, &found->j_calls);
-}
-
 static void find_constant(const Aligner *aligner, Rearrangement *found)
 {
     const GeneMatch *j = &found->j, *last = j->target ? j : &found->v;
@@ -248,8 +223,15 @@ const Rearrangement *align_query(const Aligner *aligner, Workspace *workspace,
     if (depth == ALIGN_JUNCTION || (!found->v.target && !found->j.target))
         return found;
 
-    divide_junction(aligner, found);
-    list_calls(found, depth);
+    GeneMatch *v = &found->v, *j = &found->j;
+    JunctionQuery junction = {&aligner->model, NULL, found->read, found->rate};
+    if (j->target && !found->junction_unread && !(v->target && stops_short(found)))
+        junction.panel = &aligner->d_panels[j->target->allele->locus];
+    junction_divide(&junction, v, &found->d, j);
+    if (v->target)
+        KERNEL_CALL(match_calls)(found->read, v, depth == ALIGN_ALL_TIES, &found->v_calls);
+    if (j->target)
+        KERNEL_CALL(match_calls)(found->read, j, true, &found->j_calls);
     if (found->v.target && found->quality.len)
         found->v_errors = expected_v_errors(workspace);
     return found;

@@ -7,12 +7,18 @@
 #ifndef IGSIEVE_ALIGN_ALIGNER_H
 #define IGSIEVE_ALIGN_ALIGNER_H
 
-#include "align/constant.h"
 #include "align/junction/junction.h"
-#include "align/survey/primers.h"
 
 typedef struct Aligner Aligner;
 typedef struct Workspace Workspace;
+typedef struct Primers Primers; /* in survey/survey.h */
+
+/* The constant gene. Empty when zeroed. */
+typedef struct {
+    CallList calls; /* the best and its ties, or none */
+    AlignPath path; /* along the first call's bases */
+    MismatchCount counts;
+} CMatch;
 
 /* Another V allele that explains one end of a read, and the mismatches that it saves there. */
 typedef struct {

@@ -1,8 +1,7 @@
-/* Greedy X-drop extension from the splice. Where a match breaks off, it goes on along a diagonal
+/* Greedy extension from the splice. Where a match breaks off, it goes on along a diagonal
  * nearby if one fits, so that a read error does not hide the bases that tell the subclass. */
-#include "align/constant.h"
-
 #include "align/compare/compare.h"
+#include "align/workspace.h"
 
 enum { PROBE = 16 }; /* bases that choose a diagonal */
 
@@ -41,8 +40,6 @@ static int extend_block(Str gene, const EncodedRead *read, PathBlock *block)
                 best = here;
                 block->end = at + LANES - __builtin_clz(bits.right & before);
             }
-            if (here + ALIGN.constant.drop < best)
-                return best;
             if (!wrong)
                 break;
         }

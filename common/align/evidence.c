@@ -1,5 +1,6 @@
 /* Which of a read's bases are evidence (model/evidence.h). The others are cleared in its plane of
  * trusted bases. Genes are located with all bases, since even poor ones are mostly right. */
+#include "align/survey/survey.h"
 #include "align/workspace.h"
 
 static void distrust(EncodedRead *read, int64_t start, int64_t end)

@@ -88,7 +88,7 @@ void find_v(const Aligner *aligner, Workspace *workspace)
     }
     bool first_strand = found->reverse, strand;
     Guide best = best_guide(aligner, workspace, &strand);
-    if (best.surplus < ALIGN.v.least_surplus)
+    if (!best.target)
         return;
     take_strand(workspace, strand);
     if (search_v(aligner, workspace, best) < surplus && guide.target) {
@@ -138,7 +138,7 @@ static float find_partner(const Aligner *aligner, Workspace *workspace, int rate
     Locus locus = v_locus(found->v.target);
     int v_end = path_read_end(&found->v.path);
     JQuery query = {locus, v_end + first, MIN(v_end + last, found->read->len + ALIGN.j.overhang),
-                    rate, ALIGN.j.least_points};
+                    rate};
     query.hint = hint_at_j(aligner, found->read, &query);
     find_j(aligner, workspace, &query, v_end);
     if (!j->target || is_of_another_v(aligner, workspace))
@@ -190,8 +190,7 @@ void find_j_alone(const Aligner *aligner, Workspace *workspace)
         return;
     int core = guide.diagonal + guide.target->core_start;
     JQuery query = {v_locus(guide.target), MAX(core - J_STRETCH / 2, 0),
-                    MIN(core + J_STRETCH / 2, found->read->len) - 1, found->rate,
-                    ALIGN.j.least_points_alone};
+                    MIN(core + J_STRETCH / 2, found->read->len) - 1, found->rate};
     find_j(aligner, workspace, &query, 0);
     float trials = 2 * (float)found->sequence.len * (float)aligner->index.j_clusters.len;
     if (found->j.score - logf(trials) < ALIGN.level.alone)

@@ -55,25 +55,24 @@ static const struct {
     } targeting;
 
     /* About 3% of mutated reads have a gap. Most are short, and the long ones are of any length, so
-     * a gap costs the lesser of two prices (simulated: insertions of up to 22 codons). */
+     * a gap costs the lesser of two prices (simulated: insertions of up to 22 codons; at 15 nats
+     * rather than 13, 2% more of those before the Cys are missed). */
     struct {
         GapCosts usual, any_length;
-        int clip;       /* units, for an end of the core that the read covers with something else */
-        int least_rate; /* step that gaps are scored at; an allele differs from its centre */
+        int clip; /* units, for an end of the core that the read covers with something else */
         int codon_shift; /* bases; how far a gap is slid to reach a codon's edge */
         int least_flank; /* bases between a gap and an end of the alignment (real) */
-        /* Bases left unaligned that call for the widest band; a primer leaves fewer (speed). */
-        int lost_start, lost_end;
+        /* Bases left unaligned, or beyond a gap, that call for the widest band; a primer leaves
+         * fewer (speed). */
+        int end_bases;
         /* Points lost at a mismatch, at an end and inside, beyond which gaps are tried (speed). */
         int rough_mismatch, rough_end, rough_inner;
-        float rough_rate; /* above this a mismatch costs no more than a match gains */
     } gap;
 
     /* What makes an allele a guide: chance gives one in 1% of random reads (speed). */
     struct {
         int sigmas;          /* of matches above chance, in a word of 64 bases */
         int doubtful, whole; /* or the first in that word, and the second in the whole gene */
-        int run;             /* or this many matches in a row */
     } guide;
 
     /* A surplus is matches less mismatches (simulated, up to 30%). */
@@ -81,13 +80,11 @@ static const struct {
         int cluster_radius; /* mismatches from an allele to its cluster's centre (speed) */
         int cluster_margin; /* mismatches behind the best that stay in, beside a cluster's radius */
         int gap_mismatches; /* that a gap counts as, until the read is aligned with gaps */
-        int rounds;
-        int most_banded;      /* layouts of IMGT gaps that are aligned so (speed) */
-        int allele_margin;    /* points behind the best that stay in: under two mismatches */
-        int close_genes;      /* bases apart; nearer alleles are told apart by hot spots (real) */
-        int sure_surplus;     /* of a V that needs no other evidence, */
-        float sure_share;     /* if it is this share of the bases too */
-        int least_surplus;    /* of a guide that is tried; a chance one seldom has more (speed) */
+        int rounds;         /* of aligning the best cluster and trying all along it (speed) */
+        int allele_margin;  /* points behind the best that stay in: two mismatches */
+        int close_genes;    /* bases apart; nearer alleles are told apart by hot spots (real) */
+        int sure_surplus;   /* of a V that needs no other evidence, */
+        float sure_share;   /* if it is this share of the bases too */
         int fragment_surplus; /* that shows part of another V before a far-off J */
         int second_v_room;    /* bases of a flank that may hold another V (speed) */
     } v;
@@ -98,8 +95,7 @@ static const struct {
         int usual_distance; /* the same; 99.9% of human junctions are within it */
         int overhang;       /* bases; the anchor may lie so far beyond the read (real) */
         int anchor_reach;   /* bases; an anchor is inferred so far beyond an alignment (real) */
-        int least_points, least_points_alone; /* chance gives fewer (speed) */
-        int banded_points;                    /* fewer would not pay for a gap (speed) */
+        int least_points;   /* chance gives fewer (speed) */
         int certain_points; /* no further stretch is tried after such a hit (speed) */
         int margin;         /* points behind the best that stay in (speed) */
         int clip_points;    /* for a 3' end that does not fit (simulated) */
@@ -112,7 +108,6 @@ static const struct {
         double rival_share; /* of the best gene's probability, that a tie needs (simulated) */
         double odds_alone;  /* that a D without a V must beat (simulated: random flanks) */
         float negligible;   /* share of a V's or J's trimmings that is left out (speed) */
-        float least_odds;   /* of a trimming; three such factors stay clear of denormal floats */
     } d;
 
     /* Which other alleles a call lists (simulated: no more than IgBLAST lists). */
@@ -126,7 +121,6 @@ static const struct {
     /* In points, but for a mismatch (simulated: reads with 1% and 5% errors). */
     struct {
         int mismatch, gap;
-        int drop;             /* below the best so far, where an extension stops */
         int start, resume;    /* that 16 bases must beat at the splice, and after a gap */
         int least_points;     /* of a call: ten bases */
         int shift;            /* bases; the longest gap */
@@ -146,9 +140,9 @@ static const struct {
         float least_v, sure_v; /* the score of a piece's V that is used, and that ends the search */
     } unread;
 
-    unsigned chunk_bytes; /* of input; the rows written from it must leave the index in the cache
-                             (speed) */
-    int least_quality;    /* Phred score of a base that is evidence, as in pRESTO's FilterSeq */
+    /* Of input. The rows made from it must leave the index in the cache (speed: 15 to 40 kB). */
+    unsigned chunk_bytes;
+    int least_quality; /* Phred score of a base that is evidence, as in pRESTO's FilterSeq */
 
     /* A T-cell read is far from its gene beyond so many mismatches. Alleles differ by under 2%, and
      * a macaque's genes from ours by about 7%. */
@@ -167,19 +161,17 @@ static const struct {
          * all genes saves a few by chance. */
         int least_gain;
         float least_share;
-        int centre_slack; /* mismatches that a cluster's member may save beyond its centre (speed)
-                           */
+        int centre_slack; /* mismatches that a member may save beyond its centre (speed) */
     } chimera;
 
     /* See survey.c and primers.c (real: multiplex libraries, and single cells without primers). */
     struct {
-        int first_rows,
-            rows;        /* that are surveyed at first, and if those hint at primers or chimeras */
-        int lead;        /* bases of a read outside the gene, at most, if a primer is inside */
-        int length;      /* bases of a gene that a primer may cover */
-        float share;     /* of a gene's clones, with a difference that recurs */
-        float hot_spots; /* times the mutations expected, that are added to that share */
-        double chance;   /* that alleles put so many differences at the ends alone */
+        int first_rows, rows; /* surveyed at first, and if those hint at primers or chimeras */
+        int lead;             /* bases of a read outside the gene, at most, if a primer is inside */
+        int length;           /* bases of a gene that a primer may cover */
+        float share;          /* of a gene's clones, with a difference that recurs */
+        float hot_spots;      /* times the mutations expected, that are added to that share */
+        double chance;        /* that alleles put so many differences at the ends alone */
         double primer_errors; /* per base, of synthesis and of a read's first cycles */
         float framework_rate; /* of the read's rate; frameworks keep about half their mutations */
         float unmutated;      /* nats in favour of a primer, from its lack of mutations */
@@ -213,29 +205,32 @@ static const struct {
              .b_cell_prior = 20,
              .t_cell_prior = 200},
     .targeting = {.mutability = 0.85f, .substitution = 0.5f},
-    .gap = {.usual = {8 * UNITS_PER_NAT, UNITS_PER_NAT / 2},
+    .gap =
+        {
+            .usual = {8 * UNITS_PER_NAT, UNITS_PER_NAT / 2},
             .any_length = {13 * UNITS_PER_NAT, 0},
             .clip = 8 * UNITS_PER_NAT,
-            .least_rate = 2,
             .codon_shift = 12,
             .least_flank = 12,
-            .lost_start = 36,
-            .lost_end = 9,
+            .end_bases = 36,
             .rough_mismatch = 3,
             .rough_end = 9,
             .rough_inner = 32,
-            .rough_rate = 0.15f},
-    .guide = {.sigmas = 4, .doubtful = 2, .whole = 5, .run = 18},
+        },
+    .guide =
+        {
+            .sigmas = 4,
+            .doubtful = 2,
+            .whole = 5,
+        },
     .v = {.cluster_radius = 9,
           .cluster_margin = 2,
           .gap_mismatches = 2,
           .rounds = 3,
-          .most_banded = 4,
           .allele_margin = 8,
           .close_genes = 6,
           .sure_surplus = 72,
           .sure_share = 0.36f,
-          .least_surplus = 18,
           .fragment_surplus = 24,
           .second_v_room = 220},
     .j = {.cluster_radius = 3,
@@ -244,22 +239,21 @@ static const struct {
           .overhang = 12,
           .anchor_reach = 18,
           .least_points = 12,
-          .least_points_alone = 32,
-          .banded_points = 22,
           .certain_points = 56,
           .margin = 12,
           .clip_points = 10,
           .rough_lead = 3},
-    .d = {.least_matches = 5,
-          .no_d_prior = 0.05,
-          .rival_share = 0.1,
-          .odds_alone = 1000,
-          .negligible = 1e-4f,
-          .least_odds = 1e-12f},
+    .d =
+        {
+            .least_matches = 5,
+            .no_d_prior = 0.05,
+            .rival_share = 0.1,
+            .odds_alone = 1000,
+            .negligible = 1e-4f,
+        },
     .tie = {.rival = 1.6f, .same = 0.01f, .same_but_for_tail = 0.7f, .short_list = 3},
     .constant = {.mismatch = -3,
                  .gap = 8,
-                 .drop = 30,
                  .start = 7,
                  .resume = 21,
                  .least_points = 20,

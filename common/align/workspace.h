@@ -69,6 +69,13 @@ int next_unread(const EncodedRead *read, int from);
 void mask_non_evidence(const Aligner *aligner, Workspace *workspace, const AlignQuery *query);
 float expected_v_errors(const Workspace *workspace);
 
+/* constant_kernel.c */
+
+/* The gene follows the J's last base, which is before the read's position `splice`. If the read is
+ * spliced past the J or has an unread stretch, it is anywhere from `from` on. */
+KERNEL_DECLARE(void, constant_find,
+               (AlleleList genes, const EncodedRead *read, int splice, int from, CMatch *match));
+
 /* chimera_kernel.c */
 
 /* The crossover of two V genes that beats one gene, if there is any. */

@@ -1,10 +1,10 @@
 /* A row is a position of the target and a lane is a diagonal. Scores are unsigned, above ORIGIN,
  * so that the zeros which shifts bring in stand for "impossible". */
-#include "align/compare/banded.h"
+#include "align/compare/path.h"
 
-#include <simde/x86/avx2.h>
+#include "seq/lanes.h"
 
-enum { LANES = 16, ORIGIN = 1 << 14 };
+enum { DIAGONALS = LANES / 2, ORIGIN = 1 << 14 };
 
 typedef struct {
     const uint8_t *read; /* the codes from lane 0 of row 0 */
@@ -33,31 +33,35 @@ static int end_cost(const AlignBand *band, int row)
     return row < band->target->core_end ? ALIGN.gap.clip : 0;
 }
 
-static simde__m256i splat(int value)
+static Lanes splat(int value)
 {
     return simde_mm256_set1_epi16((int16_t)value);
 }
 
-/* Each lane's maximum with the lanes before it and with `carry`, which becomes the last lane's. */
-static simde__m256i running_maximum(simde__m256i v, simde__m256i *carry)
+static Lanes greater(Lanes a, Lanes b)
 {
-    v = simde_mm256_max_epu16(v, simde_mm256_slli_si256(v, 2));
-    v = simde_mm256_max_epu16(v, simde_mm256_slli_si256(v, 4));
-    v = simde_mm256_max_epu16(v, simde_mm256_slli_si256(v, 8));
-    simde__m256i lasts = simde_mm256_shuffle_epi8(v, splat(0x0f0e));
-    simde__m256i swapped = simde_mm256_permute2x128_si256(lasts, lasts, 0x01);
-    v = simde_mm256_max_epu16(v, simde_mm256_permute2x128_si256(lasts, lasts, 0x08));
-    v = simde_mm256_max_epu16(v, *carry);
-    *carry = simde_mm256_max_epu16(*carry, simde_mm256_max_epu16(lasts, swapped));
+    return simde_mm256_max_epu16(a, b);
+}
+
+/* Each lane's maximum with the lanes before it and with `carry`, which becomes the last lane's. */
+static Lanes running_maximum(Lanes v, Lanes *carry)
+{
+    v = greater(v, simde_mm256_slli_si256(v, 2));
+    v = greater(v, simde_mm256_slli_si256(v, 4));
+    v = greater(v, simde_mm256_slli_si256(v, 8));
+    Lanes lasts = simde_mm256_shuffle_epi8(v, splat(0x0f0e));
+    Lanes swapped = simde_mm256_permute2x128_si256(lasts, lasts, 0x01);
+    v = greater(v, simde_mm256_permute2x128_si256(lasts, lasts, 0x08));
+    v = greater(v, *carry);
+    *carry = greater(*carry, greater(lasts, swapped));
     return v;
 }
 
 /* The lanes from the second on. A load that straddled the two stores would have to wait for them.
  */
-static simde__m256i next_lanes(const uint16_t *lanes)
+static Lanes next_lanes(const uint16_t *lanes)
 {
-    simde__m256i own = simde_mm256_loadu_si256(lanes),
-                 next = simde_mm256_loadu_si256(lanes + LANES);
+    Lanes own = lanes_at(lanes), next = lanes_at(lanes + DIAGONALS);
     return simde_mm256_alignr_epi8(simde_mm256_permute2x128_si256(own, next, 0x21), own, 2);
 }
 
@@ -70,7 +74,7 @@ static void fill(const AlignBand *band, uint16_t *ends)
         memset(units[theirs], band->mutation->mismatch_units, BASE_OTHER);
         units[theirs][theirs] = band->mutation->match_units;
     }
-    uint16_t deleting[MAX_BAND + LANES] = {0}, slope[MAX_BAND];
+    uint16_t deleting[MAX_BAND + DIAGONALS] = {0}, slope[MAX_BAND];
     for (int lane = 0; lane < band->width; lane++) {
         band->best[band->target->start][lane] = ORIGIN;
         slope[lane] = (uint16_t)(lane * gaps.extend);
@@ -78,29 +82,25 @@ static void fill(const AlignBand *band, uint16_t *ends)
     }
     for (int row = band->target->start; row < band->target->end; row++) {
         simde__m128i row_units = simde_mm_loadu_si128(units[band->target->codes[row]]);
-        simde__m256i fresh = splat(ORIGIN - start_cost(band, row + 1));
-        simde__m256i ending = splat(end_cost(band, row + 1)), carry = splat(0);
-        for (int lane = 0; lane < band->width; lane += LANES) {
-            simde__m256i pair = simde_mm256_cvtepi8_epi16(
+        Lanes fresh = splat(ORIGIN - start_cost(band, row + 1));
+        Lanes ending = splat(end_cost(band, row + 1)), carry = splat(0);
+        for (int lane = 0; lane < band->width; lane += DIAGONALS) {
+            Lanes pair = simde_mm256_cvtepi8_epi16(
                 simde_mm_shuffle_epi8(row_units, simde_mm_loadu_si128(band->read + row + lane)));
-            simde__m256i paired = simde_mm256_max_epu16(
-                simde_mm256_add_epi16(simde_mm256_loadu_si256(band->best[row] + lane), pair),
-                fresh);
-            simde__m256i deleted = next_lanes(deleting + lane);
-            simde__m256i tilt = simde_mm256_loadu_si256(slope + lane);
-            simde__m256i inserted =
+            Lanes paired =
+                greater(simde_mm256_add_epi16(lanes_at(band->best[row] + lane), pair), fresh);
+            Lanes deleted = next_lanes(deleting + lane);
+            Lanes tilt = lanes_at(slope + lane);
+            Lanes inserted =
                 simde_mm256_sub_epi16(running_maximum(simde_mm256_add_epi16(paired, tilt), &carry),
                                       simde_mm256_add_epi16(tilt, splat(gaps.open)));
-            simde__m256i best =
-                simde_mm256_max_epu16(simde_mm256_max_epu16(paired, deleted), inserted);
+            Lanes best = greater(greater(paired, deleted), inserted);
             simde_mm256_storeu_si256(band->best[row + 1] + lane, best);
-            deleted =
-                simde_mm256_max_epu16(deleted, simde_mm256_sub_epi16(paired, splat(gaps.open)));
+            deleted = greater(deleted, simde_mm256_sub_epi16(paired, splat(gaps.open)));
             simde_mm256_storeu_si256(deleting + lane,
                                      simde_mm256_sub_epi16(deleted, splat(gaps.extend)));
-            simde_mm256_storeu_si256(ends + lane,
-                                     simde_mm256_max_epu16(simde_mm256_loadu_si256(ends + lane),
-                                                           simde_mm256_sub_epi16(best, ending)));
+            simde_mm256_storeu_si256(
+                ends + lane, greater(lanes_at(ends + lane), simde_mm256_sub_epi16(best, ending)));
         }
     }
 }
@@ -172,7 +172,7 @@ int KERNEL(align_banded)(const EncodedRead *read, const AlignTarget *target, int
                          const BaseScores *mutation, GapCosts gaps, BandScratch *scratch,
                          AlignPath *path)
 {
-    int width = (high - low + 2 * BAND_SLACK + LANES) / LANES * LANES;
+    int width = (high - low + 2 * BAND_SLACK + DIAGONALS) / DIAGONALS * DIAGONALS;
     int first_diagonal = low - (width - 1 - (high - low)) / 2;
     AlignBand band = {read_codes(read) + first_diagonal,
                       target,

@@ -3,7 +3,7 @@
 #ifndef IGSIEVE_ALIGN_COMPARE_MATCH_H
 #define IGSIEVE_ALIGN_COMPARE_MATCH_H
 
-#include "align/compare/target.h"
+#include "align/compare/path.h"
 
 typedef VEC(const Allele *) CallList;
 
@@ -29,8 +29,9 @@ typedef struct {
 
 /* Fills `tail`, with at most `room` bases, and returns the sum of its odds. A path that does not
  * reach the end of the core has one place to stop. */
-float match_tail(const EncodedRead *read, const AlignTarget *target, const AlignPath *path,
-                 int room, const AlignModel *model, int rate, GeneTail *tail);
+KERNEL_DECLARE(float, match_tail,
+               (const EncodedRead *read, const AlignTarget *target, const AlignPath *path, int room,
+                const AlignModel *model, int rate, GeneTail *tail));
 
 /* Scores the scored alleles by their cores, tails and priors, and takes the best. A J's tail may
  * reach back to the read's position `limit`, and a V's up to it. */
@@ -38,19 +39,18 @@ KERNEL_DECLARE(void, match_choose,
                (const EncodedRead *read, int limit, const AlignModel *model, int rate,
                 GeneMatch *match));
 
-/* Puts a tie with a lower penalty, such as a functional allele, in the place of a V's. The path
- * stays. */
-KERNEL_DECLARE(void, match_prefer_functional, (const EncodedRead *read, GeneMatch *match));
-
-/* The match's allele, then those that the read cannot tell from it along match->path. */
+/* The match's allele, then those that the read cannot tell from it along match->path. A V's gives
+ * way to a functional tie, and its unlikely ties are listed only with `all_ties`. */
 KERNEL_DECLARE(void, match_calls,
-               (const EncodedRead *read, const GeneMatch *match, CallList *calls));
-
-/* Drops the ties that are unlikely whatever the read: those with a higher penalty than the first,
- * and the rare alleles at the end of a long list. */
-void calls_prune(CallList *calls);
+               (const EncodedRead *read, GeneMatch *match, bool all_ties, CallList *calls));
 
 /* Adds an allele unless its call is there already. */
-void calls_add(CallList *calls, const Allele *allele);
+static inline void calls_add(CallList *calls, const Allele *allele)
+{
+    for (size_t i = 0; i < calls->len; i++)
+        if (str_equal(calls->at[i]->call, allele->call))
+            return;
+    vec_push(calls, allele);
+}
 
 #endif

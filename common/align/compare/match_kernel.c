@@ -19,6 +19,36 @@ MismatchCount KERNEL(path_mismatches)(const EncodedRead *read, const AlignTarget
     return counts;
 }
 
+/* The first keeps products within a float; only some 50 bases of perfect match reach it. From the
+ * second a tail would need over 30 matches to recover. */
+static const double MAX_TAIL_ODDS = 1e30, MIN_TAIL_ODDS = 1e-20;
+
+float KERNEL(match_tail)(const EncodedRead *read, const AlignTarget *target, const AlignPath *path,
+                         int room, const AlignModel *model, int rate, GeneTail *tail)
+{
+    bool is_v = target->allele->segment == 'V';
+    const PathBlock *block = is_v ? path_last(path) : path->blocks;
+    int step = is_v ? 1 : -1, at = is_v ? block->end : block->start - 1;
+    int len = is_v ? target->end - block->end : block->start - target->start;
+    bool whole = is_v ? block->end == target->core_end : block->start <= target->core_start;
+    if (!whole || target->anchor == NO_ANCHOR || room <= 0) {
+        tail->count = 1;
+        return tail->odds[0] = 1;
+    }
+    const float *kept = (is_v ? model->v_trimming : model->j_trimming) + MAX_PALINDROME + len;
+    const uint8_t *codes = read_codes(read) + block->diagonal;
+    double odds = 1;
+    float sum = tail->odds[0] = kept[0];
+    int n = 1;
+    for (int most = MIN(len + MAX_PALINDROME, room); n <= most && odds > MIN_TAIL_ODDS;
+         n++, at += step) {
+        odds *= model->mutation[rate].odds[target->sites[at]][codes[at]];
+        sum += tail->odds[n] = (float)MIN(odds, MAX_TAIL_ODDS) * kept[-n];
+    }
+    tail->count = n;
+    return sum;
+}
+
 /* The score of the trusted bases along a path, each by its own mutability. */
 static float score_sites(const EncodedRead *read, const AlignPath *path, const AlignTarget *target,
                          const BaseScores *mutation)
@@ -77,7 +107,7 @@ void KERNEL(match_choose)(const EncodedRead *read, int limit, const AlignModel *
                                                   : path_read_start(path) - limit;
         if (!i || !has_same_tail(scored - 1, scored)) {
             GeneTail tail;
-            tail_score = logf(match_tail(read, target, path, room, model, rate, &tail));
+            tail_score = logf(KERNEL(match_tail)(read, target, path, room, model, rate, &tail));
         }
         scored->score =
             score_sites(read, path, target, mutation) + tail_score + target->prior - path->penalty;
@@ -120,7 +150,8 @@ static bool is_tie(const EncodedRead *read, const GeneMatch *match, const Scored
     return !differ || (!tells && fabsf(deficit) < ALIGN.tie.same);
 }
 
-void KERNEL(match_prefer_functional)(const EncodedRead *read, GeneMatch *match)
+/* Puts a tie with a lower penalty, such as a functional allele, in the match's place. */
+static void prefer_functional(const EncodedRead *read, GeneMatch *match)
 {
     const ScoredAllele *best = NULL;
     for (size_t i = 0; i < match->alleles.len; i++) {
@@ -157,8 +188,38 @@ static int compare_ties(const void *left, const void *right)
     return order ? order : str_compare(a->name, b->name);
 }
 
-void KERNEL(match_calls)(const EncodedRead *read, const GeneMatch *match, CallList *calls)
+/* Whether one of the first `count` calls has the same bases as the allele. */
+static bool has_twin(const CallList *calls, size_t count, const Allele *allele)
 {
+    for (size_t i = 0; i < count; i++)
+        if (str_equal(calls->at[i]->bases, allele->bases))
+            return true;
+    return false;
+}
+
+/* Drops the ties that are unlikely whatever the read: those with a higher penalty than the first,
+ * and the rare alleles at the end of a long list. */
+static void prune(CallList *calls)
+{
+    const Allele *first = calls->at[0];
+    size_t kept = 1;
+    for (size_t i = 1; i < calls->len; i++) {
+        const Allele *tie = calls->at[i];
+        if (model_allele_penalty(tie) > model_allele_penalty(first))
+            continue;
+        if ((int)kept < ALIGN.tie.short_list ||
+            model_allele_prior(first) - model_allele_prior(tie) < ALIGN.tie.rival ||
+            has_twin(calls, kept, tie))
+            calls->at[kept++] = tie;
+    }
+    calls->len = kept;
+}
+
+void KERNEL(match_calls)(const EncodedRead *read, GeneMatch *match, bool all_ties, CallList *calls)
+{
+    bool is_v = match->target->allele->segment == 'V';
+    if (is_v)
+        prefer_functional(read, match);
     calls->len = 0;
     calls_add(calls, match->target->allele);
     for (size_t i = 0; i < match->alleles.len; i++) {
@@ -168,4 +229,6 @@ void KERNEL(match_calls)(const EncodedRead *read, const GeneMatch *match, CallLi
             calls_add(calls, scored->target->allele);
     }
     sort_items(calls->at + 1, calls->len - 1, sizeof *calls->at, compare_ties);
+    if (is_v && !all_ties)
+        prune(calls);
 }

@@ -58,35 +58,3 @@ void target_init(AlignTarget *target, const Allele *allele, int start, Arena *ar
         target->planes.known[i / 64] |= (uint64_t)(code != BASE_OTHER) << i % 64;
     }
 }
-
-static void cut_both(AlignPath *path, int start, int end, int read_start, int read_end)
-{
-    int kept = 0;
-    for (int i = 0; i < path->n_blocks; i++) {
-        PathBlock block = path->blocks[i];
-        block.start = MAX(block.start, MAX(start, read_start - block.diagonal));
-        block.end = MIN(block.end, MIN(end, read_end - block.diagonal));
-        if (block.start < block.end)
-            path->blocks[kept++] = block;
-    }
-    path->n_blocks = kept;
-}
-
-void path_cut(AlignPath *path, int start, int end, const EncodedRead *read)
-{
-    cut_both(path, start, end, 0, read->len);
-}
-
-void path_cut_read(AlignPath *path, int start, int end)
-{
-    cut_both(path, 0, MAX_TARGET, start, end);
-}
-
-int path_locate(const AlignPath *path, int position)
-{
-    int i = 0;
-    while (i + 1 < path->n_blocks && position >= path->blocks[i].end)
-        i++;
-    const PathBlock *block = &path->blocks[i];
-    return (i ? MAX(position, block->start) : position) + block->diagonal;
-}

@@ -1,4 +1,4 @@
-/* A V or J allele made ready for comparison, and a read's path along it.
+/* A V or J allele made ready for comparison.
  *
  * Positions are 0-based and ranges half-open. A V allele that lacks its first bases starts above
  * 0, so that the alleles of a cluster share their positions. */
@@ -8,7 +8,7 @@
 #include "align/compare/model.h"
 #include "align/compare/read.h"
 
-enum { TARGET_WORDS = MAX_TARGET / 64, MAX_BLOCKS = 24 };
+enum { TARGET_WORDS = MAX_TARGET / 64 };
 
 typedef enum { END_5, END_3, N_ENDS } GeneEnd;
 
@@ -48,56 +48,5 @@ static inline int target_position(const AlignTarget *target, int column)
         position += MIN(MAX(column - run->diagonal, run->start), run->end) - run->start;
     return position;
 }
-
-typedef struct {
-    int n_blocks;
-    float penalty; /* nats, for gaps and for ends left unaligned */
-    PathBlock blocks[MAX_BLOCKS];
-} AlignPath;
-
-static inline void path_set_straight(AlignPath *path, PathBlock block)
-{
-    path->n_blocks = 1;
-    path->penalty = 0;
-    path->blocks[0] = block;
-}
-
-static inline void path_copy(AlignPath *to, const AlignPath *from)
-{
-    memcpy(to, from, offsetof(AlignPath, blocks) + (size_t)from->n_blocks * sizeof(PathBlock));
-}
-
-static inline const PathBlock *path_last(const AlignPath *path)
-{
-    return &path->blocks[path->n_blocks - 1];
-}
-
-static inline int path_read_start(const AlignPath *path)
-{
-    return path->blocks[0].start + path->blocks[0].diagonal;
-}
-
-static inline int path_read_end(const AlignPath *path)
-{
-    return path_last(path)->end + path_last(path)->diagonal;
-}
-
-/* Keeps what lies in [start, end) of the target and inside the read. That may be no block. */
-void path_cut(AlignPath *path, int start, int end, const EncodedRead *read);
-
-/* Keeps what lies in [start, end) of the read. */
-void path_cut_read(AlignPath *path, int start, int end);
-
-typedef struct {
-    int compared, mismatches;
-} MismatchCount;
-
-/* Among the trusted bases. */
-KERNEL_DECLARE(MismatchCount, path_mismatches,
-               (const EncodedRead *read, const AlignTarget *target, const AlignPath *path));
-
-/* The read's position at a target's: within a deletion the next base's, beyond the ends as if the
- * path went on. */
-int path_locate(const AlignPath *path, int position);
 
 #endif

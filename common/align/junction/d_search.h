@@ -44,7 +44,7 @@ void d_panel_build(DPanel *panel, AlleleList alleles, const AlignModel *model, A
 typedef struct {
     const uint8_t *codes;
     int len, rate;
-    float *before, *after;
+    const float *before, *after;
 } DQuery;
 
 /* The forward algorithm: the odds of the read with each target, less its weight. `odds` holds whole

@@ -13,11 +13,11 @@ typedef struct {
 /* Scales the odds to sum to 1, and drops the longest and shortest tails if they are negligible. */
 static void weigh_tail(const JunctionQuery *given, const GeneMatch *match, int room, GeneTail *tail)
 {
-    float sum =
-        match_tail(given->read, match->target, &match->path, room, given->model, given->rate, tail);
+    float sum = KERNEL_CALL(match_tail)(given->read, match->target, &match->path, room,
+                                        given->model, given->rate, tail);
     float scale = 1 / sum;
     for (int n = 0; n < tail->count; n++)
-        tail->odds[n] = MAX(tail->odds[n] * scale, ALIGN.d.least_odds);
+        tail->odds[n] *= scale;
     while (tail->count > 1 && tail->odds[tail->count - 1] < ALIGN.d.negligible)
         tail->count--;
     tail->shortest = 0;
@@ -138,8 +138,6 @@ static double list_ties(const DPanel *panel, const DTarget *best, double least, 
 static bool call_d(const JunctionQuery *given, const DQuery *query, int start, double without_d,
                    DMatch *d, DPlace *place)
 {
-    memset(query->before + query->len + 1, 0, sizeof(DLanes));
-    memset(query->after + query->len + 1, 0, sizeof(DLanes));
     double total = without_d;
     const DPanel *panel = given->panel;
     int gene = weigh_genes(panel, query, d, &total), top = panel->first_target[gene];
@@ -168,91 +166,83 @@ static bool call_d(const JunctionQuery *given, const DQuery *query, int start, d
     return true;
 }
 
-/* Finds the D, and gives the bases of the gap on each side of it and its P bases. */
-static bool find_d(const JunctionQuery *given, const BetweenCores *gap, Locus locus, DMatch *d,
-                   int sides[2])
+/* The odds that the gap holds no D that can be seen. */
+static double odds_without_d(const BetweenCores *gap, const float *insertion)
 {
-    const int shortest[2] = {gap->v.shortest, gap->j.shortest};
-    int len = gap->len - shortest[0] - shortest[1];
-    if (len < ALIGN.d.least_matches)
-        return false;
-    float before[MAX_LENGTHS], filled[MAX_LENGTHS], after[MAX_LENGTHS];
-    const float *insertion = model_lengths(given->model, locus, INSERTION_ONE_JOINT);
-    add_insertion(&gap->v, model_lengths(given->model, locus, INSERTION_WITHOUT_D), gap->len,
-                  filled);
+    float filled[MAX_LENGTHS];
+    add_insertion(&gap->v, insertion, gap->len, filled);
     double total = 0;
     for (int n = 0; n < gap->j.count; n++)
         total += ALIGN.d.no_d_prior * gap->j.odds[n] * filled[gap->len - n];
-    add_insertion(&gap->v, insertion, gap->len, before);
+    return total;
+}
+
+/* Finds the D, and gives the V and J their likeliest tails beside it. */
+static bool divide_with_d(const JunctionQuery *given, const BetweenCores *gap, GeneMatch *v,
+                          DMatch *d, GeneMatch *j)
+{
+    int first = gap->v.shortest, len = gap->len - first - gap->j.shortest;
+    if (!given->panel || !given->panel->n_targets || len < ALIGN.d.least_matches)
+        return false;
+    Locus locus = j->target->allele->locus;
+    const float *insertion = model_lengths(given->model, locus, INSERTION_ONE_JOINT);
+    float before[MAX_LENGTHS], filled[MAX_LENGTHS], after[MAX_LENGTHS];
+    if (v->target)
+        add_insertion(&gap->v, insertion, gap->len, before);
+    for (int at = 0; !v->target && at <= len; at++)
+        before[at] = 1; /* anything may come before the D */
     add_insertion(&gap->j, insertion, gap->len, filled);
     for (int at = 0; at <= len; at++)
-        after[at] = filled[gap->len - shortest[0] - at];
+        after[at] = filled[gap->len - first - at];
+    memset(before + first + len + 1, 0, sizeof(DLanes));
+    memset(after + len + 1, 0, sizeof(DLanes));
 
-    int start = gap->start + shortest[0];
-    DQuery query = {read_codes(given->read) + start, len, given->rate, before + shortest[0], after};
+    DQuery query = {read_codes(given->read) + gap->start + first, len, given->rate, before + first,
+                    after};
+    double without_d =
+        v->target ? odds_without_d(gap, model_lengths(given->model, locus, INSERTION_WITHOUT_D))
+                  : ALIGN.d.odds_alone;
     DPlace place;
-    if (!call_d(given, &query, start, total, d, &place))
-        return false;
-    sides[0] = shortest[0] + place.start + place.diagonal;
-    sides[1] = gap->len - (shortest[0] + place.end + place.diagonal);
-    return true;
-}
-
-void junction_divide(const JunctionQuery *given, GeneMatch *v, DMatch *d, GeneMatch *j)
-{
-    Locus locus = j->target->allele->locus;
-    BetweenCores gap;
-    gap.start = path_read_end(&v->path);
-    gap.len = path_read_start(&j->path) - gap.start;
-    weigh_tail(given, v, gap.len, &gap.v);
-    weigh_tail(given, j, gap.len, &gap.j);
-    int sides[2];
-    if (given->panel && given->panel->n_targets && find_d(given, &gap, locus, d, sides)) {
-        const float *insertion = model_lengths(given->model, locus, INSERTION_ONE_JOINT);
-        extend(v, best_tail(&gap.v, insertion, sides[0]));
-        extend(j, best_tail(&gap.j, insertion, sides[1]));
-    } else {
-        divide_without_d(&gap, model_lengths(given->model, locus, INSERTION_WITHOUT_D), v, j);
-    }
-}
-
-bool junction_find_d_alone(const JunctionQuery *given, DMatch *d, GeneMatch *j)
-{
-    int room = MIN(path_read_start(&j->path), ALIGN.j.usual_distance);
-    if (!given->panel || !given->panel->n_targets)
-        return false;
-    GeneTail tail;
-    weigh_tail(given, j, room, &tail);
-    int shortest = tail.shortest, start = path_read_start(&j->path) - room;
-    if (room - shortest < ALIGN.d.least_matches)
-        return false;
-    const float *insertion =
-        model_lengths(given->model, j->target->allele->locus, INSERTION_ONE_JOINT);
-    float before[MAX_LENGTHS], filled[MAX_LENGTHS], after[MAX_LENGTHS];
-    add_insertion(&tail, insertion, room, filled);
-    for (int at = 0; at <= room; at++) {
-        before[at] = 1; /* anything may come before the D */
-        after[at] = filled[room - at];
-    }
-    DQuery query = {read_codes(given->read) + start, room - shortest, given->rate, before, after};
-    DPlace place;
-    if (!call_d(given, &query, start, ALIGN.d.odds_alone, d, &place) || d->probability < 0.5f) {
+    if (!call_d(given, &query, gap->start + first, without_d, d, &place) ||
+        (!v->target && d->probability < 0.5f)) {
         d->calls.len = 0;
         return false;
     }
-    extend(j, best_tail(&tail, insertion, room - place.end - place.diagonal));
+    if (v->target)
+        extend(v, best_tail(&gap->v, insertion, first + place.start + place.diagonal));
+    extend(j, best_tail(&gap->j, insertion, gap->len - (first + place.end + place.diagonal)));
     return true;
 }
 
-void junction_extend_alone(const JunctionQuery *given, GeneMatch *match)
+static void extend_alone(const JunctionQuery *given, GeneMatch *match, int room)
 {
-    bool is_v = match->target->allele->segment == 'V';
-    int room =
-        is_v ? given->read->len - path_read_end(&match->path) : path_read_start(&match->path);
     GeneTail tail;
     weigh_tail(given, match, room, &tail);
     int best = 0;
     for (int n = 1; n < tail.count; n++)
         best = tail.odds[n] > tail.odds[best] ? n : best;
     extend(match, best);
+}
+
+void junction_divide(const JunctionQuery *given, GeneMatch *v, DMatch *d, GeneMatch *j)
+{
+    if (!j->target) {
+        extend_alone(given, v, given->read->len - path_read_end(&v->path));
+        return;
+    }
+    BetweenCores gap;
+    int end = path_read_start(&j->path);
+    gap.start = v->target ? path_read_end(&v->path) : MAX(end - ALIGN.j.usual_distance, 0);
+    gap.len = end - gap.start;
+    gap.v.shortest = 0;
+    if (v->target)
+        weigh_tail(given, v, gap.len, &gap.v);
+    weigh_tail(given, j, gap.len, &gap.j);
+    if (divide_with_d(given, &gap, v, d, j))
+        return;
+    if (v->target)
+        divide_without_d(
+            &gap, model_lengths(given->model, j->target->allele->locus, INSERTION_WITHOUT_D), v, j);
+    else
+        extend_alone(given, j, end);
 }

@@ -22,13 +22,8 @@ typedef struct {
     int rate;
 } JunctionQuery;
 
-/* Extends the paths of V and J, whose cores are at most MAX_JUNCTION apart, and finds the D. */
+/* Extends the paths of V and J, whose cores are at most MAX_JUNCTION apart, and finds the D. Either
+ * may be missing; a J alone gets a D only if it is sure. */
 void junction_divide(const JunctionQuery *given, GeneMatch *v, DMatch *d, GeneMatch *j);
-
-/* The same for a J without a V, if a sure D lies before it. */
-bool junction_find_d_alone(const JunctionQuery *given, DMatch *d, GeneMatch *j);
-
-/* Extends the path of a V or J that has no partner. */
-void junction_extend_alone(const JunctionQuery *given, GeneMatch *match);
 
 #endif

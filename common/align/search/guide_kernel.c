@@ -1,13 +1,6 @@
 #include "align/compare/compare.h"
 #include "align/search/search.h"
 
-static bool has_run(uint64_t bits, int len)
-{
-    for (int done = 1; done < len; done += MIN(done, len - done))
-        bits &= bits >> MIN(done, len - done);
-    return bits != 0;
-}
-
 /* Beside the k-mer, n random bases have n / 4 matches, with variance 3 n / 16. */
 static bool is_above_chance(int compared, int matches, int sigmas)
 {
@@ -21,12 +14,11 @@ static inline bool resembles(const EncodedRead *read, Guide *guide, bool wants_s
 {
     WordComparison bits =
         compare_word(read, guide->target, guide->diagonal, (guide->position + SEED_LEN / 2) / 64);
-    uint64_t right = bits.known & ~bits.wrong;
-    int compared = __builtin_popcountll(bits.known), matches = __builtin_popcountll(right);
+    int compared = __builtin_popcountll(bits.known),
+        matches = __builtin_popcountll(bits.known & ~bits.wrong);
     if (!is_above_chance(compared, matches, ALIGN.guide.doubtful))
         return false;
-    if (!wants_surplus &&
-        (is_above_chance(compared, matches, ALIGN.guide.sigmas) || has_run(right, ALIGN.guide.run)))
+    if (!wants_surplus && is_above_chance(compared, matches, ALIGN.guide.sigmas))
         return true;
     compared = matches = 0;
     for (int word = 0; 64 * word < guide->target->end; word++) {

@@ -97,7 +97,7 @@ static int place_clusters(const GeneIndex *index, const EncodedRead *read, const
             JPlacement placement =
                 profile ? slide(profile, cluster, first, MIN(query->last - first + 1, STRETCH))
                         : (JPlacement){cluster, points[lane], first};
-            if (placement.points >= MAX(query->least_points, top - ALIGN.j.margin))
+            if (placement.points >= MAX(ALIGN.j.least_points, top - ALIGN.j.margin))
                 count = insert_placement(ranked, count, placement);
         }
     }
@@ -111,7 +111,7 @@ static void fit_cluster(const EncodedRead *read, const BaseScores *scores, JPlac
     int diagonal = placement.core - centre->core_start;
     PathBlock whole = {MAX(centre->core_start - ALIGN.j.rough_lead, 0), centre->end, diagonal};
     path_set_straight(path, whole);
-    if (placement.points >= ALIGN.j.banded_points && is_rough(read, centre, whole, scores)) {
+    if (is_rough(read, centre, whole)) {
         KERNEL(align_banded)(read, centre, diagonal, diagonal, scores, ALIGN.gap.usual, band, path);
         path_settle_ends(path, centre, read);
     }

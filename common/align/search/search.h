@@ -2,7 +2,6 @@
 #ifndef IGSIEVE_ALIGN_SEARCH_SEARCH_H
 #define IGSIEVE_ALIGN_SEARCH_SEARCH_H
 
-#include "align/compare/banded.h"
 #include "align/compare/match.h"
 #include "align/search/index.h"
 
@@ -90,7 +89,6 @@ typedef struct {
     Locus locus;     /* as v_locus() gives */
     int first, last; /* the read's positions where the J's core may start */
     int rate;
-    int least_points;
     int hint; /* a position where the core probably starts, or 0 */
 } JQuery;
 

@@ -16,7 +16,7 @@ typedef struct {
     SearchRoom *room;
     const int *ends; /* where the V starts in the read, and where its Cys ends */
     uint8_t *fewest; /* by lane, mismatches in the best way tried */
-    int n_pieces, n_banded;
+    int n_pieces;
     const BaseScores *scores; /* for gaps */
 } VSearch;
 
@@ -52,10 +52,10 @@ static bool may_have_long_gap(const EncodedRead *read, const AlignTarget *centre
     if (!path.n_blocks)
         return false;
     const PathBlock *last = path_last(&path);
-    return MIN(path.blocks[0].start, path_read_start(&path)) >= ALIGN.gap.lost_start ||
+    return MIN(path.blocks[0].start, path_read_start(&path)) >= ALIGN.gap.end_bases ||
            (path_read_end(&path) < read->len &&
             (last->end < centre->core_end || lacks_cys(read, centre, last->diagonal) ||
-             (path.n_blocks > 1 && last->end - last->start < ALIGN.gap.lost_start)));
+             (path.n_blocks > 1 && last->end - last->start < ALIGN.gap.end_bases)));
 }
 
 /* The best path that starts on one diagonal and ends on the other, with its gap between codons if
@@ -71,6 +71,7 @@ static bool one_gap_fits(const VSearch *search, const AlignTarget *centre, int f
         steps[at] = (int8_t)(((before != own[at]) & (before != BASE_OTHER)) -
                              ((after != own[at + deleted]) & (after != BASE_OTHER)));
     }
+    /* The least key has fewest mismatches, then lies between codons, then comes first. */
     int best = INT_MAX, sum = 0, frame = (first - last) % 3 ? -1 : centre->allele->frame;
     for (int at = 0; at < n_places; sum += steps[at++])
         best = MIN(best, (2 * (sum + MAX_TARGET) + (at % 3 != frame)) * 512 + at);
@@ -81,12 +82,12 @@ static bool one_gap_fits(const VSearch *search, const AlignTarget *centre, int f
                         {{0, gap, first}, {gap + deleted, end, last}}};
     path_cut(path, 0, end, search->read);
     return path->n_blocks == 2 &&
-           path->blocks[0].end - path->blocks[0].start >= ALIGN.gap.lost_start &&
+           path->blocks[0].end - path->blocks[0].start >= ALIGN.gap.end_bases &&
            (MIN(sum, 0) - least) * (search->scores->match_units - search->scores->mismatch_units) >
                cost &&
            !may_have_long_gap(search->read, centre, *path) &&
-           !is_rough(search->read, centre, path->blocks[0], search->scores) &&
-           !is_rough(search->read, centre, path->blocks[1], search->scores);
+           !is_rough(search->read, centre, path->blocks[0]) &&
+           !is_rough(search->read, centre, path->blocks[1]);
 }
 
 static void align_with_gaps(VSearch *search, const AlignTarget *centre, int first, int last,
@@ -122,7 +123,7 @@ static CoreFit *fit_cluster(VSearch *search, const AlleleCluster *cluster, int d
                     : fit->diagonal == diagonal &&
                           fit->cluster->members->core_end == centre->core_end))
             return fit;
-    if (room->n_fits == MAX_FITS || (banded && search->n_banded++ >= ALIGN.v.most_banded))
+    if (room->n_fits == MAX_FITS)
         return NULL;
     fit->cluster = cluster;
     fit->diagonal = diagonal;
@@ -141,9 +142,8 @@ static CoreFit *fit_cluster(VSearch *search, const AlleleCluster *cluster, int d
 static CoreFit *fit_well(VSearch *search, const AlleleCluster *cluster, int diagonal)
 {
     const AlignTarget *centre = cluster->members;
-    bool rough =
-        lacks_cys(search->read, centre, diagonal) ||
-        is_rough(search->read, centre, (PathBlock){0, centre->core_end, diagonal}, search->scores);
+    bool rough = lacks_cys(search->read, centre, diagonal) ||
+                 is_rough(search->read, centre, (PathBlock){0, centre->core_end, diagonal});
     return fit_cluster(search, cluster, diagonal, diagonal, rough);
 }
 
@@ -152,8 +152,7 @@ static const BaseScores *scores_for(const AlignModel *model, const EncodedRead *
                                     const AlignTarget *centre, int diagonal, int mismatches)
 {
     int overlap = MIN(centre->core_end, read->len - diagonal) - MAX(0, -diagonal);
-    int rate = model_rate(centre->allele->locus, mismatches, MAX(overlap, 0));
-    return &model->mutation[MAX(rate, ALIGN.gap.least_rate)];
+    return &model->mutation[model_rate(centre->allele->locus, mismatches, MAX(overlap, 0))];
 }
 
 /* Lowers each lane's `fewest` to `cost` plus its mismatches with a V that lies between `start` and
@@ -186,8 +185,8 @@ static void count_fewest(const VSearch *search, const uint8_t *start, const uint
  * that is clipped counts as half a mismatch. */
 static void count_along(const VSearch *search, const AlignPath *path, int len)
 {
-    uint8_t room[3 * MAX_TARGET],
-        *codes = (uint8_t *)memset(room, BASE_OTHER, sizeof room) + MAX_TARGET;
+    uint8_t room[3 * MAX_TARGET];
+    uint8_t *codes = (uint8_t *)memset(room, BASE_OTHER, sizeof room) + MAX_TARGET;
     for (const PathBlock *block = path->blocks; block <= path_last(path); block++)
         memcpy(codes + block->start, read_codes(search->read) + block->start + block->diagonal,
                (size_t)(block->end - block->start));
@@ -285,13 +284,12 @@ static MismatchCount score_members(const EncodedRead *read, const SearchRoom *ro
     if (!count)
         return best_counts;
     ScoredAllele leader = match->alleles.at[first];
-    int margin = ALIGN.v.allele_margin - (best_counts.mismatches < 16);
     for (const ScoredAllele *other = match->alleles.at; count--; other++) {
         float behind = leader.score - other->score;
-        if (behind == 0 ||
-            (behind <= (float)margin && (other->target->cluster == leader.target->cluster ||
-                                         distance_between(read, &leader, other) <=
-                                             ALIGN.v.close_genes + best_counts.mismatches / 2)))
+        if (behind == 0 || (behind <= (float)ALIGN.v.allele_margin &&
+                            (other->target->cluster == leader.target->cluster ||
+                             distance_between(read, &leader, other) <=
+                                 ALIGN.v.close_genes + best_counts.mismatches / 2)))
             match->alleles.at[match->alleles.len++] = *other;
     }
     return best_counts;
@@ -333,7 +331,7 @@ MismatchCount KERNEL(v_search)(const GeneIndex *index, const AlignModel *model,
         search.scores = scores_for(model, read, cluster->members, ends[END_5], fewest[top]);
         if (settled)
             break;
-        room->n_fits = search.n_banded = 0;
+        room->n_fits = 0;
         fit = fit_lane(&search, top, true, 0);
     }
     if (fit)

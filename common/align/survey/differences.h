@@ -3,8 +3,8 @@
 #ifndef IGSIEVE_ALIGN_SURVEY_DIFFERENCES_H
 #define IGSIEVE_ALIGN_SURVEY_DIFFERENCES_H
 
-#include "align/compare/match.h"
 #include "align/search/index.h"
+#include "align/survey/survey.h"
 #include "base/dict.h"
 
 /* Columns run inward from the outer end of a gene. A V's are IMGT's. A J's run backward, and its
@@ -51,5 +51,14 @@ static inline int column_clones(const ColumnClones *column)
 {
     return column->seen[0] + column->seen[1] + column->seen[2] + column->seen[3];
 }
+
+/* primers.c */
+
+/* Whether any gene's reads end in a difference that a primer would make. */
+bool primers_hinted(const CloneDifferences *differences);
+
+/* `fitting` is false if the reads are of another species than the genes. */
+void primers_learn(Primers *primers, const CloneDifferences *differences, const GeneIndex *index,
+                   bool fitting);
 
 #endif

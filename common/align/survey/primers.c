@@ -5,7 +5,7 @@
  * binomial test against the rest of the V. A few alleles may do even that, so a few signs must also
  * outnumber the places where genes stay unlike. Each family is then masked as far as its last sign,
  * and on until its reads show their own genes. */
-#include "align/survey/primers.h"
+#include "align/survey/differences.h"
 
 #include "seq/allele.h"
 

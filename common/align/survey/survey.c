@@ -1,5 +1,6 @@
 #include "align/survey/survey.h"
 
+#include "align/survey/differences.h"
 #include "align/workspace.h"
 #include "base/report.h"
 #include "germline/species.h"

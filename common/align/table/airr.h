@@ -2,10 +2,7 @@
 #ifndef IGSIEVE_ALIGN_TABLE_AIRR_H
 #define IGSIEVE_ALIGN_TABLE_AIRR_H
 
-#include "align/aligner.h"
-#include "align/table/isotype.h"
-#include "base/buf.h"
-#include "io/table/table.h"
+#include "align/table/earlier.h"
 
 /* Columns that are made together, in the table's order. */
 typedef enum {

@@ -2,8 +2,6 @@
 
 #include "align/survey/survey.h"
 #include "align/table/airr.h"
-#include "align/table/earlier.h"
-#include "align/table/stale.h"
 #include "base/report.h"
 #include "io/table/rows.h"
 

@@ -4,7 +4,6 @@
 #define IGSIEVE_ALIGN_TABLE_EARLIER_H
 
 #include "align/aligner.h"
-#include "align/table/isotype.h"
 #include "base/buf.h"
 #include "io/table/table.h"
 
@@ -22,7 +21,19 @@ Str earlier_masks(const EarlierColumns *columns, const Row *row, Str sequence, B
 /* A chimera stays one, unless the new allele fits the read better than the old. */
 bool stays_chimeric(const EarlierColumns *columns, const Row *row, double v_identity);
 
-/* The read's own, with what the table adds to it. */
+/* Whether a new V(D)J alignment outdates a column that was derived from an old one. */
+bool is_stale(Str column);
+
+/* The same, when the constant gene is called anew as well. */
+bool is_stale_with_constant(Str column);
+
+/* A heavy chain's class and subclass. Unknown when zeroed. */
+typedef struct {
+    char letter;  /* of the class: M, D, G, A or E */
+    Str subclass; /* what follows it in the gene's name, as the 1 of IGHG1; may be empty */
+} Isotype;
+
+/* From the read's constant bases, with what the table's names or primer add to that. */
 Isotype best_isotype(const EarlierColumns *columns, const Row *row, const CMatch *match,
                      AlleleList constant_genes);
 

@@ -1,4 +1,5 @@
-#include "align/table/isotype.h"
+/* A heavy chain's class and subclass, from its constant bases or from what a table says of them. */
+#include "align/table/earlier.h"
 
 static Isotype isotype_of_name(Str name)
 {
@@ -26,7 +27,7 @@ static Isotype agree(Isotype agreed, size_t count, Isotype next)
     return str_equal(agreed.subclass, next.subclass) ? agreed : (Isotype){agreed.letter};
 }
 
-Isotype isotype_of_match(const CMatch *match)
+static Isotype isotype_of_match(const CMatch *match)
 {
     Isotype agreed = {0};
     for (size_t i = 0; i < match->calls.len; i++)
@@ -39,7 +40,8 @@ Isotype isotype_of_match(const CMatch *match)
     return agreed;
 }
 
-Isotype isotype_of_names(Str names)
+/* What a list of names such as "IGHG1*01,IGHG2*02", "IgG_primer" or "Human-IGHM" agrees on. */
+static Isotype isotype_of_names(Str names)
 {
     Isotype agreed = {0};
     size_t count = 0;
@@ -66,7 +68,8 @@ static bool anneals(Str primer, Str gene)
     return false;
 }
 
-Isotype isotype_of_primer(Str primer, AlleleList constant_genes)
+/* From a constant primer's name, or its antisense bases in IUPAC letters. */
+static Isotype isotype_of_primer(Str primer, AlleleList constant_genes)
 {
     Isotype agreed = isotype_of_name(primer);
     if (agreed.letter)
@@ -75,4 +78,19 @@ Isotype isotype_of_primer(Str primer, AlleleList constant_genes)
         if (anneals(primer, str_slice(constant_genes.at[i]->bases, 0, MAX_TARGET)))
             agreed = agree(agreed, count++, isotype_of_name(constant_genes.at[i]->gene));
     return (Isotype){agreed.letter};
+}
+
+Isotype best_isotype(const EarlierColumns *columns, const Row *row, const CMatch *match,
+                     AlleleList constant_genes)
+{
+    Isotype best = isotype_of_match(match);
+    /* Once there is a subclass column, it says all that c_call could. */
+    Isotype called = isotype_of_names(row_text(row, columns->c_call));
+    const Isotype told[] = {isotype_of_names(row_text(row, columns->subclass)),
+                            isotype_of_names(row_text(row, columns->isotype)),
+                            columns->subclass == NO_COLUMN ? called : (Isotype){called.letter}};
+    for (size_t i = 0; i < COUNT_OF(told); i++)
+        if (!best.letter || (told[i].letter == best.letter && !best.subclass.len))
+            best = told[i];
+    return best.letter ? best : isotype_of_primer(row_text(row, columns->c_primer), constant_genes);
 }

@@ -1,7 +1,36 @@
-/* The ends of a gene are changed far more often than its middle: by primers, by cloning, and where
- * the leader is spliced on. A gap that lets a few such bases match by chance would shift the frame.
- */
-#include "align/compare/banded.h"
+#include "align/compare/path.h"
+
+static void cut_both(AlignPath *path, int start, int end, int read_start, int read_end)
+{
+    int kept = 0;
+    for (int i = 0; i < path->n_blocks; i++) {
+        PathBlock block = path->blocks[i];
+        block.start = MAX(block.start, MAX(start, read_start - block.diagonal));
+        block.end = MIN(block.end, MIN(end, read_end - block.diagonal));
+        if (block.start < block.end)
+            path->blocks[kept++] = block;
+    }
+    path->n_blocks = kept;
+}
+
+void path_cut(AlignPath *path, int start, int end, const EncodedRead *read)
+{
+    cut_both(path, start, end, 0, read->len);
+}
+
+void path_cut_read(AlignPath *path, int start, int end)
+{
+    cut_both(path, 0, MAX_TARGET, start, end);
+}
+
+int path_locate(const AlignPath *path, int position)
+{
+    int i = 0;
+    while (i + 1 < path->n_blocks && position >= path->blocks[i].end)
+        i++;
+    const PathBlock *block = &path->blocks[i];
+    return (i ? MAX(position, block->start) : position) + block->diagonal;
+}
 
 /* In nats. */
 static float path_penalty(const AlignPath *path, const AlignTarget *target, const EncodedRead *read,
@@ -62,6 +91,9 @@ static void straighten_cys(AlignPath *path, const AlignTarget *target, const Enc
     }
 }
 
+/* The ends of a gene are changed far more often than its middle: by primers, by cloning, and where
+ * the leader is spliced on. A gap that lets a few such bases match by chance would shift the frame.
+ */
 void path_settle_ends(AlignPath *path, const AlignTarget *target, const EncodedRead *read)
 {
     path_cut(path, target->start, target->end, read);
