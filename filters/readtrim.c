@@ -1,6 +1,5 @@
 #include "io/table/rows.h"
 #include "reads/layout/learn.h"
-#include "reads/layout/trim.h"
 
 static const char *layout_text;
 static TextList primer_paths, germline_paths;

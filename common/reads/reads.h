@@ -14,7 +14,7 @@
  *    each end is read inward as runs of random bases, fixed adapters and a set of primers
  *    (layout/learn.h). A base is random if its neighbours do not predict it. A primer is told from
  *    a gene in that it neither mutates nor follows the read's own allele (layout/primers.c).
- *    layout/trim.h then cuts every read by the layout.
+ *    layout/trim.c then cuts every read by the layout.
  *
  * 3. Molecules (umi/molecules.h). The reads of a UMI are divided into families of copies. Two reads
  *    with n bases in common come from relatives that differ at a share d of their bases, rather

@@ -1,7 +1,7 @@
 /* readtrim's --layout: what parses must print as text that parses the same, and cut any read. */
 #include "harness.h"
 
-#include "reads/layout/trim.h"
+#include "reads/layout/layout.h"
 
 void parse(Str bytes)
 {

@@ -2,8 +2,8 @@
 #include "unit.h"
 
 #include "reads/layout/layout.h"
-#include "reads/pairs/merge_kernel.h"
-#include "reads/umi/copies_kernel.h"
+#include "reads/pairs/mates.h"
+#include "reads/umi/copies.h"
 #include "seq/bases.h"
 #include "stats/random.h"
 

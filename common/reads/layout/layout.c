@@ -1,7 +1,6 @@
 #include "reads/layout/layout.h"
 
 #include "base/number.h"
-#include "io/table/table.h"
 #include "seq/bases.h"
 
 static const char *const END_NAMES[LAYOUT_ENDS] = {"v", "c", "index"};

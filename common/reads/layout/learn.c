@@ -34,19 +34,6 @@ static Oligo oligo_turned(const Oligo *oligo)
     return turned;
 }
 
-/* A short oligo matches by chance, so it counts only near the cursor and without a mismatch. */
-static double share_found(const SampledEnds *reads, const Oligos *oligos, size_t stagger)
-{
-    size_t found = 0;
-    for (size_t i = 0; i < reads->len; i++) {
-        OligoMatch match = sampled_match(&reads->at[i], oligos->at, oligos->len, stagger);
-        found += match.oligo &&
-                 (match.oligo->length >= READS.least_primer ||
-                  (stagger <= READS.most_stagger && (size_t)match.score == match.oligo->length));
-    }
-    return (double)found / (double)MAX(reads->len, 1);
-}
-
 /* Takes each file, as it is written or turned over, that enough of the reads go on with. */
 static bool find_given(EndStudy *study, PrimerFile *files, size_t n_files, size_t stagger)
 {

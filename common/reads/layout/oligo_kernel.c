@@ -1,6 +1,6 @@
-#include "reads/layout/oligo_kernel.h"
+/* Finds one of a set of primers or adapters near a read's end. */
+#include "reads/layout/layout.h"
 
-#include "reads/parameters.h"
 #include "seq/lanes.h"
 
 static inline Lanes read_sets(const char *letters)

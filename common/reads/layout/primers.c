@@ -305,15 +305,6 @@ static Oligo outside_genes(Oligo oligo, size_t outside)
     return oligo;
 }
 
-static double share_matching(const SampledEnds *reads, const Oligos *oligos)
-{
-    size_t found = 0;
-    for (size_t i = 0; i < reads->len; i++)
-        found +=
-            sampled_match(&reads->at[i], oligos->at, oligos->len, READS.most_stagger).oligo != NULL;
-    return (double)found / (double)reads->len;
-}
-
 /* The share of the reads whose bases from that column on recur in their allele, and yet are not one
  * of its two commonest versions, which the subject's chromosomes may explain. */
 static double share_of_further_versions(const SampledEnds *reads, int column)
@@ -374,8 +365,8 @@ PrimerSet propose_primers(const SampledEnds *reads, LayoutEndName name, const Ol
             set.reach = primer.length + primer.doubtful;
         vec_free(&group->reads);
     }
-    set.share = share_matching(reads, &set.oligos);
-    set.outside_share = share_matching(reads, &set.outside_genes);
+    set.share = share_found(reads, &set.oligos, READS.most_stagger);
+    set.outside_share = share_found(reads, &set.outside_genes, READS.most_stagger);
     vec_free(&groups);
     return set;
 }

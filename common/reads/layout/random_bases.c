@@ -4,7 +4,6 @@
  * Primers and genes fail that test however many kinds a library mixes. */
 #include "reads/layout/sample.h"
 
-#include "reads/layout/trim.h"
 #include "seq/bases.h"
 
 enum {

@@ -188,3 +188,15 @@ OligoMatch sampled_match(const SampledEnd *end, const Oligo *oligos, size_t coun
         return (OligoMatch){0};
     return KERNEL_CALL(oligos_find)(oligos, count, end->bases + cursor, 0, stagger);
 }
+
+double share_found(const SampledEnds *reads, const Oligos *oligos, size_t stagger)
+{
+    size_t found = 0;
+    for (size_t i = 0; i < reads->len; i++) {
+        OligoMatch match = sampled_match(&reads->at[i], oligos->at, oligos->len, stagger);
+        found += match.oligo &&
+                 (match.oligo->length >= READS.least_primer ||
+                  (stagger <= READS.most_stagger && (size_t)match.score == match.oligo->length));
+    }
+    return (double)found / (double)MAX(reads->len, 1);
+}

@@ -5,7 +5,6 @@
 #define IGSIEVE_READS_LAYOUT_SAMPLE_H
 
 #include "reads/layout/layout.h"
-#include "reads/reads.h"
 
 enum { SAMPLED_BASES = 256 };
 
@@ -48,6 +47,10 @@ uint64_t sampled_word(const SampledEnd *end, int column, int length);
 
 /* As oligos_find(), from the cursor to `stagger` bases after it; `start` counts from the cursor. */
 OligoMatch sampled_match(const SampledEnd *end, const Oligo *oligos, size_t count, size_t stagger);
+
+/* The share of the reads that go on with one of the oligos. A short one matches by chance, so it
+ * counts only near the cursor and without a mismatch. */
+double share_found(const SampledEnds *reads, const Oligos *oligos, size_t stagger);
 
 /* random_bases.c */
 

@@ -1,4 +1,4 @@
-#include "reads/layout/trim.h"
+#include "reads/layout/layout.h"
 
 #include "seq/bases.h"
 

@@ -1,3 +1,5 @@
+/* Reads the files of a run in step, and writes a row for each cluster. Each file is read by one
+ * thread at a time, but different files, and the work on what was read, go on at once. */
 #include "reads/pairs/mates.h"
 
 #include "base/dict.h"

@@ -1,4 +1,4 @@
-#include "reads/pairs/merge_kernel.h"
+#include "reads/pairs/mates.h"
 
 #include "seq/bases.h"
 #include "seq/lanes.h"

@@ -108,7 +108,7 @@ CalledBases consensus_call(ConsensusWork *work, const CopyRead *reads, size_t co
         length = work->model.len;
         vote(work, &(CopyRead){{buf_view(&work->model)}}, reads, count);
     }
-    /* Bases that may be a primer's (layout/trim.h) are no surer for being read often. */
+    /* Bases that may be a primer's (layout/trim.c) are no surer for being read often. */
     Str own = reads->called.quality;
     for (size_t i = 0; i < MIN(own.len, length) && own.at[i] == DOUBTFUL_QUALITY; i++)
         work->quality.at[i] = DOUBTFUL_QUALITY;

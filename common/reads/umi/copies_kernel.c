@@ -1,4 +1,4 @@
-#include "reads/umi/copies_kernel.h"
+#include "reads/umi/copies.h"
 
 #include "base/hash.h"
 #include "seq/lanes.h"
