@@ -17,9 +17,10 @@ static void lines(const void *model, ShmScratch *scratch, const ShmSite *sites, 
     ShmRate rates[SITE_BATCH];
     shm_predict(model, scratch, sites, count, rates);
     for (const ShmRate *rate = rates; rate < rates + count; rate++) {
-        cell_real(out, rate->mutability);
+        Real reals[5] = {{rate->mutability, CELL_DIGITS}};
         for (int base = 0; base < 4; base++)
-            cell_real(out, rate->to[base]);
+            reals[1 + base] = (Real){rate->to[base], CELL_DIGITS};
+        buf_reals(out, reals, COUNT_OF(reals), '\t');
         end_row(out);
     }
 }

@@ -132,3 +132,8 @@ planted() {
     planted 1200 12 | awk -v OFS='\t' 'NR > 1 { for (i = 2; i <= NF; i++) $i += (rand() < 0.5 ? -1 : 1) * (i % 2 ? 1.1 : 0.9) * (i % 5 != 0) * ($i ^ 2 < 0.1) } 1' >weak.tsv
     shmmotif weak.tsv | columns consensus | grep -q GCT
 }
+
+@test "seqlets from different parts of one word are aligned into one motif" {
+    planted 600 6 | shmmotif --window 3 | by_name 'v("motif") ~ /_1$/ && v("members") > 150 { print v("motif") }' | uniq >largest
+    same "$(xargs <largest)" 'up_1 down_1'
+}

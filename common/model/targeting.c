@@ -34,35 +34,20 @@ static void tabulate(const uint16_t *rates, Targeting *table)
     }
 }
 
-static void tabulate_heavy(void)
+static void tabulate_all(void)
 {
     tabulate(HEAVY_RATES, heavy);
-}
-
-static void tabulate_light(void)
-{
     tabulate(LIGHT_RATES, light);
-}
-
-static void tabulate_even(void)
-{
     tabulate(NULL, even);
 }
 
 const Targeting *targeting_table(Locus locus)
 {
-    static pthread_once_t heavy_once = PTHREAD_ONCE_INIT, light_once = PTHREAD_ONCE_INIT,
-                          even_once = PTHREAD_ONCE_INIT;
-    if (locus == LOCUS_IGH || locus == LOCUS_ANY) {
-        pthread_once(&heavy_once, tabulate_heavy);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, tabulate_all);
+    if (locus == LOCUS_IGH || locus == LOCUS_ANY)
         return heavy;
-    }
-    if (locus == LOCUS_IGK || locus == LOCUS_IGL) {
-        pthread_once(&light_once, tabulate_light);
-        return light;
-    }
-    pthread_once(&even_once, tabulate_even);
-    return even;
+    return locus == LOCUS_IGK || locus == LOCUS_IGL ? light : even;
 }
 
 unsigned targeting_context(Str letters, size_t at)

@@ -24,7 +24,7 @@ enum { TARGETING_CONTEXTS = 5 * 5 * 5 * 5 * 5 };
 /* By context. An unknown flank gives the mean over the bases that it may be, and an unknown centre
  * has mutability 1, spread evenly. Light chains have their own table, and LOCUS_ANY gives that of
  * heavy chains. T-cell receptors do not hypermutate, so all their changes are alike.
- * Any thread may call this; the first call takes about 30 microseconds. */
+ * Any thread may call this; the first call takes about 100 microseconds. */
 const Targeting *targeting_table(Locus locus);
 
 /* The context one base further on, where `code` is the base two past the new centre. Before the

@@ -38,9 +38,7 @@ static const struct {
      * others were not counted. The hottest changes of the built-in models stay under both. */
     double over_load, over_others, silent_over_load;
     double significance, fewest_reads; /* of an excess over that; set by hand */
-    /* The mean rate's prior is one mutation in this many bases, as in memory cells, so that an
-     * allele of few sites bounds nothing. */
-    double prior_bases;
+
     /* However mutated the allele is, one change is not in this many reads and these shares of the
      * reads and of the site's mutations. A heterozygous base is in about half; set by hand. */
     double many_reads, share_of_reads, share_of_mutations;
@@ -73,7 +71,7 @@ static const struct {
          .silent_over_load = 8,
          .significance = 0.01,
          .fewest_reads = 3,
-         .prior_bases = 20,
+
          .many_reads = 10,
          .share_of_reads = 0.45,
          .share_of_mutations = 0.85,

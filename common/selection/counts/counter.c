@@ -266,8 +266,9 @@ const char *count_mutations(const MutationCounter *counter, ReadCounts *counting
     KERNEL_CALL(compare_columns)(pair.read.at, pair.parent.at, compared, counting->blocks);
     GappedFault fault = gapped_check_blocks(str_slice(pair.read, 0, pair.parent.len), pair.germline,
                                             counting->blocks);
-    if (fault != GAPPED_OK || problem)
-        return fault != GAPPED_OK ? gapped_fault_text(fault) : problem;
+    problem = fault != GAPPED_OK ? gapped_fault_text(fault) : problem;
+    if (problem)
+        return problem;
 
     if (layout.expectation->rates) {
         layout.ancestor = ancestor_of(layout.expectation, &counting->ancestors[pair.model],

@@ -28,8 +28,8 @@ typedef struct {
     Expectation expectations[SHM_BUILT_IN_MODELS]; /* the first is of the settings' model */
 } MutationCounter;
 
-MutationCounter *counter_new(Regions *regions,
-                             CountSettings settings); /* it takes over `regions` */
+/* It takes over `regions`. */
+MutationCounter *counter_new(Regions *regions, CountSettings settings);
 void counter_free(MutationCounter *counter);
 
 typedef struct {

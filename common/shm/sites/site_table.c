@@ -265,8 +265,8 @@ static bool is_inherited(const SiteCount *row, MutationLoad allele)
     MutationLoad own = load_of(row);
     if (own.mutations < SHM.fewest_reads)
         return false;
-    double load =
-        (allele.mutations - own.mutations + 1) / (allele.coverage - own.coverage + SHM.prior_bases);
+    /* One is added to each count, so that an allele of few sites bounds nothing. */
+    double load = (allele.mutations - own.mutations + 1) / (allele.coverage - own.coverage + 1);
     double commonest = MAX(MAX(row->to[0], row->to[1]), MAX(row->to[2], row->to[3]));
     double mutations = site_mutations(row);
     double others = mutations > 0 ? (mutations - commonest) / row->coverage : 0;
