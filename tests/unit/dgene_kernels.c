@@ -1,8 +1,7 @@
 /* drefine's kernels against sums over every stretch and every stop. */
 #include "unit.h"
 
-#include "dgene/refine/stops_kernel.h"
-#include "dgene/refine/trellis.h"
+#include "dgene/refine/refine_kernel.h"
 #include "stats/random.h"
 
 enum { CDR3_LENGTH = 240, SIZE = CDR3_LENGTH + 1 + 2 * SAMPLE_PADDING, TRIALS = 40 };
@@ -14,18 +13,28 @@ static int below(gsl_rng *generator, int limit)
     return (int)gsl_rng_uniform_int(generator, (unsigned long)limit);
 }
 
-static Sample *random_cdr3(gsl_rng *generator)
+static Mixture *random_cdr3(gsl_rng *generator)
 {
-    static uint8_t bases[SIZE];
-    static float edge[2][SIZE];
-    static Cdr3 cdr3 = {SAMPLE_PADDING, CDR3_LENGTH};
-    static Sample sample = {.cdr3s = &cdr3, .bases = {bases}, .edge = {edge[LEFT], edge[RIGHT]}};
+    static Cell cells[SIZE];
+    static Mixture mixture = {.sample.cells = cells};
     for (size_t i = 0; i < SIZE; i++) {
-        bases[i] = (uint8_t)below(generator, 4);
+        cells[i] = (Cell)below(generator, 4);
         for (Side side = LEFT; side <= RIGHT; side++)
-            edge[side][i] = (float)gsl_rng_uniform_pos(generator);
+            cells[i] |= cell_of_edge(side, gsl_rng_uniform_pos(generator));
     }
-    return &sample;
+    return &mixture;
+}
+
+TEST(a_cell_keeps_each_edge_to_two_digits)
+{
+    for (int power = -90; power <= 90; power++) {
+        double weight = pow(2.3, power);
+        Cell cell = BASE_T | cell_of_edge(LEFT, weight) | cell_of_edge(RIGHT, 1 / weight);
+        assert_int_equal(cell % 4, BASE_T);
+        assert_near(cell_edge(cell, LEFT) / weight, 1, 1 / 256.0);
+        assert_near(cell_edge(cell, RIGHT) * weight, 1, 1 / 256.0);
+    }
+    assert_true(isfinite(cell_edge(cell_of_edge(LEFT, 1e300), LEFT)));
 }
 
 /* Its emissions are large, so that a long gene's products pass a float's range. */
@@ -40,7 +49,7 @@ static Gene *random_gene(gsl_rng *generator, int length)
         for (unsigned base = 0; base < 4; base++)
             gene->emission[k][base] = (float)(1 + 3 * gsl_rng_uniform(generator));
     }
-    for (int count = 1 + below(generator, 2 * TRELLIS_LANES); count > 0; count--) {
+    for (int count = 1 + below(generator, 2 * LANES); count > 0; count--) {
         int offset = below(generator, CDR3_LENGTH - gene->width);
         Hit hit = {.start = SAMPLE_PADDING,
                    .offset = {(int16_t)offset, (int16_t)(CDR3_LENGTH - gene->width - offset)}};
@@ -57,20 +66,18 @@ typedef struct {
 
 static void sum_stretches(const Gene *gene, const Sample *sample, const Hit *hit, Sums *sums)
 {
-    const uint8_t *bases = sample->bases[LEFT] + SAMPLE_PADDING + hit->offset[LEFT];
-    const float *left = sample->edge[LEFT] + SAMPLE_PADDING + hit->offset[LEFT];
-    const float *right = sample->edge[RIGHT] + SAMPLE_PADDING + hit->offset[RIGHT];
+    const Cell *cells = sample->cells + SAMPLE_PADDING + hit->offset[LEFT];
     for (int first = hit->skip[LEFT]; first < gene->width; first++) {
-        double opened = gene->scale * gene->trimming[LEFT][first] * left[first];
+        double opened = gene->scale * gene->trimming[LEFT][first] * cell_edge(cells[first], LEFT);
         for (int last = first; last < gene->width - hit->skip[RIGHT]; last++) {
-            opened *= gene->emission[last][bases[last]];
+            opened *= gene->emission[last][cells[last] % 4];
             int back = gene->width - 1 - last;
-            double weight = opened * gene->trimming[RIGHT][back] * right[back];
+            double weight = opened * gene->trimming[RIGHT][back] * cell_edge(cells[last], RIGHT);
             sums->weight += weight;
             sums->stops[first][LEFT] += weight;
             sums->stops[last][RIGHT] += weight;
             for (int k = first; k <= last; k++)
-                sums->seen[k][bases[k]] += weight;
+                sums->seen[k][cells[k] % 4] += weight;
         }
     }
 }
@@ -82,16 +89,16 @@ static void compare_hit(const Gene *gene, const Sample *sample, const Hit *hit,
     sum_stretches(gene, sample, hit, &sums);
     assert_near(trellis->weight[lane], sums.weight, TOLERANCE * sums.weight);
     ByLane factors = {0};
-    factors[lane] = gene->scale;
+    factors[lane] = gene->scale / sums.weight;
     ColumnCounts *counts = xcalloc((size_t)gene->width, sizeof *counts);
-    WIDE_KERNEL_CALL(add_expected_counts)(trellis, factors, counts);
+    WIDE_KERNEL_CALL(add_expected_counts)(trellis, gene->width, factors, counts);
     for (int k = 0; k < gene->width; k++) {
         for (Side side = LEFT; side <= RIGHT; side++)
-            assert_near(counts[k].stops[side][lane], sums.stops[k][side],
-                        TOLERANCE * sums.stops[k][side]);
+            assert_near(counts[k].stops[side][lane], sums.stops[k][side] / sums.weight,
+                        TOLERANCE * sums.stops[k][side] / sums.weight + FLT_MIN);
         for (unsigned base = 0; base < 4; base++)
-            assert_near(counts[k].seen[base][lane], sums.seen[k][base],
-                        TOLERANCE * sums.seen[k][base]);
+            assert_near(counts[k].seen[base][lane], sums.seen[k][base] / sums.weight,
+                        TOLERANCE * sums.seen[k][base] / sums.weight + FLT_MIN);
     }
     free(counts);
 }
@@ -100,12 +107,12 @@ TEST(paths_equal_a_sum_over_every_stretch)
 {
     gsl_rng *generator = random_new(1);
     for (int trial = 0; trial < TRIALS; trial++) {
-        const Sample *sample = random_cdr3(generator);
+        const Mixture *mixture = random_cdr3(generator);
         Gene *gene = random_gene(generator, trial ? MIN_GENE + trial : MAX_GENE);
         Trellis trellis;
         for (size_t i = 0; i < gene->hits.len; i++) {
-            size_t lane = trellis_lane(&trellis, gene, sample, &gene->hits, i);
-            compare_hit(gene, sample, &gene->hits.at[i], &trellis, lane);
+            size_t lane = trellis_lane(&trellis, gene, mixture, &gene->hits, i);
+            compare_hit(gene, &mixture->sample, &gene->hits.at[i], &trellis, lane);
         }
         gene_free(gene);
     }
@@ -146,12 +153,26 @@ TEST(stops_equal_each_cdr3_alone)
         log_likelihood += add_stops(block, cdr3 % STOP_LANES, expected);
     }
     float odds[BLOCKS * STEPS * STOP_LANES];
-    KERNEL_CALL(fill_odds)(blocks, BLOCKS, BASES, STEPS, MATCH, MISMATCH, odds);
-    assert_near(KERNEL_CALL(expect_stops)(odds, BLOCKS, RATES, STEPS, stops, true), log_likelihood,
-                TOLERANCE * log_likelihood);
+    WIDE_KERNEL_CALL(fill_odds)(blocks, BLOCKS, BASES, STEPS, MATCH, MISMATCH, odds);
+    assert_near(WIDE_KERNEL_CALL(expect_stops)(odds, BLOCKS, RATES, STEPS, stops, true),
+                log_likelihood, TOLERANCE * log_likelihood);
     for (int step = 0; step < STEPS; step++)
         assert_near(stops[step], expected[step], TOLERANCE * expected[step]);
     gsl_rng_free(generator);
+}
+
+TEST(the_convolution_equals_its_sum)
+{
+    enum { COUNT = 2 * LANES + 1 };
+    double openings[FLANK_WINDOW], lengths[FLANK_WINDOW + COUNT + LANES], sums[COUNT + LANES];
+    for (size_t i = 0; i < COUNT_OF(lengths); i++)
+        openings[i % FLANK_WINDOW] = 1 / (lengths[i] = (double)(i * i + 1));
+    WIDE_KERNEL_CALL(convolve_flank)(openings, lengths + FLANK_WINDOW, COUNT, sums);
+    for (int k = 0; k < COUNT; k++) {
+        for (int i = 0; i < FLANK_WINDOW; i++)
+            sums[k] -= openings[i] * lengths[FLANK_WINDOW + k - i];
+        assert_near(sums[k], 0, 1e-12);
+    }
 }
 
 int main(void)
@@ -159,6 +180,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(paths_equal_a_sum_over_every_stretch),
         cmocka_unit_test(stops_equal_each_cdr3_alone),
+        cmocka_unit_test(a_cell_keeps_each_edge_to_two_digits),
+        cmocka_unit_test(the_convolution_equals_its_sum),
+        cmocka_unit_test_setup(the_convolution_equals_its_sum, use_portable),
         cmocka_unit_test_setup(paths_equal_a_sum_over_every_stretch, use_portable),
         cmocka_unit_test_setup(stops_equal_each_cdr3_alone, use_portable)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,6 @@
 #include "dgene/gene/compare.h"
 
-enum { MAX_UNSHARED = 2, MAX_OVERHANG = 3, MIN_OVERLAP = 10, LONG_OVERLAP = 16 };
+enum { MAX_UNSHARED = 2, MAX_OVERHANG = 3, MIN_OVERLAP = 10 };
 
 Str common_substring(Str a, Str b)
 {
@@ -33,13 +33,6 @@ Overlay best_overlay(Str a, Str b)
             best = (Overlay){shift, matches};
     }
     return best;
-}
-
-bool genes_agree(Str a, Str b)
-{
-    Overlay overlay = best_overlay(a, b);
-    int overlap = MIN((int)a.len, (int)b.len - overlay.shift) - MAX(0, -overlay.shift);
-    return overlay.matches == overlap && overlap >= (int)MIN(MIN(a.len, b.len), LONG_OVERLAP);
 }
 
 bool find_substitution(Str variant, Str parent, Mismatch *substitution)

@@ -17,9 +17,6 @@ typedef struct {
 
 Overlay best_overlay(Str a, Str b);
 
-/* True if they could be two parts of one gene: one holds the other, or they overlap at length. */
-bool genes_agree(Str a, Str b);
-
 /* An ungapped overlap with one mismatch, at these 0-based offsets. */
 typedef struct {
     size_t in_variant, in_parent;

@@ -6,13 +6,10 @@
  * each of its genes, that almost no CDR3 has together. */
 #include "dgene/refine/steps.h"
 
-#include "dgene/refine/hits.h"
-#include "dgene/refine/trellis.h"
+#include "dgene/refine/refine_kernel.h"
 #include "stats/random.h"
 
-#include <math.h>
-
-enum { WORD_BITS = 64, WORDS = 8, MAX_TESTED = WORDS * WORD_BITS };
+enum { WORD_BITS = 64, WORDS = BLEND_CDR3S / WORD_BITS };
 
 typedef struct {
     uint64_t bits[WORDS];
@@ -24,12 +21,6 @@ typedef struct {
     int n_cdr3s;
 } Sites;
 
-typedef struct {
-    char text[MAX_GENE]; /* by the gene's sites */
-    int start, end;      /* where enough CDR3s lie */
-    int n_cdr3s;
-} Consensus;
-
 static int count_common(const Cdr3Set *a, const Cdr3Set *b)
 {
     int count = 0;
@@ -38,48 +29,45 @@ static int count_common(const Cdr3Set *a, const Cdr3Set *b)
     return count;
 }
 
-static void draw_cdr3s(const Gene *gene, const Sample *sample, Sites *sites)
+static void draw_cdr3s(const Gene *gene, const Mixture *mixture, Sites *sites)
 {
     gsl_rng *generator = random_new(0);
     Trellis trellis;
-    for (size_t i = 0; i < gene->hits.len && sites->n_cdr3s < MAX_TESTED; i++) {
+    for (size_t i = 0; i < gene->hits.len && sites->n_cdr3s < BLEND_CDR3S; i++) {
         const Hit *hit = &gene->hits.at[i];
-        size_t lane = trellis_lane(&trellis, gene, sample, &gene->hits, i);
+        size_t lane = trellis_lane(&trellis, gene, mixture, &gene->hits, i);
         if (hit->weight <= hit->rest)
             continue;
-        int outside[2], number = sites->n_cdr3s++, first = hit->offset[LEFT] + P_BASES;
-        draw_stretch(&trellis, gene, lane, hit, generator, outside);
-        Cdr3 cdr3 = sample->cdr3s[hit->cdr3];
-        const uint8_t *bases = sample->bases[LEFT] + cdr3.start;
-        int end = MIN(cdr3.length - outside[RIGHT], first + gene->length);
-        for (int at = MAX(outside[LEFT], first); at < end; at++)
-            sites->with[at - first][bases[at]].bits[number / WORD_BITS] |= UINT64_C(1)
-                                                                           << number % WORD_BITS;
+        int number = sites->n_cdr3s++, first = hit->offset[LEFT] + P_BASES;
+        int start = draw_outside(&trellis, gene, lane, hit, LEFT, generator) - first;
+        int end = mixture->sample.cdr3s[hit->cdr3].length - first -
+                  draw_outside(&trellis, gene, lane, hit, RIGHT, generator);
+        uint64_t bit = UINT64_C(1) << number % WORD_BITS;
+        for (int site = MAX(start, 0); site < MIN(end, gene->length); site++)
+            sites->with[site][trellis.cell[P_BASES + site][lane] % 4].bits[number / WORD_BITS] |=
+                bit;
     }
     gsl_rng_free(generator);
 }
 
-/* The Poisson log-likelihood ratio of a count far below its expectation, else 0. */
+/* The Poisson log-likelihood ratio of a count below its expectation, else 0. */
 static double shortfall(double seen, double expected)
 {
-    if (seen >= REFINE.max_together * expected)
+    if (seen >= expected)
         return 0;
     return expected - seen + (seen > 0 ? seen * log(seen / expected) : 0);
 }
 
-/* Sets the CDR3s of the two bases that most avoid each other, if any do; returns the evidence. */
-static double find_rivals(const Gene *gene, const Sites *sites, const Cdr3Set *rivals[2])
+/* Sets the CDR3s of the two bases that most avoid each other, if any do. */
+static void find_rivals(const Gene *gene, const Sites *sites, const Cdr3Set *rivals[2])
 {
     const Cdr3Set *own[MAX_GENE];
-    double counts[MAX_GENE], strongest = REFINE.min_evidence;
+    double counts[MAX_GENE], strongest = REFINE.blend_evidence;
     for (int right = 0; right < gene->length; right++) {
         own[right] = &sites->with[right][base_code(gene->text[right])];
         counts[right] = count_common(own[right], own[right]);
         for (int left = 0; left < right; left++) {
             double expected = counts[left] * counts[right] / MAX(sites->n_cdr3s, 1);
-            /* Most pairs are too common to avoid each other. */
-            if (counts[left] + counts[right] - sites->n_cdr3s >= REFINE.max_together * expected)
-                continue;
             double evidence = shortfall(count_common(own[left], own[right]), expected);
             if (evidence > strongest) {
                 strongest = evidence;
@@ -88,12 +76,13 @@ static double find_rivals(const Gene *gene, const Sites *sites, const Cdr3Set *r
             }
         }
     }
-    return strongest;
 }
 
-static Consensus consensus_of(const Gene *gene, const Sites *sites, const Cdr3Set *cdr3s)
+/* The consensus of these CDR3s, where enough of them lie; NULL if that is too short. */
+static Gene *part_of(const Gene *gene, const Sites *sites, const Cdr3Set *cdr3s, double per_cdr3)
 {
-    Consensus consensus = {.start = gene->length, .n_cdr3s = count_common(cdr3s, cdr3s)};
+    char text[MAX_GENE];
+    int start = gene->length, end = 0, n_cdr3s = count_common(cdr3s, cdr3s);
     for (int site = 0; site < gene->length; site++) {
         int covering = 0, most = -1;
         for (unsigned base = 0; base < 4; base++) {
@@ -101,54 +90,29 @@ static Consensus consensus_of(const Gene *gene, const Sites *sites, const Cdr3Se
             covering += count;
             if (count > most) {
                 most = count;
-                consensus.text[site] = BASE_LETTERS[base];
+                text[site] = BASE_LETTERS[base];
             }
         }
-        if (covering >= REFINE.min_coverage * consensus.n_cdr3s) {
-            consensus.start = MIN(consensus.start, site);
-            consensus.end = site + 1;
+        if (covering >= REFINE.min_coverage * n_cdr3s) {
+            start = MIN(start, site);
+            end = site + 1;
         }
     }
-    return consensus;
+    if (end - start < MIN_GENE)
+        return NULL;
+    return gene_new((Str){text + start, (size_t)(end - start)}, per_cdr3 * n_cdr3s);
 }
 
-static int count_conflicts(const Consensus *a, const Consensus *b)
-{
-    int conflicts = 0;
-    for (int site = MAX(a->start, b->start); site < MIN(a->end, b->end); site++)
-        conflicts += a->text[site] != b->text[site];
-    return conflicts;
-}
-
-static Parts part_gene(const Gene *gene, const Sites *sites)
-{
-    Parts parts = {0};
-    const Cdr3Set *rivals[2] = {0};
-    double evidence = find_rivals(gene, sites, rivals);
-    if (!rivals[LEFT])
-        return parts;
-    Consensus groups[2] = {consensus_of(gene, sites, rivals[LEFT]),
-                           consensus_of(gene, sites, rivals[RIGHT])};
-    if (evidence < REFINE.sure_evidence &&
-        count_conflicts(&groups[LEFT], &groups[RIGHT]) < REFINE.min_conflicts)
-        return parts;
-    double per_cdr3 = gene->count / (groups[LEFT].n_cdr3s + groups[RIGHT].n_cdr3s);
-    for (Side side = LEFT; side <= RIGHT; side++) {
-        const Consensus *group = &groups[side];
-        int length = group->end - group->start;
-        if (length >= MIN_GENE)
-            parts.genes[side] = gene_new((Str){group->text + group->start, (size_t)length},
-                                         per_cdr3 * group->n_cdr3s);
-    }
-    return parts;
-}
-
-Parts blend_parts(Gene *gene, const Shared *shared)
+void find_blend(Gene *gene, const Mixture *mixture)
 {
     Sites *sites = xcalloc(1, sizeof *sites);
-    gene_see_total(gene, shared, true);
-    draw_cdr3s(gene, shared->sample, sites);
-    Parts parts = part_gene(gene, sites);
+    const Cdr3Set *rivals[2] = {0};
+    draw_cdr3s(gene, mixture, sites);
+    find_rivals(gene, sites, rivals);
+    for (Side side = LEFT; side <= RIGHT && rivals[LEFT]; side++) {
+        int n_cdr3s =
+            count_common(rivals[LEFT], rivals[LEFT]) + count_common(rivals[RIGHT], rivals[RIGHT]);
+        gene->offspring[side] = part_of(gene, sites, rivals[side], gene->count / n_cdr3s);
+    }
     free(sites);
-    return parts;
 }

@@ -6,20 +6,9 @@
 #include "dgene/refine/steps.h"
 
 #include "dgene/gene/compare.h"
-#include "dgene/refine/hits.h"
-#include "dgene/refine/stops_kernel.h"
-#include "dgene/refine/trellis.h"
+#include "dgene/refine/refine_kernel.h"
 
-#include <math.h>
-
-enum {
-    ANCHOR_DEPTH = 5,
-    MAX_ADDED = MAX_STEPS - P_BASES - 1,
-    /* With more CDR3s, small faults of the model would outweigh the penalty. */
-    MAX_TESTED = 3000,
-    EM_STEPS = 10,
-    BLOCKS = MAX_TESTED / STOP_LANES
-};
+enum { MAX_ADDED = MAX_STEPS - P_BASES - 1 };
 
 #define MOST_LOG_ODDS 100.0
 
@@ -32,54 +21,55 @@ typedef struct {
 
 typedef struct {
     const Gene *gene;
-    const Shared *shared;
+    const Mixture *mixture;
     Side side;
     int depth, anchor; /* the anchor's distance from the present end, and its column */
     float match, mismatch;
-    Hypothesis borrowed;         /* the relative's end; `added` is negative if there is none */
-    double same_end, divergence; /* what the relative foretells: as REFINE's relative_ or sister_ */
+    Hypothesis borrowed; /* the relative's end; `added` is negative if there is none */
 
     /* The CDR3s that may use the anchor. */
     size_t n_cdr3s;
     double fraction; /* of the sample that was searched for them */
     double exposure; /* the CDR3s expected at a trimming rate of 1 */
-    StopBlock *blocks;
-    float *odds; /* under one hypothesis */
-} End;
+    _Alignas(64) StopBlock blocks[END_CDR3S / STOP_LANES];
+    float odds[END_CDR3S * MAX_STEPS]; /* under one hypothesis */
+} GeneEnd;
 
-static void add_cdr3(End *end, const Trellis *trellis, size_t lane, const Hit *hit)
+static void add_cdr3(GeneEnd *end, const Trellis *trellis, size_t lane, const Hit *hit)
 {
     const Gene *gene = end->gene;
-    const Sample *sample = end->shared->sample;
+    const Sample *sample = &end->mixture->sample;
     Side side = end->side, far = opposite(side);
     int last = gene->width - 1 - hit->skip[far], column = column_from(gene, side, end->anchor);
     if (hit->skip[side] > end->anchor || last < end->anchor)
         return;
-    double inside = hit->rest;
-    for (int k = end->anchor + 1; k <= last; k++)
-        inside += weight_stopping(trellis, gene, lane, side, column_from(gene, side, k));
-    const uint8_t *bases = sample->bases[side] + sample->cdr3s[hit->cdr3].start;
-    const float *edge = sample->edge[side] + sample->cdr3s[hit->cdr3].start;
+    double reaching = 0;
+    for (int k = hit->skip[side]; k <= end->anchor; k++)
+        reaching += weight_stopping(trellis, gene, lane, side, k);
+    double inside = hit->rest + MAX(trellis->weight[lane] - reaching, 0);
+    Cdr3 cdr3 = sample->cdr3s[hit->cdr3];
     int at = hit->offset[side] + end->anchor;
     double odds =
         gene->scale * trellis->outside[far][column][lane] * trellis->emitted[column][lane] / inside;
-    if (REFINE.typical_rate * odds * edge[at] < REFINE.negligible_cdr3 &&
-        hit->rest + trellis->weight[lane] < (1 + REFINE.negligible_cdr3) * inside)
+    if (REFINE.typical_rate * odds * cell_edge(*cell_at(sample, cdr3, side, at), side) <
+            REFINE.negligible_cdr3 &&
+        reaching < REFINE.negligible_cdr3 * inside)
         return;
     StopBlock *block = &end->blocks[end->n_cdr3s / STOP_LANES];
     size_t place = end->n_cdr3s++ % STOP_LANES;
     if (place == 0)
         *block = (StopBlock){0};
-    for (int step = 0; step < MAX_STEPS && step <= at; step++) {
-        block->bases[step][place] = bases[at - step];
-        block->reach[step][place] = (float)MIN(odds * edge[at - step], 1e12);
+    for (int step = 0; step < MAX_STEPS && at - step >= cdr3.margin[side]; step++) {
+        Cell cell = *cell_at(sample, cdr3, side, at - step);
+        block->bases[step][place] = (int32_t)(cell % 4);
+        block->reach[step][place] = (float)MIN(odds * cell_edge(cell, side), 1e12);
     }
 }
 
 /* The relative's bases beyond the anchor. */
-static void borrow_end(End *end, Str relative)
+static void borrow_end(GeneEnd *end)
 {
-    Str gene = gene_text(end->gene);
+    Str gene = gene_text(end->gene), relative = str_of(end->gene->relative);
     int shift = best_overlay(gene, relative).shift, length = end->gene->length;
     int overhang = end->side == LEFT ? shift : (int)relative.len - length - shift;
     int added = end->depth + overhang;
@@ -89,47 +79,36 @@ static void borrow_end(End *end, Str relative)
         int at = end->side == LEFT ? added - step : (int)relative.len - 1 - added + step;
         end->borrowed.bases[step] = (uint8_t)base_code(relative.at[at]);
     }
-    bool sister = find_substitution(gene, relative, &(Mismatch){0});
-    end->same_end = sister ? REFINE.sister_end : REFINE.relative_end;
-    end->divergence = sister ? REFINE.sister_divergence : REFINE.relative_divergence;
 }
 
-static End *end_new(const Gene *gene, const Shared *shared, Side side, Str relative)
+/* Release with free(). */
+static GeneEnd *end_new(const Gene *gene, const Mixture *mixture, Side side)
 {
-    End *end = xcalloc(1, sizeof *end);
-    end->blocks = xmalloc_aligned(BLOCKS, sizeof *end->blocks);
-    end->odds = xmalloc_aligned(MAX_TESTED, MAX_STEPS * sizeof *end->odds);
+    GeneEnd *end = memset(xmalloc_aligned(1, sizeof *end), 0, offsetof(GeneEnd, blocks));
     end->gene = gene;
-    end->shared = shared;
+    end->mixture = mixture;
     end->side = side;
     end->depth = MIN(ANCHOR_DEPTH, (gene->length - HIT_WORD) / 2);
     end->anchor = P_BASES + end->depth;
-    end->match = (float)(4 * (1 - shared->mutation_rate));
-    end->mismatch = (float)(4 * shared->mutation_rate / 3);
-    borrow_end(end, relative);
-    size_t i = 0, searched = shared->sample->n_cdr3s;
+    end->match = (float)(4 * (1 - mixture->mutation_rate));
+    end->mismatch = (float)(4 * mixture->mutation_rate / 3);
+    borrow_end(end);
+    size_t i = 0, searched = mixture->sample.n_cdr3s;
     Trellis trellis;
-    for (; i < gene->hits.len && end->n_cdr3s < MAX_TESTED; i++) {
-        size_t lane = trellis_lane(&trellis, gene, shared->sample, &gene->hits, i);
+    for (; i < gene->hits.len && end->n_cdr3s < END_CDR3S; i++) {
+        size_t lane = trellis_lane(&trellis, gene, mixture, &gene->hits, i);
         add_cdr3(end, &trellis, lane, &gene->hits.at[i]);
     }
     if (i < gene->hits.len)
         searched = gene->hits.at[i].cdr3 + 1;
-    end->fraction = (double)searched / (double)shared->sample->n_cdr3s;
+    end->fraction = (double)searched / (double)mixture->sample.n_cdr3s;
     for (int k = 0; k < gene->width - end->anchor; k++)
         end->exposure += (double)searched * gene->scale * gene->trimming[opposite(side)][k];
     return end;
 }
 
-static void end_free(End *end)
-{
-    free(end->blocks);
-    free(end->odds);
-    free(end);
-}
-
 /* A step may be negative: inside the anchor. */
-static unsigned base_at(const End *end, const Hypothesis *hypothesis, int step)
+static unsigned base_at(const GeneEnd *end, const Hypothesis *hypothesis, int step)
 {
     return step > 0 ? hypothesis->bases[step]
                     : gene_column(end->gene, end->side, end->anchor - step);
@@ -150,7 +129,7 @@ static double cdr3s_keeping(const Hypothesis *hypothesis, int step)
 }
 
 /* True if the first `count` bases beyond `hinge` could be its P bases. */
-static bool mirrors(const End *end, const Hypothesis *hypothesis, int hinge, int count)
+static bool mirrors(const GeneEnd *end, const Hypothesis *hypothesis, int hinge, int count)
 {
     for (int i = 0; i < count; i++)
         if (base_at(end, hypothesis, hinge + 1 + i) !=
@@ -159,24 +138,24 @@ static bool mirrors(const End *end, const Hypothesis *hypothesis, int hinge, int
     return true;
 }
 
-static double log_prior(const End *end, const Hypothesis *hypothesis)
+static double log_prior(const GeneEnd *end, const Hypothesis *hypothesis)
 {
     const Hypothesis *borrowed = &end->borrowed;
-    double total = hypothesis->added == borrowed->added ? end->same_end : 0;
+    double total = hypothesis->added == borrowed->added ? REFINE.relative_end : 0;
     for (int step = 1; step <= hypothesis->added; step++) {
         if (step > borrowed->added)
             total -= BASE_PENALTY;
         else if (hypothesis->bases[step] == borrowed->bases[step])
-            total += log1p(-end->divergence);
+            total += log1p(-REFINE.relative_divergence);
         else
-            total += log(end->divergence / 3);
+            total += log(REFINE.relative_divergence / 3);
     }
     return total;
 }
 
 /* Each trimming rate has a gamma prior around the pooled one. The marginal likelihood is that of
  * Cheeseman and Stutz (1996): exact for the expected counts, times the fit's ratio to them. */
-static void score(End *end, Hypothesis *hypothesis)
+static void score(GeneEnd *end, Hypothesis *hypothesis)
 {
     const Gene *gene = end->gene;
     int added = hypothesis->added, n_steps = added + P_BASES + 1;
@@ -184,24 +163,24 @@ static void score(End *end, Hypothesis *hypothesis)
         hypothesis->bases[added + 1 + i] =
             (uint8_t)code_complement(base_at(end, hypothesis, added - i));
     size_t n_blocks = count_blocks(end->n_cdr3s, STOP_LANES);
-    KERNEL_CALL(fill_odds)
+    WIDE_KERNEL_CALL(fill_odds)
     (end->blocks, n_blocks, hypothesis->bases, n_steps, end->match, end->mismatch, end->odds);
 
-    const double *pooled = end->shared->trimming[end->side];
+    const double *pooled = end->mixture->trimming[end->side];
     double cdr3s = fmax(end->fraction * gene->count, 1), prior[MAX_STEPS], shape[MAX_STEPS];
     double rate_per_cdr3 = cdr3s / (cdr3s + REFINE.trimming_prior_cdr3s) / end->exposure, total = 0;
     for (int step = 0; step < n_steps; step++) {
         prior[step] = REFINE.trimming_prior_cdr3s * pooled[n_steps - 1 - step];
         hypothesis->stops[step] = cdr3s * pooled[n_steps - 1 - step];
     }
-    for (int round = 1; round <= EM_STEPS; round++) {
+    for (int round = 1; round <= REFINE.end_em_steps; round++) {
         float rates[MAX_STEPS];
         for (int step = 0; step < n_steps; step++) {
             shape[step] = hypothesis->stops[step] + prior[step];
             rates[step] = (float)(shape[step] * rate_per_cdr3);
         }
-        total = KERNEL_CALL(expect_stops)(end->odds, n_blocks, rates, n_steps, hypothesis->stops,
-                                          round == EM_STEPS);
+        total = WIDE_KERNEL_CALL(expect_stops)(end->odds, n_blocks, rates, n_steps,
+                                               hypothesis->stops, round == REFINE.end_em_steps);
     }
     for (int step = 0; step < n_steps; step++)
         total += log_rising(prior[step], hypothesis->stops[step]) -
@@ -219,53 +198,47 @@ static void score(End *end, Hypothesis *hypothesis)
     hypothesis->score = total + log_prior(end, hypothesis);
 }
 
-static inline int cdr3_base(const End *end, size_t cdr3, int step)
-{
-    return end->blocks[cdr3 / STOP_LANES].bases[step][cdr3 % STOP_LANES];
-}
-
-static inline float cdr3_reach(const End *end, size_t cdr3, int step)
-{
-    return end->blocks[cdr3 / STOP_LANES].reach[step][cdr3 % STOP_LANES];
-}
-
 /* The bases that best continue from the anchor, one at a time, while one clearly leads. */
-static Hypothesis likeliest_path(const End *end)
+static Hypothesis likeliest_path(const GeneEnd *end)
 {
+    enum { BLOCKS = END_CDR3S / STOP_LANES };
     Hypothesis path = {0};
-    float emitted[MAX_TESTED], explained[MAX_TESTED];
-    for (size_t cdr3 = 0; cdr3 < end->n_cdr3s; cdr3++) {
-        emitted[cdr3] = (float)REFINE.typical_rate;
-        explained[cdr3] = 1 + emitted[cdr3] * cdr3_reach(end, cdr3, 0);
-    }
+    float emitted[BLOCKS][STOP_LANES], explained[BLOCKS][STOP_LANES];
+    const float match = end->match, mismatch = end->mismatch;
+    size_t n_blocks = count_blocks(end->n_cdr3s, STOP_LANES);
     int most = MIN(MAX_ADDED, MAX_GENE - end->gene->length + end->depth);
     for (bool clear = true; clear && path.added < most;) {
-        int step = ++path.added;
+        int last = path.added++, step = path.added;
         double gains[4] = {0};
-        for (size_t cdr3 = 0; cdr3 < end->n_cdr3s; cdr3++) {
-            float odds = emitted[cdr3] * cdr3_reach(end, cdr3, step) / explained[cdr3];
-            if (odds > 1e-4F)
-                gains[cdr3_base(end, cdr3, step)] +=
-                    logf((1 + odds * end->match) / (1 + odds * end->mismatch));
+        for (size_t i = 0; i < n_blocks; i++) {
+            const StopBlock *block = &end->blocks[i];
+            float ratios[STOP_LANES];
+            for (int lane = 0; lane < STOP_LANES; lane++) {
+                float weight = block->bases[last][lane] == path.bases[last] ? match : mismatch;
+                float so_far = emitted[i][lane] =
+                    last ? emitted[i][lane] * weight + LEAST_EMITTED : (float)REFINE.typical_rate;
+                float rest = explained[i][lane] =
+                    (last ? explained[i][lane] : 1) + so_far * block->reach[last][lane];
+                float odds = so_far * block->reach[step][lane] / rest;
+                ratios[lane] = (1 + odds * match) / (1 + odds * mismatch);
+            }
+            double products[4] = {1, 1, 1, 1};
+            for (int lane = 0; lane < STOP_LANES; lane++)
+                products[block->bases[step][lane]] *= ratios[lane];
+            for (unsigned base = 0; base < 4; base++)
+                gains[base] += log(products[base]);
         }
         uint8_t best = 0;
         for (uint8_t base = 1; base < 4; base++)
             best = gains[base] > gains[best] ? base : best;
         double mean_other = (gains[0] + gains[1] + gains[2] + gains[3] - gains[best]) / 3;
-        clear = step < end->depth + REFINE.always_tried ||
-                gains[best] > REFINE.path_margin * mean_other + BASE_PENALTY;
+        clear = step < end->depth + REFINE.always_tried || gains[best] > mean_other + BASE_PENALTY;
         path.bases[step] = best;
-        for (size_t cdr3 = 0; cdr3 < end->n_cdr3s; cdr3++) {
-            emitted[cdr3] =
-                emitted[cdr3] * (cdr3_base(end, cdr3, step) == best ? end->match : end->mismatch) +
-                LEAST_EMITTED;
-            explained[cdr3] += emitted[cdr3] * cdr3_reach(end, cdr3, step);
-        }
     }
     return path;
 }
 
-static Hypothesis present_end(const End *end)
+static Hypothesis present_end(const GeneEnd *end)
 {
     Hypothesis present = {.added = end->depth};
     for (int step = 1; step <= end->depth; step++)
@@ -274,7 +247,8 @@ static Hypothesis present_end(const End *end)
 }
 
 /* Tries `model` cut to each length from `least` to `most`; true if one replaces `best`. */
-static bool try_lengths(End *end, const Hypothesis *model, int least, int most, Hypothesis *best)
+static bool try_lengths(GeneEnd *end, const Hypothesis *model, int least, int most,
+                        Hypothesis *best)
 {
     bool better = false;
     for (int added = MAX(least, MIN_GENE - end->gene->length + end->depth); added <= most;
@@ -291,7 +265,7 @@ static bool try_lengths(End *end, const Hypothesis *model, int least, int most, 
 }
 
 /* The best hypothesis, if it beats the present end. */
-static bool find_better(End *end, Hypothesis *best)
+static bool find_better(GeneEnd *end, Hypothesis *best)
 {
     Hypothesis present = present_end(end), path = likeliest_path(end);
     int same = 0, borrowed = end->borrowed.added;
@@ -301,13 +275,10 @@ static bool find_better(End *end, Hypothesis *best)
     score(end, best);
     bool better = try_lengths(end, &present, 0, end->depth - 1, best);
     better |= try_lengths(end, &path, same + 1, path.added, best);
-    /* The relative's end, whole or as far as it goes beyond the present one. */
+    /* The relative's end, as far as it goes beyond the present one. */
     Hypothesis continued = end->borrowed;
     memcpy(continued.bases, present.bases, (size_t)end->depth + 1);
-    better |= try_lengths(end, &continued, MAX(borrowed, end->depth + 1), borrowed, best);
-    if (memcmp(continued.bases, end->borrowed.bases, (size_t)MAX(borrowed, 0) + 1) != 0)
-        better |= try_lengths(end, &end->borrowed, borrowed, borrowed, best);
-    return better;
+    return try_lengths(end, &continued, MAX(borrowed, end->depth + 1), borrowed, best) || better;
 }
 
 static void adopt(Gene *gene, Side side, int depth, const Hypothesis *hypothesis, double fraction)
@@ -328,36 +299,38 @@ static void adopt(Gene *gene, Side side, int depth, const Hypothesis *hypothesis
     memset(gene->seen, 0, sizeof gene->seen);
 }
 
-static bool move_end(Gene *gene, const Shared *shared, Side side, Str relative)
+static bool move_end(Gene *gene, const Mixture *mixture, Side side)
 {
-    End *end = end_new(gene, shared, side, relative);
+    GeneEnd *end = end_new(gene, mixture, side);
     Hypothesis best;
     bool moved = end->exposure > 0 && find_better(end, &best);
     if (moved)
         adopt(gene, side, end->depth, &best, end->fraction);
-    end_free(end);
+    free(end);
     return moved;
 }
 
-bool gene_settle_ends(Gene *gene, const Shared *shared, const double *others, Str relative)
+bool gene_settle_ends(Gene *gene, const Mixture *mixture, const double *others)
 {
     int moves = 0;
+    gene_see_others(gene, mixture, others);
     for (int turn = 0, still = 0; still < 2 && moves < REFINE.max_moves; turn++) {
-        if (!move_end(gene, shared, turn % 2 ? LEFT : RIGHT, relative)) {
+        if (!move_end(gene, mixture, turn % 2 ? LEFT : RIGHT)) {
             still++;
             continue;
         }
         still = 0;
         moves++;
-        gene_find_hits(gene, shared, others, 0);
-        gene_step(gene, shared);
-        gene_step(gene, shared);
+        gene_find_hits(gene, mixture, others, 0);
+        gene_step(gene, mixture, others);
+        gene_step(gene, mixture, others);
+        gene_see_others(gene, mixture, others);
     }
     return moves > 0;
 }
 
 /* The posterior odds of a rival against a score. */
-static double odds_against(End *end, Hypothesis rival, double against)
+static double odds_against(GeneEnd *end, Hypothesis rival, double against)
 {
     score(end, &rival);
     return exp(fmin(rival.score - against, MOST_LOG_ODDS));
@@ -365,7 +338,7 @@ static double odds_against(End *end, Hypothesis rival, double against)
 
 /* True if the bases beyond `step` could be P bases, the last perhaps an inserted one, and are as
  * rare as those would be. */
-static bool like_p_bases(const End *end, const Hypothesis *present, int step)
+static bool like_p_bases(const GeneEnd *end, const Hypothesis *present, int step)
 {
     int count = end->depth - step;
     if (count < 2 || count > REFINE.likely_p_bases || !mirrors(end, present, step, 2))
@@ -377,7 +350,7 @@ static bool like_p_bases(const End *end, const Hypothesis *present, int step)
 
 /* Of the rivals that agree with the present end up to `step`: they stop there, or have another base
  * next. P bases are never quite as the model has them, which many CDR3s would add up to a proof. */
-static double odds_of_leaving(End *end, const Hypothesis *present, int step)
+static double odds_of_leaving(GeneEnd *end, const Hypothesis *present, int step)
 {
     Hypothesis rival = *present;
     rival.added = step;
@@ -395,7 +368,7 @@ static double odds_of_leaving(End *end, const Hypothesis *present, int step)
     return odds;
 }
 
-static int sure_steps(End *end)
+static int sure_steps(GeneEnd *end)
 {
     Hypothesis present = present_end(end);
     score(end, &present);
@@ -411,10 +384,10 @@ static int sure_steps(End *end)
     return steps;
 }
 
-int doubtful_bases(const Gene *gene, const Shared *shared, Side side, Str relative)
+int doubtful_bases(const Gene *gene, const Mixture *mixture, Side side)
 {
-    End *end = end_new(gene, shared, side, relative);
+    GeneEnd *end = end_new(gene, mixture, side);
     int doubtful = end->exposure > 0 ? end->depth - sure_steps(end) : 0;
-    end_free(end);
+    free(end);
     return doubtful;
 }

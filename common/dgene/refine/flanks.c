@@ -1,12 +1,10 @@
 /* Each side's flanks are a tree of the CDR3s' common beginnings, read from that end. A branch is
  * kept as far as its bases are predictable and are found at that distance from the end. */
-#include "dgene/refine/steps.h"
+#include "dgene/refine/sample.h"
 
 #include "base/threads.h"
 
 #include <math.h>
-
-enum { ANCHOR_WORD = 10 };
 
 #define MATCH (4 * (1 - REFINE.flank_mutation_rate))
 #define MISMATCH (4 * REFINE.flank_mutation_rate / 3)
@@ -15,27 +13,26 @@ typedef struct {
     uint32_t children[4]; /* 0 for none */
     double stop;          /* the share of all CDR3s whose flank ends here */
     double best;          /* the greatest weight from here on */
-} Node;
+} FlankNode;
 
 typedef struct {
     Sample *sample;
     Side side;
     uint32_t *word_counts;
     size_t on_path[MAX_FLANK + 1]; /* CDR3s at each depth of the branch in hand */
-    VEC(Node) nodes;
-} Tree;
+    VEC(FlankNode) nodes;
+} FlankTree;
 
-static bool inherited(const Tree *tree, size_t depth, uint32_t word)
+static bool inherited(const FlankTree *tree, size_t depth, uint32_t word)
 {
     double cdr3s = (double)tree->on_path[depth];
     return depth >= REFINE.run &&
-           cdr3s >= REFINE.min_step_share * (double)tree->on_path[depth - 1] &&
            cdr3s >= REFINE.min_run_share * (double)tree->on_path[depth - REFINE.run] &&
-           (depth < ANCHOR_WORD || cdr3s >= REFINE.min_anchored * tree->word_counts[word]);
+           (depth < SEED_LENGTH || cdr3s >= REFINE.min_anchored * tree->word_counts[word]);
 }
 
 /* Moves the CDR3s that have `base` at `depth` to the front, and counts them. */
-static size_t gather(const Tree *tree, Cdr3 *cdr3s, size_t count, size_t depth, unsigned base)
+static size_t gather(const FlankTree *tree, Cdr3 *cdr3s, size_t count, size_t depth, unsigned base)
 {
     const uint8_t *bases = tree->sample->bases[tree->side];
     size_t front = 0;
@@ -49,18 +46,18 @@ static size_t gather(const Tree *tree, Cdr3 *cdr3s, size_t count, size_t depth, 
 }
 
 /* Adds the node for these CDR3s and its descendants; false if it is not part of any flank. */
-static bool grow(Tree *tree, Cdr3 *cdr3s, size_t count, size_t depth, uint32_t word)
+static bool grow(FlankTree *tree, Cdr3 *cdr3s, size_t count, size_t depth, uint32_t word)
 {
     size_t number = tree->nodes.len, n_cdr3s = tree->sample->n_cdr3s, stopping = count;
-    vec_push(&tree->nodes, (Node){0});
+    vec_push(&tree->nodes, (FlankNode){0});
     tree->on_path[depth] = count;
-    Node node = {0};
+    FlankNode node = {0};
     for (size_t base = 0, done = 0; base < 4 && depth < MAX_FLANK; base++) {
         size_t child = tree->nodes.len;
         size_t with_base = gather(tree, cdr3s + done, count - done, depth, (unsigned)base);
         if (with_base >= MAX(REFINE.min_branch_cdr3s, n_cdr3s / REFINE.cdr3s_per_branch) &&
             grow(tree, cdr3s + done, with_base, depth + 1,
-                 (uint32_t)((4 * word + base) & kmer_mask(ANCHOR_WORD)))) {
+                 (uint32_t)((4 * word + base) & kmer_mask(SEED_LENGTH)))) {
             node.children[base] = (uint32_t)child;
             node.best = fmax(node.best, MATCH * tree->nodes.at[child].best);
             stopping -= with_base;
@@ -80,15 +77,15 @@ static bool grow(Tree *tree, Cdr3 *cdr3s, size_t count, size_t depth, uint32_t w
 static void build_tree(void *trees, size_t side, size_t worker)
 {
     (void)worker;
-    Tree *tree = (Tree *)trees + side;
+    FlankTree *tree = (FlankTree *)trees + side;
     const Sample *sample = tree->sample;
-    tree->word_counts = xcalloc_aligned(kmer_mask(ANCHOR_WORD) + 1, sizeof *tree->word_counts);
+    tree->word_counts = xcalloc_aligned(kmer_mask(SEED_LENGTH) + 1, sizeof *tree->word_counts);
     Cdr3 *cdr3s = xmalloc(sample->n_cdr3s, sizeof *cdr3s);
     for (size_t i = 0; i < sample->n_cdr3s; i++) {
         Cdr3 cdr3 = cdr3s[i] = sample->cdr3s[i];
         for (size_t k = 0, word = 0; k < cdr3.length; k++) {
-            word = (4 * word + sample->bases[side][cdr3.start + k]) & kmer_mask(ANCHOR_WORD);
-            tree->word_counts[word] += k + 1 >= ANCHOR_WORD;
+            word = (4 * word + sample->bases[side][cdr3.start + k]) & kmer_mask(SEED_LENGTH);
+            tree->word_counts[word] += k + 1 >= SEED_LENGTH;
         }
     }
     grow(tree, cdr3s, sample->n_cdr3s, 0, 0);
@@ -97,15 +94,15 @@ static void build_tree(void *trees, size_t side, size_t worker)
 }
 
 typedef struct {
-    const Node *nodes;
+    const FlankNode *nodes;
     const uint8_t *bases;
     size_t length;
-    double weights[MAX_FLANK + 1], best;
-} Walk;
+    double weights[MAX_FLANK + FLANK_WINDOW], best;
+} FlankWalk;
 
-static void walk_from(Walk *walk, uint32_t number, size_t depth, double weight)
+static void walk_from(FlankWalk *walk, uint32_t number, size_t depth, double weight)
 {
-    const Node *node = &walk->nodes[number];
+    const FlankNode *node = &walk->nodes[number];
     walk->weights[depth] += weight * node->stop;
     walk->best = MAX(walk->best, walk->weights[depth]);
     if (depth == walk->length)
@@ -123,18 +120,23 @@ static void walk_from(Walk *walk, uint32_t number, size_t depth, double weight)
 static void weigh_flanks(void *trees, size_t number)
 {
     for (Side side = LEFT; side <= RIGHT; side++) {
-        const Tree *tree = (const Tree *)trees + side;
+        const FlankTree *tree = (const FlankTree *)trees + side;
         Cdr3 *cdr3 = &tree->sample->cdr3s[number];
-        Walk walk = {tree->nodes.at, tree->sample->bases[side] + cdr3->start, cdr3->length};
+        FlankWalk walk = {tree->nodes.at, tree->sample->bases[side] + cdr3->start, cdr3->length};
         walk_from(&walk, 0, 0, 1);
-        for (int k = MIN(MAX_FLANK, cdr3->length); k >= 0; k--) {
-            if (walk.weights[k] < REFINE.negligible_flank * walk.best)
-                continue;
-            tree->sample->flank[side][cdr3->start + k] = (float)(walk.weights[k] / walk.best);
-            cdr3->margin[side] = (uint8_t)k;
-            if (walk.weights[k] >= walk.best)
-                cdr3->flank[side] = (uint8_t)k;
-        }
+        /* The window ends at the longest flank that matters, unless that leaves out the best. */
+        int best = 0, first = MAX_FLANK;
+        while (walk.weights[best] < walk.best)
+            best++;
+        while (walk.weights[first] < REFINE.negligible_branch * walk.best)
+            first--;
+        first = MIN(MAX(first + 1 - FLANK_WINDOW, 0), best);
+        while (walk.weights[first] < REFINE.negligible_flank * walk.best)
+            first++;
+        cdr3->flank[side] = (uint8_t)best;
+        cdr3->margin[side] = (uint8_t)first;
+        for (int i = 0; i < FLANK_WINDOW; i++)
+            tree->sample->flanks[number][side][i] = (float)(walk.weights[first + i] / walk.best);
     }
 }
 
@@ -142,9 +144,9 @@ void find_flanks(Sample *sample)
 {
     if (sample->n_cdr3s == 0)
         return;
-    Tree trees[2] = {{sample, LEFT}, {sample, RIGHT}};
+    FlankTree trees[2] = {{sample, LEFT}, {sample, RIGHT}};
     parallel_for(2, build_tree, trees);
-    for_each_between(0, sample->n_sampled, weigh_flanks, trees);
+    for_each_cdr3(0, sample->n_sampled, weigh_flanks, trees);
     vec_free(&trees[LEFT].nodes);
     vec_free(&trees[RIGHT].nodes);
 }

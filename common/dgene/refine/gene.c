@@ -1,8 +1,8 @@
-#include "dgene/refine/gene.h"
+/* One gene of the mixture: where it may lie in the CDR3s, and what they then say of it. */
+#include "dgene/refine/refine_kernel.h"
 
+#include "base/search.h"
 #include "dgene/gene/mutation.h"
-
-#include <math.h>
 
 Gene *gene_new(Str bases, double count)
 {
@@ -31,17 +31,16 @@ unsigned gene_column(const Gene *gene, Side side, int column)
 }
 
 /* A site has its own rate to each other base, so that a hotspot needs no second gene. */
-static void prepare_column(Gene *gene, int column, double mutation_rate)
+static void estimate_emission(Gene *gene, int column, double mutation_rate)
 {
     unsigned own = gene_column(gene, LEFT, column);
-    const double *seen = gene->seen[column];
     double cdr3s = gene_coverage(gene, column) + REFINE.site_prior_cdr3s, rates[4], sum = 0;
     bool palindromic = column < P_BASES || column >= P_BASES + gene->length;
     for (unsigned base = 0; base < 4; base++) {
         rates[base] = mutation_rate / 3;
         if (!palindromic)
             rates[base] =
-                fmax((seen[base] + REFINE.site_prior_cdr3s * rates[base]) / cdr3s, rates[base] / 4);
+                (gene->seen[column][base] + REFINE.site_prior_cdr3s * rates[base]) / cdr3s;
         sum += base == own ? 0 : rates[base];
     }
     double rate = fmin(sum, hotspot_rate(mutation_rate));
@@ -50,15 +49,14 @@ static void prepare_column(Gene *gene, int column, double mutation_rate)
             (float)(4 * (base == own ? 1 - rate : rate * rates[base] / sum));
 }
 
-void gene_prepare(Gene *gene, const Shared *shared)
+/* The maximisation step: makes the model from the expected numbers. */
+static void estimate(Gene *gene, const Mixture *mixture)
 {
     for (Side side = LEFT; side <= RIGHT; side++) {
         double *trimming = gene->trimming[side], sum = 0;
-        for (int k = 0; k < gene->width; k++) {
-            trimming[k] =
-                gene->skipped[side][k] + REFINE.trimming_prior_cdr3s * shared->trimming[side][k];
-            sum += trimming[k];
-        }
+        for (int k = 0; k < gene->width; k++)
+            sum += trimming[k] =
+                gene->skipped[side][k] + REFINE.trimming_prior_cdr3s * mixture->trimming[side][k];
         for (int k = 0; k < gene->width; k++)
             trimming[k] /= sum;
     }
@@ -68,18 +66,198 @@ void gene_prepare(Gene *gene, const Shared *shared)
         far_side += gene->trimming[RIGHT][gene->width - HIT_WORD - k];
         visible += gene->trimming[LEFT][k] * far_side;
     }
-    gene->scale = gene->count / (double)shared->sample->n_cdr3s / fmax(visible, REFINE.min_visible);
+    gene->scale = gene->count / (double)mixture->sample.n_cdr3s / fmax(visible, REFINE.min_visible);
     for (int column = 0; column < gene->width; column++)
-        prepare_column(gene, column, shared->mutation_rate);
+        estimate_emission(gene, column, mixture->mutation_rate);
 }
 
-void gene_scale_counts(Gene *gene, double factor)
+/* Subtraction from a far greater total leaves rounding error, which must not pass for nothing. */
+static inline double at_least_no_d(const Mixture *mixture, size_t cdr3, double weight)
 {
-    gene->count *= factor;
+    return MAX(weight, mixture->share_without_d * mixture->sample.without_d[cdr3]);
+}
+
+double *gene_others(const Gene *gene, const Mixture *mixture)
+{
+    double *others = xmalloc(mixture->sample.n_cdr3s, sizeof *others);
+    memcpy(others, mixture->total, mixture->sample.n_cdr3s * sizeof *others);
+    for (const Hit *hit = gene->hits.at, *end = hit + gene->hits.len; hit < end; hit++)
+        others[hit->cdr3] = at_least_no_d(mixture, hit->cdr3, others[hit->cdr3] - hit->weight);
+    return others;
+}
+
+void gene_see_others(Gene *gene, const Mixture *mixture, const double *others)
+{
+    for (Hit *hit = gene->hits.at, *end = hit + gene->hits.len; hit < end;) {
+        Hit *next = hit;
+        double own = 0;
+        for (; next < end && next->cdr3 == hit->cdr3; next++)
+            own += next->weight;
+        double without = others
+                             ? others[hit->cdr3]
+                             : at_least_no_d(mixture, hit->cdr3, mixture->total[hit->cdr3] - own);
+        for (; hit < next; hit++)
+            hit->rest = without + (own - hit->weight);
+    }
+}
+
+static double sum_lanes(const float *values)
+{
+    double sum = 0;
+    for (size_t lane = 0; lane < LANES; lane++)
+        sum += values[lane];
+    return sum;
+}
+
+void gene_step(Gene *gene, const Mixture *mixture, const double *others)
+{
+    gene_see_others(gene, mixture, others);
+    estimate(gene, mixture);
+    gene->count = 0;
+    ColumnCounts *counts = xcalloc_aligned((size_t)gene->width, sizeof *counts);
+    Trellis trellis;
+    for (size_t first = 0; first < gene->hits.len; first += LANES) {
+        Hit *hits = gene->hits.at + first;
+        ByLane factors = {0};
+        trellis_lane(&trellis, gene, mixture, &gene->hits, first);
+        for (size_t lane = 0; lane < MIN(gene->hits.len - first, LANES); lane++) {
+            hits[lane].weight = trellis.weight[lane];
+            double per_weight = 1 / (hits[lane].rest + hits[lane].weight);
+            gene->count += hits[lane].weight * per_weight;
+            factors[lane] = gene->scale * per_weight;
+        }
+        WIDE_KERNEL_CALL(add_expected_counts)(&trellis, gene->width, factors, counts);
+    }
     for (int k = 0; k < gene->width; k++) {
         for (Side side = LEFT; side <= RIGHT; side++)
-            gene->skipped[side][k] *= factor;
+            gene->skipped[side][column_from(gene, side, k)] = sum_lanes(counts[k].stops[side]);
         for (unsigned base = 0; base < 4; base++)
-            gene->seen[k][base] *= factor;
+            gene->seen[k][base] = sum_lanes(counts[k].seen[base]);
     }
+    free(counts);
+}
+
+static bool place_precedes(const void *place, size_t cdr3)
+{
+    return ((const WordPlace *)place)->cdr3 < cdr3;
+}
+
+/* A CDR3 and its position of the gene's first column. */
+typedef struct {
+    uint32_t cdr3;
+    int offset;
+} Diagonal;
+
+typedef VEC(Diagonal) Diagonals;
+
+/* Counts the gene's words in each CDR3, or with `filed` files them from the back. */
+static void visit_words(const Gene *gene, const Sample *sample, size_t first_cdr3, uint32_t *ends,
+                        Diagonal *filed)
+{
+    for (int i = 0, word = 0; i < gene->length; i++) {
+        word = (4 * word + (int)base_code(gene->text[i])) % HIT_WORDS;
+        if (i + 1 < HIT_WORD)
+            continue;
+        const WordPlace *place = sample->places + sample->first_place[word];
+        const WordPlace *end = sample->places + sample->first_place[word + 1];
+        place +=
+            count_before(place, (size_t)(end - place), sizeof *place, place_precedes, first_cdr3);
+        int column = P_BASES + i + 1 - HIT_WORD;
+        for (; place < end && place->cdr3 < sample->n_cdr3s; place++) {
+            if (filed)
+                filed[--ends[place->cdr3]] = (Diagonal){place->cdr3, place->position - column};
+            else
+                ends[place->cdr3]++;
+        }
+    }
+}
+
+/* The diagonals on which some word of the gene matches, each once and by CDR3. */
+static Diagonals find_words(const Gene *gene, const Sample *sample, size_t first_cdr3)
+{
+    uint32_t *ends = xcalloc(sample->n_cdr3s, sizeof *ends), count = 0;
+    visit_words(gene, sample, first_cdr3, ends, NULL);
+    for (size_t cdr3 = first_cdr3; cdr3 < sample->n_cdr3s; cdr3++)
+        ends[cdr3] = count += ends[cdr3];
+    Diagonals found = {.at = xmalloc(count, sizeof(Diagonal)), .cap = count};
+    visit_words(gene, sample, first_cdr3, ends, found.at);
+    free(ends);
+    uint32_t last_cdr3[MAX_COLUMNS + MAX_CDR3] = {0}; /* by offset, plus one */
+    for (size_t i = 0; i < count; i++) {
+        Diagonal diagonal = found.at[found.len] = found.at[i];
+        found.len += last_cdr3[diagonal.offset + MAX_COLUMNS] != diagonal.cdr3 + 1;
+        last_cdr3[diagonal.offset + MAX_COLUMNS] = diagonal.cdr3 + 1;
+    }
+    return found;
+}
+
+typedef int8_t Bytes __attribute__((vector_size(16)));
+
+/* How many places have three matches in a row. `codes` has the gene's bases, then no base. */
+static int count_triples(const uint8_t *bases, const uint8_t *codes, int length)
+{
+    Bytes sums = {0};
+    for (int i = 0; i + 2 < length; i += (int)sizeof(Bytes)) {
+        Bytes all = ~(Bytes){0};
+        for (int shift = 0; shift < 3; shift++) {
+            Bytes cdr3, gene;
+            memcpy(&cdr3, bases + i + shift, sizeof cdr3);
+            memcpy(&gene, codes + i + shift, sizeof gene);
+            all &= cdr3 == gene;
+        }
+        sums -= all;
+    }
+    uint64_t halves[2];
+    memcpy(halves, &sums, sizeof halves);
+    return (int)((halves[0] + halves[1]) * 0x0101010101010101U >> 56); /* the sum of the bytes */
+}
+
+/* Most words match by chance, in CDR3s that another gene explains far better than this one could
+ * with that many triples. The others become hits, with no weight yet. */
+static Hits plausible_hits(const Gene *gene, const Sample *sample, const double *others,
+                           size_t first_cdr3)
+{
+    uint8_t codes[MAX_GENE + 2 * sizeof(Bytes)];
+    memset(codes, BASE_OTHER, sizeof codes);
+    double plausible[MAX_GENE + 1] = {REFINE.plausible_hit * gene->scale * 4 * 4};
+    for (int i = 0; i < gene->length; i++) {
+        codes[i] = (uint8_t)base_code(gene->text[i]);
+        plausible[i + 1] = 4 * plausible[i];
+    }
+    Diagonals found = find_words(gene, sample, first_cdr3);
+    size_t kept = 0;
+    for (size_t i = 0; i < found.len; i++) {
+        Diagonal diagonal = found.at[kept] = found.at[i];
+        const uint8_t *bases = sample->bases[LEFT] + sample->cdr3s[diagonal.cdr3].start;
+        int triples = count_triples(bases + diagonal.offset + P_BASES, codes, gene->length);
+        kept += plausible[triples] * sample->without_d[diagonal.cdr3] > others[diagonal.cdr3];
+    }
+    Hits hits = {xmalloc(kept, sizeof(Hit)), kept, kept};
+    for (size_t i = 0; i < kept; i++) {
+        Cdr3 cdr3 = sample->cdr3s[found.at[i].cdr3];
+        int left = found.at[i].offset, right = cdr3.length - left - gene->width;
+        Hit *hit = &hits.at[i];
+        *hit = (Hit){found.at[i].cdr3, cdr3.start, {(int16_t)left, (int16_t)right}};
+        for (Side side = LEFT; side <= RIGHT; side++)
+            hit->skip[side] =
+                (uint8_t)MIN(MAX(cdr3.margin[side] - hit->offset[side], 0), gene->width);
+    }
+    vec_free(&found);
+    return hits;
+}
+
+void gene_find_hits(Gene *gene, const Mixture *mixture, const double *others, size_t first_cdr3)
+{
+    estimate(gene, mixture);
+    Hits tried = plausible_hits(gene, &mixture->sample, others, first_cdr3), *hits = &gene->hits;
+    hits->len = first_cdr3 ? hits->len : 0;
+    vec_reserve(hits, hits->len + tried.len + 1);
+    Trellis trellis;
+    for (size_t i = 0; i < tried.len; i++) {
+        Hit hit = tried.at[i];
+        hit.weight = trellis.weight[trellis_lane(&trellis, gene, mixture, &tried, i)];
+        hits->at[hits->len] = hit;
+        hits->len += hit.weight > REFINE.negligible_hit * others[hit.cdr3];
+    }
+    vec_free(&tried);
 }

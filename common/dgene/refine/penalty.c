@@ -5,9 +5,6 @@
 
 #include "dgene/gene/compare.h"
 #include "dgene/gene/mutation.h"
-#include "dgene/refine/hits.h"
-
-#include <math.h>
 
 typedef enum { UNRELATED, ALLELE, BY_PRODUCT } Relation;
 
@@ -30,13 +27,17 @@ static double going_on(const Gene *gene, size_t site, int step)
 }
 
 /* A common insertion can stand in for a trimmed base of the sister, but not for the next ones too.
- * So a true allele's CDR3s go on past its own base as often as its sister's do. */
+ * So a true allele's CDR3s go on from its own base, both ways, as often as its sister's do. */
 static bool goes_on(const Gene *gene, const Gene *sister, Mismatch site)
 {
-    int beyond = (int)MIN(MIN(site.before, site.after), REFINE.allele_context);
-    int step = site.before < site.after ? -beyond : beyond;
-    return beyond >= END_SITES && going_on(gene, site.in_variant, step) >=
-                                      REFINE.min_going_on * going_on(sister, site.in_parent, step);
+    size_t room[2] = {site.in_parent, (size_t)sister->length - 1 - site.in_parent};
+    bool goes = MIN(site.before, site.after) >= END_SITES;
+    for (Side side = LEFT; side <= RIGHT && goes; side++) {
+        int step = (int)MIN(room[side], REFINE.allele_context) * (side == LEFT ? -1 : 1);
+        goes = going_on(gene, site.in_variant, step) >=
+               REFINE.min_going_on * going_on(sister, site.in_parent, step);
+    }
+    return goes;
 }
 
 /* The two genes' CDR3s are pooled at the site, since either may have taken the mutated ones. */
@@ -68,6 +69,7 @@ static bool resembles(const Gene *gene, const Gene *other)
     return best_overlay(gene_text(gene), other_text).matches >= REFINE.resemblance * gene->length;
 }
 
+/* Such a gene's hypermutated CDR3s may be taken for this one's, so it counts as an heir. */
 static double resembled_cdr3s(const Mixture *mixture, const Gene *gene)
 {
     double most = 0;
@@ -76,52 +78,82 @@ static double resembled_cdr3s(const Mixture *mixture, const Gene *gene)
         if (other->count > fmax(most, gene->count) && resembles(gene, other))
             most = other->count;
     }
-    return REFINE.resembled_share * most;
+    return most;
 }
 
 static double penalty(const Mixture *mixture, const Gene *gene, double heir_cdr3s)
 {
-    const Shared *shared = &mixture->shared;
     return REFINE.gene_penalty + BASE_PENALTY * gene->length + REFINE.per_own_cdr3 * gene->count +
-           REFINE.per_any_cdr3 * (double)shared->sample->n_cdr3s +
-           (REFINE.per_heir_cdr3 + REFINE.per_heir_mutation * shared->mutation_rate) * heir_cdr3s;
+           REFINE.per_any_cdr3 * (double)mixture->sample.n_cdr3s +
+           (REFINE.per_heir_cdr3 + REFINE.per_heir_mutation * mixture->mutation_rate) * heir_cdr3s;
 }
 
 /* A quick lower bound of the gene's worth, from the CDR3s that no other gene could take. */
 static double decisive_evidence(const Mixture *mixture, Gene *gene)
 {
-    gene_see_total(gene, &mixture->shared, true);
+    gene_see_others(gene, mixture, NULL);
     size_t decisive = 0;
     for (size_t i = 0; i < gene->hits.len; i++)
         decisive += gene->hits.at[i].weight > REFINE.decisive * gene->hits.at[i].rest;
     return (double)decisive * log(REFINE.decisive) - gene->count;
 }
 
-bool gene_may_be_needed(const Mixture *mixture, const Gene *gene)
+GeneLoss gene_loss(const Gene *gene, const Mixture *mixture)
+{
+    size_t n_cdr3s = mixture->sample.n_cdr3s;
+    double *others = gene_others(gene, mixture);
+    double *after = xmalloc(n_cdr3s, sizeof *after), count = gene->count;
+    GeneLoss loss = {-count};
+    memcpy(after, others, n_cdr3s * sizeof *after);
+    for (size_t i = 0; i < mixture->genes.len; i++) {
+        const Gene *heir = mixture->genes.at[i];
+        if (heir == gene)
+            continue;
+        double inherited = 0;
+        for (const Hit *hit = heir->hits.at, *end = hit + heir->hits.len; hit < end; hit++)
+            if (others[hit->cdr3] < mixture->total[hit->cdr3])
+                inherited += fmin(hit->weight / others[hit->cdr3], 1) -
+                             hit->weight / mixture->total[hit->cdr3];
+        if (inherited < 1)
+            continue;
+        double growth = inherited / fmax(heir->count, 1);
+        loss.log_likelihood += growth * heir->count;
+        loss.heir_cdr3s += heir->count * inherited / fmax(count, 1);
+        for (const Hit *hit = heir->hits.at, *end = hit + heir->hits.len; hit < end; hit++)
+            after[hit->cdr3] += growth * hit->weight;
+    }
+    for (size_t cdr3 = 0; cdr3 < n_cdr3s; cdr3++)
+        if (after[cdr3] != mixture->total[cdr3])
+            loss.log_likelihood += log(mixture->total[cdr3] / after[cdr3]);
+    free(others);
+    free(after);
+    return loss;
+}
+
+bool gene_may_be_needed(const Gene *gene, const Mixture *mixture)
 {
     double gain = 0; /* at most, as the other genes keep their usage */
     for (const Hit *hit = gene->hits.at, *end = hit + gene->hits.len; hit < end; hit++)
-        gain += log1p(hit->weight / hit->others);
+        gain += log1p(hit->weight / mixture->total[hit->cdr3]);
     return gain - gene->count > penalty(mixture, gene, 0);
 }
 
-bool gene_is_needed(const Mixture *mixture, size_t number)
+bool gene_is_needed(Gene *gene, const Mixture *mixture)
 {
-    Gene *gene = mixture->genes.at[number];
     Relation closest = UNRELATED;
     double most_cdr3s = 0;
     for (size_t i = 0; i < mixture->genes.len; i++) {
+        const Gene *other = mixture->genes.at[i];
         Relation related =
-            i == number ? UNRELATED
-                        : relation(gene, mixture->genes.at[i], mixture->shared.mutation_rate);
+            other == gene ? UNRELATED : relation(gene, other, mixture->mutation_rate);
         closest = MAX(closest, related);
-        most_cdr3s = fmax(most_cdr3s, mixture->genes.at[i]->count);
+        most_cdr3s = fmax(most_cdr3s, other->count);
     }
     if (closest == BY_PRODUCT || gene->count < REFINE.min_cdr3s)
         return false;
     if (decisive_evidence(mixture, gene) > penalty(mixture, gene, most_cdr3s))
         return true;
-    Loss loss = mixture_loss(mixture, number);
+    GeneLoss loss = gene_loss(gene, mixture);
     loss.heir_cdr3s = fmax(loss.heir_cdr3s, resembled_cdr3s(mixture, gene));
     return loss.log_likelihood >
            (closest == ALLELE ? REFINE.allele_penalty : penalty(mixture, gene, loss.heir_cdr3s));

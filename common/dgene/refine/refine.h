@@ -2,7 +2,9 @@
 #ifndef IGSIEVE_DGENE_REFINE_REFINE_H
 #define IGSIEVE_DGENE_REFINE_REFINE_H
 
-#include "dgene/refine/gene.h"
+#include "dgene/cdr3/index.h"
+
+enum { MIN_GENE = 8, MAX_GENE = MAX_D_BASES, MIN_SAMPLE = 2000, MAX_SAMPLE = 10000000 };
 
 typedef struct {
     char text[MAX_GENE + 1];
@@ -13,12 +15,10 @@ typedef struct {
     double evidence;          /* the log-likelihood lost without it */
 } RefinedGene;
 
-typedef struct {
-    VEC(RefinedGene) genes; /* the most used first */
-    size_t n_independent;   /* CDR3s fitted: one of each clone */
-} Refined;
+typedef VEC(RefinedGene) RefinedGenes;
 
-/* Fits up to `most` of the CDR3s. Neither their order nor the candidates' matters. */
-Refined refine_genes(const Cdr3s *cdr3s, const Dict *candidates, size_t most);
+/* Fits up to `most` of the CDR3s; the most used gene comes first. Neither their order nor the
+ * candidates' matters. Stops with fail_too_few() if the CDR3s cannot tell. */
+RefinedGenes refine_genes(const Cdr3s *cdr3s, const Dict *candidates, size_t most);
 
 #endif

@@ -1,17 +1,14 @@
+/* The figures that drefine writes, for the part of each gene that is certain. */
 #include "dgene/refine/steps.h"
 
 #include "base/threads.h"
 #include "dgene/gene/compare.h"
-#include "dgene/refine/hits.h"
-
-#include <math.h>
 
 /* The part of a gene that its CDR3s leave in no doubt. */
 typedef struct {
     char text[MAX_GENE];
     int cut[2];      /* bases left off each side */
     double evidence; /* the log-likelihood lost without the gene */
-    Placement placement;
 } Claim;
 
 typedef struct {
@@ -25,12 +22,11 @@ static void claim_gene(void *context, size_t number, size_t worker)
     const Mixture *mixture = ((Claiming *)context)->mixture;
     Claim *claim = &((Claiming *)context)->claims[number];
     Gene *gene = mixture->genes.at[number];
-    claim->evidence = mixture_loss(mixture, number).log_likelihood;
-    gene_see_total(gene, &mixture->shared, true);
-    call_sites(gene, &mixture->shared, claim->text);
-    Str relative = mixture_relative(mixture, number);
-    int first = doubtful_bases(gene, &mixture->shared, LEFT, relative);
-    int end = gene->length - doubtful_bases(gene, &mixture->shared, RIGHT, relative);
+    claim->evidence = gene_loss(gene, mixture).log_likelihood;
+    gene_see_others(gene, mixture, NULL);
+    call_sites(gene, mixture, claim->text);
+    int first = doubtful_bases(gene, mixture, LEFT);
+    int end = gene->length - doubtful_bases(gene, mixture, RIGHT);
     /* The longest run without an N. */
     for (int site = first, longest = -1; site <= end; site++) {
         if (site < end && claim->text[site] != 'N')
@@ -75,14 +71,6 @@ static Placement place(const Gene *gene, const Sample *sample)
     return placement;
 }
 
-static void place_gene(void *context, size_t number, size_t worker)
-{
-    (void)worker;
-    const Claiming *claiming = context;
-    const Mixture *mixture = claiming->mixture;
-    claiming->claims[number].placement = place(mixture->genes.at[number], mixture->shared.sample);
-}
-
 static int most_used_first(const void *left, const void *right)
 {
     const RefinedGene *a = left, *b = right;
@@ -90,47 +78,48 @@ static int most_used_first(const void *left, const void *right)
 }
 
 /* Cutting may leave nothing to tell a gene from a commoner one, which then takes its CDR3s. */
-static void add_gene(Refined *refined, const RefinedGene *gene)
+static void add_gene(RefinedGenes *refined, const RefinedGene *gene)
 {
-    for (size_t i = 0; i < refined->genes.len; i++) {
-        RefinedGene *other = &refined->genes.at[i];
-        if (genes_agree(str_of(gene->text), str_of(other->text))) {
+    for (size_t i = 0; i < refined->len; i++) {
+        RefinedGene *other = &refined->at[i];
+        if (genes_similar(str_of(gene->text), str_of(other->text))) {
             other->count += gene->count;
             return;
         }
     }
-    vec_push(&refined->genes, *gene);
+    vec_push(refined, *gene);
 }
 
-void report_genes(Mixture *mixture, Refined *refined)
+RefinedGenes report_genes(Mixture *mixture)
 {
-    const Sample *sample = mixture->shared.sample;
+    const Sample *sample = &mixture->sample;
     Claim *claims = xcalloc(mixture->genes.len, sizeof *claims);
     mixture_sort(mixture);
     parallel_for(mixture->genes.len, claim_gene, &(Claiming){mixture, claims});
     mixture_grow(mixture, sample->n_sampled);
-    mixture_steps(mixture, 1);
-    parallel_for(mixture->genes.len, place_gene, &(Claiming){mixture, claims});
 
+    RefinedGenes refined = {0};
     double per_cdr3 = (double)sample->n_distinct / (double)sample->n_sampled, traced = 0;
     for (size_t i = 0; i < mixture->genes.len; i++) {
         const Gene *gene = mixture->genes.at[i];
         const Claim *claim = &claims[i];
         int length = gene->length - claim->cut[LEFT] - claim->cut[RIGHT];
-        if (length < MIN_GENE || !(claim->placement.anchored <= MAX_ANCHORED))
+        Placement placement = place(gene, sample);
+        if (length < MIN_GENE || !(placement.anchored <= MAX_ANCHORED))
             continue;
         RefinedGene result = {.count = gene->count * per_cdr3,
-                              .relative_position = claim->placement.relative_position,
+                              .relative_position = placement.relative_position,
                               .evidence = claim->evidence};
         memcpy(result.text, claim->text + claim->cut[LEFT], (size_t)length);
         for (Side side = LEFT; side <= RIGHT; side++)
             for (int k = 0; k <= P_BASES + claim->cut[side]; k++)
                 result.support[side] += gene->skipped[side][k] * per_cdr3;
         traced += result.count;
-        add_gene(refined, &result);
+        add_gene(&refined, &result);
     }
     free(claims);
-    for (size_t i = 0; i < refined->genes.len; i++)
-        refined->genes.at[i].usage = refined->genes.at[i].count / traced;
-    sort_items(refined->genes.at, refined->genes.len, sizeof *refined->genes.at, most_used_first);
+    for (size_t i = 0; i < refined.len; i++)
+        refined.at[i].usage = refined.at[i].count / traced;
+    sort_items(refined.at, refined.len, sizeof *refined.at, most_used_first);
+    return refined;
 }

@@ -1,16 +1,10 @@
 #include "dgene/refine/sample.h"
 
-#include "base/search.h"
 #include "base/sort.h"
 #include "base/threads.h"
 #include "model/kinship.h"
 
-enum {
-    CDR3S_PER_TASK = 512,
-    WORD_OVERLAP = 2, /* bases of a flank that an indexed word may cover */
-    HIT_WORDS = 1 << 2 * HIT_WORD,
-    SCAN_PARTS = 8
-};
+enum { CDR3S_PER_TASK = 512, SCAN_PARTS = 8 };
 
 typedef struct {
     size_t first, end;
@@ -27,7 +21,7 @@ static void run_task(void *context, size_t task, size_t worker)
         loop->body(loop->context, cdr3);
 }
 
-void for_each_between(size_t first, size_t end, void (*body)(void *, size_t), void *context)
+void for_each_cdr3(size_t first, size_t end, void (*body)(void *, size_t), void *context)
 {
     parallel_for(count_blocks(end - first, CDR3S_PER_TASK), run_task,
                  &(Loop){first, end, body, context});
@@ -97,18 +91,7 @@ typedef struct {
     Sample *sample;
     const KinshipChain *chains;
     const uint32_t *order;
-    size_t size; /* of each of the sample's arrays */
 } Encoding;
-
-/* Clearing fresh pages takes long enough to be shared. */
-static void allocate_side(void *context, size_t side, size_t worker)
-{
-    (void)worker;
-    const Encoding *encoding = context;
-    encoding->sample->bases[side] = xcalloc_aligned(encoding->size, 1);
-    encoding->sample->flank[side] = xcalloc_aligned(encoding->size, sizeof(float));
-    encoding->sample->edge[side] = xcalloc_aligned(encoding->size, sizeof(float));
-}
 
 static void encode_cdr3(void *context, size_t number)
 {
@@ -119,27 +102,6 @@ static void encode_cdr3(void *context, size_t number)
     const char *letters = encoding->chains[encoding->order[number]].junction;
     for (size_t k = 0; k < cdr3.length; k++)
         forward[k] = backward[cdr3.length - 1 - k] = (uint8_t)base_code(letters[k]);
-}
-
-Sample *sample_new(const Cdr3s *cdr3s, size_t most)
-{
-    Sample *sample = xcalloc(1, sizeof *sample);
-    KinshipChain *chains = draw_chains(cdr3s, most, sample);
-    Bins order = order_by_clone(chains, sample->n_sampled);
-    sample->n_cdr3s = order.starts[1];
-    sample->cdr3s = xcalloc(sample->n_sampled, sizeof *sample->cdr3s);
-    sample->without_d = xcalloc(sample->n_sampled, sizeof *sample->without_d);
-    size_t size = SAMPLE_PADDING;
-    for (size_t i = 0; i < sample->n_sampled; i++) {
-        sample->cdr3s[i] = (Cdr3){(uint32_t)size, chains[order.items[i]].length};
-        size += sample->cdr3s[i].length + 1U;
-    }
-    Encoding encoding = {sample, chains, order.items, size + SAMPLE_PADDING};
-    parallel_for(2, allocate_side, &encoding);
-    for_each_between(0, sample->n_sampled, encode_cdr3, &encoding);
-    bins_free(&order);
-    free(chains);
-    return sample;
 }
 
 typedef struct {
@@ -155,17 +117,20 @@ static void scan_words(void *context, size_t part, size_t worker)
     uint32_t *next = ((Filing *)context)->next[part];
     size_t end = sample->n_sampled * (part + 1) / SCAN_PARTS;
     for (size_t i = sample->n_sampled * part / SCAN_PARTS; i < end; i++) {
-        Words words = inner_words(sample, sample->cdr3s[i], HIT_WORD, WORD_OVERLAP);
-        while (next_word(&words)) {
-            if (sample->places)
-                sample->places[next[words.word]] =
-                    (WordPlace){(uint32_t)i, (uint32_t)words.position};
-            next[words.word]++;
+        Cdr3 cdr3 = sample->cdr3s[i];
+        int first = MAX(cdr3.flank[LEFT] - REFINE.word_overlap, 0);
+        int stop = cdr3.length - MAX(cdr3.flank[RIGHT] - REFINE.word_overlap, 0);
+        const uint8_t *bases = sample->bases[LEFT] + cdr3.start;
+        for (int k = first, word = 0; k < stop; k++) {
+            word = (4 * word + bases[k]) & (HIT_WORDS - 1);
+            if (sample->places && k + 1 >= first + HIT_WORD)
+                sample->places[next[word]] = (WordPlace){(uint32_t)i, (uint8_t)(k + 1 - HIT_WORD)};
+            next[word] += k + 1 >= first + HIT_WORD;
         }
     }
 }
 
-void sample_index_words(Sample *sample)
+static void index_words(Sample *sample)
 {
     Filing filing = {sample, xcalloc(SCAN_PARTS, sizeof *filing.next)};
     parallel_for(SCAN_PARTS, scan_words, &filing);
@@ -175,27 +140,37 @@ void sample_index_words(Sample *sample)
     free(filing.next);
 }
 
-static bool place_precedes(const void *place, size_t cdr3)
+Sample sample_new(const Cdr3s *cdr3s, size_t most)
 {
-    return ((const WordPlace *)place)->cdr3 < cdr3;
-}
-
-const WordPlace *sample_places(const Sample *sample, size_t word, size_t cdr3)
-{
-    const WordPlace *places = sample->places + sample->first_place[word];
-    size_t count = sample->first_place[word + 1] - sample->first_place[word];
-    return places + count_before(places, count, sizeof *places, place_precedes, cdr3);
+    Sample sample = {0};
+    KinshipChain *chains = draw_chains(cdr3s, most, &sample);
+    Bins order = order_by_clone(chains, sample.n_sampled);
+    sample.n_cdr3s = order.starts[1];
+    sample.cdr3s = xmalloc(sample.n_sampled, sizeof *sample.cdr3s);
+    size_t size = SAMPLE_PADDING;
+    for (size_t i = 0; i < sample.n_sampled; size += sample.cdr3s[i++].length)
+        sample.cdr3s[i] = (Cdr3){(uint32_t)size, chains[order.items[i]].length};
+    for (Side side = LEFT; side <= RIGHT; side++)
+        sample.bases[side] = xcalloc_aligned(size + SAMPLE_PADDING, 1);
+    for_each_cdr3(0, sample.n_sampled, encode_cdr3, &(Encoding){&sample, chains, order.items});
+    bins_free(&order);
+    free(chains);
+    /* Cells outside the margins are read but never used, so these need no clearing. */
+    sample.cells = xmalloc_aligned(size + SAMPLE_PADDING, sizeof *sample.cells);
+    sample.flanks = xmalloc_aligned(sample.n_sampled, sizeof *sample.flanks);
+    sample.without_d = xmalloc(sample.n_sampled, sizeof *sample.without_d);
+    find_flanks(&sample);
+    index_words(&sample);
+    return sample;
 }
 
 void sample_free(Sample *sample)
 {
-    for (Side side = LEFT; side <= RIGHT; side++) {
-        free(sample->bases[side]);
-        free(sample->flank[side]);
-        free(sample->edge[side]);
-    }
     free(sample->cdr3s);
+    free(sample->bases[LEFT]);
+    free(sample->bases[RIGHT]);
+    free(sample->cells);
+    free(sample->flanks);
     free(sample->without_d);
     free(sample->places);
-    free(sample);
 }

@@ -6,23 +6,42 @@
 #ifndef IGSIEVE_DGENE_REFINE_SAMPLE_H
 #define IGSIEVE_DGENE_REFINE_SAMPLE_H
 
-#include "dgene/cdr3/index.h"
 #include "dgene/refine/parameters.h"
+#include "dgene/refine/refine.h"
 #include "seq/kmers.h"
 
-enum {
-    HIT_WORD = 6, /* a gene is looked for where this many bases match in a row */
-    MAX_FLANK = 48,
-    MAX_SAMPLE = 10000000,
-    SAMPLE_PADDING = 256 /* entries before the first CDR3 and after the last */
-};
+#include <float.h>
+
+enum { SAMPLE_PADDING = 256 }; /* positions before the first CDR3 and after the last */
+enum { HIT_WORDS = 1 << 2 * HIT_WORD };
 
 typedef struct {
-    uint32_t start; /* in the sample's arrays, which have length + 1 entries for it */
+    uint32_t start; /* its first position in the sample's arrays */
     uint8_t length;
     uint8_t flank[2];  /* the likeliest number of bases from V and from J */
     uint8_t margin[2]; /* bases that are surely theirs */
 } Cdr3;
+
+/* A position's base and its two edges. An edge is the weight of all that lies on one side of the
+ * position, as a flank and an insertion. The fit waits mostly for memory, so the three share a
+ * word: two bits of base, then 15 for each edge, which are a float's exponent and first 7 bits. */
+typedef uint32_t Cell;
+
+static inline Cell cell_of_edge(Side side, double weight)
+{
+    float capped = (float)MIN(weight, FLT_MAX / 2);
+    uint32_t bits;
+    memcpy(&bits, &capped, sizeof bits);
+    return (bits + 0x8000) >> 16 << (side == LEFT ? 2 : 17);
+}
+
+static inline float cell_edge(Cell cell, Side side)
+{
+    uint32_t bits = (cell >> (side == LEFT ? 2 : 17) & 0x7fff) << 16;
+    float weight;
+    memcpy(&weight, &bits, sizeof weight);
+    return weight;
+}
 
 typedef struct {
     uint32_t cdr3 : 24, position : 8;
@@ -33,59 +52,35 @@ typedef struct {
     size_t n_cdr3s;    /* in use: at first, one of each clone */
     size_t n_sampled;  /* with the other members of clones, which come last */
     size_t n_distinct; /* of which the sample was taken */
-    uint8_t *bases[2]; /* codes */
-    float *flank[2];   /* [k]: the weight of exactly k bases coming from V, or from J */
-    float *edge[2];    /* [k]: the weight of k bases being that flank and an insertion */
+    uint8_t *bases[2]; /* codes, by position */
+    Cell *cells;       /* by position from the left */
+    /* By CDR3: the weight of exactly margin + i bases coming from V or J, the greatest being 1. */
+    float (*flanks)[2][FLANK_WINDOW];
     double *without_d; /* each CDR3's weight as two flanks and one insertion */
-
     WordPlace *places; /* of each word between the flanks, by word and then by CDR3 */
-    uint32_t first_place[(1 << 2 * HIT_WORD) + 1];
+    uint32_t first_place[HIT_WORDS + 1];
 } Sample;
 
-/* Takes up to `most` of the CDR3s. find_flanks() and dgene/refine/insertions.h fill in the rest. */
-Sample *sample_new(const Cdr3s *cdr3s, size_t most);
-void sample_index_words(Sample *sample); /* once the flanks are known */
+/* Takes up to `most` of the CDR3s. insertions.c fills in the edges and `without_d`. */
+Sample sample_new(const Cdr3s *cdr3s, size_t most);
 void sample_free(Sample *sample);
 
-/* Calls `body` on each number in [first, end), in parallel. */
-void for_each_between(size_t first, size_t end, void (*body)(void *context, size_t cdr3),
-                      void *context);
+/* flanks.c: learns the ends of the V and J genes from the CDR3s alone, and weighs each CDR3's. */
+void find_flanks(Sample *sample);
 
-/* The word's first place in this CDR3 or a later one. */
-const WordPlace *sample_places(const Sample *sample, size_t word, size_t cdr3);
+/* Calls `body` on each number in [first, end), in parallel. */
+void for_each_cdr3(size_t first, size_t end, void (*body)(void *context, size_t cdr3),
+                   void *context);
 
 static inline Side opposite(Side side)
 {
     return side == LEFT ? RIGHT : LEFT;
 }
 
-/* The k-mers between a CDR3's flanks. */
-typedef struct {
-    const uint8_t *bases;
-    int k, next, end;
-    int position; /* of the word in hand */
-    uint32_t word;
-} Words;
-
-/* They may reach `overlap` bases into each flank. */
-static inline Words inner_words(const Sample *sample, Cdr3 cdr3, int k, int overlap)
+/* The position that has `outside` of the CDR3's bases on that side of it. */
+static inline Cell *cell_at(const Sample *sample, Cdr3 cdr3, Side side, int outside)
 {
-    int first = MAX(cdr3.flank[LEFT] - overlap, 0);
-    Words words = {sample->bases[LEFT] + cdr3.start, k, first,
-                   cdr3.length - MAX(cdr3.flank[RIGHT] - overlap, 0)};
-    while (words.next < first + k - 1)
-        words.word = 4 * words.word + words.bases[words.next++];
-    return words;
-}
-
-static inline bool next_word(Words *words)
-{
-    if (words->next >= words->end)
-        return false;
-    words->word =
-        (4 * words->word + words->bases[words->next++]) & (uint32_t)kmer_mask((unsigned)words->k);
-    words->position = words->next - words->k;
-    return true;
+    return sample->cells + cdr3.start + (side == LEFT ? outside : cdr3.length - 1 - outside);
 }
 
 #endif

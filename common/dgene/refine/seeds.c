@@ -1,139 +1,92 @@
+/* Where to grow the genes that the candidates lack. */
 #include "dgene/refine/steps.h"
 
-#include "base/threads.h"
 #include "dgene/miningd/miningd.h"
 
-#include <math.h>
+#include <stdatomic.h>
 
-enum { WORDS = 1 << 2 * SEED_LENGTH, MAX_PARTS = 8 };
+enum { WORDS = 1 << 2 * SEED_LENGTH };
 
-#define GAIN_UNITS 16.0F /* in one of log-likelihood */
+/* In one nat. Gains are whole numbers, so that the order of adding them does not matter. */
+#define GAIN_UNITS 16.0F
 
-static int best_first(const void *left, const void *right)
-{
-    const Seed *a = left, *b = right;
-    return a->gain != b->gain ? COMPARE(b->gain, a->gain) : memcmp(a->text, b->text, SEED_LENGTH);
-}
-
-/* Gains are in whole units, so that the way the CDR3s are shared out does not matter. */
 typedef struct {
-    const Shared *shared;
-    size_t n_parts;
-    uint32_t *gains[MAX_PARTS]; /* by word */
+    const Mixture *mixture;
+    _Atomic uint32_t *gains; /* by word */
 } Seeding;
 
-static void add_gains(const Shared *shared, size_t number, uint32_t *gains)
+static void add_gains(void *context, size_t number)
 {
-    const Sample *sample = shared->sample;
+    const Seeding seeding = *(Seeding *)context;
+    const Sample *sample = &seeding.mixture->sample;
     Cdr3 cdr3 = sample->cdr3s[number];
-    const float *left = sample->edge[LEFT] + cdr3.start, *right = sample->edge[RIGHT] + cdr3.start;
-    size_t word = 0;
-    double scale = WORDS * REFINE.seed_cdr3s / (double)sample->n_cdr3s / shared->total[number];
-    for (int k = cdr3.margin[LEFT]; k < cdr3.length - cdr3.margin[RIGHT]; k++) {
-        word = (4 * word + sample->bases[LEFT][cdr3.start + k]) % WORDS;
+    const Cell *cells = cell_at(sample, cdr3, LEFT, cdr3.margin[LEFT]);
+    double scale =
+        WORDS * REFINE.seed_cdr3s / (double)sample->n_cdr3s / seeding.mixture->total[number];
+    uint32_t word = 0;
+    for (int k = 0; k < cdr3.length - cdr3.margin[LEFT] - cdr3.margin[RIGHT]; k++) {
+        word = (4 * word + cells[k] % 4) % WORDS;
         int first = k + 1 - SEED_LENGTH;
         double odds =
-            first < cdr3.margin[LEFT] ? 0 : scale * left[first] * right[cdr3.length - 1 - k];
+            first < 0 ? 0 : scale * cell_edge(cells[first], LEFT) * cell_edge(cells[k], RIGHT);
         if (odds > REFINE.negligible_odds)
-            gains[word] += (uint32_t)(GAIN_UNITS * logf(1 + (float)MIN(odds, 1e9)));
+            seeding.gains[word] += (uint32_t)(GAIN_UNITS * logf(1 + (float)MIN(odds, 1e9)));
     }
 }
 
-static void scan_part(void *context, size_t part, size_t worker)
+Buf unexplained_seeds(const Mixture *mixture)
 {
-    (void)worker;
-    Seeding *seeding = context;
-    size_t n_cdr3s = seeding->shared->sample->n_cdr3s, n_parts = seeding->n_parts;
-    uint32_t *gains = seeding->gains[part] = xcalloc_aligned(WORDS, sizeof *gains);
-    for (size_t cdr3 = n_cdr3s * part / n_parts; cdr3 < n_cdr3s * (part + 1) / n_parts; cdr3++)
-        add_gains(seeding->shared, cdr3, gains);
-}
-
-/* Release with free(). */
-static uint32_t *gains_by_word(const Shared *shared)
-{
-    Seeding seeding = {shared, MIN(thread_count(), MAX_PARTS)};
-    parallel_for(seeding.n_parts, scan_part, &seeding);
-    for (size_t part = 1; part < seeding.n_parts; part++) {
-        for (size_t word = 0; word < WORDS; word++)
-            seeding.gains[0][word] += seeding.gains[part][word];
-        free(seeding.gains[part]);
-    }
-    return seeding.gains[0];
-}
-
-size_t unexplained_seeds(const Shared *shared, Seed *seeds, size_t most)
-{
-    uint32_t *gains = gains_by_word(shared);
-    VEC(Seed) found = {0};
-    for (size_t word = 0; word < WORDS; word++) {
-        if (gains[word] < (uint32_t)(GAIN_UNITS * (REFINE.seed_cdr3s + REFINE.min_seed_gain)))
-            continue;
-        vec_push(&found, (Seed){.gain = gains[word] / (double)GAIN_UNITS - REFINE.seed_cdr3s});
-        kmer_text(word, SEED_LENGTH, found.at[found.len - 1].text);
-    }
-    sort_items(found.at, found.len, sizeof *found.at, best_first);
-    size_t count = MIN(found.len, most);
-    for (size_t i = 0; i < count; i++)
-        seeds[i] = found.at[i];
+    Seeding seeding = {mixture, xcalloc_aligned(WORDS, sizeof *seeding.gains)};
+    for_each_cdr3(0, mixture->sample.n_cdr3s, add_gains, &seeding);
+    VEC(uint64_t) found = {0}; /* each a gain's complement and a word */
+    for (uint32_t word = 0; word < WORDS; word++)
+        if (seeding.gains[word] >=
+            (uint32_t)(GAIN_UNITS * (REFINE.seed_cdr3s + REFINE.min_seed_gain)))
+            vec_push(&found, (uint64_t)~seeding.gains[word] << 32 | word);
+    sort_items(found.at, found.len, sizeof *found.at, compare_uint64);
+    Buf seeds = {0};
+    for (size_t i = 0; i < found.len; i++, seeds.len += SEED_LENGTH)
+        kmer_text(found.at[i], SEED_LENGTH, buf_room(&seeds, SEED_LENGTH));
     vec_free(&found);
-    free(gains);
-    return count;
+    free(seeding.gains);
+    return seeds;
 }
 
 /* A word from the middle of a long gene leaves the rest of it to two insertions, which are then too
- * unlikely for the word to gain anything. So such a gene is first spelt out by MINING-D's rule: a
- * base is added if 4% of the long, unexplained CDR3s agree on it, and at least 17. */
-static const ExtensionRule RULE = {.pvalue = 1e-10, .depth = 400};
-
-static int gap_length(Cdr3 cdr3)
+ * unlikely for the word to gain anything. So such a gene is first spelt out by MINING-D's rule,
+ * from the commonest word between the flanks of the long CDR3s that no gene explains. */
+Str long_seed(const Mixture *mixture, Arena *arena)
 {
-    return cdr3.length - cdr3.flank[LEFT] - cdr3.flank[RIGHT];
-}
-
-static bool is_unexplained(const Shared *shared, size_t number)
-{
-    return shared->share_without_d * shared->sample->without_d[number] > shared->total[number] / 2;
-}
-
-static void commonest_word(const Sample *sample, const Cdr3 *cdr3s, size_t count, char *text)
-{
-    uint32_t *counts = xcalloc(kmer_mask(SEED_LENGTH) + 1, sizeof *counts), commonest = 0;
-    for (size_t i = 0; i < count; i++)
-        for (Words words = inner_words(sample, cdr3s[i], SEED_LENGTH, 0); next_word(&words);)
-            if (++counts[words.word] > counts[commonest])
-                commonest = words.word;
-    free(counts);
-    kmer_text(commonest, SEED_LENGTH, text);
-}
-
-static Str spell_out(const Sample *sample, const Cdr3 *cdr3s, size_t count, Arena *arena)
-{
-    char word[SEED_LENGTH];
-    commonest_word(sample, cdr3s, count, word);
+    const Sample *sample = &mixture->sample;
+    ExtensionRule rule = {REFINE.long_seed_pvalue, (int64_t)REFINE.long_seed_depth};
+    uint32_t *counts = xcalloc(WORDS, sizeof *counts), commonest = 0;
     Cdr3Part gaps = {0};
-    for (const Cdr3 *cdr3 = cdr3s; cdr3 < cdr3s + count; cdr3++) {
-        for (int k = cdr3->flank[LEFT]; k < cdr3->length - cdr3->flank[RIGHT]; k++)
-            buf_char(&gaps.text, BASE_LETTERS[sample->bases[LEFT][cdr3->start + k]]);
+    size_t n_gaps = 0;
+    for (size_t i = 0; i < sample->n_cdr3s; i++) {
+        Cdr3 cdr3 = sample->cdr3s[i];
+        int length = cdr3.length - cdr3.flank[LEFT] - cdr3.flank[RIGHT];
+        if (length < REFINE.long_gap ||
+            mixture->share_without_d * sample->without_d[i] <= mixture->total[i] / 2)
+            continue;
+        const uint8_t *bases = sample->bases[LEFT] + cdr3.start + cdr3.flank[LEFT];
+        for (uint32_t k = 0, word = 0; k < (uint32_t)length; k++) {
+            buf_char(&gaps.text, BASE_LETTERS[bases[k]]);
+            word = (4 * word + bases[k]) % WORDS;
+            if (k + 1 >= SEED_LENGTH && ++counts[word] > counts[commonest])
+                commonest = word;
+        }
         buf_char(&gaps.text, '\n');
+        n_gaps++;
     }
-    Cdr3Index *index = index_new(&(Cdr3s){&gaps, 1, count});
-    Str seed = extend_unbranched(index, RULE, (Str){word, SEED_LENGTH}, arena);
-    index_free(index);
-    buf_free(&gaps.text);
-    return seed;
-}
-
-Str long_seed(const Shared *shared, Arena *arena)
-{
-    const Sample *sample = shared->sample;
-    VEC(Cdr3) cdr3s = {0};
-    for (size_t i = 0; i < sample->n_cdr3s; i++)
-        if (gap_length(sample->cdr3s[i]) >= REFINE.long_gap && is_unexplained(shared, i))
-            vec_push(&cdr3s, sample->cdr3s[i]);
     Str seed = STR("");
-    if (cdr3s.len >= fewest_cdr3s(RULE))
-        seed = spell_out(sample, cdr3s.at, cdr3s.len, arena);
-    vec_free(&cdr3s);
+    if (counts[commonest] >= fewest_cdr3s(rule)) {
+        char word[SEED_LENGTH];
+        kmer_text(commonest, SEED_LENGTH, word);
+        Cdr3Index *index = index_new(&(Cdr3s){&gaps, 1, n_gaps});
+        seed = extend_unbranched(index, rule, (Str){word, SEED_LENGTH}, arena);
+        index_free(index);
+    }
+    free(counts);
+    buf_free(&gaps.text);
     return (Str){seed.at, seed.len < REFINE.long_seed ? 0 : MIN(seed.len, MAX_GENE)};
 }

@@ -4,22 +4,18 @@
 #include "dgene/refine/steps.h"
 
 #include "dgene/gene/mutation.h"
-#include "dgene/refine/trellis.h"
+#include "dgene/refine/refine_kernel.h"
 #include "seq/codons.h"
-
-#include <math.h>
 
 enum {
     LEAST_ODDS = -7,
     ODDS_BINS = 24, /* powers of two */
     FRAMES = 3,     /* numbered by the site's place in a codon */
-    EM_STEPS = 20,
-    NO_SITE = -1
 };
 
 #define PRIOR_CDR3S 1e-3 /* of each base, which keeps every rate above 0 */
 
-/* Reads by their base at a site and by their odds of using it, as its neighbours tell. */
+/* CDR3s by their base at a site and by their odds of using it, as its neighbours tell. */
 typedef struct {
     float cdr3s[FRAMES][4][ODDS_BINS];
     bool open[FRAMES][4];
@@ -29,7 +25,7 @@ typedef struct {
     double rates[4];
     double exposure[4]; /* the CDR3s expected at a rate of 1 */
     double cdr3s, log_likelihood;
-} Fit;
+} SiteFit;
 
 /* Limits on one base's rate: multiples of the parent's, and of the other two together. */
 typedef struct {
@@ -48,10 +44,11 @@ static void pile_hit(const Gene *gene, const Trellis *trellis, size_t lane, cons
                      Pileup *pileups)
 {
     for (int k = hit->skip[LEFT]; k < gene->width - hit->skip[RIGHT]; k++) {
-        double around = weight_around(trellis, gene, lane, k);
+        double around =
+            gene->scale * trellis->outside[LEFT][k][lane] * trellis->outside[RIGHT][k][lane];
         double unused =
             MAX(trellis->weight[lane] - around * trellis->emitted[k][lane], 0) + hit->rest;
-        int bin = odds_bin(around / unused), base = (int)trellis->base[k][lane];
+        int bin = odds_bin(around / unused), base = (int)(trellis->cell[k][lane] % 4);
         if (bin >= 0)
             pileups[k].cdr3s[(hit->offset[LEFT] + k) % FRAMES][base][bin]++;
     }
@@ -71,25 +68,16 @@ static void open_frames(const Gene *gene, int site, Pileup *pileup)
     }
 }
 
-static bool has_own_base(const Gene *gene, const Sample *sample, const Hit *hit, int site)
-{
-    const uint8_t *bases = sample->bases[LEFT] + sample->cdr3s[hit->cdr3].start;
-    return bases[hit->offset[LEFT] + P_BASES + site] == base_code(gene->text[site]);
-}
-
-/* By column, of the CDR3s with the gene's base at the site `given`, or of all if that is NO_SITE.
- * Release with free(). */
-static Pileup *pile_up(const Gene *gene, const Sample *sample, int given)
+/* By column. Release with free(). */
+static Pileup *pile_up(const Gene *gene, const Mixture *mixture)
 {
     Pileup *pileups = xcalloc((size_t)gene->width, sizeof *pileups);
     for (int site = END_SITES; site < gene->length - END_SITES; site++)
         open_frames(gene, site, &pileups[P_BASES + site]);
     Trellis trellis;
     for (size_t i = 0; i < MIN(gene->hits.len, REFINE.most_piled); i++) {
-        size_t lane = trellis_lane(&trellis, gene, sample, &gene->hits, i);
-        const Hit *hit = &gene->hits.at[i];
-        if (given == NO_SITE || has_own_base(gene, sample, hit, given))
-            pile_hit(gene, &trellis, lane, hit, pileups);
+        size_t lane = trellis_lane(&trellis, gene, mixture, &gene->hits, i);
+        pile_hit(gene, &trellis, lane, &gene->hits.at[i], pileups);
     }
     return pileups;
 }
@@ -107,9 +95,9 @@ static double expect_cdr3s(const float *cdr3s, double share, double *log_likelih
     return expected;
 }
 
-static Fit step_fit(const Pileup *pileup, const double *rates, bool with_likelihood)
+static SiteFit step_fit(const Pileup *pileup, const double *rates, bool with_likelihood)
 {
-    Fit fit = {0};
+    SiteFit fit = {0};
     double counts[4] = {0};
     for (int frame = 0; frame < FRAMES; frame++) {
         const bool *open = pileup->open[frame];
@@ -137,7 +125,7 @@ static Fit step_fit(const Pileup *pileup, const double *rates, bool with_likelih
 
 /* Moves CDR3s from the variant to the bases in the set `rivals` until its rate is at most `limit`
  * times theirs together. */
-static void hold_rate(Fit *fit, unsigned variant, unsigned rivals, double limit)
+static void hold_rate(SiteFit *fit, unsigned variant, unsigned rivals, double limit)
 {
     double rate = 0, cdr3s = 0;
     for (unsigned base = 0; base < 4; base++) {
@@ -154,10 +142,10 @@ static void hold_rate(Fit *fit, unsigned variant, unsigned rivals, double limit)
 }
 
 /* Fits the rates freely, or with one base held to what a mutant can reach. */
-static Fit fit_site(const Pileup *pileup, const Mutant *mutant)
+static SiteFit fit_site(const Pileup *pileup, const Mutant *mutant)
 {
-    Fit fit = {.rates = {0.25, 0.25, 0.25, 0.25}};
-    for (int step = 0; step < EM_STEPS; step++) {
+    SiteFit fit = {.rates = {0.25, 0.25, 0.25, 0.25}};
+    for (int step = 0; step < REFINE.site_em_steps; step++) {
         fit = step_fit(pileup, fit.rates, false);
         if (mutant) {
             unsigned parent = 1U << mutant->parent, variant = 1U << mutant->variant;
@@ -169,13 +157,13 @@ static Fit fit_site(const Pileup *pileup, const Mutant *mutant)
     return fit;
 }
 
-static double cdr3s_with(const Fit *fit, unsigned base)
+static double cdr3s_with(const SiteFit *fit, unsigned base)
 {
     return fit->rates[base] * fit->exposure[base];
 }
 
 /* The commonest base but `own`. */
-static unsigned runner_up(const Fit *fit, unsigned own)
+static unsigned runner_up(const SiteFit *fit, unsigned own)
 {
     unsigned second = own ? 0 : 1;
     for (unsigned base = 0; base < 4; base++)
@@ -183,91 +171,51 @@ static unsigned runner_up(const Fit *fit, unsigned own)
     return second;
 }
 
-static Variant test_site(const Gene *gene, int site, const Pileup *pileup, double mutation_rate)
+void find_allele(Gene *gene, const Mixture *mixture)
 {
-    Fit fit = fit_site(pileup, NULL);
-    unsigned own = base_code(gene->text[site]), second = runner_up(&fit, own);
-    double cdr3s = cdr3s_with(&fit, second), lead = cdr3s - cdr3s_with(&fit, own);
-    if (cdr3s < REFINE.min_variant_cdr3s)
-        return (Variant){0};
-    Variant variant = {site, second, cdr3s / fit.cdr3s};
-    Change change = change_at(gene_text(gene), (size_t)site, own, second);
-    if (lead > 0 && mutation_explains(fit.rates, any_change(second, own), mutation_rate)) {
-        variant.replaces = true;
-        variant.evidence = lead * lead / (cdr3s + cdr3s_with(&fit, own)) / 2;
-    } else if (!mutation_explains(fit.rates, change, mutation_rate)) {
-        Mutant mutant = {own, second, mutation_ceiling(mutation_rate), change.bias};
-        variant.evidence = fit.log_likelihood - fit_site(pileup, &mutant).log_likelihood;
-    }
-    return variant;
-}
-
-Variant strongest_variant(const Gene *gene, const Shared *shared)
-{
-    Pileup *pileups = pile_up(gene, shared->sample, NO_SITE);
-    Variant strongest = {0};
+    Pileup *pileups = pile_up(gene, mixture);
+    double strongest = REFINE.allele_evidence, rate = mixture->mutation_rate;
     for (int site = END_SITES; site < gene->length - END_SITES; site++) {
-        Variant variant = test_site(gene, site, &pileups[P_BASES + site], shared->mutation_rate);
-        if (variant.evidence > strongest.evidence)
-            strongest = variant;
+        const Pileup *pileup = &pileups[P_BASES + site];
+        SiteFit fit = fit_site(pileup, NULL);
+        unsigned own = base_code(gene->text[site]), second = runner_up(&fit, own);
+        Change change = change_at(gene_text(gene), (size_t)site, own, second);
+        if (mutation_explains(fit.rates, change, rate))
+            continue;
+        Mutant mutant = {own, second, mutation_ceiling(rate), change.bias};
+        double evidence = fit.log_likelihood - fit_site(pileup, &mutant).log_likelihood;
+        if (!(evidence > strongest))
+            continue;
+        strongest = evidence;
+        free(gene->offspring[0]);
+        gene->offspring[0] =
+            gene_new(gene_text(gene), gene->count * fmin(cdr3s_with(&fit, second) / fit.cdr3s, 1));
+        gene->offspring[0]->text[site] = BASE_LETTERS[second];
     }
     free(pileups);
-    return strongest;
 }
-
-typedef struct {
-    char base;
-    bool mixed;
-    double own_cdr3s;
-} Call;
 
 /* Of two alleles with too few CDR3s to be split, either base is true, and the gene keeps its own.
  */
-static Call call_site(const Gene *gene, int site, const Pileup *pileup, double mutation_rate)
+static char call_site(const Gene *gene, int site, const Pileup *pileup, double mutation_rate)
 {
-    Fit fit = fit_site(pileup, NULL);
+    SiteFit fit = fit_site(pileup, NULL);
     unsigned own = base_code(gene->text[site]), rivals[2] = {own, runner_up(&fit, own)};
-    Call call = {'N', cdr3s_with(&fit, rivals[1]) > REFINE.mixed_share * fit.cdr3s,
-                 cdr3s_with(&fit, own)};
-    for (int i = 0; i < 2 && call.base == 'N'; i++) {
+    for (int i = 0; i < 2; i++) {
         Change change = change_at(gene_text(gene), (size_t)site, rivals[1 - i], rivals[i]);
         Mutant mutant = {change.parent, change.variant, mutation_reach(change, mutation_rate),
                          INFINITY};
         if (fit.log_likelihood - fit_site(pileup, &mutant).log_likelihood > REFINE.sure_base)
-            call.base = BASE_LETTERS[change.variant];
+            return BASE_LETTERS[change.variant];
     }
-    return call;
+    return 'N';
 }
 
-/* Bases that are each true may belong to different alleles. So the mixed sites are called again,
- * from the CDR3s that have the gene's base at the best covered of them. */
-static void phase_sites(const Gene *gene, const Shared *shared, Call *calls)
+void call_sites(const Gene *gene, const Mixture *mixture, char *text)
 {
-    int anchor = NO_SITE, n_mixed = 0;
-    for (int site = END_SITES; site < gene->length - END_SITES; site++) {
-        n_mixed += calls[site].mixed;
-        if (calls[site].mixed && calls[site].base == gene->text[site] &&
-            (anchor == NO_SITE || calls[site].own_cdr3s > calls[anchor].own_cdr3s))
-            anchor = site;
-    }
-    if (n_mixed < 2 || anchor == NO_SITE)
-        return;
-    Pileup *pileups = pile_up(gene, shared->sample, anchor);
-    for (int site = END_SITES; site < gene->length - END_SITES; site++)
-        if (calls[site].mixed && site != anchor)
-            calls[site] = call_site(gene, site, &pileups[P_BASES + site], shared->mutation_rate);
-    free(pileups);
-}
-
-void call_sites(const Gene *gene, const Shared *shared, char *text)
-{
-    Call calls[MAX_GENE] = {0};
-    Pileup *pileups = pile_up(gene, shared->sample, NO_SITE);
-    for (int site = END_SITES; site < gene->length - END_SITES; site++)
-        calls[site] = call_site(gene, site, &pileups[P_BASES + site], shared->mutation_rate);
-    free(pileups);
-    phase_sites(gene, shared, calls);
+    Pileup *pileups = pile_up(gene, mixture);
     memcpy(text, gene->text, (size_t)gene->length);
     for (int site = END_SITES; site < gene->length - END_SITES; site++)
-        text[site] = calls[site].base;
+        text[site] = call_site(gene, site, &pileups[P_BASES + site], mixture->mutation_rate);
+    free(pileups);
 }
