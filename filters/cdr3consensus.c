@@ -1,6 +1,6 @@
-#include "base/dict.h"
 #include "base/threads.h"
 #include "dgene/cdr3/consensus.h"
+#include "io/table/groups.h"
 #include "io/table/rows.h"
 
 static int64_t mismatches;
@@ -15,12 +15,12 @@ static const Program PROGRAM = {"cdr3consensus", "[FILE...]",
 
 typedef struct {
     Buf of_length[MAX_CDR3 + 1]; /* its CDR3s end to end, and later its rows of output */
-} Subject;
+} SubjectCdr3s;
 
 typedef struct {
     Cdr3Columns columns;
     Dict names;
-    VEC(Subject) subjects; /* by the names' numbers */
+    VEC(SubjectCdr3s) subjects; /* by the names' numbers */
     uint32_t current;
 } Job;
 
@@ -47,7 +47,7 @@ static void file_cdr3s(void *context, void *worker)
         if (i == 0 || !str_equal(row.subject, pending->at[i - 1].subject))
             job->current = dict_add(&job->names, row.subject);
         if (job->current == job->subjects.len)
-            vec_push(&job->subjects, (Subject){0});
+            vec_push(&job->subjects, (SubjectCdr3s){0});
         buf_str(&job->subjects.at[job->current].of_length[row.cdr3.len], row.cdr3);
     }
     pending->len = 0;

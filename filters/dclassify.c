@@ -1,6 +1,6 @@
 #include "base/report.h"
 #include "dgene/assign/assign.h"
-#include "dgene/gene/candidates.h"
+#include "dgene/cdr3/cdr3s.h"
 #include "germline/row_locus.h"
 #include "io/stream/output.h"
 #include "io/table/rows.h"

@@ -1,4 +1,3 @@
-#include "dgene/gene/candidates.h"
 #include "dgene/miningd/miningd.h"
 #include "io/table/cells.h"
 #include "io/table/writers.h"

@@ -1,4 +1,3 @@
-#include "dgene/gene/candidates.h"
 #include "dgene/miningd/miningd.h"
 #include "io/stream/output.h"
 #include "io/table/cells.h"
@@ -97,7 +96,7 @@ static void pool(TextList paths)
     int column = table_require(table, "sequence", "pool the output of dmerge or drefine");
     GroupColumns groups = groups_find(table, by);
     Dict sequences = {0}, sets = {0};
-    VEC(Sighting) sightings = {0};
+    VEC(PoolMember) members = {0};
     Buf set = {0};
     for (const Row *row; (row = table_next(table));) {
         Str sequence = candidate_of_row(row, column);
@@ -106,12 +105,12 @@ static void pool(TextList paths)
         set.len = 0;
         cell_text(&set, row_file(row));
         groups_key(&groups, row, &set);
-        vec_push(&sightings,
-                 (Sighting){dict_add(&sequences, sequence), dict_add(&sets, buf_view(&set))});
+        vec_push(&members,
+                 (PoolMember){dict_add(&sequences, sequence), dict_add(&sets, buf_view(&set))});
     }
     table_close(table);
 
-    Pool pooled = pool_genes(&sequences, sightings.at, sightings.len);
+    Pool pooled = pool_genes(&sequences, members.at, members.len);
     Found *found = xmalloc(pooled.genes.keys.len, sizeof *found);
     for (size_t i = 0; i < pooled.genes.keys.len; i++)
         found[i] = (Found){pooled.genes.keys.at[i], pooled.sets[i]};
@@ -120,7 +119,7 @@ static void pool(TextList paths)
     free(pooled.sets);
     dict_free(&pooled.genes);
     buf_free(&set);
-    vec_free(&sightings);
+    vec_free(&members);
     dict_free(&sets);
     dict_free(&sequences);
 }

@@ -1,4 +1,3 @@
-#include "dgene/gene/candidates.h"
 #include "dgene/miningd/miningd.h"
 #include "dgene/refine/refine.h"
 #include "io/stream/output.h"

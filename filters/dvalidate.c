@@ -27,12 +27,12 @@ typedef struct {
     int64_t reads, rss_reads;
     Dict forms; /* the cells full_sequence, spacer_5 and spacer_3 */
     VEC(int64_t) form_reads;
-} Evidence;
+} GeneSupport;
 
 typedef struct {
     int sequence;
     GeneFinder *finder;
-    Evidence *evidence; /* by gene */
+    GeneSupport *evidence; /* by gene */
     Buf form;
     bool any_read;
 } Job;
@@ -53,7 +53,7 @@ static void search_read(const void *context, void *state, const Row *row, Buf *o
         vec_push(&worker->in_chunk, worker->in_read.at[i]);
 }
 
-static void count_form(Evidence *evidence, const Occurrence *found, Buf *form)
+static void count_form(GeneSupport *evidence, const Occurrence *found, Buf *form)
 {
     form->len = 0;
     buf_str(form, found->between);
@@ -75,7 +75,7 @@ static void count_chunk(void *context, void *state)
     Occurrences *found = &((Worker *)state)->in_chunk;
     job->any_read |= ((Worker *)state)->any_read;
     for (size_t i = 0; i < found->len; i++) {
-        Evidence *evidence = &job->evidence[found->at[i].gene];
+        GeneSupport *evidence = &job->evidence[found->at[i].gene];
         evidence->reads++;
         if (found->at[i].between.len)
             count_form(evidence, &found->at[i], &job->form);
@@ -96,7 +96,7 @@ static Str sequence_of_form(Str form)
     return str_slice(form, 0, str_find(form, '\t'));
 }
 
-static void write_forms(const Evidence *evidence, Buf *out)
+static void write_forms(const GeneSupport *evidence, Buf *out)
 {
     const Str *forms = evidence->forms.keys.at;
     const int64_t *reads = evidence->form_reads.at;
@@ -119,7 +119,7 @@ static void write_forms(const Evidence *evidence, Buf *out)
     free(order);
 }
 
-static void write_gene(const Allele *gene, const Evidence *evidence, Buf *out)
+static void write_gene(const Allele *gene, const GeneSupport *evidence, Buf *out)
 {
     cell_str(out, gene->name);
     cell_str(out, gene->bases);
@@ -146,7 +146,7 @@ int main(int argc, char **argv)
     Table *table = table_open(paths);
     Job job = {table_require(table, "sequence", "give genomic reads as FASTA or FASTQ"),
                gene_finder_new(genes, (SignalRule){(unsigned)extension, (unsigned)penalty}),
-               xcalloc(genes.len, sizeof(Evidence))};
+               xcalloc(genes.len, sizeof(GeneSupport))};
     Output *output = output_open();
     RowJob searching = {&job, sizeof(Worker), .row = search_read, .commit = count_chunk,
                         .finish = release};

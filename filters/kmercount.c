@@ -1,7 +1,6 @@
 #include "dgene/miningd/miningd.h"
 #include "io/table/cells.h"
 #include "io/table/writers.h"
-#include "seq/kmers.h"
 
 enum { ROWS_PER_BATCH = 1 << 13, LONGEST_ENDING = 16 };
 

@@ -1,6 +1,6 @@
 # Inference of D genes from CDR3s, and the filters that use known ones.
 
-library += common/dgene/assign/assign.c common/dgene/assign/assign.h
+library += common/dgene/assign/assign.h
 library += common/dgene/assign/classify.c
 library += common/dgene/assign/signals.c
 library += common/dgene/assign/trace.c
@@ -9,9 +9,7 @@ library += common/dgene/cdr3/cdr3s.c common/dgene/cdr3/cdr3s.h
 library += common/dgene/cdr3/consensus.c common/dgene/cdr3/consensus.h
 library += common/dgene/cdr3/index.c common/dgene/cdr3/index.h
 
-library += common/dgene/gene/candidates.c common/dgene/gene/candidates.h
-library += common/dgene/gene/compare.c common/dgene/gene/compare.h
-library += common/dgene/gene/mutation.c common/dgene/gene/mutation.h
+library += common/dgene/relation.c common/dgene/relation.h
 
 library += common/dgene/miningd/extend.c
 library += common/dgene/miningd/miningd.c common/dgene/miningd/miningd.h

@@ -105,7 +105,7 @@ TEST(the_counter_counts_and_ranks)
     }
     for (size_t i = 0; i < COUNT_OF(WIDTHS); i++) {
         compare_counts(sequences, WIDTHS[i], 1);
-        compare_counts(sequences, WIDTHS[i], 700); /* pairs wrap, and bags settle midway */
+        compare_counts(sequences, WIDTHS[i], 700); /* bags settle midway */
     }
     gsl_rng_free(generator);
 }

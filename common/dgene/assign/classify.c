@@ -12,6 +12,18 @@ enum { GAP_COST = 2 };
 /* IMGT's alleles of one human D gene differ by up to 2 bases. The shortest D genes have 10. */
 enum { MAX_ALLELE_SUBSTITUTIONS = 2, MIN_NOVEL_GENE = 10 };
 
+Germline *known_genes_load(TextList paths, AlleleList *genes)
+{
+    Germline *set = paths.len ? germline_read(paths) : germline_load(paths, "D");
+    *genes = germline_select(set, 'D', LOCUS_ANY);
+    if (genes->len == 0)
+        fail("the -g files hold no D genes; give a D set, or leave -g out for the human one");
+    if (genes->len > MAX_KNOWN_GENES)
+        fail("the -g files hold over %d D alleles; is one of them a file of reads?",
+             MAX_KNOWN_GENES);
+    return set;
+}
+
 /* Each step is M (match), X (mismatch), I (a base of the gene alone) or D (of the allele alone). */
 typedef struct {
     char steps[2 * MAX_CDR3 + 1];
@@ -54,7 +66,7 @@ static int insertion_cost(size_t j, Str allele)
     return j == 0 || j == allele.len ? 1 : GAP_COST;
 }
 
-/* All of the gene against any part of the allele. */
+/* Semi-global alignment by edit cost (Sellers 1980): all of the gene, any part of the allele. */
 static void align_with_changes(Str gene, Str allele, Alignment *alignment)
 {
     int16_t cost[gene.len + 1][allele.len + 1];
@@ -86,6 +98,7 @@ static void align_with_changes(Str gene, Str allele, Alignment *alignment)
     alignment->start = j;
     alignment->n_steps = (size_t)(last - step);
     memmove(alignment->steps, step, alignment->n_steps);
+    alignment->steps[alignment->n_steps] = '\0';
 }
 
 /* Positive if `one` is the nearer. */
@@ -122,14 +135,10 @@ static void describe(const Alignment *alignment, Str gene, Str allele, Buf *out)
 
 static void apply_substitutions(const Alignment *alignment, Str gene, Str allele, Buf *variant)
 {
+    const char *steps = alignment->steps;
+    size_t first = strspn(steps, "I"), end = first + strspn(steps + first, "MX");
     variant->len = 0;
-    size_t first = 0, end = alignment->n_steps;
-    while (first < end && alignment->steps[first] == 'I')
-        first++;
-    while (first < end && alignment->steps[end - 1] == 'I')
-        end--;
-    if (memchr(alignment->steps + first, 'I', end - first) ||
-        memchr(alignment->steps + first, 'D', end - first))
+    if (end + strspn(steps + end, "I") < alignment->n_steps)
         return;
     buf_str(variant, allele);
     memcpy(variant->at + alignment->start, gene.at + first, end - first);

@@ -25,12 +25,12 @@ typedef struct {
     size_t margin, offset; /* of the core, and of the word */
     uint32_t gene, next;   /* `next` has the same slot, or is 0 */
     bool reverse;
-} Seed;
+} CoreSeed;
 
 struct GeneFinder {
     SignalRule rule;
     size_t stride;
-    VEC(Seed) seeds; /* from 1 */
+    VEC(CoreSeed) seeds; /* from 1 */
     uint16_t slots[1 << SLOT_BITS];
     Arena text;
 };
@@ -57,7 +57,7 @@ static void add_seeds(GeneFinder *finder, Str bases, uint32_t gene, bool reverse
     size_t margin = margin_of(bases);
     for (size_t offset = margin; offset < margin + finder->stride; offset++) {
         uint16_t *slot = &finder->slots[slot_of(bases.at + offset)];
-        vec_push(&finder->seeds, (Seed){bases, margin, offset, gene, *slot, reverse});
+        vec_push(&finder->seeds, (CoreSeed){bases, margin, offset, gene, *slot, reverse});
         *slot = (uint16_t)(finder->seeds.len - 1);
     }
 }
@@ -72,7 +72,7 @@ GeneFinder *gene_finder_new(AlleleList genes, SignalRule rule)
     for (size_t i = 0; i < genes.len; i++)
         if (gene_can_be_sought(genes.at[i]->bases))
             finder->stride = MIN(finder->stride, genes.at[i]->bases.len - WORD + 1);
-    vec_push(&finder->seeds, (Seed){0});
+    vec_push(&finder->seeds, (CoreSeed){0});
     for (uint32_t i = 0; i < genes.len; i++) {
         Str bases = genes.at[i]->bases;
         if (!gene_can_be_sought(bases))
@@ -98,10 +98,10 @@ typedef struct {
     Str text;
     ptrdiff_t edge; /* the offset at which the gene starts or ends */
     bool left;
-} Side;
+} GeneEdge;
 
 /* 0 outside the text. */
-static char base_at(Side side, ptrdiff_t place)
+static char base_at(GeneEdge side, ptrdiff_t place)
 {
     ptrdiff_t offset = side.left ? side.edge - 1 - place : side.edge + place;
     if (offset < 0 || offset >= (ptrdiff_t)side.text.len)
@@ -109,7 +109,7 @@ static char base_at(Side side, ptrdiff_t place)
     return (char)(side.left ? base_complement(side.text.at[offset]) : side.text.at[offset]);
 }
 
-static unsigned count_mismatches(Side side, ptrdiff_t place, const char *motif, size_t length)
+static unsigned count_mismatches(GeneEdge side, ptrdiff_t place, const char *motif, size_t length)
 {
     unsigned count = 0;
     for (size_t i = 0; i < length; i++)
@@ -118,7 +118,7 @@ static unsigned count_mismatches(Side side, ptrdiff_t place, const char *motif, 
 }
 
 /* Does the read hold the gene up to `place`, and is any rest of the gene a palindrome of that? */
-static bool gene_ends_by(Side read, Side gene, ptrdiff_t place)
+static bool gene_ends_by(GeneEdge read, GeneEdge gene, ptrdiff_t place)
 {
     for (ptrdiff_t i = -MAX_P_BASES; i < 0; i++) {
         char expected = (char)(i < place ? base_at(read, i)
@@ -135,7 +135,7 @@ typedef struct {
     unsigned penalty;
 } Signal;
 
-static Signal best_signal(Side read, Side gene, size_t margin, SignalRule rule)
+static Signal best_signal(GeneEdge read, GeneEdge gene, size_t margin, SignalRule rule)
 {
     Signal best = {.penalty = rule.penalty + 1};
     for (ptrdiff_t place = -(ptrdiff_t)margin; place <= (ptrdiff_t)rule.extension; place++) {
@@ -169,7 +169,7 @@ static void keep_best(Occurrences *found, Occurrence occurrence)
 }
 
 /* The seed's word may be at offset `at` of the read. */
-static void try_seed(const GeneFinder *finder, const Seed *seed, Str read, size_t at,
+static void try_seed(const GeneFinder *finder, const CoreSeed *seed, Str read, size_t at,
                      Occurrences *found)
 {
     Str core = str_slice(seed->bases, seed->margin, seed->bases.len - seed->margin);
@@ -178,8 +178,8 @@ static void try_seed(const GeneFinder *finder, const Seed *seed, Str read, size_
         !str_equal(core, str_slice(read, core_at, core_at + core.len)))
         return;
     ptrdiff_t length = (ptrdiff_t)seed->bases.len, start = (ptrdiff_t)at - (ptrdiff_t)seed->offset;
-    Side before = {read, start, true}, after = {read, start + length, false};
-    Side head = {seed->bases, 0, true}, tail = {seed->bases, length, false};
+    GeneEdge before = {read, start, true}, after = {read, start + length, false};
+    GeneEdge head = {seed->bases, 0, true}, tail = {seed->bases, length, false};
     Signal left = best_signal(before, head, seed->margin, finder->rule);
     Signal right = left.spacer ? best_signal(after, tail, seed->margin, finder->rule) : left;
 

@@ -1,8 +1,7 @@
 #include "dgene/assign/assign.h"
 
-#include "base/dict.h"
 #include "dgene/cdr3/cdr3s.h"
-#include "dgene/gene/compare.h"
+#include "dgene/relation.h"
 #include "seq/allele.h"
 #include "seq/kmers.h"
 #include "stats/union_find.h"
@@ -14,97 +13,56 @@ enum { MIN_KMER = 8, MAX_NODES = 20000000 };
 /* Where alleles differ at more sites than this, decoys differ from an allele at one site only. */
 enum { MAX_COMBINED_SITES = 4 };
 
-/* A gene's distinct sequences, and what to call each. */
 typedef struct {
-    Dict sequences;
-    VEC(Str) names;
-} GeneAlleles;
+    Str name;
+    Dict sequences; /* of its alleles, each once */
+    VEC(Str) calls; /* by sequence */
+    uint32_t root;  /* of its own trie, whose owners are alleles */
+    size_t longest;
+} TracedGene;
 
-/* Decoys are false alleles. Hypermutation and inserted bases hit them as often as a real allele
- * that the subject lacks. */
-typedef struct {
-    GeneAlleles *alleles;
-    Str gene;
-    Arena *arena;
-    VEC(size_t) sites;
-    Buf bases, name;
-} Maker;
-
-static void add_decoy(Maker *maker)
+/* Adds every other combination of bases at the sites where the first `n_real` alleles differ from
+ * this one and have its length, with names such as IGHD2-2*decoy_1C_29T. Hypermutation and inserted
+ * bases hit these decoys as often as a real allele that the subject lacks. */
+static void add_decoys(TracedGene *gene, Str allele, size_t n_real, Arena *arena)
 {
-    GeneAlleles *alleles = maker->alleles;
-    if (dict_add(&alleles->sequences, buf_view(&maker->bases)) < alleles->names.len)
-        return;
-    maker->name.len = 0;
-    buf_str(&maker->name, maker->gene);
-    buf_text(&maker->name, DECOY_MARK);
-    for (const size_t *site = maker->sites.at; site < maker->sites.at + maker->sites.len; site++)
-        buf_printf(&maker->name, "_%zu%c", *site + 1, maker->bases.at[*site]);
-    vec_push(&alleles->names, str_keep(maker->arena, buf_view(&maker->name)));
-}
-
-static void find_sites(Maker *maker, Str allele, size_t n_real)
-{
-    const Str *real = maker->alleles->sequences.keys.at;
-    maker->sites.len = 0;
+    size_t sites[MAX_D_BASES], n_sites = 0;
     for (size_t site = 0; site < allele.len; site++) {
         bool differs = false;
-        for (size_t i = 0; i < n_real && !differs; i++)
-            differs = real[i].len == allele.len && real[i].at[site] != allele.at[site];
+        for (const Str *real = gene->sequences.keys.at, *end = real + n_real; real < end; real++)
+            differs |= real->len == allele.len && real->at[site] != allele.at[site];
         if (differs)
-            vec_push(&maker->sites, site);
+            sites[n_sites++] = site;
     }
-}
-
-static void vary(Maker *maker, Str allele)
-{
-    size_t n_sites = maker->sites.len;
-    const size_t *sites = maker->sites.at;
     bool combined = n_sites <= MAX_COMBINED_SITES;
-    size_t n_choices = combined ? (size_t)1 << 2 * n_sites : 4 * n_sites;
-    for (size_t choice = 0; n_sites && choice < n_choices; choice++) {
-        maker->bases.len = 0;
-        buf_str(&maker->bases, allele);
-        for (size_t i = 0; combined && i < n_sites; i++)
-            maker->bases.at[sites[i]] = BASE_LETTERS[choice >> 2 * i & 3];
-        if (!combined)
-            maker->bases.at[sites[choice / 4]] = BASE_LETTERS[choice % 4];
-        add_decoy(maker);
+    Buf name = {0};
+    for (size_t choice = 0; choice < (combined ? (size_t)1 << 2 * n_sites : 4 * n_sites);
+         choice++) {
+        char bases[MAX_D_BASES];
+        memcpy(bases, allele.at, allele.len);
+        name.len = 0;
+        buf_str(&name, str_slice(gene->name, 0, str_find(gene->name, ',')));
+        buf_text(&name, DECOY_MARK);
+        for (size_t i = 0; i < n_sites; i++) {
+            if (combined || i == choice / 4)
+                bases[sites[i]] = BASE_LETTERS[(combined ? choice >> 2 * i : choice) % 4];
+            buf_printf(&name, "_%zu%c", sites[i] + 1, bases[sites[i]]);
+        }
+        if (dict_add(&gene->sequences, (Str){bases, allele.len}) == gene->calls.len)
+            vec_push(&gene->calls, str_keep(arena, buf_view(&name)));
     }
-}
-
-/* Adds every other combination of bases at the sites where alleles of one length differ, with names
- * such as IGHD2-2*decoy_1C_29T that are kept in `arena`. */
-static void add_decoys(GeneAlleles *alleles, Str gene, Arena *arena)
-{
-    Maker maker = {alleles, gene, arena};
-    size_t n_real = alleles->names.len;
-    for (size_t i = 0; i < n_real; i++) {
-        Str allele = alleles->sequences.keys.at[i];
-        find_sites(&maker, allele, n_real);
-        vary(&maker, allele);
-    }
-    vec_free(&maker.sites);
-    buf_free(&maker.bases);
-    buf_free(&maker.name);
+    buf_free(&name);
 }
 
 /* Of a trie of suffixes. Node 0 stands for none, and no path goes through BASE_OTHER. */
 typedef struct {
     uint32_t next[BASE_OTHER + 1];
     uint32_t owner; /* the one gene or allele that holds the node's text, or SHARED */
-} Node;
-
-typedef struct {
-    Str name;
-    GeneAlleles alleles;
-    uint32_t root; /* of its own trie, whose owners are alleles */
-    size_t longest;
-} Gene;
+} TrieNode;
 
 struct Tracer {
-    VEC(Node) nodes;
-    VEC(Gene) genes;
+    VEC(TrieNode) nodes;
+    VEC(TracedGene) genes;
     uint32_t entries[1 << 2 * MIN_KMER]; /* in the trie whose owners are genes, by k-mer */
     Arena names;
 };
@@ -113,7 +71,7 @@ static uint32_t add_node(Tracer *tracer, uint32_t owner)
 {
     if (tracer->nodes.len == MAX_NODES)
         fail("the D genes and their decoys are too many and too long to index; give a smaller set");
-    vec_push(&tracer->nodes, (Node){.owner = owner});
+    vec_push(&tracer->nodes, (TrieNode){.owner = owner});
     return (uint32_t)tracer->nodes.len - 1;
 }
 
@@ -180,14 +138,14 @@ static void gather_genes(Tracer *tracer, AlleleList alleles)
         uint32_t root = sets_root(parent, i);
         gene_of[i] = root == i ? (uint32_t)tracer->genes.len : gene_of[root];
         if (root == i)
-            vec_push(&tracer->genes, (Gene){0});
-        Gene *gene = &tracer->genes.at[gene_of[i]];
+            vec_push(&tracer->genes, (TracedGene){0});
+        TracedGene *gene = &tracer->genes.at[gene_of[i]];
         gene->name = with_name(tracer, gene->name, allele->gene);
         gene->longest = MAX(gene->longest, allele->bases.len);
-        uint32_t number = dict_add(&gene->alleles.sequences, allele->bases);
-        if (number == gene->alleles.names.len)
-            vec_push(&gene->alleles.names, (Str){0});
-        Str *name = &gene->alleles.names.at[number];
+        uint32_t number = dict_add(&gene->sequences, allele->bases);
+        if (number == gene->calls.len)
+            vec_push(&gene->calls, (Str){0});
+        Str *name = &gene->calls.at[number];
         *name = with_name(tracer, *name, allele->call);
     }
     free(parent);
@@ -201,13 +159,12 @@ Tracer *tracer_new(AlleleList alleles, bool decoys)
     add_node(tracer, SHARED);
     uint32_t root = add_node(tracer, SHARED);
     for (uint32_t number = 0; number < tracer->genes.len; number++) {
-        Gene *gene = &tracer->genes.at[number];
-        const Dict *sequences = &gene->alleles.sequences;
+        TracedGene *gene = &tracer->genes.at[number];
+        const Dict *sequences = &gene->sequences;
         for (size_t i = 0; i < sequences->keys.len; i++)
             add_suffixes(tracer, root, sequences->keys.at[i], number);
-        if (decoys)
-            add_decoys(&gene->alleles, str_slice(gene->name, 0, str_find(gene->name, ',')),
-                       &tracer->names);
+        for (size_t i = 0, n_real = sequences->keys.len; decoys && i < n_real; i++)
+            add_decoys(gene, sequences->keys.at[i], n_real, &tracer->names);
         gene->root = add_node(tracer, SHARED);
         for (uint32_t i = 0; sequences->keys.len > 1 && i < sequences->keys.len; i++)
             add_suffixes(tracer, gene->root, sequences->keys.at[i], i);
@@ -219,8 +176,8 @@ Tracer *tracer_new(AlleleList alleles, bool decoys)
 void tracer_free(Tracer *tracer)
 {
     for (size_t i = 0; i < tracer->genes.len; i++) {
-        dict_free(&tracer->genes.at[i].alleles.sequences);
-        vec_free(&tracer->genes.at[i].alleles.names);
+        dict_free(&tracer->genes.at[i].sequences);
+        vec_free(&tracer->genes.at[i].calls);
     }
     vec_free(&tracer->genes);
     vec_free(&tracer->nodes);
@@ -231,18 +188,18 @@ void tracer_free(Tracer *tracer)
 typedef struct {
     size_t start, length;
     uint32_t owner;
-} Match;
+} TrieMatch;
 
 /* Follows the codes, which end with BASE_OTHER, from `node` at `end` for as long as it can. */
-static Match extend(const Tracer *tracer, const uint8_t *codes, size_t start, size_t end,
-                    uint32_t node)
+static TrieMatch extend(const Tracer *tracer, const uint8_t *codes, size_t start, size_t end,
+                        uint32_t node)
 {
     for (uint32_t next; (next = tracer->nodes.at[node].next[codes[end]]); end++)
         node = next;
-    return (Match){start, end - start, tracer->nodes.at[node].owner};
+    return (TrieMatch){start, end - start, tracer->nodes.at[node].owner};
 }
 
-static void keep_longest(Match *best, Match match)
+static void keep_longest(TrieMatch *best, TrieMatch match)
 {
     if (match.length > best->length)
         *best = match;
@@ -251,15 +208,15 @@ static void keep_longest(Match *best, Match match)
 }
 
 /* The allele with the longest match through the middle of the gene's k-mer, or SHARED. */
-static uint32_t choose_allele(const Tracer *tracer, const Gene *gene, const uint8_t *codes,
-                              Match kmer)
+static uint32_t choose_allele(const Tracer *tracer, const TracedGene *gene, const uint8_t *codes,
+                              TrieMatch kmer)
 {
-    if (gene->alleles.names.len == 1)
+    if (gene->calls.len == 1)
         return 0;
-    Match best = {.owner = SHARED};
+    TrieMatch best = {.owner = SHARED};
     size_t middle = kmer.start + kmer.length / 2;
     for (size_t start = middle - MIN(middle, gene->longest); start <= middle; start++) {
-        Match match = extend(tracer, codes, start, start, gene->root);
+        TrieMatch match = extend(tracer, codes, start, start, gene->root);
         if (start + match.length > middle)
             keep_longest(&best, match);
     }
@@ -284,16 +241,17 @@ Trace trace_cdr3(const Tracer *tracer, Str cdr3)
     codes[cdr3.len] = BASE_OTHER;
 
     /* A k-mer that is unique stays so as it grows, so the longest match from each start will do. */
-    Match best = {.owner = SHARED};
+    TrieMatch best = {.owner = SHARED};
     for (size_t i = 0; i < n_seeds; i++) {
-        Match match = extend(tracer, codes, seeds[i].end - MIN_KMER, seeds[i].end, seeds[i].node);
+        TrieMatch match =
+            extend(tracer, codes, seeds[i].end - MIN_KMER, seeds[i].end, seeds[i].node);
         if (match.owner != SHARED)
             keep_longest(&best, match);
     }
     if (best.owner == SHARED)
         return (Trace){0};
-    const Gene *gene = &tracer->genes.at[best.owner];
+    const TracedGene *gene = &tracer->genes.at[best.owner];
     uint32_t allele = choose_allele(tracer, gene, codes, best);
-    return (Trace){gene->name, allele == SHARED ? gene->name : gene->alleles.names.at[allele],
+    return (Trace){gene->name, allele == SHARED ? gene->name : gene->calls.at[allele],
                    str_slice(cdr3, best.start, best.start + best.length)};
 }

@@ -1,9 +1,8 @@
 #include "dgene/cdr3/cdr3s.h"
 
-#include "base/dict.h"
 #include "base/hash_set.h"
-#include "base/sort.h"
 #include "base/threads.h"
+#include "io/table/columns.h"
 #include "io/table/rows.h"
 #include "model/evidence.h"
 #include "seq/codons.h"
@@ -14,11 +13,10 @@
 
 Cdr3Columns find_cdr3_columns(Table *table)
 {
-    GroupColumns subject = groups_within_subjects(table, NULL);
     return (Cdr3Columns){
         table_require(table, "junction|cdr3|sequence", "make a table of CDR3s with cdr3extract"),
         table_find(table, "sequence_alignment"), find_chimeric_column(table),
-        subject.len ? subject.columns[0] : NO_COLUMN};
+        table_find_first(table, SUBJECT_COLUMNS)};
 }
 
 /* The alignment's copy of the junction, if it differs by N alone. */
@@ -72,92 +70,87 @@ typedef struct {
     TakeCdr3s *take;
     void *context;
     atomic_size_t n_workers;
-    atomic_uint_fast64_t first_subject; /* 0 until there is one */
-    atomic_bool several_subjects;
+    uint32_t in_any, in_not_all; /* bits of the subjects' hashes; none is in both if all are one */
     struct {
         _Alignas(64) pthread_mutex_t lock;
         HashSet hashes;
     } seen[SHARDS];
-} Scan;
+} Cdr3Scan;
 
 typedef struct {
     size_t number;
+    uint32_t in_any, in_not_all;
     Arena scratch;
-} Scanner;
+} Cdr3Scanner;
 
 static void start_scanner(const void *context, void *scanner)
 {
-    ((Scanner *)scanner)->number = (*(Scan *const *)context)->n_workers++;
-}
-
-static uint32_t subject_of(Scan *scan, const Row *row)
-{
-    uint_fast64_t hash = hash_bytes(row_text(row, scan->columns.subject)) | 1;
-    uint_fast64_t first = scan->first_subject;
-    if (!first && atomic_compare_exchange_strong(&scan->first_subject, &first, hash))
-        first = hash;
-    if (first != hash && !scan->several_subjects)
-        scan->several_subjects = true;
-    return (uint32_t)(hash >> 32);
+    ((Cdr3Scanner *)scanner)->number = (*(Cdr3Scan *const *)context)->n_workers++;
 }
 
 static void scan_rows(const void *context, void *worker, const Row *rows, size_t count, Buf *out)
 {
     (void)out;
-    Scan *scan = *(Scan *const *)context;
-    Arena *scratch = &((Scanner *)worker)->scratch;
+    Cdr3Scan *scan = *(Cdr3Scan *const *)context;
+    Cdr3Scanner *scanner = worker;
+    Arena *scratch = &scanner->scratch;
     arena_reset(scratch);
-    Str *cdr3s = arena_alloc(scratch, 2 * count, sizeof *cdr3s), *fresh_cdr3s = cdr3s + count;
-    uint32_t *subjects = arena_alloc(scratch, 3 * count, sizeof *subjects);
-    uint32_t *fresh_subjects = subjects + count, *shards = subjects + 2 * count;
-    uint64_t *hashes = arena_alloc(scratch, 2 * count, sizeof *hashes), *sorted = hashes + count;
-    bool *fresh = arena_alloc(scratch, count, sizeof *fresh);
-    for (size_t i = 0; i < count; i++) {
-        cdr3s[i] = cdr3_evidence(&rows[i], scan->columns);
-        subjects[i] = scan->columns.subject == NO_COLUMN ? 0 : subject_of(scan, &rows[i]);
-        hashes[i] = hash_bytes(cdr3s[i]) + subjects[i];
-        shards[i] = cdr3s[i].len ? hashes[i] % SHARDS : SHARDS;
+    Str *cdr3s = arena_alloc(scratch, count, sizeof *cdr3s);
+    uint32_t *subjects = arena_alloc(scratch, 2 * count, sizeof *subjects);
+    uint32_t *places = subjects + count, n_hashes[SHARDS] = {0};
+    uint64_t *hashes = arena_alloc(scratch, SHARDS * count, sizeof *hashes); /* by shard */
+    bool *fresh = arena_alloc(scratch, SHARDS * count, sizeof *fresh);
+    size_t n_read = 0, n_fresh = 0;
+    for (const Row *row = rows; row < rows + count; row++) {
+        Str cdr3 = cdr3s[n_read] = cdr3_evidence(row, scan->columns);
+        if (cdr3.len == 0)
+            continue;
+        uint32_t subject = subjects[n_read] =
+            scan->columns.subject == NO_COLUMN
+                ? 0
+                : (uint32_t)hash_bytes(row_text(row, scan->columns.subject));
+        scanner->in_any |= subject;
+        scanner->in_not_all |= ~subject;
+        uint64_t hash = hash_bytes(cdr3) + subject;
+        places[n_read] = (uint32_t)(hash % SHARDS * count + n_hashes[hash % SHARDS]++);
+        hashes[places[n_read++]] = hash;
     }
-    Bins bins = counting_sort(shards, count, SHARDS);
-    size_t n_fresh = 0;
-    for (size_t i = 0; i < bins.starts[SHARDS]; i++)
-        sorted[i] = hashes[bins.items[i]];
-    for (size_t shard = 0; shard < SHARDS; shard++) {
-        size_t start = bins.starts[shard];
+    for (size_t turn = 0; turn < SHARDS; turn++) {
+        size_t shard = (scanner->number + turn) % SHARDS;
         pthread_mutex_lock(&scan->seen[shard].lock);
-        hash_set_add(&scan->seen[shard].hashes, sorted + start, bins.starts[shard + 1] - start,
-                     fresh + start);
+        hash_set_add(&scan->seen[shard].hashes, hashes + shard * count, n_hashes[shard],
+                     fresh + shard * count);
         pthread_mutex_unlock(&scan->seen[shard].lock);
     }
-    for (size_t i = 0; i < bins.starts[SHARDS]; n_fresh += fresh[i++]) {
-        fresh_cdr3s[n_fresh] = cdr3s[bins.items[i]];
-        fresh_subjects[n_fresh] = subjects[bins.items[i]];
+    for (size_t i = 0; i < n_read; n_fresh += fresh[places[i++]]) {
+        cdr3s[n_fresh] = cdr3s[i];
+        subjects[n_fresh] = subjects[i];
     }
-    bins_free(&bins);
     if (n_fresh)
-        scan->take(scan->context, ((Scanner *)worker)->number, fresh_cdr3s, fresh_subjects,
-                   n_fresh);
+        scan->take(scan->context, scanner->number, cdr3s, subjects, n_fresh);
 }
 
-static void finish_scanner(void *context, void *scanner)
+static void finish_scanner(void *context, void *worker)
 {
-    (void)context;
-    arena_free(&((Scanner *)scanner)->scratch);
+    Cdr3Scanner *scanner = worker;
+    (*(Cdr3Scan **)context)->in_any |= scanner->in_any;
+    (*(Cdr3Scan **)context)->in_not_all |= scanner->in_not_all;
+    arena_free(&scanner->scratch);
 }
 
 void cdr3s_scan(Table *table, TakeCdr3s *take, void *context)
 {
-    Scan scan = {find_cdr3_columns(table), take, context}, *shared = &scan;
+    Cdr3Scan scan = {find_cdr3_columns(table), take, context}, *shared = &scan;
     for (size_t shard = 0; shard < SHARDS; shard++) {
         pthread_mutex_init(&scan.seen[shard].lock, NULL);
         scan.seen[shard].hashes = (HashSet){xcalloc(FIRST_SLOTS, sizeof(uint64_t)), FIRST_SLOTS};
     }
-    RowJob job = {&shared, sizeof(Scanner), start_scanner, .batch = scan_rows,
+    RowJob job = {&shared, sizeof(Cdr3Scanner), start_scanner, .batch = scan_rows,
                   .finish = finish_scanner};
     rows_run(table, &job, NULL);
     for (size_t shard = 0; shard < SHARDS; shard++)
         hash_set_free(&scan.seen[shard].hashes);
-    if (scan.several_subjects)
+    if (scan.in_any & scan.in_not_all)
         warning("subjects_pooled", "the CDR3s are of several subjects, so these are the D genes of "
                                    "all together; for one's own, choose it with airrcat --where");
 }
@@ -192,4 +185,29 @@ void cdr3s_free(Cdr3s *cdr3s)
         vec_free(&cdr3s->parts[i].subjects);
     }
     free(cdr3s->parts);
+}
+
+Str candidate_of_row(const Row *row, int column)
+{
+    Str bases = row_text(row, column);
+    if (bases.len && bases.len <= MAX_CDR3 && only_acgt(bases))
+        return bases;
+    tally("the sequence is empty, longer than a CDR3 or not all A, C, G and T");
+    return STR("");
+}
+
+Dict candidates_read(TextList paths, CandidateRule rule)
+{
+    Table *table = table_open(paths);
+    int column = table_require(table, rule.columns, rule.advice);
+    Dict candidates = {0};
+    for (const Row *row; (row = table_next(table));) {
+        Str bases = candidate_of_row(row, column);
+        if (bases.len && (bases.len < rule.shortest || bases.len > rule.longest))
+            tally("the candidate is too short or too long for a D gene");
+        else if (bases.len && dict_add(&candidates, bases) == rule.most)
+            row_fail(row, "over %zu distinct candidates; %s", rule.most, rule.advice);
+    }
+    table_close(table);
+    return candidates;
 }

@@ -1,9 +1,11 @@
-/* The CDR3s of a table, as every D filter reads them. */
+/* The CDR3s and the candidate genes of a table, as every D filter reads them. */
 #ifndef IGSIEVE_DGENE_CDR3_CDR3S_H
 #define IGSIEVE_DGENE_CDR3_CDR3S_H
 
+#include "base/buf.h"
+#include "base/dict.h"
 #include "germline/germline.h"
-#include "io/table/groups.h"
+#include "io/table/table.h"
 
 /* Bases. The longest real ones, in cattle, have about 200; whole reads are longer. */
 enum { MAX_CDR3 = 255 };
@@ -42,5 +44,17 @@ typedef struct {
 
 Cdr3s cdr3s_read(TextList paths); /* all that cdr3s_scan() gives */
 void cdr3s_free(Cdr3s *cdr3s);
+
+/* A seed or candidate gene. Empty, with a tally, unless it is 1 to MAX_CDR3 of A, C, G and T. */
+Str candidate_of_row(const Row *row, int column);
+
+typedef struct {
+    const char *columns, *advice; /* as for table_require() */
+    size_t shortest, longest;     /* bases; others are tallied */
+    size_t most;                  /* distinct ones; more stop the program */
+} CandidateRule;
+
+/* Its keys are the distinct ones, in order of first appearance. Release with dict_free(). */
+Dict candidates_read(TextList paths, CandidateRule rule);
 
 #endif

@@ -1,6 +1,5 @@
 #include "dgene/cdr3/consensus.h"
 
-#include "base/dict.h"
 #include "base/sort.h"
 #include "model/kinship.h"
 #include "seq/hamming.h"
@@ -12,12 +11,12 @@ typedef struct {
     uint64_t prefix; /* its first bases as a k-mer, for sorting */
     const char *junction;
     size_t size;
-} Group;
+} Cdr3Group;
 
 /* The groups of one length. */
 typedef struct {
     unsigned mismatches;
-    VEC(Group) groups;
+    VEC(Cdr3Group) groups;
     Arena text;
 } Grouping;
 
@@ -66,7 +65,7 @@ static bool vote(const Str *members, size_t count, unsigned mismatches, char *co
 
 static void add_group(Grouping *grouping, Str junction, size_t size)
 {
-    Group group = {.junction = str_keep(&grouping->text, junction).at, .size = size};
+    Cdr3Group group = {.junction = str_keep(&grouping->text, junction).at, .size = size};
     for (size_t i = 0; i < MIN(junction.len, MAX_KMER); i++)
         group.prefix = group.prefix << 2 | base_code(junction.at[i]);
     vec_push(&grouping->groups, group);
@@ -101,7 +100,7 @@ static void add_groups(Grouping *grouping, const Str *cdr3s, size_t count, unsig
 
 static int compare_groups(const void *left, const void *right)
 {
-    const Group *one = left, *other = right;
+    const Cdr3Group *one = left, *other = right;
     return one->prefix != other->prefix ? COMPARE(one->prefix, other->prefix)
                                         : strcmp(one->junction, other->junction);
 }
@@ -121,7 +120,7 @@ void consensus_cdr3s(Str cdr3s, size_t length, unsigned mismatches,
     if (distinct.keys.len)
         add_groups(&grouping, distinct.keys.at, distinct.keys.len, mismatches);
     dict_free(&distinct);
-    Group *groups = grouping.groups.at;
+    Cdr3Group *groups = grouping.groups.at;
     sort_items(groups, grouping.groups.len, sizeof *groups, compare_groups);
     for (size_t i = 0; i < grouping.groups.len; i++) {
         /* Two groups seldom have one consensus, but can. */

@@ -138,11 +138,11 @@ typedef struct {
     const uint32_t *next, *end;
     uint32_t shift;   /* of that word within the string */
     uint32_t *sorted; /* a copy of the places, if they are those of several words; free() it */
-} Occurrences;
+} PlaceWalk;
 
-static Occurrences occurrences_of(const Cdr3Index *index, Str string)
+static PlaceWalk occurrences_of(const Cdr3Index *index, Str string)
 {
-    Occurrences walk = {index->text, string, index->positions, index->positions};
+    PlaceWalk walk = {index->text, string, index->positions, index->positions};
     if (string.len == 0 || string.len > MAX_CDR3)
         return walk;
     size_t known = MIN(string.len, WORD), spare_bits = 2 * (WORD - known);
@@ -185,7 +185,7 @@ static inline bool starts_with(const char *text, Str string)
 }
 
 /* Where the string next starts, or 0 after the last. */
-static inline uint32_t next_occurrence(Occurrences *walk)
+static inline uint32_t next_occurrence(PlaceWalk *walk)
 {
     while (walk->next != walk->end) {
         const char *ahead =
@@ -209,7 +209,7 @@ static Neighbours count_neighbours(const Cdr3Index *index, Str string)
 {
     uint32_t counts[2][BASE_OTHER + 1] = {0};
     unsigned counted[2] = {0}; /* a bit for each base seen in the CDR3 in hand */
-    Occurrences walk = occurrences_of(index, string);
+    PlaceWalk walk = occurrences_of(index, string);
     for (uint32_t start, last = 0; (start = next_occurrence(&walk)); last = start) {
         bool same_cdr3 = start - last < MAX_CDR3 && start < next_cdr3(index, last);
         unsigned bases[2] = {base_code(index->text[start - 1]),
@@ -245,7 +245,7 @@ Neighbours index_neighbours(Cdr3Index *index, Str string)
 
 Placement index_placement(const Cdr3Index *index, Str string)
 {
-    Occurrences walk = occurrences_of(index, string);
+    PlaceWalk walk = occurrences_of(index, string);
     uint32_t at_distance[2][MAX_CDR3] = {0}, unseen = 0, most = 0;
     uint64_t offsets_by_room[MAX_CDR3 + 1] = {0}; /* whole numbers, so row order cannot matter */
     Placement placement = {0};

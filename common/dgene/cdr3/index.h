@@ -2,7 +2,6 @@
 #ifndef IGSIEVE_DGENE_CDR3_INDEX_H
 #define IGSIEVE_DGENE_CDR3_INDEX_H
 
-#include "base/dict.h"
 #include "dgene/cdr3/cdr3s.h"
 
 typedef enum { LEFT, RIGHT } Side; /* 5' and 3' */

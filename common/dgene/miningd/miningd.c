@@ -12,9 +12,7 @@
 #include "dgene/miningd/miningd.h"
 
 #include "base/threads.h"
-#include "dgene/gene/compare.h"
-#include "dgene/gene/mutation.h"
-#include "seq/kmer_counter.h"
+#include "dgene/relation.h"
 
 static const struct {
     double max_lopsidedness;           /* the two sides' difference in growth, over the greater */
@@ -32,13 +30,13 @@ static const struct {
 typedef struct {
     unsigned k;
     KmerCounter *counters[MAX_THREADS]; /* by worker; NULL until it has CDR3s */
-} Counting;
+} SeedCounting;
 
 static void count_kmers(void *context, size_t worker, const Str *cdr3s, const uint32_t *subjects,
                         size_t count)
 {
     (void)subjects;
-    Counting *counting = context;
+    SeedCounting *counting = context;
     if (!counting->counters[worker])
         counting->counters[worker] = kmer_counter_new(counting->k);
     kmer_counter_add(counting->counters[worker], cdr3s, count);
@@ -46,7 +44,7 @@ static void count_kmers(void *context, size_t worker, const Str *cdr3s, const ui
 
 KmerRanking seeds_rank(Table *table, unsigned k, size_t top)
 {
-    Counting counting = {k};
+    SeedCounting counting = {k};
     cdr3s_scan(table, count_kmers, &counting);
     size_t used = 0;
     for (size_t worker = 0; worker < thread_count(); worker++)
@@ -195,6 +193,14 @@ static void merge_cliques(Strings *strings, Replace replace, void *context)
     vec_free(&clique);
 }
 
+static Strings strings_of(const Dict *dict)
+{
+    Strings strings = {0};
+    for (size_t i = 0; i < dict->keys.len; i++)
+        vec_push(&strings, dict->keys.at[i]);
+    return strings;
+}
+
 static Dict dict_of(Strings *strings)
 {
     Dict dict = {0};
@@ -241,9 +247,7 @@ static Str extend_again(void *context, const Strings *clique, Str core)
 
 Dict merge_extensions(Cdr3Index *index, ExtensionRule rule, const Dict *extensions)
 {
-    Strings strings = {0};
-    for (size_t i = 0; i < extensions->keys.len; i++)
-        vec_push(&strings, extensions->keys.at[i]);
+    Strings strings = strings_of(extensions);
     keep_central(index, &strings);
     if (strings.len > MAX_CANDIDATES)
         fail("over %d distinct candidates; give kmercount a smaller --top", MAX_CANDIDATES);
@@ -304,13 +308,11 @@ static uint32_t closest_gene(const Dict *genes, Str sequence)
     return closest;
 }
 
-Pool pool_genes(const Dict *sequences, const Sighting *sightings, size_t n_sightings)
+Pool pool_genes(const Dict *sequences, const PoolMember *members, size_t n_members)
 {
     if (sequences->keys.len > MAX_CANDIDATES)
         fail("over %d distinct sequences; --pool takes inferred genes, not CDR3s", MAX_CANDIDATES);
-    Strings strings = {0};
-    for (size_t i = 0; i < sequences->keys.len; i++)
-        vec_push(&strings, sequences->keys.at[i]);
+    Strings strings = strings_of(sequences);
     Arena arena = {0};
     drop_covered(&strings, holds, NULL);
     merge_cliques(&strings, overlay, &arena);
@@ -321,8 +323,8 @@ Pool pool_genes(const Dict *sequences, const Sighting *sightings, size_t n_sight
     for (size_t i = 0; i < sequences->keys.len; i++)
         gene_of[i] = closest_gene(&pool.genes, sequences->keys.at[i]);
     Dict counted = {0};
-    for (size_t i = 0; i < n_sightings; i++) {
-        uint32_t pair[2] = {gene_of[sightings[i].sequence], sightings[i].set};
+    for (size_t i = 0; i < n_members; i++) {
+        uint32_t pair[2] = {gene_of[members[i].sequence], members[i].set};
         size_t before = counted.keys.len;
         if (pair[0] != DICT_ABSENT)
             pool.sets[pair[0]] += dict_add(&counted, (Str){(char *)pair, sizeof pair}) == before;

@@ -4,7 +4,7 @@
 #define IGSIEVE_DGENE_MININGD_MININGD_H
 
 #include "dgene/cdr3/index.h"
-#include "seq/kmer_ranking.h"
+#include "seq/kmer_counter.h"
 
 enum {
     SMALL_SET = 15000,    /* CDR3s; the paper ignored smaller sets */
@@ -42,13 +42,13 @@ Dict merge_extensions(Cdr3Index *index, ExtensionRule rule, const Dict *extensio
 /* Pooling many sets' genes (dmerge --pool). */
 typedef struct {
     uint32_t sequence, set; /* numbers, from 0 */
-} Sighting;
+} PoolMember;
 
 typedef struct {
     Dict genes;
     size_t *sets; /* how many are behind each gene; release with free() */
 } Pool;
 
-Pool pool_genes(const Dict *sequences, const Sighting *sightings, size_t n_sightings);
+Pool pool_genes(const Dict *sequences, const PoolMember *members, size_t n_members);
 
 #endif

@@ -5,8 +5,8 @@
  * A "step" is a number of columns beyond the anchor. */
 #include "dgene/refine/steps.h"
 
-#include "dgene/gene/compare.h"
 #include "dgene/refine/refine_kernel.h"
+#include "dgene/relation.h"
 
 enum { MAX_ADDED = MAX_STEPS - P_BASES - 1 };
 

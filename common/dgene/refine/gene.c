@@ -2,7 +2,7 @@
 #include "dgene/refine/refine_kernel.h"
 
 #include "base/search.h"
-#include "dgene/gene/mutation.h"
+#include "dgene/relation.h"
 
 Gene *gene_new(Str bases, double count)
 {

@@ -2,7 +2,7 @@
 
 #include "base/search.h"
 #include "base/threads.h"
-#include "dgene/gene/compare.h"
+#include "dgene/relation.h"
 #include "model/recombination.h"
 
 enum { SUM_BLOCK = 2048 }; /* CDR3s */

@@ -3,8 +3,7 @@
  * CDR3, so that allowance grows with the gene's own CDR3s and with those of the genes around it. */
 #include "dgene/refine/steps.h"
 
-#include "dgene/gene/compare.h"
-#include "dgene/gene/mutation.h"
+#include "dgene/relation.h"
 
 typedef enum { UNRELATED, ALLELE, BY_PRODUCT } Relation;
 

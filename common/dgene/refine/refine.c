@@ -19,8 +19,8 @@
 #include "dgene/refine/steps.h"
 
 #include "base/threads.h"
-#include "dgene/gene/compare.h"
 #include "dgene/miningd/miningd.h"
+#include "dgene/relation.h"
 
 enum {
     MAX_GENES = 300,

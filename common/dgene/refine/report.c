@@ -2,7 +2,7 @@
 #include "dgene/refine/steps.h"
 
 #include "base/threads.h"
-#include "dgene/gene/compare.h"
+#include "dgene/relation.h"
 
 /* The part of a gene that its CDR3s leave in no doubt. */
 typedef struct {

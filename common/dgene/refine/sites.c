@@ -3,8 +3,8 @@
  * look like a mutant, or a mutant, with its two rivals gone, like an allele. */
 #include "dgene/refine/steps.h"
 
-#include "dgene/gene/mutation.h"
 #include "dgene/refine/refine_kernel.h"
+#include "dgene/relation.h"
 #include "seq/codons.h"
 
 enum {
