@@ -1,11 +1,12 @@
 # Germline sets.
 
 library += common/germline/anchors.c common/germline/anchors.h
-library += common/germline/curate.c common/germline/curate.h
+library += common/germline/curate.c
 library += common/germline/germline.c common/germline/germline.h
+library += common/germline/loader.h
 library += common/germline/locus.c common/germline/row_locus.h
-library += common/germline/numbering.c common/germline/numbering.h
-library += common/germline/records.c common/germline/records.h
+library += common/germline/numbering.c
+library += common/germline/records.c
 library += common/germline/set.c common/germline/set.h
 library += common/germline/species.c common/germline/species.h
 library += common/germline/write.c common/germline/write.h

@@ -273,3 +273,17 @@ EOF
     refuses 1 'of Macaca mulatta would replace that of Homo sapiens' germset one.fa other.fa
     refuses 1 'holds only Homo sapiens' germset -g one.fa -g species=Macaca
 }
+
+@test "novel alleles join the built-in set of their parents, though another is nearer" {
+    local mouse
+    mouse=$(germset -q -g mouse | by_name 'v("allele") == "IGHV1-22*01" { print v("sequence") }')
+    tsv 'allele parent sequence' "IGHV1-AAAAAA*x00 IGHV1-2*02 $mouse" >of_human.tsv
+    [[ $(germset -g of_human.tsv 2>&1 >/dev/null) == *'built-in human set'* ]]
+    tsv 'allele parent sequence' "IGHV1-AAAAAA*x00 IGHV1-26*01 $mouse" >of_mouse.tsv
+    [[ $(germset -g of_mouse.tsv 2>&1 >/dev/null) == *'built-in mouse set'* ]]
+}
+
+@test "the species that a file states fills it, whatever its genes resemble" {
+    allele 'IGHJ4*02' 'X|IGHJ4*02|Mus musculus|F|J-REGION' >j.fa
+    [[ $(germset -g j.fa 2>&1 >/dev/null) == *'built-in mouse set'* ]]
+}

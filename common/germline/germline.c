@@ -6,7 +6,9 @@
  * 3. The built-in set of the named or the nearest species (species.c) supplies what the files lack.
  * 4. Genotype tables strike out the alleles that no subject carries.
  * 5. The alleles are sorted and indexed (set.c). */
-#include "germline/curate.h"
+#include "germline/loader.h"
+
+#include "base/threads.h"
 #include "germline/set.h"
 #include "io/dialect/calls.h"
 #include "io/stream/source.h"
@@ -34,8 +36,8 @@ typedef struct {
 
 typedef struct {
     Germline *set;
-    Curator curator;
     Dict names;
+    Dict parents;       /* of novel alleles */
     VEC(Entry) entries; /* by the names' numbers */
     Cover covers[N_LOCI + 1][N_SEGMENTS];
     size_t files;
@@ -70,7 +72,7 @@ static void note_origin(Loader *loader, const RecordFile *file)
         loader->set->version = str_keep(&loader->set->text, file->version);
 }
 
-static void report_unused(const RecordFile *file, const Record *record, const char *reason)
+static void report_unused(const RecordFile *file, const AlleleRecord *record, const char *reason)
 {
     Buf place = {0};
     buf_printf(&place, record->line ? "%s: line %llu" : "%s", file->name,
@@ -88,7 +90,7 @@ static bool only_adds(const RecordFile *file)
     return !file->genotype;
 }
 
-static void keep_other_names(Loader *loader, Entry *entry, const Record *record)
+static void keep_other_names(Loader *loader, Entry *entry, const AlleleRecord *record)
 {
     if (record->asc_name.len)
         entry->asc_name = str_keep(&loader->set->text, record->asc_name);
@@ -97,7 +99,7 @@ static void keep_other_names(Loader *loader, Entry *entry, const Record *record)
 }
 
 /* Returns NULL, or why the record was left out. */
-static const char *add_sequence(Loader *loader, const Record *record, const Curated *curated,
+static const char *add_sequence(Loader *loader, const AlleleRecord *record, const Curated *curated,
                                 bool added)
 {
     if (curated->fault)
@@ -120,9 +122,9 @@ static const char *add_sequence(Loader *loader, const Record *record, const Cura
     entry->species = str_keep(&loader->set->text, species);
     if (record->species.len && loader->set->stated_species.len == 0)
         loader->set->stated_species = str_keep(&loader->set->text, record->species);
-    Str *texts[] = {&allele.name, &allele.bases, &allele.gapped};
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        *texts[i] = str_keep(&loader->set->text, *texts[i]);
+    if (added)
+        dict_add(&loader->parents,
+                 record->parent.len ? record->parent : allele_parent(allele.name));
     allele.novel = allele_is_novel(allele.name);
     loader->shortened += curated->shortened;
     /* Our own tables repeat alleles without their class. */
@@ -140,7 +142,7 @@ static void add_verdicts(Loader *loader, const RecordFile *file)
     Dict seen = {0};
     bool repeated = false;
     for (size_t i = 0; i < file->records.len; i++) {
-        const Record *record = &file->records.at[i];
+        const AlleleRecord *record = &file->records.at[i];
         size_t before = seen.keys.len;
         repeated |= dict_add(&seen, record->name) < before;
         Entry *entry = entry_for(loader, record->name);
@@ -160,6 +162,22 @@ static void add_verdicts(Loader *loader, const RecordFile *file)
     dict_free(&seen);
 }
 
+enum { BLOCK_RECORDS = 64 };
+
+typedef struct {
+    const RecordFile *file;
+    Arena *arenas; /* by worker */
+    Curated *results;
+} Curating;
+
+static void curate_block(void *context, size_t block, size_t worker)
+{
+    const Curating *job = context;
+    size_t end = MIN((block + 1) * BLOCK_RECORDS, job->file->records.len);
+    for (size_t i = block * BLOCK_RECORDS; i < end; i++)
+        job->results[i] = curate(&job->file->records.at[i], false, &job->arenas[worker]);
+}
+
 static void add_file(Loader *loader, const char *name, Str bytes)
 {
     RecordFile file = records_parse(name, bytes);
@@ -167,10 +185,12 @@ static void add_file(Loader *loader, const char *name, Str bytes)
     loader->files++;
     note_origin(loader, &file);
     bool added = only_adds(&file);
-    Curated *curated = curate_file(&loader->curator, &file);
+    Curated *curated = xmalloc(file.records.len, sizeof *curated);
+    parallel_for(count_blocks(file.records.len, BLOCK_RECORDS), curate_block,
+                 &(Curating){&file, loader->set->curated, curated});
     size_t usable = 0;
     for (size_t i = 0; i < file.records.len; i++) {
-        const Record *record = &file.records.at[i];
+        const AlleleRecord *record = &file.records.at[i];
         bool refers = record->sequence.len == 0 && (file.genotype || record->asc_name.len);
         const char *fault = refers ? NULL : add_sequence(loader, record, &curated[i], added);
         if (fault) {
@@ -250,15 +270,39 @@ static void add_paths(Loader *loader, TextList paths)
     vec_free(&files);
 }
 
-/* By the files' V genes or, if they have none, their other genes. */
+/* Novel alleles go with the set that they were inferred from, however far from it they are: beside
+ * a nearer one most genes would stand twice. N_SPECIES if their parents' names do not tell. */
+static Species species_of_parents(const Loader *loader)
+{
+    size_t held[N_SPECIES] = {0};
+    for (Species species = 0; species < N_SPECIES && loader->parents.keys.len; species++) {
+        const RecordFile *file = records_built_in(species);
+        for (size_t i = 0; i < file->records.len; i++)
+            held[species] += dict_find(&loader->parents, file->records.at[i].name) != DICT_ABSENT;
+    }
+    if (held[SPECIES_HUMAN] == held[SPECIES_MOUSE])
+        return N_SPECIES;
+    return held[SPECIES_HUMAN] > held[SPECIES_MOUSE] ? SPECIES_HUMAN : SPECIES_MOUSE;
+}
+
+/* By the files' V genes or, if they have none, their other genes: the species that all state, or
+ * else the one that they most resemble. */
 static Species nearest_species(const Loader *loader)
 {
     VEC(Str) genes = {0};
-    for (int any = 0; any < 2 && genes.len == 0; any++)
-        for (size_t i = 0; i < loader->entries.len; i++)
-            if (loader->entries.at[i].file && (any || loader->entries.at[i].allele.segment == 'V'))
-                vec_push(&genes, loader->entries.at[i].allele.bases);
-    Species species = genes.len ? species_resemblance(genes.at, genes.len).nearest : SPECIES_HUMAN;
+    Str stated = {0};
+    for (int any = 0; any < 2 && genes.len == 0; any++) {
+        for (const Entry *at = loader->entries.at, *end = at + loader->entries.len; at < end;
+             at++) {
+            if (!at->file || !(any || at->allele.segment == 'V'))
+                continue;
+            stated = genes.len == 0 || str_equal(stated, at->species) ? at->species : STR("");
+            vec_push(&genes, at->allele.bases);
+        }
+    }
+    Species species = genes.len ? species_named(stated) : SPECIES_HUMAN;
+    if (species == N_SPECIES)
+        species = species_resemblance(genes.at, genes.len).nearest;
     vec_free(&genes);
     return species;
 }
@@ -338,19 +382,23 @@ static void add_built_in(Loader *loader, const char *needed)
     bool any = false, whole = choose_built_in(loader, needed, &any);
     if (!any)
         return;
-    const RecordFile *file = curator_built_in(&loader->curator, loader->set->species);
+    if (loader->set->species == N_SPECIES && whole)
+        loader->set->species = species_of_parents(loader);
+    if (loader->set->species == N_SPECIES)
+        loader->set->species = nearest_species(loader);
+    const RecordFile *file = records_built_in(loader->set->species);
     size_t filled[N_LOCI][N_SEGMENTS] = {0};
     bool used = false;
     for (size_t i = 0; i < file->records.len; i++) {
-        const Record *record = &file->records.at[i];
+        const AlleleRecord *record = &file->records.at[i];
         const Cover *cover = cover_of(loader, record->locus, record->segment);
         if (!cover->wanted)
             continue;
         Entry *entry = entry_for(loader, record->name);
         if (entry->file)
             continue;
-        entry->allele.built_in = used = true;
-        curate(&loader->curator, record, &loader->set->text, &entry->allele);
+        used = true;
+        entry->allele = curate(record, true, &loader->set->text).allele;
         keep_other_names(loader, entry, record);
         if (!whole) {
             entry->allele.filler = true;
@@ -428,8 +476,6 @@ static Germline *finish(Loader *loader, const char *needed)
 {
     Germline *set = loader->set;
     settle_loci(loader);
-    if (!loader->named)
-        set->species = nearest_species(loader);
     add_built_in(loader, loader->named && !*needed ? "VDJ" : needed);
     keep_genes_without_sequence(loader);
     for (size_t i = 0; i < loader->entries.len; i++) {
@@ -453,15 +499,24 @@ static Germline *finish(Loader *loader, const char *needed)
             notice("left out " STR_FORMAT ": it is in the genotype, but no file gives its sequence",
                    STR_ARGS(name));
     }
-    curator_free(&loader->curator);
+    dict_free(&loader->parents);
     dict_free(&loader->names);
     vec_free(&loader->entries);
     return set;
 }
 
+static Loader loader_new(void)
+{
+    Germline *set = xmalloc(1, sizeof *set);
+    *set = (Germline){.curated = xcalloc(thread_count(), sizeof(Arena)),
+                      .n_curated = thread_count(),
+                      .species = N_SPECIES};
+    return (Loader){set};
+}
+
 Germline *germline_load(TextList paths, const char *needed)
 {
-    Loader loader = {.set = xcalloc(1, sizeof(Germline))};
+    Loader loader = loader_new();
     add_paths(&loader, paths);
     return finish(&loader, needed);
 }
@@ -474,7 +529,7 @@ Germline *germline_read(TextList paths)
 
 Germline *germline_from_memory(const char *name, Str bytes, const char *needed)
 {
-    Loader loader = {.set = xcalloc(1, sizeof(Germline))};
+    Loader loader = loader_new();
     add_source(&loader, source_from_memory(name, bytes), name);
     return finish(&loader, needed);
 }

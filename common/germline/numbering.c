@@ -8,7 +8,7 @@
  *
  * IMGT adds a column for an inserted codon. Here the columns are fixed, so that the junction always
  * starts at column 310, and an inserted codon takes an empty position instead. */
-#include "germline/numbering.h"
+#include "germline/loader.h"
 
 #include "germline/anchors.h"
 #include "seq/allele.h"
@@ -17,6 +17,7 @@
 
 #include <limits.h>
 #include <math.h>
+#include <pthread.h>
 
 enum { POSITIONS = IMGT_FWR3_END / 3, RESIDUES = 22, STOP = 20, UNKNOWN = 21 };
 enum { CYS_23 = 22, TRP_41 = 40 }; /* as 0-based positions */
@@ -29,16 +30,28 @@ enum { CLASSES = 8 };
 
 #define IMPOSSIBLE (-1e9F)
 
-/* Log-odds in nats. Each was set so that IMGT's gapped human, mouse and macaque genes get their
- * gaps back, which tests/real/germline.bats holds them to. */
+/* Scores are log-odds in nats. Each value was set so that IMGT's gapped human, mouse and macaque
+ * genes get their gaps back, which tests/real/germline.bats holds them to. */
 static const struct {
     float stop, frameshift, insertion, late_start;
-    float least_v;         /* a V gene scores this much, */
+    float pooled_residues, own_residues; /* pseudocounts of equal shares, and of all loci's */
+    float pooled_steps, own_steps;       /* the same for gaps */
+    float of_class;                      /* share of a residue's chance that its class gives it */
+    float gap_goes_on, cdr_gap, framework_gap; /* prior chances that a position is empty */
+    float least_v;                             /* a V gene scores this much, */
     float least_distant_v; /* or this much if it has all its conserved residues */
 } SCORES = {.stop = -4,
             .frameshift = -12,
             .insertion = -9,
             .late_start = -4,
+            .pooled_residues = 30,
+            .own_residues = 10,
+            .pooled_steps = 4,
+            .own_steps = 2,
+            .of_class = 0.2F,
+            .gap_goes_on = 0.4F,
+            .cdr_gap = 0.2F,
+            .framework_gap = 0.02F,
             .least_v = 12,
             .least_distant_v = -8};
 
@@ -60,16 +73,17 @@ typedef struct {
     int position, offset; /* the last position numbered, and the bases used by then */
 } End;
 
-struct Numberer {
-    PositionScores counts[N_LOCI + 1]; /* the last pools all loci */
-    PositionScores profiles[N_LOCI];
-    bool ready[N_LOCI];
-    uint8_t residue_of_letter[128];
+/* Learnt from the built-in human genes when first needed. */
+static PositionScores profiles[N_LOCI];
+static uint8_t residue_of_letter[128];
+
+/* For one gene. */
+typedef struct {
     uint8_t residues[MAX_V_BASES + 1]; /* of the codon that ends before each offset */
     uint8_t trace[POSITIONS][STATES][MAX_V_BASES + 1];
-};
+} Viterbi;
 
-static void count_gene(const Numberer *numberer, Str gapped, PositionScores *counts)
+static void count_gene(Str gapped, PositionScores *counts)
 {
     State before = OCCUPIED;
     for (size_t position = strspn(gapped.at, ".") / 3;
@@ -78,33 +92,9 @@ static void count_gene(const Numberer *numberer, Str gapped, PositionScores *cou
         State state = is_gap(codon[1]) ? EMPTY : OCCUPIED;
         counts->steps[position][before][state]++;
         if (state == OCCUPIED)
-            counts->residues[position][numberer->residue_of_letter[(int)translate_codon(codon)]]++;
+            counts->residues[position][residue_of_letter[(int)translate_codon(codon)]]++;
         before = state;
     }
-}
-
-Numberer *numberer_new(const RecordFile *numbered)
-{
-    Numberer *numberer = xcalloc(1, sizeof *numberer);
-    for (size_t i = 0; i < RESIDUES; i++)
-        numberer->residue_of_letter[(int)RESIDUE_LETTERS[i]] = (uint8_t)i;
-    /* One allele of each gene, so that well-studied genes weigh no more than others. */
-    Str last_gene = {0};
-    for (size_t i = 0; i < numbered->records.len; i++) {
-        const Record *record = &numbered->records.at[i];
-        if (record->segment != 'V' || record->functionality != FUNCTION_F ||
-            str_equal(allele_gene(record->name), last_gene))
-            continue;
-        last_gene = allele_gene(record->name);
-        count_gene(numberer, record->sequence, &numberer->counts[record->locus]);
-        count_gene(numberer, record->sequence, &numberer->counts[N_LOCI]);
-    }
-    return numberer;
-}
-
-void numberer_free(Numberer *numberer)
-{
-    free(numberer);
 }
 
 /* Frequencies from counts, with `weight` pseudocounts spread as `prior` says. */
@@ -122,8 +112,8 @@ static void score_residues(const float *own, const float *pooled, float *scores)
     float frequencies[STOP], of_class[CLASSES] = {0}, class_size[CLASSES] = {0};
     for (size_t i = 0; i < STOP; i++)
         frequencies[i] = 1.0F / STOP;
-    smooth(pooled, STOP, 30, frequencies);
-    smooth(own, STOP, 10, frequencies);
+    smooth(pooled, STOP, SCORES.pooled_residues, frequencies);
+    smooth(own, STOP, SCORES.own_residues, frequencies);
     for (size_t i = 0; i < STOP; i++) {
         of_class[RESIDUE_CLASS[i] - '0'] += frequencies[i];
         class_size[RESIDUE_CLASS[i] - '0']++;
@@ -131,33 +121,52 @@ static void score_residues(const float *own, const float *pooled, float *scores)
     /* Other species keep a position's kind of residue more often than the residue. */
     for (size_t i = 0; i < STOP; i++) {
         int class = RESIDUE_CLASS[i] - '0';
-        scores[i] =
-            logf(STOP * (0.8F * frequencies[i] + 0.2F * of_class[class] / class_size[class]));
+        scores[i] = logf(STOP * ((1 - SCORES.of_class) * frequencies[i] +
+                                 SCORES.of_class * of_class[class] / class_size[class]));
     }
     scores[STOP] = SCORES.stop;
     scores[UNKNOWN] = 0;
 }
 
-static const PositionScores *profile_of(Numberer *numberer, Locus locus)
+static void score_positions(const PositionScores *own, const PositionScores *pooled,
+                            PositionScores *profile)
 {
-    PositionScores *profile = &numberer->profiles[locus];
-    if (numberer->ready[locus])
-        return profile;
-    numberer->ready[locus] = true;
-    const PositionScores *own = &numberer->counts[locus], *pooled = &numberer->counts[N_LOCI];
     for (int position = 0; position < POSITIONS; position++) {
         score_residues(own->residues[position], pooled->residues[position],
                        profile->residues[position]);
         for (State before = OCCUPIED; before < STATES; before++) {
-            float empty = before == EMPTY ? 0.4F : imgt_in_cdr(3 * (size_t)position) ? 0.2F : 0.02F;
+            float empty = before == EMPTY                     ? SCORES.gap_goes_on
+                          : imgt_in_cdr(3 * (size_t)position) ? SCORES.cdr_gap
+                                                              : SCORES.framework_gap;
             float steps[STATES] = {1 - empty, empty};
-            smooth(pooled->steps[position][before], STATES, 4, steps);
-            smooth(own->steps[position][before], STATES, 2, steps);
+            smooth(pooled->steps[position][before], STATES, SCORES.pooled_steps, steps);
+            smooth(own->steps[position][before], STATES, SCORES.own_steps, steps);
             for (State state = OCCUPIED; state < STATES; state++)
                 profile->steps[position][before][state] = logf(steps[state]);
         }
     }
-    return profile;
+}
+
+static void learn_profiles(void)
+{
+    for (size_t i = 0; i < RESIDUES; i++)
+        residue_of_letter[(int)RESIDUE_LETTERS[i]] = (uint8_t)i;
+    const RecordFile *numbered = records_built_in(SPECIES_HUMAN);
+    PositionScores *counts = xcalloc(N_LOCI + 1, sizeof *counts); /* the last pools all loci */
+    /* One allele of each gene, so that well-studied genes weigh no more than others. */
+    Str last_gene = {0};
+    for (size_t i = 0; i < numbered->records.len; i++) {
+        const AlleleRecord *record = &numbered->records.at[i];
+        if (record->segment != 'V' || record->functionality != FUNCTION_F ||
+            str_equal(allele_gene(record->name), last_gene))
+            continue;
+        last_gene = allele_gene(record->name);
+        count_gene(record->sequence, &counts[record->locus]);
+        count_gene(record->sequence, &counts[N_LOCI]);
+    }
+    for (Locus locus = 0; locus < N_LOCI; locus++)
+        score_positions(&counts[locus], &counts[N_LOCI], &profiles[locus]);
+    free(counts);
 }
 
 /* The scores of one position's cells, by state and by the bases used so far. */
@@ -167,12 +176,12 @@ typedef struct {
 
 /* Fills the cells [low, high] of a position. `before` must be valid from low - 3 on. An insertion
  * follows a cell of the same position, so it has a loop of its own, and each vectorises. */
-static void fill_position(Numberer *numberer, const PositionScores *profile, int position, int low,
+static void fill_position(Viterbi *viterbi, const PositionScores *profile, int position, int low,
                           int high, const Column *restrict before, Column *restrict here)
 {
     float steps[STATES][STATES];
     memcpy(steps, profile->steps[position], sizeof steps);
-    uint8_t(*restrict trace)[MAX_V_BASES + 1] = numberer->trace[position];
+    uint8_t(*restrict trace)[MAX_V_BASES + 1] = viterbi->trace[position];
     for (int used = low; used <= high; used++) {
         float opened = before->at[OCCUPIED][used] + steps[OCCUPIED][EMPTY];
         float extended = before->at[EMPTY][used] + steps[EMPTY][EMPTY];
@@ -185,7 +194,7 @@ static void fill_position(Numberer *numberer, const PositionScores *profile, int
     for (int used = low - 3 * MAX_INSERTED; used < low; used++)
         plain[used] = IMPOSSIBLE;
     for (int used = low; used <= high; used++)
-        residues[used] = profile->residues[position][numberer->residues[used]];
+        residues[used] = profile->residues[position][viterbi->residues[used]];
     /* A gene may have a leader before position 1, or lack its first positions. */
     float early_start = position == 0 ? 0 : SCORES.late_start,
           later_start = position == 0 ? 0 : IMPOSSIBLE;
@@ -220,7 +229,7 @@ static void clear_cells(Column *column, int low, int high)
         column->at[OCCUPIED][used] = column->at[EMPTY][used] = IMPOSSIBLE;
 }
 
-static End align_codons(Numberer *numberer, const PositionScores *profile, int length)
+static End align_codons(Viterbi *viterbi, const PositionScores *profile, int length)
 {
     /* The band: a V gene has at most 48 bases past its Cys and at least 255 in all, so its length
      * bounds the columns that it can leave empty and the leader that it can have. */
@@ -235,7 +244,7 @@ static End align_codons(Numberer *numberer, const PositionScores *profile, int l
         int low = MAX(column - most_empty, 0), high = MIN(column + most_leader, length);
         Column *here = &columns[position % 2];
         clear_cells(here, low - 6, MIN(low + 2, length));
-        fill_position(numberer, profile, position, low, high, &columns[1 - position % 2], here);
+        fill_position(viterbi, profile, position, low, high, &columns[1 - position % 2], here);
         /* It ends at the Cys, or where the bases run out. */
         for (int used = position == POSITIONS - 1 ? low : MAX(low, length - 2); used <= high;
              used++)
@@ -271,12 +280,12 @@ typedef struct {
     int first, end;
 } Slots;
 
-static void trace_back(const Numberer *numberer, End end, Slots *slots)
+static void trace_back(const Viterbi *viterbi, End end, Slots *slots)
 {
     slots->first = slots->end = (int)COUNT_OF(slots->at);
     int position = end.position, used = end.offset, way = 0;
     for (State state = OCCUPIED; !(way & FROM_START); position -= !(way & INSERTED)) {
-        way = numberer->trace[position][state][used];
+        way = viterbi->trace[position][state][used];
         slots->first--;
         slots->at[slots->first].position = position;
         slots->at[slots->first].bases = way & TAKEN_MASK;
@@ -320,10 +329,10 @@ static void make_room(Slots *slots)
 }
 
 /* Returns the number of bases before position 1. */
-static size_t write_gapped(const Numberer *numberer, End end, Str bases, Buf *gapped)
+static size_t write_gapped(const Viterbi *viterbi, End end, Str bases, Buf *gapped)
 {
     Slots slots;
-    trace_back(numberer, end, &slots);
+    trace_back(viterbi, end, &slots);
     make_room(&slots);
     gapped->len = 0;
     buf_fill(gapped, '.', 3 * (size_t)end.position + 3);
@@ -341,23 +350,24 @@ static size_t write_gapped(const Numberer *numberer, End end, Str bases, Buf *ga
     return used - partial;
 }
 
-bool number_v(Numberer *numberer, Str bases, Locus locus, Buf *gapped, Numbering *found)
+bool number_v(Str bases, Locus locus, Buf *gapped, Numbering *found)
 {
-    if (bases.len > MAX_V_BASES)
-        return false;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, learn_profiles);
+    Viterbi *viterbi = xmalloc(1, sizeof *viterbi);
     for (size_t used = 3; used <= bases.len; used++)
-        numberer->residues[used] =
-            numberer->residue_of_letter[(int)translate_codon(bases.at + used - 3)];
+        viterbi->residues[used] = residue_of_letter[(int)translate_codon(bases.at + used - 3)];
     float best = SCORES.least_distant_v;
     for (Locus tried = 0; tried < N_LOCI; tried++) {
         if (locus != LOCUS_ANY && tried != locus)
             continue;
-        End end = align_codons(numberer, profile_of(numberer, tried), (int)bases.len);
+        End end = align_codons(viterbi, &profiles[tried], (int)bases.len);
         if (end.score > best) {
             best = end.score;
-            *found = (Numbering){tried, write_gapped(numberer, end, bases, gapped)};
+            *found = (Numbering){tried, write_gapped(viterbi, end, bases, gapped)};
         }
     }
+    free(viterbi);
     return best > SCORES.least_v ||
            (best > SCORES.least_distant_v && v_landmarks(buf_view(gapped)).found == V_LANDMARKS);
 }

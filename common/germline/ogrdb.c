@@ -1,6 +1,6 @@
 #include "germline/ogrdb.h"
 
-#include "germline/records.h"
+#include "germline/loader.h"
 
 #include <curl/curl.h>
 #include <jansson.h>
@@ -58,11 +58,9 @@ void ogrdb_close(Ogrdb *ogrdb)
     free(ogrdb);
 }
 
-/* Empty unless the member is a string. Control characters become spaces. */
 static Str keep_member(Ogrdb *ogrdb, const json_t *object, const char *key)
 {
-    const char *text = json_string_value(json_object_get(object, key));
-    return keep_printable(&ogrdb->text, str_of(text ? text : ""));
+    return keep_printable(&ogrdb->text, json_member(object, key));
 }
 
 /* Gets ROOT/germline/`path``id``ending` into ogrdb->body. False if `may_lack` and the service says

@@ -1,13 +1,13 @@
 /* Germline records from FASTA, tables and the AIRR Community's GermlineSet JSON. */
-#include "germline/records.h"
+#include "germline/loader.h"
 
-#include "base/buf.h"
 #include "base/dict.h"
 #include "io/dialect/calls.h"
 #include "io/table/table.h"
 #include "seq/allele.h"
 
 #include <jansson.h>
+#include <pthread.h>
 
 enum { ASC_VERSION = 1 };
 
@@ -59,12 +59,13 @@ Str keep_printable(Arena *arena, Str text)
 }
 
 /* Keeps a copy, and takes from the name a locus and segment left unstated. */
-static void records_add(RecordFile *file, Record record)
+static void records_add(RecordFile *file, AlleleRecord record)
 {
     if (file->records.len == MAX_GERMLINE_RECORDS)
         fail_at(file->name, record.line, "more than %d alleles; is it a germline set?",
                 MAX_GERMLINE_RECORDS);
-    Str *texts[] = {&record.name, &record.sequence, &record.asc_name, &record.aliases};
+    Str *texts[] = {&record.name, &record.sequence, &record.asc_name, &record.aliases,
+                    &record.parent};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = str_keep(&file->text, str_trim(*texts[i]));
     if (record.species.len)
@@ -109,7 +110,7 @@ static bool is_latin_name(Str text)
 
 /* Cell Ranger's regions.fa: "12|IGHV1-2 ENST00000390594|IGHV1-2|L-REGION+V-REGION|IG|IGH|None|00".
  * False for an untranslated region, which is no gene. */
-static bool read_cell_ranger_title(RecordFile *file, const Str *fields, Record *record)
+static bool read_cell_ranger_title(RecordFile *file, const Str *fields, AlleleRecord *record)
 {
     Str allele = str_trim(fields[RANGER_ALLELE]);
     Buf name = {0};
@@ -122,7 +123,7 @@ static bool read_cell_ranger_title(RecordFile *file, const Str *fields, Record *
 }
 
 /* False if the record is no gene. */
-static bool read_title(RecordFile *file, Str title, Record *record)
+static bool read_title(RecordFile *file, Str title, AlleleRecord *record)
 {
     Str fields[RANGER_FIELDS];
     size_t count = 0;
@@ -163,9 +164,9 @@ static bool read_title(RecordFile *file, Str title, Record *record)
 static void settle_barred_names(RecordFile *file)
 {
     Dict names = {0};
-    VEC(const Record *) first = {0}; /* by name; NULL once another sequence has it */
+    VEC(const AlleleRecord *) first = {0}; /* by name; NULL once another sequence has it */
     for (size_t i = 0; i < file->records.len; i++) {
-        const Record *record = &file->records.at[i];
+        const AlleleRecord *record = &file->records.at[i];
         if (record->barred_word.len == 0)
             continue;
         uint32_t number = dict_add(&names, record->name);
@@ -177,7 +178,7 @@ static void settle_barred_names(RecordFile *file)
     }
     Buf as_call = {0};
     for (size_t i = 0; i < file->records.len; i++) {
-        Record *record = &file->records.at[i];
+        AlleleRecord *record = &file->records.at[i];
         if (record->barred_word.len && !first.at[dict_find(&names, record->name)])
             record->name = record->barred_word;
         if (record->name.len == 0 || !str_equal(record->name, record->barred_word))
@@ -211,22 +212,24 @@ static void read_table(RecordFile *file, Str bytes)
     Dict releases = {0};
     Buf text = {0};
     file->genotype = verdict != NO_COLUMN;
-    file->novel = table_find(table, "parent") != NO_COLUMN;
+    int parent = table_find(table, "parent");
+    file->novel = parent != NO_COLUMN;
 
     for (const Row *row; (row = table_next(table));) {
         int64_t number;
         if (row_integer(row, version, &number) && number > ASC_VERSION)
             row_fail(row, "this ASC table is from a newer igsieve; upgrade to read it");
-        Record record = {.name = row_text(row, name),
-                         .sequence = row_text(row, sequence),
-                         .asc_name = row_text(row, asc_name),
-                         .species = row_text(row, species),
-                         .aliases = row_text(row, aliases),
-                         .locus = locus_of(row_text(row, locus)),
-                         .segment = segment_of_label(row_text(row, segment)),
-                         .functionality = parse_functionality(row_text(row, functionality)),
-                         .anchor = NO_ANCHOR,
-                         .line = row_line(row)};
+        AlleleRecord record = {.name = row_text(row, name),
+                               .sequence = row_text(row, sequence),
+                               .asc_name = row_text(row, asc_name),
+                               .parent = row_text(row, parent),
+                               .species = row_text(row, species),
+                               .aliases = row_text(row, aliases),
+                               .locus = locus_of(row_text(row, locus)),
+                               .segment = segment_of_label(row_text(row, segment)),
+                               .functionality = parse_functionality(row_text(row, functionality)),
+                               .anchor = NO_ANCHOR,
+                               .line = row_line(row)};
         if (!read_title(file, row_title(row), &record))
             continue;
         bool carried;
@@ -256,8 +259,7 @@ static void read_table(RecordFile *file, Str bytes)
     table_close(table);
 }
 
-/* Empty unless the member is a string. */
-static Str member(const json_t *object, const char *key)
+Str json_member(const json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));
     return str_of(text ? text : "");
@@ -269,11 +271,12 @@ static Str best_sequence(const json_t *allele)
     const json_t *delineations = json_object_get(allele, "v_gene_delineations");
     for (size_t i = 0; i < json_array_size(delineations); i++) {
         const json_t *delineation = json_array_get(delineations, i);
-        Str aligned = member(delineation, "aligned_sequence");
-        if (aligned.len && str_equal_nocase(member(delineation, "delineation_scheme"), STR("IMGT")))
+        Str aligned = json_member(delineation, "aligned_sequence");
+        if (aligned.len &&
+            str_equal_nocase(json_member(delineation, "delineation_scheme"), STR("IMGT")))
             return aligned;
     }
-    return member(allele, "coding_sequence");
+    return json_member(allele, "coding_sequence");
 }
 
 static void append_names(const json_t *names, Buf *joined)
@@ -288,15 +291,15 @@ static void read_allele(RecordFile *file, const json_t *allele)
     Buf aliases = {0};
     append_names(json_object_get(allele, "aliases"), &aliases);
     append_names(json_object_get(allele, "paralogs"), &aliases);
-    Record record = {.name = member(allele, "label"),
-                     .sequence = best_sequence(allele),
-                     .species = member(json_object_get(allele, "species"), "label"),
-                     .aliases = keep_printable(&file->text, buf_view(&aliases)),
-                     .locus = locus_of(member(allele, "locus")),
-                     .segment = segment_of_label(member(allele, "sequence_type")),
-                     .anchor = NO_ANCHOR};
+    AlleleRecord record = {.name = json_member(allele, "label"),
+                           .sequence = best_sequence(allele),
+                           .species = json_member(json_object_get(allele, "species"), "label"),
+                           .aliases = keep_printable(&file->text, buf_view(&aliases)),
+                           .locus = locus_of(json_member(allele, "locus")),
+                           .segment = segment_of_label(json_member(allele, "sequence_type")),
+                           .anchor = NO_ANCHOR};
     if (record.name.len == 0)
-        record.name = member(allele, "allele_description_id");
+        record.name = json_member(allele, "allele_description_id");
     /* Both count in `sequence`, which may start before the coding sequence. */
     json_int_t cdr3_end = json_integer_value(json_object_get(allele, "j_cdr3_end"));
     json_int_t start = MAX(json_integer_value(json_object_get(allele, "gene_start")), 1);
@@ -318,8 +321,8 @@ static void read_set(RecordFile *file, const json_t *set, Buf *release)
     for (size_t i = 0; i < json_array_size(alleles); i++)
         read_allele(file, json_array_get(alleles, i));
 
-    Str species = member(json_object_get(set, "species"), "label");
-    Str name = member(set, "germline_set_name"), date = member(set, "release_date");
+    Str species = json_member(json_object_get(set, "species"), "label");
+    Str name = json_member(set, "germline_set_name"), date = json_member(set, "release_date");
     const json_t *version = json_object_get(set, "release_version");
     buf_printf(release, "%sGermlineSet " STR_FORMAT " " STR_FORMAT, release->len ? "; " : "",
                STR_ARGS(species), STR_ARGS(name));
@@ -367,16 +370,22 @@ RecordFile records_parse(const char *name, Str bytes)
     return file;
 }
 
-RecordFile records_built_in(Species species)
+const RecordFile *records_built_in(Species species)
 {
-    BuiltInSet set = built_in_set(species);
-    RecordFile file = records_parse(set.title, set.table);
-    file.release = str_of(set.release);
-    return file;
+    static RecordFile files[N_SPECIES];
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    if (!files[species].name) {
+        BuiltInSet set = built_in_set(species);
+        files[species] = records_parse(set.title, set.table);
+        files[species].release = str_of(set.release);
+    }
+    pthread_mutex_unlock(&lock);
+    return &files[species];
 }
 
 /* IMGT files the alleles of wild mice, such as Mus spretus, with those of the house mouse. */
-Str species_of_record(const Record *record)
+Str species_of_record(const AlleleRecord *record)
 {
     return str_starts_with(record->species, "Mus ") ? STR("Mus musculus") : record->species;
 }

@@ -69,8 +69,8 @@ static void find_incomplete(Germline *set)
 void germline_index(Germline *set)
 {
     size_t count = set->alleles.len;
-    set->listed = xmalloc(count + 1, sizeof(const Allele *));
-    set->sorted = xmalloc(count + 1, sizeof(const Allele *));
+    set->listed = xmalloc(count, sizeof(const Allele *));
+    set->sorted = xmalloc(count, sizeof(const Allele *));
     for (size_t i = 0; i < count; i++) {
         Allele *allele = &set->alleles.at[i];
         allele->index = (uint32_t)i;
@@ -101,6 +101,9 @@ void germline_free(Germline *set)
         return;
     vec_free(&set->alleles);
     arena_free(&set->text);
+    for (size_t i = 0; i < set->n_curated; i++)
+        arena_free(&set->curated[i]);
+    free(set->curated);
     buf_free(&set->origin);
     free(set->listed);
     free(set->sorted);
@@ -154,9 +157,20 @@ Str germline_release(const Germline *set)
     return set->version;
 }
 
+Resemblance germline_resemblance(const Germline *set)
+{
+    AlleleList v = germline_select(set, 'V', LOCUS_ANY);
+    Str *genes = xmalloc(v.len, sizeof *genes);
+    for (size_t i = 0; i < v.len; i++)
+        genes[i] = v.at[i]->bases;
+    Resemblance found = species_resemblance(genes, v.len);
+    free(genes);
+    return found;
+}
+
 Species germline_species(const Germline *set)
 {
-    return set->species;
+    return set->species < N_SPECIES ? set->species : germline_resemblance(set).nearest;
 }
 
 double allele_agreement(const Allele *v, Str germline_alignment)

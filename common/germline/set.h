@@ -21,9 +21,10 @@ typedef struct {
 
 struct Germline {
     VEC(Allele) alleles;
-    Arena text;
+    Arena text, *curated; /* the latter by thread */
+    size_t n_curated;
     Buf origin;
-    Species species;
+    Species species;             /* N_SPECIES unless named, or found in order to fill a segment */
     Str stated_species, version; /* as the files give them, or empty */
     /* Made by germline_index(). */
     const Allele **listed, **sorted;
@@ -33,5 +34,6 @@ struct Germline {
 
 /* Once the alleles are all there. */
 void germline_index(Germline *set);
+Resemblance germline_resemblance(const Germline *set); /* of its V genes */
 
 #endif

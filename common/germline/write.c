@@ -45,14 +45,10 @@ static json_t *checked(json_t *value)
 static Str latin_name_of(const Germline *set)
 {
     AlleleList v = germline_select(set, 'V', LOCUS_ANY);
-    Str *genes = xmalloc(v.len + 1, sizeof *genes);
     size_t novel = 0;
-    for (size_t i = 0; i < v.len; i++) {
-        genes[i] = v.at[i]->bases;
+    for (size_t i = 0; i < v.len; i++)
         novel += v.at[i]->novel;
-    }
-    Resemblance found = species_resemblance(genes, v.len);
-    free(genes);
+    Resemblance found = germline_resemblance(set);
     if (found.shares[found.nearest] > OWN_SPECIES_SHARE)
         return str_of(built_in_set(found.nearest).latin);
     return 2 * novel > v.len ? STR("") : set->stated_species;

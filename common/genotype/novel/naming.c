@@ -3,6 +3,7 @@
 #include "genotype/mixture/consensus.h"
 #include "genotype/parameters.h"
 #include "germline/anchors.h"
+#include "germline/loader.h"
 #include "seq/allele.h"
 #include "seq/codons.h"
 
@@ -82,12 +83,13 @@ static void name_by_sequence(const Mixture *mixture, const MixtureAllele *allele
 /* The germline loader numbers a V, and finds a J's anchor. False if that is not the reads' anchor.
  */
 static bool number_anew(const Mixture *mixture, const MixtureAllele *allele, Str bases,
-                        Curator *curator, Arena *arena, NovelAllele *novel)
+                        Arena *arena, NovelAllele *novel)
 {
-    Record record = {novel->name, bases, .locus = mixture->locus,
-                     .segment = SEGMENT_LETTERS[mixture->segment], .anchor = NO_ANCHOR};
-    Allele numbered = {0};
-    if (curate(curator, &record, arena, &numbered) || numbered.anchor == NO_ANCHOR)
+    AlleleRecord record = {novel->name, bases, .locus = mixture->locus,
+                           .segment = SEGMENT_LETTERS[mixture->segment], .anchor = NO_ANCHOR};
+    Curated curated = curate(&record, false, arena);
+    Allele numbered = curated.allele;
+    if (curated.fault || numbered.anchor == NO_ANCHOR)
         return false;
     size_t tail = allele->end - BODY_END, anchor = (size_t)numbered.anchor;
     char in_columns[PACKED_BASES];
@@ -98,8 +100,8 @@ static bool number_anew(const Mixture *mixture, const MixtureAllele *allele, Str
     return tail == (mixture->segment == SEGMENT_V ? numbered.bases.len - anchor : anchor);
 }
 
-bool describe_novel(const Mixture *mixture, const MixtureAllele *allele, Curator *curator,
-                    Arena *arena, NovelAllele *novel)
+bool describe_novel(const Mixture *mixture, const MixtureAllele *allele, Arena *arena,
+                    NovelAllele *novel)
 {
     const MixtureAllele *nearest = choose_parent(mixture, allele);
     const Allele *parent = mixture->panel->alleles.at[nearest->known].known;
@@ -131,5 +133,5 @@ bool describe_novel(const Mixture *mixture, const MixtureAllele *allele, Curator
     novel->needs_alignment = !few || mixture->segment == SEGMENT_J;
     buf_free(&gapped);
     buf_free(&name);
-    return few || (only_acgt(bases) && number_anew(mixture, allele, bases, curator, arena, novel));
+    return few || (only_acgt(bases) && number_anew(mixture, allele, bases, arena, novel));
 }

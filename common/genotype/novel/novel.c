@@ -59,7 +59,7 @@ static bool completes_record(const Mixture *mixture, const MixtureAllele *allele
 }
 
 static void list_novel(const Discovery *discovery, const Mixture *mixture,
-                       const MutationModel *model, Curator *curator, Novelties *found)
+                       const MutationModel *model, Novelties *found)
 {
     const MixtureAllele *alleles = mixture->alleles.at;
     for (const MixtureAllele *allele = alleles; allele < alleles + mixture->alleles.len; allele++) {
@@ -67,7 +67,7 @@ static void list_novel(const Discovery *discovery, const Mixture *mixture,
             (is_known(allele) && !completes_record(mixture, allele, discovery->min_clones)))
             continue;
         NovelAllele novel = {.locus = mixture->locus, .segment = mixture->segment};
-        if (!describe_novel(mixture, allele, curator, &found->text, &novel))
+        if (!describe_novel(mixture, allele, &found->text, &novel))
             continue;
         count_support(mixture, allele, &novel);
         vec_push(&found->alleles, novel);
@@ -102,7 +102,6 @@ static void search_group(void *context, size_t item, size_t worker)
     const Discovery *discovery = context;
     const Group *group = &discovery->repertoire->groups.at[item];
     Novelties *found = &discovery->results[item];
-    Curator curator = {0};
     Store store = NEW_STORE((uint32_t)store_sets(&discovery->repertoire->store));
     size_t primer_end = 0;
     for (Locus locus = 0; locus < N_LOCI; locus++) {
@@ -116,11 +115,10 @@ static void search_group(void *context, size_t item, size_t worker)
         settle_ends(&search);
         primer_end = MAX(primer_end, search.primer_end);
         report_search(&search, group->key);
-        list_novel(discovery, &search.v, &search.model, &curator, found);
-        list_novel(discovery, &search.j, &search.model, &curator, found);
+        list_novel(discovery, &search.v, &search.model, found);
+        list_novel(discovery, &search.j, &search.model, found);
         search_free(&search);
     }
-    curator_free(&curator);
     store_free(&store);
     sort_items(found->alleles.at, found->alleles.len, sizeof *found->alleles.at, by_name);
     report_primer(group->key, primer_end);
