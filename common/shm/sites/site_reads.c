@@ -384,14 +384,17 @@ static void finish(void *context, void *own)
     buf_free(&worker->drawn);
 }
 
-/* One allele's sites at which parents have another 5-mer than the germline. */
+/* A site at which parents have another 5-mer than the germline. */
 typedef struct {
-    Dict keys; /* column x TARGETING_CONTEXTS + the parent's context */
-    VEC(struct ParentSite {
-        uint32_t key;
-        uint32_t position;
-        BaseTally tally;
-    }) sites;
+    uint32_t key; /* its column x TARGETING_CONTEXTS + that 5-mer */
+    uint32_t position;
+    BaseTally tally;
+} ParentSite;
+
+/* One allele's. */
+typedef struct {
+    uint32_t *numbers; /* by key: 1 + the site's, or 0 */
+    VEC(ParentSite) sites;
 } ParentSites;
 
 /* A germline's sites, which are its letters other than gaps. */
@@ -416,11 +419,12 @@ static void count_parent_sites(CountedRead *read, const ParentChange *changes,
             for (size_t k = i; k < read->changes && sites->of_column[changes[k].column] <= site + 2;
                  k++)
                 bases[sites->of_column[changes[k].column] + 2 - site] = changes[k].base;
-            uint64_t key = column * TARGETING_CONTEXTS + fivemer_around(bases + 2);
-            uint32_t number = dict_add(&changed->keys, (Str){(const char *)&key, sizeof key});
-            if (number == changed->sites.len)
-                vec_push(&changed->sites, (struct ParentSite){(uint32_t)key});
-            struct ParentSite *its = &changed->sites.at[number];
+            uint32_t key = (uint32_t)(column * TARGETING_CONTEXTS + fivemer_around(bases + 2));
+            if (changed->numbers[key] == 0) {
+                vec_push(&changed->sites, (ParentSite){key});
+                changed->numbers[key] = (uint32_t)changed->sites.len;
+            }
+            ParentSite *its = &changed->sites.at[changed->numbers[key] - 1];
             its->position = MAX(its->position, (uint32_t)site + 1);
             tally_base(&its->tally, read, column);
             make_unread(read, column);
@@ -446,9 +450,8 @@ static bool add_tally(SiteCount *count, const BaseTally *tally)
     return count->coverage + count->partial_coverage > 0 && centre != BASE_OTHER;
 }
 
-/* Plain counts of trees have thousands of germlines, the parents, with most sites in common. So
- * that they take little room, `seen`, if there is one, numbers the rows, and each site is summed at
- * once. */
+/* An allele may have thousands of germlines, as the parents in plain counts of trees are. Unless
+ * there are subjects, `seen` numbers the rows, and each site is summed at once. */
 static void add_germline_sites(SiteCount blank, const GermlineSites *sites,
                                const BaseTally *tallies, Dict *seen, SiteList *rows)
 {
@@ -457,14 +460,10 @@ static void add_germline_sites(SiteCount blank, const GermlineSites *sites,
                            .subject = blank.subject};
         if (!add_tally(&count, &tallies[sites->at[i].imgt_position - 1]))
             continue;
-        size_t row =
-            seen ? dict_add(seen, shm_site_key(&sites->at[i], (char[SHM_SITE_KEY]){0})) : rows->len;
-        if (row == rows->len) {
+        if (seen)
+            sum_site(rows, seen, &count);
+        else
             vec_push(rows, count);
-        } else {
-            site_add_counts(&rows->at[row], &count);
-            rows->at[row].position = MAX(rows->at[row].position, count.position);
-        }
     }
 }
 
@@ -478,7 +477,8 @@ static void rows_of_allele(const void *source, size_t allele, SiteList *rows)
     SiteCount blank = {.allele = name.at,
                        job->names.keys.at[dict_find(&job->names, allele_family(name))].at};
     Dict seen = {0};
-    ParentSites changed = {0};
+    ParentSites changed = {
+        xcalloc(job->changes.len ? COLUMNS * TARGETING_CONTEXTS : 1, sizeof(uint32_t))};
     for (size_t k = germlines->starts[allele]; k < germlines->starts[allele + 1]; k++) {
         uint32_t number = germlines->items[k];
         const GermlineReads *its = &job->by_germline.at[number];
@@ -499,12 +499,12 @@ static void rows_of_allele(const void *source, size_t allele, SiteList *rows)
             count_read(&read, tallies);
         }
         blank.subject = its->subject;
-        add_germline_sites(blank, &sites, tallies, job->screens ? NULL : &seen, rows);
+        add_germline_sites(blank, &sites, tallies,
+                           job->screens && job->subject != NO_COLUMN ? NULL : &seen, rows);
     }
-    /* These are summed over subjects: an inherited base shows on the trunks, in the germline's row.
-     */
+    /* These need no subject: an inherited base shows on the trunks, in the germline's row. */
     for (size_t i = 0; i < changed.sites.len; i++) {
-        const struct ParentSite *site = &changed.sites.at[i];
+        const ParentSite *site = &changed.sites.at[i];
         SiteCount count = {shm_site_of_fivemer(site->key % TARGETING_CONTEXTS), blank.allele,
                            blank.family, site->position};
         count.site.imgt_position = (uint16_t)(site->key / TARGETING_CONTEXTS + 1);
@@ -512,7 +512,7 @@ static void rows_of_allele(const void *source, size_t allele, SiteList *rows)
             vec_push(rows, count);
     }
     dict_free(&seen);
-    dict_free(&changed.keys);
+    free(changed.numbers);
     vec_free(&changed.sites);
 }
 
@@ -543,7 +543,6 @@ static void say_what_was_kept(const SiteCounter *job)
             "%llu reads have no clone_id, so one was kept for each V allele, J gene and junction "
             "length (without a junction, each distinct read); clonecall would keep more",
             (Count)totals.without_clone);
-
     notice("of %llu reads, kept %s: %llu%s at all sites and %llu for silent changes only",
            (Count)totals.rows,
            totals.edges             ? "each edge with a mutation"

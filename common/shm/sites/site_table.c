@@ -35,6 +35,20 @@ void site_add_counts(SiteCount *sum, const SiteCount *part)
         sum->counts[i] += part->counts[i];
 }
 
+void sum_site(SiteList *rows, Dict *seen, const SiteCount *count)
+{
+    char key[SHM_SITE_KEY + sizeof count->allele];
+    shm_site_key(&count->site, key);
+    memcpy(key + SHM_SITE_KEY, &count->allele, sizeof count->allele);
+    size_t row = dict_add(seen, (Str){key, sizeof key});
+    if (row == rows->len) {
+        vec_push(rows, *count);
+    } else {
+        site_add_counts(&rows->at[row], count);
+        rows->at[row].position = MAX(rows->at[row].position, count->position);
+    }
+}
+
 int site_kmer_column(Table *table)
 {
     for (int width = SHM_CONTEXT; width >= 5; width -= 2) {
@@ -81,7 +95,7 @@ static SiteColumns find_columns(Table *table, bool by_subject)
     return columns;
 }
 
-static void add_checked(SiteTable *sites, const Row *row, const SiteCount *count)
+static void check_counts(const Row *row, const SiteCount *count)
 {
     for (const double *value = count->counts; value < count->counts + SITE_COUNTS; value++)
         if ((*value != 0 && *value < LEAST_COUNT) || *value > LARGEST_COUNT)
@@ -95,7 +109,6 @@ static void add_checked(SiteTable *sites, const Row *row, const SiteCount *count
         row_fail(row, "the site has more mutations than its coverage");
     if (count->silent_coverage > count->coverage || count->silent_mutations > site_mutations(count))
         row_fail(row, "silent_coverage and silent_mutations must be parts of the site's counts");
-    vec_push(&sites->rows, *count);
 }
 
 static void add_subjects(SiteTable *sites, const Row *row, Str text, SiteCount count)
@@ -111,13 +124,16 @@ static void add_subjects(SiteTable *sites, const Row *row, Str text, SiteCount c
         if (!whole || part.len)
             row_fail(row, SUBJECT_COUNTS " is damaged; run mutsites on the reads again");
         count.subject = (uint32_t)subject;
-        add_checked(sites, row, &count);
+        check_counts(row, &count);
+        vec_push(&sites->rows, count);
     }
 }
 
 void site_table_read(SiteTable *sites, Table *table, bool by_subject)
 {
     SiteColumns columns = find_columns(table, by_subject);
+    SiteList parents = {0};
+    Dict seen = {0};
     for (const Row *row; (row = table_next(table));) {
         Str kmer = row_text(row, columns.kmer);
         const char *fault = site_kmer_fault(kmer);
@@ -136,11 +152,19 @@ void site_table_read(SiteTable *sites, Table *table, bool by_subject)
         Str subjects = row_text(row, columns.subjects);
         for (size_t i = 0; i < SITE_COUNTS && subjects.len == 0; i++)
             row_real(row, columns.counts[i], &count.counts[i]); /* an empty one stays 0 */
+        check_counts(row, &count);
         if (subjects.len)
             add_subjects(sites, row, subjects, count);
+        else if (by_subject && kmer.len > 5 && count.site.imgt_position &&
+                 shm_site_is_fivemer(&count.site))
+            sum_site(&parents, &seen, &count);
         else
-            add_checked(sites, row, &count);
+            vec_push(&sites->rows, count);
     }
+    dict_free(&seen);
+    for (size_t i = 0; i < parents.len; i++)
+        vec_push(&sites->rows, parents.at[i]);
+    vec_free(&parents);
 }
 
 void site_table_free(SiteTable *sites)

@@ -42,6 +42,8 @@ static inline double site_mutations(const SiteCount *count)
 }
 
 void site_add_counts(SiteCount *sum, const SiteCount *part);
+/* Adds to the row of the same allele and site, or else appends one. `seen` numbers all the rows. */
+void sum_site(SiteList *rows, Dict *seen, const SiteCount *count);
 
 /* The column kmer21, kmer19, ... kmer5 or kmer; NO_COLUMN if there is none. */
 int site_kmer_column(Table *table);
@@ -51,7 +53,8 @@ const char *site_kmer_fault(Str kmer);
 const char *keep_name(Dict *names, Str name); /* the single copy */
 /* The column in which mutsites keeps each subject's counts, before any were left out. */
 #define SUBJECT_COUNTS "subject_counts"
-/* With `by_subject`, a row that has SUBJECT_COUNTS gives those, and not its own counts. */
+/* With `by_subject`, a row that has SUBJECT_COUNTS gives those, and not its own counts. The rows of
+ * parents in trees, which are most of a table, are summed as they come. */
 void site_table_read(SiteTable *sites, Table *table, bool by_subject);
 void site_table_free(SiteTable *sites);
 
