@@ -24,9 +24,9 @@ static const struct {
     int least_run, columns_after, group_mismatches;                                 /* bases */
     double spread_below, spread_above;                                              /* bases */
     int good_phred;
-    double primer_shape, gene_shape, start_mutates, edge_odds, primers_follow; /* ratios */
-    double pool_share, pool_excess;                                            /* of reads; ratio */
-    double cut_chance, cut_in_gene, doubt_chance;                              /* chances */
+    double primer_shape, gene_shape, start_mutates, edge_odds; /* ratios */
+    double pool_share, pool_excess;                            /* of reads; ratio */
+    double cut_chance, cut_in_gene, doubt_chance;              /* chances */
     double primer_score, raw_primer_score;
 
     /* Molecules */
@@ -121,8 +121,6 @@ static const struct {
     .start_mutates = 0.25,
     /* A gene that begins just there is likelier by design than by chance. Chosen. */
     .edge_odds = 300,
-    /* That primers which start alike differ further in, where their genes do. Chosen. */
-    .primers_follow = 0.25,
     /* Reads with a third or later version of their allele's start, and how many times as many as
      * further in. A real pool of primers gave 0.45 and 7. */
     .pool_share = 0.2,

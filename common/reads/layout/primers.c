@@ -36,7 +36,6 @@ typedef struct {
     double with_allele; /* there, or in a constant gene */
     double stray;       /* neither in the set nor their allele's */
     double overwritten; /* the top base, against their allele's */
-    double following;   /* their allele's base, against the top one */
     double edges;       /* reads that begin to match a gene here */
     double mutability;
 } PrimerColumn;
@@ -149,7 +148,6 @@ static void count_column(const PrimerGroup *group, int number, PrimerColumn *col
             column->stray += !shared && base != allele ? count : 0;
             column->overwritten +=
                 base == column->top && base != allele && allele != BASE_OTHER ? count : 0;
-            column->following += base != column->top && base == allele ? count : 0;
         }
     }
 }
@@ -267,10 +265,6 @@ static Oligo group_primer(const PrimerGroup *group, GeneVariation variation)
     for (size_t length = 1; length <= READS.most_primer; length++) {
         const PrimerColumn *last = &group->columns[length - 1], *next = last + 1;
         score += column_score(last, variation);
-        /* Reads that follow their own alleles are past the primer, unless it is so early that the
-         * group may hold two primers. */
-        if (length > READS.usual_primer && is_common(last->following, last))
-            score += log(READS.primers_follow);
         /* A primer that is foreign to the genes ends where they begin, unless it overwrites them.
          */
         bool at_edge = 2 * next->edges > (double)group->reads.len &&
