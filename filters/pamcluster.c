@@ -15,16 +15,12 @@ static const Program PROGRAM = {"pamcluster", "[FILE...]",
 
 static const char *const ADDED[] = {"cluster", "medoid", "medoid_distance", NULL};
 
-/* With few columns and few passes, computing a distance again costs less than fresh memory. */
-enum { CACHE_BYTES = 256 << 20, CACHE_FROM_COLUMNS_TIMES_CLUSTERS = 100 };
-
 static _Atomic size_t small_groups;
 
 static void solve(const Points *points, void *members)
 {
     small_groups += points->count < (size_t)clusters;
-    bool cache = points->dimensions * (size_t)clusters >= CACHE_FROM_COLUMNS_TIMES_CLUSTERS;
-    pam_cluster(points, (size_t)clusters, cache ? CACHE_BYTES : 0, members);
+    pam_cluster(points, (size_t)clusters, members);
 }
 
 static void cells(const void *result, bool first, Buf *out)

@@ -2,20 +2,18 @@
 
 #include "stats/points.h"
 
-#include <string.h>
-
 /* A cell is one body if half its diagonal is below this share of its distance. */
 static const float OPENING = 0.45F;
 /* 1 / (1 + d^2) is flat near 0, so this much is added to each squared distance in that test. */
 static const float SOFTENING = 0.25F;
 
 /* Cells are in preorder, so a cell's first child follows it. */
-typedef struct Cell {
+typedef struct PlaneCell {
     Body body;
     float reach;          /* it must be opened for points within this squared distance */
     uint32_t span, first; /* the cells of its subtree; its first point */
     Place low, high;
-} Cell;
+} PlaneCell;
 
 PlaneTree plane_tree_new(size_t count)
 {
@@ -23,9 +21,10 @@ PlaneTree plane_tree_new(size_t count)
     PlaneTree tree = {count,
                       n_leaves,
                       xmalloc(count, sizeof(uint32_t)),
-                      xcalloc(n_leaves * LEAF_POINTS, sizeof(Body)),
-                      xmalloc(2 * n_leaves, sizeof(Cell)),
-                      xmalloc(n_leaves, sizeof(Cell *))};
+                      xcalloc(n_leaves * (LEAF_POINTS + 2), sizeof(Body)),
+                      xmalloc(2 * n_leaves, sizeof(PlaneCell)),
+                      xmalloc(n_leaves, sizeof(PlaneCell *)),
+                      xcalloc(n_leaves, sizeof *tree.lists)};
     for (size_t i = 0; i < count; i++)
         tree.order[i] = (uint32_t)i;
     return tree;
@@ -34,33 +33,37 @@ PlaneTree plane_tree_new(size_t count)
 void plane_tree_free(PlaneTree *tree)
 {
     free(tree->order);
-    free(tree->points);
+    for (size_t leaf = 0; leaf < tree->n_leaves; leaf++)
+        vec_free(&tree->lists[leaf]);
+    free(tree->lists);
+    free(tree->bodies);
     free(tree->cells);
     free(tree->leaves);
 }
 
-static void widen(Cell *cell, Place low, Place high)
+static void widen(PlaneCell *cell, Place low, Place high)
 {
     cell->low = (Place){MIN(cell->low.x, low.x), MIN(cell->low.y, low.y)};
     cell->high = (Place){MAX(cell->high.x, high.x), MAX(cell->high.y, high.y)};
 }
 
-static void fit_cell(PlaneTree *tree, const Place *places, Cell *at, size_t first, size_t count)
+static void fit_cell(PlaneTree *tree, const Place *places, PlaneCell *at, size_t first,
+                     size_t count)
 {
     Place sum = {0}, some = places[tree->order[first]];
-    Cell cell = {.span = 1, .first = (uint32_t)first, .low = some, .high = some};
+    PlaneCell cell = {.span = 1, .first = (uint32_t)first, .low = some, .high = some};
     if (count <= LEAF_POINTS) {
         tree->leaves[first / LEAF_POINTS] = at;
         for (size_t i = first; i < first + count; i++) {
             Place place = places[tree->order[i]];
-            tree->points[i] = (Body){place, 1};
+            tree->bodies[i] = (Body){place, 1};
             sum = (Place){sum.x + place.x, sum.y + place.y};
             widen(&cell, place, place);
         }
     } else {
         size_t half = points_half(count, LEAF_POINTS);
         for (int side = 0; side < 2; side++) {
-            Cell *child = at + cell.span;
+            PlaneCell *child = at + cell.span;
             fit_cell(tree, places, child, side ? first + half : first, side ? count - half : half);
             sum.x += child->body.place.x * child->body.mass;
             sum.y += child->body.place.y * child->body.mass;
@@ -72,6 +75,7 @@ static void fit_cell(PlaneTree *tree, const Place *places, Cell *at, size_t firs
     cell.body = (Body){{sum.x / mass, sum.y / mass}, mass};
     cell.reach = (width * width + height * height) / (4 * OPENING * OPENING) - SOFTENING;
     *at = cell;
+    tree->bodies[tree->n_leaves * LEAF_POINTS + (size_t)(at - tree->cells)] = cell.body;
 }
 
 void plane_tree_update(PlaneTree *tree, const Place *places, bool rearrange)
@@ -87,25 +91,28 @@ static inline float outside(float value, float low, float high)
     return value - MIN(raised, high);
 }
 
-void plane_tree_repel(const PlaneTree *tree, size_t leaf, BodyList *scratch, Repulsion *sums)
+static void list_bodies(const PlaneTree *tree, size_t leaf)
 {
-    vec_reserve(scratch, tree->n_leaves * LEAF_POINTS);
-    Body *next = scratch->at;
     Place low = tree->leaves[leaf]->low, high = tree->leaves[leaf]->high;
-    for (const Cell *cell = tree->cells, *end = cell + cell->span; cell < end;) {
+    tree->lists[leaf].len = 0;
+    for (uint32_t number = 0; number < tree->cells->span;) {
+        const PlaneCell *cell = &tree->cells[number];
         float x = outside(cell->body.place.x, low.x, high.x);
         float y = outside(cell->body.place.y, low.y, high.y);
-        if (x * x + y * y > cell->reach) {
-            *next++ = cell->body;
-            cell += cell->span;
-            continue;
-        }
-        if (cell->span == 1) {
-            memcpy(next, tree->points + cell->first, LEAF_POINTS * sizeof *next);
-            next += LEAF_POINTS;
-        }
-        cell++;
+        bool far = x * x + y * y > cell->reach;
+        if (far)
+            vec_push(&tree->lists[leaf], (uint32_t)tree->n_leaves * LEAF_POINTS + number);
+        for (uint32_t i = 0; i < LEAF_POINTS && !far && cell->span == 1; i++)
+            vec_push(&tree->lists[leaf], cell->first + i);
+        number += far ? cell->span : 1;
     }
-    KERNEL_CALL(tsne_repulsion)
-    (tree->points + leaf * LEAF_POINTS, scratch->at, (size_t)(next - scratch->at), sums);
+}
+
+void plane_tree_repel(const PlaneTree *tree, size_t leaf, bool relist, Repulsion *sums)
+{
+    if (relist)
+        list_bodies(tree, leaf);
+    WIDE_KERNEL_CALL(tsne_repulsion)
+    (tree->bodies + leaf * LEAF_POINTS, tree->bodies, tree->lists[leaf].at, tree->lists[leaf].len,
+     sums);
 }

@@ -83,12 +83,12 @@ static double log_mass_below(const Beta *beta, const Chance *at)
 typedef struct {
     Beta beta;
     double log_below;
-} Quantile;
+} BetaQuantile;
 
 /* The logarithm of the mass is concave, so Newton's steps converge from anywhere. */
 static Tangent excess_mass(const void *context, double logit)
 {
-    const Quantile *wanted = context;
+    const BetaQuantile *wanted = context;
     Chance at = chance_of_logit(logit);
     double log_below = log_mass_below(&wanted->beta, &at);
     return (Tangent){log_below - wanted->log_below,
@@ -98,8 +98,8 @@ static Tangent excess_mass(const void *context, double logit)
 double beta_logit_quantile(const Beta *beta, double below)
 {
     bool mirror = below > 0.5;
-    Quantile wanted = {mirror ? (Beta){beta->b, beta->a, beta->log_beta} : *beta,
-                       log(mirror ? 1 - below : below)};
+    BetaQuantile wanted = {mirror ? (Beta){beta->b, beta->a, beta->log_beta} : *beta,
+                           log(mirror ? 1 - below : below)};
     double guess = log(wanted.beta.a / wanted.beta.b) - sqrt(1 / beta->a + 1 / beta->b);
     double logit = solve_rising(excess_mass, &wanted, -MAX_LOGIT, guess, MAX_LOGIT, 1e-8);
     return mirror ? -logit : logit;

@@ -16,7 +16,7 @@ typedef struct {
     float *distances, *least;
     uint32_t *nearest;
     size_t count;
-} Rows;
+} Triangle;
 
 static size_t first_least(const float *values, size_t count)
 {
@@ -30,7 +30,7 @@ static size_t first_least(const float *values, size_t count)
     return best;
 }
 
-static void renew_row(Rows *rows, size_t row)
+static void renew_row(Triangle *rows, size_t row)
 {
     const float *values = rows->distances + pair_index(rows->count, row, row + 1);
     size_t best = first_least(values, rows->count - row - 1);
@@ -38,7 +38,7 @@ static void renew_row(Rows *rows, size_t row)
     rows->nearest[row] = (uint32_t)(row + 1 + best);
 }
 
-static size_t closest_row(Rows *rows)
+static size_t closest_row(Triangle *rows)
 {
     for (;;) {
         size_t row = first_least(rows->least, rows->count - 1);
@@ -49,7 +49,7 @@ static size_t closest_row(Rows *rows)
 }
 
 /* Folds row `gone` into row `kept`, and takes it off the list of the `n_alive` living rows. */
-static void merge_rows(Rows *rows, size_t kept, size_t gone, uint32_t *alive, size_t n_alive)
+static void merge_rows(Triangle *rows, size_t kept, size_t gone, uint32_t *alive, size_t n_alive)
 {
     size_t remaining = 0;
     for (size_t i = 0; i < n_alive; i++) {
@@ -67,13 +67,19 @@ static void merge_rows(Rows *rows, size_t kept, size_t gone, uint32_t *alive, si
     rows->least[gone] = INFINITY;
 }
 
-typedef VEC(Merge) Merges;
+/* Each of the two clusters is known by its lowest item. */
+typedef struct {
+    uint32_t kept, gone;
+    float height;
+} Merge;
 
-/* Adds the merges up to `height` among `items`, which ascend. Their distances are overwritten. */
+/* Adds the merges up to `height` among `items`, which ascend. Each is stored under its `gone`,
+ * so threads that merge other items do not meet. The distances are overwritten. */
 static void merge_items(float *distances, const uint32_t *items, size_t count, float height,
-                        Merges *merges)
+                        Merge *merges)
 {
-    Rows rows = {distances, xcalloc(count, sizeof(float)), xcalloc(count, sizeof(uint32_t)), count};
+    Triangle rows = {distances, xcalloc(count, sizeof(float)), xcalloc(count, sizeof(uint32_t)),
+                     count};
     uint32_t *alive = xcalloc(count, sizeof *alive);
     for (size_t row = 0; row < count; row++) {
         alive[row] = (uint32_t)row;
@@ -84,7 +90,7 @@ static void merge_items(float *distances, const uint32_t *items, size_t count, f
         size_t kept = closest_row(&rows), gone = rows.nearest[kept];
         if (rows.least[kept] > height)
             break;
-        vec_push(merges, (Merge){items[kept], items[gone], rows.least[kept]});
+        merges[items[gone]] = (Merge){items[kept], items[gone], rows.least[kept]};
         merge_rows(&rows, kept, gone, alive, n_alive);
     }
     free(alive);
@@ -99,6 +105,7 @@ typedef struct {
     Bins members;
 } Partition;
 
+/* Releases `sets`. */
 static Partition partition_of(uint32_t *sets, size_t n_items)
 {
     Partition parts = {0, xcalloc(n_items, sizeof(uint32_t))};
@@ -107,6 +114,7 @@ static Partition partition_of(uint32_t *sets, size_t n_items)
         parts.of_item[i] = root == i ? (uint32_t)parts.count++ : parts.of_item[root];
     }
     parts.members = counting_sort(parts.of_item, n_items, parts.count);
+    free(sets);
     return parts;
 }
 
@@ -122,10 +130,9 @@ typedef struct {
     float low;         /* the height that makes the islands */
     uint32_t **linked; /* for each thread, the sets that its rows connect */
     Partition islands, clusters;
-
-    pthread_mutex_t lock; /* guards what follows */
-    Merges merges;
-    float *between; /* the clusters' distances */
+    Merge *merges;        /* by `gone`; zeros until it has merged */
+    pthread_mutex_t lock; /* guards `between` */
+    float *between;       /* the clusters' distances */
 } Linkage;
 
 static inline float distance_to(const Linkage *linkage, size_t row, size_t later)
@@ -171,9 +178,7 @@ static Partition find_islands(Linkage *linkage)
         free(linkage->linked[worker]);
     }
     free(linkage->linked);
-    Partition islands = partition_of(sets, linkage->count);
-    free(sets);
-    return islands;
+    return partition_of(sets, linkage->count);
 }
 
 static void merge_island(void *context, size_t island, size_t worker)
@@ -187,13 +192,7 @@ static void merge_island(void *context, size_t island, size_t worker)
     for (size_t i = 0; i < count; i++)
         for (size_t j = i + 1; j < count; j++)
             *next++ = distance_to(linkage, items[i], items[j]);
-    Merges merges = {0};
-    merge_items(distances, items, count, linkage->low, &merges);
-    pthread_mutex_lock(&linkage->lock);
-    for (size_t i = 0; i < merges.len; i++)
-        vec_push(&linkage->merges, merges.at[i]);
-    pthread_mutex_unlock(&linkage->lock);
-    vec_free(&merges);
+    merge_items(distances, items, count, linkage->low, linkage->merges);
     free(distances);
 }
 
@@ -227,8 +226,8 @@ static void measure_cluster(void *context, size_t cluster, size_t worker)
 static void merge_clusters(Linkage *linkage)
 {
     uint32_t *sets = sets_new(linkage->count);
-    for (size_t i = 0; i < linkage->merges.len; i++)
-        sets_join(sets, linkage->merges.at[i].kept, linkage->merges.at[i].gone);
+    for (size_t i = 0; i < linkage->count; i++)
+        sets_join(sets, linkage->merges[i].kept, linkage->merges[i].gone);
     Partition *clusters = &linkage->clusters;
     *clusters = partition_of(sets, linkage->count);
     linkage->between = xcalloc_aligned(pair_count(clusters->count) + 1, sizeof(float));
@@ -236,11 +235,10 @@ static void merge_clusters(Linkage *linkage)
     uint32_t *lowest = xmalloc(clusters->count, sizeof *lowest);
     for (size_t i = 0; i < clusters->count; i++)
         lowest[i] = clusters->members.items[clusters->members.starts[i]];
-    merge_items(linkage->between, lowest, clusters->count, INFINITY, &linkage->merges);
+    merge_items(linkage->between, lowest, clusters->count, INFINITY, linkage->merges);
     free(lowest);
     free(linkage->between);
     partition_free(clusters);
-    free(sets);
 }
 
 static int in_merging_order(const void *left, const void *right)
@@ -251,16 +249,41 @@ static int in_merging_order(const void *left, const void *right)
     return a->kept != b->kept ? COMPARE(a->kept, b->kept) : COMPARE(a->gone, b->gone);
 }
 
+/* The merges are sorted. As in R's hclust, the older node goes left. */
+static Dendrogram dendrogram_of(const Merge *merges, size_t leaves)
+{
+    DendrogramNode *nodes = xcalloc(2 * leaves, sizeof *nodes);
+    Dendrogram tree = {leaves, nodes, xmalloc(leaves, sizeof(uint32_t))};
+    uint32_t *node_of = sets_new(leaves), root = dendrogram_root(&tree);
+    for (size_t leaf = 0; leaf < leaves; leaf++)
+        nodes[leaf].size = 1;
+    for (uint32_t node = (uint32_t)leaves; node <= root; node++, merges++) {
+        uint32_t left = MIN(node_of[merges->kept], node_of[merges->gone]);
+        uint32_t right = MAX(node_of[merges->kept], node_of[merges->gone]);
+        node_of[merges->kept] = nodes[left].parent = nodes[right].parent = node;
+        nodes[node] = (DendrogramNode){
+            left, right, node, 0, nodes[left].size + nodes[right].size, merges->height};
+    }
+    for (const DendrogramNode *node = nodes + root; node >= nodes + leaves; node--) {
+        nodes[node->left].first = node->first;
+        nodes[node->right].first = node->first + nodes[node->left].size;
+    }
+    for (uint32_t leaf = 0; leaf < leaves; leaf++)
+        tree.order[nodes[leaf].first] = leaf;
+    free(node_of);
+    return tree;
+}
+
 Dendrogram link_complete(const float *distances, size_t count)
 {
     Linkage linkage = {distances, count, choose_low_height(distances, pair_count(count)),
-                       .lock = PTHREAD_MUTEX_INITIALIZER};
+                       .merges = xcalloc(count, sizeof(Merge)), .lock = PTHREAD_MUTEX_INITIALIZER};
     linkage.islands = find_islands(&linkage);
     parallel_for(linkage.islands.count, merge_island, &linkage);
     partition_free(&linkage.islands);
-    sort_items(linkage.merges.at, linkage.merges.len, sizeof(Merge), in_merging_order);
     merge_clusters(&linkage);
-    Dendrogram tree = dendrogram_of_merges(linkage.merges.at, count);
-    vec_free(&linkage.merges);
+    sort_items(linkage.merges + 1, count - 1, sizeof(Merge), in_merging_order);
+    Dendrogram tree = dendrogram_of(linkage.merges + 1, count);
+    free(linkage.merges);
     return tree;
 }

@@ -118,11 +118,11 @@ double distribution_density(const Distribution *distribution, double at)
 typedef struct {
     const Distribution *distribution;
     double below;
-} Quantile;
+} SumQuantile;
 
 static Tangent excess_mass(const void *context, double at)
 {
-    const Quantile *wanted = context;
+    const SumQuantile *wanted = context;
     Tangent here = invert(wanted->distribution, at);
     return (Tangent){here.value - wanted->below, here.slope};
 }
@@ -131,7 +131,7 @@ double distribution_quantile(const Distribution *distribution, double below)
 {
     double mean = distribution->mean, reach = half_period(distribution);
     double guess = mean + copysign(1.95 * distribution->spread, below - 0.5);
-    return solve_rising(excess_mass, &(Quantile){distribution, below}, mean - reach, guess,
+    return solve_rising(excess_mass, &(SumQuantile){distribution, below}, mean - reach, guess,
                         mean + reach, 1e-10);
 }
 

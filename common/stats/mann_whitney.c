@@ -9,7 +9,7 @@ enum { EXACT_BELOW = 50 };
 
 static int compare_observations(const void *one, const void *other)
 {
-    const Observation *a = one, *b = other;
+    const RankedValue *a = one, *b = other;
     if (a->value != b->value)
         return COMPARE(a->value, b->value);
     if (a->cluster != b->cluster)
@@ -42,7 +42,7 @@ static double exact_tail(size_t m, size_t n, size_t u)
 /* U less its mean is the sum of each observation's centred rank times its centred membership. This
  * is the variance of that sum by clusters over that by observations (Kish's design effect), and
  * at least 1. The observations are sorted, and the samples' sizes are `m` and `n`. */
-static double design_effect(const Observation *observations, size_t count, double m, double n)
+static double design_effect(const RankedValue *observations, size_t count, double m, double n)
 {
     size_t n_clusters = 1;
     for (size_t i = 0; i < count; i++)
@@ -52,7 +52,7 @@ static double design_effect(const Observation *observations, size_t count, doubl
         double tied = 0;
         while (end < count && observations[end].value == observations[first].value)
             tied += observations[end++].copies;
-        for (const Observation *at = observations + first; at < observations + end; at++) {
+        for (const RankedValue *at = observations + first; at < observations + end; at++) {
             double term = (below + (tied - m - n) / 2) * (at->first ? n : -m);
             alone += at->copies * term * term;
             together += at->cluster ? 0 : at->copies * term * term;
@@ -66,7 +66,7 @@ static double design_effect(const Observation *observations, size_t count, doubl
     return together > alone * (1 + 1e-9) ? together / alone : 1;
 }
 
-RankTest mann_whitney(Observation *observations, size_t count)
+RankTest mann_whitney(RankedValue *observations, size_t count)
 {
     sort_items(observations, count, sizeof *observations, compare_observations);
     RankTest test = {0};

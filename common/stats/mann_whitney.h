@@ -12,7 +12,7 @@ typedef struct {
     double value, copies;
     bool first;       /* in the sample that is expected to be greater */
     uint16_t cluster; /* 0 for none: then each copy stands alone */
-} Observation;
+} RankedValue;
 
 typedef struct {
     double sizes[2], means[2];
@@ -21,6 +21,6 @@ typedef struct {
 } RankTest;
 
 /* Sorts the observations. `u` and `log_pvalue` are NaN if a sample is empty. */
-RankTest mann_whitney(Observation *observations, size_t count);
+RankTest mann_whitney(RankedValue *observations, size_t count);
 
 #endif

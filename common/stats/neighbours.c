@@ -1,4 +1,4 @@
-#include "stats/neighbours.h"
+#include "stats/affinities.h"
 
 #include "base/threads.h"
 #include "stats/points_kernel.h"
@@ -11,7 +11,7 @@ typedef struct {
     size_t count, dimensions, k;
     float *blocks, *centre_blocks;
     PointValue *found;
-} Index;
+} NeighbourSearch;
 
 /* Keeps the nearest `wanted` of the points offered, by discarding the others now and then. */
 typedef struct {
@@ -40,8 +40,8 @@ static void offer_block(const float *query, size_t dimensions, const float *bloc
 {
     float distances[POINT_BLOCK], bound = nearest->bound;
     size_t first = block * POINT_BLOCK, lanes = MIN(POINT_BLOCK, count - first);
-    KERNEL_CALL(block_squared_euclidean)
-    (query, 1, dimensions, blocks + first * dimensions, distances);
+    WIDE_KERNEL_CALL(block_distances)
+    (query, dimensions, blocks + first * dimensions, true, distances);
     int nearer = 0;
     for (size_t lane = 0; lane < POINT_BLOCK; lane++)
         nearer += distances[lane] < bound;
@@ -63,7 +63,7 @@ static void search_block(void *context, size_t own, size_t worker)
 {
     (void)worker;
     enum { FIRST_PROBES = 6 };
-    const Index *index = context;
+    const NeighbourSearch *index = context;
     size_t width = index->dimensions, n_blocks = count_blocks(index->count, POINT_BLOCK);
     Nearest probes, nearest;
     for (size_t point = own * POINT_BLOCK; point < MIN((own + 1) * POINT_BLOCK, index->count);
@@ -97,13 +97,13 @@ PointValue *neighbours_find(const float *values, size_t count, size_t dimensions
         for (size_t d = 0; d < dimensions; d++)
             centres[block * dimensions + d] += values[i * dimensions + d] / (float)size;
     }
-    Index index = {values,
-                   count,
-                   dimensions,
-                   k,
-                   points_in_blocks(values, count, dimensions),
-                   points_in_blocks(centres, n_blocks, dimensions),
-                   xmalloc_aligned(count * k, sizeof(PointValue))};
+    NeighbourSearch index = {values,
+                             count,
+                             dimensions,
+                             k,
+                             points_in_blocks(values, count, dimensions),
+                             points_in_blocks(centres, n_blocks, dimensions),
+                             xmalloc_aligned(count * k, sizeof(PointValue))};
     parallel_for(n_blocks, search_block, &index);
     free(centres);
     free(index.blocks);

@@ -10,86 +10,61 @@
 #include <math.h>
 #include <string.h>
 
-enum { TILE = 64 }; /* the points whose distances to a block are held at once */
-
 /* A smaller gain, as a share of the cost, is rounding. */
 static const double LEAST_GAIN = 1e-11;
 
 typedef struct {
     double cost;
     uint32_t point, replaced;
-} Move;
+} MedoidMove;
 
 typedef struct {
     const Points *points;
     float *scaled, *blocks;
     size_t n_blocks;
-    float *cache; /* every point's distances to each of the first `n_cached` blocks */
-    size_t n_cached;
-    bool cache_filled, swapping;
+    bool swapping;
 
     uint32_t *medoids;
     size_t n_medoids;
     float *to_medoid; /* a row of n_blocks * POINT_BLOCK for each */
     bool *is_medoid;
     Standing *standings, *priced; /* now, and as the prices have them */
-    VEC(uint32_t) touched;        /* the points to count again */
+    uint32_t *touched, n_touched; /* the points to count again */
     bool afresh;                  /* they are all the points, and the prices start from 0 */
     double *prices; /* for each block: `joined`, then `removal`, of block_swap_costs() */
     size_t clusters;
-    Move *moves; /* the best of each block */
-} Search;
+    MedoidMove *moves; /* the best of each block */
+} MedoidSearch;
 
-static void measure_tile(const Search *search, size_t block, const uint32_t *points, size_t size,
-                         float *distances)
+static void measure(const MedoidSearch *search, size_t point, size_t block, float *distances)
 {
-    size_t count = search->points->count, width = search->points->dimensions;
-    for (size_t i = 0; i < size; i++, distances += POINT_BLOCK) {
-        float *cached = block < search->n_cached
-                            ? search->cache + (block * count + points[i]) * POINT_BLOCK
-                            : NULL;
-        if (cached && search->cache_filled) {
-            memcpy(distances, cached, POINT_BLOCK * sizeof *cached);
-            continue;
-        }
-        KERNEL_CALL(block_manhattan)
-        (search->scaled + points[i] * width, 1, width, search->blocks + block * width * POINT_BLOCK,
-         distances);
-        if (cached)
-            memcpy(cached, distances, POINT_BLOCK * sizeof *cached);
-    }
-}
-
-static void renew_prices(const Search *search, size_t block, double *joined, double *removal)
-{
-    if (search->afresh)
-        memset(joined, 0, (1 + search->n_medoids) * POINT_BLOCK * sizeof *joined);
-    for (size_t first = 0; first < search->touched.len; first += TILE) {
-        const uint32_t *points = search->touched.at + first;
-        size_t size = MIN(TILE, search->touched.len - first);
-        float distances[TILE * POINT_BLOCK];
-        measure_tile(search, block, points, size, distances);
-        for (int sign = search->afresh ? 1 : -1; sign <= 1; sign += 2) {
-            Standing standings[TILE];
-            double weights[TILE];
-            for (size_t i = 0; i < size; i++) {
-                standings[i] = (sign > 0 ? search->standings : search->priced)[points[i]];
-                weights[i] = sign * search->points->copies[points[i]];
-            }
-            KERNEL_CALL(block_swap_costs)(distances, standings, weights, size, joined, removal);
-        }
-    }
+    size_t width = search->points->dimensions;
+    const float *others = search->blocks + block * width * POINT_BLOCK;
+    WIDE_KERNEL_CALL(block_distances)
+    (search->scaled + point * width, width, others, false, distances);
 }
 
 static void price_block(void *context, size_t block, size_t worker)
 {
     (void)worker;
-    const Search *search = context;
+    const MedoidSearch *search = context;
     size_t count = search->points->count;
     double *joined = search->prices + block * (1 + search->clusters) * POINT_BLOCK;
     double *removal = search->swapping ? joined + POINT_BLOCK : NULL;
-    renew_prices(search, block, joined, removal);
-    Move best = {INFINITY};
+    if (search->afresh)
+        memset(joined, 0, (1 + search->n_medoids) * POINT_BLOCK * sizeof *joined);
+    for (size_t i = 0; i < search->n_touched; i++) {
+        uint32_t point = search->touched[i];
+        double copies = search->points->copies[point];
+        _Alignas(64) float distances[POINT_BLOCK];
+        measure(search, point, block, distances);
+        if (!search->afresh)
+            WIDE_KERNEL_CALL(block_swap_costs)
+        (distances, &search->priced[point], -copies, joined, removal);
+        WIDE_KERNEL_CALL(block_swap_costs)
+        (distances, &search->standings[point], copies, joined, removal);
+    }
+    MedoidMove best = {INFINITY};
     for (size_t lane = 0; lane < POINT_BLOCK; lane++) {
         size_t point = block * POINT_BLOCK + lane;
         if (point >= count || search->is_medoid[point])
@@ -97,40 +72,34 @@ static void price_block(void *context, size_t block, size_t worker)
         for (size_t medoid = 0; medoid < (removal ? search->n_medoids : 1); medoid++) {
             double cost = joined[lane] + (removal ? removal[medoid * POINT_BLOCK + lane] : 0);
             if (cost < best.cost)
-                best = (Move){cost, (uint32_t)point, (uint32_t)medoid};
+                best = (MedoidMove){cost, (uint32_t)point, (uint32_t)medoid};
         }
     }
     search->moves[block] = best;
 }
 
-static void list_touched(Search *search, bool afresh)
+static void list_touched(MedoidSearch *search, bool afresh)
 {
     size_t count = search->points->count;
     search->afresh = afresh;
-    search->touched.len = 0;
+    search->n_touched = 0;
     for (uint32_t i = 0; i < count; i++) {
         Standing now = search->standings[i], then = search->priced[i];
         if (afresh || now.nearest != then.nearest ||
             (search->swapping && (now.second != then.second || now.medoid != then.medoid)))
-            vec_push(&search->touched, i);
+            search->touched[search->n_touched++] = i;
     }
     /* A point that is counted again is first taken out, which costs as much. */
-    if (!afresh && 2 * search->touched.len > count)
+    if (!afresh && 2 * (size_t)search->n_touched > count)
         list_touched(search, true);
 }
 
-static Move best_move(Search *search, bool first)
+static MedoidMove best_move(MedoidSearch *search, bool first)
 {
-    enum { WORTH_THREADS = 8 };
     list_touched(search, first);
-    if (search->n_blocks >= WORTH_THREADS)
-        parallel_for(search->n_blocks, price_block, search);
-    else
-        for (size_t block = 0; block < search->n_blocks; block++)
-            price_block(search, block, 0);
-    search->cache_filled = true;
+    parallel_for(search->n_blocks, price_block, search);
     memcpy(search->priced, search->standings, search->points->count * sizeof(Standing));
-    Move best = search->moves[0];
+    MedoidMove best = search->moves[0];
     for (size_t block = 1; block < search->n_blocks; block++)
         if (search->moves[block].cost < best.cost)
             best = search->moves[block];
@@ -138,15 +107,13 @@ static Move best_move(Search *search, bool first)
 }
 
 /* Makes `point` medoid number `medoid`, and returns the cost. */
-static double place_medoid(Search *search, size_t medoid, uint32_t point)
+static double place_medoid(MedoidSearch *search, size_t medoid, uint32_t point)
 {
-    size_t width = search->points->dimensions, stride = search->n_blocks * POINT_BLOCK;
+    size_t stride = search->n_blocks * POINT_BLOCK;
     search->medoids[medoid] = point;
     search->is_medoid[point] = true;
-    for (size_t first = 0; first < stride; first += POINT_BLOCK)
-        KERNEL_CALL(block_manhattan)
-    (search->scaled + point * width, 1, width, search->blocks + first * width,
-     search->to_medoid + medoid * stride + first);
+    for (size_t block = 0; block < search->n_blocks; block++)
+        measure(search, point, block, search->to_medoid + medoid * stride + block * POINT_BLOCK);
     double cost = 0;
     for (size_t i = 0; i < search->points->count; i++) {
         Standing standing = {INFINITY, INFINITY};
@@ -163,7 +130,7 @@ static double place_medoid(Search *search, size_t medoid, uint32_t point)
     return cost;
 }
 
-static void describe(const Search *search, Membership *members)
+static void describe(const MedoidSearch *search, Membership *members)
 {
     const Points *points = search->points;
     double sizes[MAX_PAM_CLUSTERS] = {0};
@@ -179,23 +146,22 @@ static void describe(const Search *search, Membership *members)
                                   search->standings[i].nearest / (double)points->dimensions};
 }
 
-void pam_cluster(const Points *points, size_t clusters, size_t cache_bytes, Membership *members)
+void pam_cluster(const Points *points, size_t clusters, Membership *members)
 {
     size_t count = points->count;
     clusters = MIN(clusters, count);
     if (!clusters)
         return;
-    Search search = {points, points_rescaled(points, true), .clusters = clusters};
+    MedoidSearch search = {points, points_rescaled(points, true), .clusters = clusters};
     search.blocks = points_in_blocks(search.scaled, count, points->dimensions);
     search.n_blocks = count_blocks(count, POINT_BLOCK);
-    search.n_cached = MIN(search.n_blocks, cache_bytes / (count * POINT_BLOCK * sizeof(float)));
-    search.cache = xmalloc_aligned(search.n_cached * count * POINT_BLOCK + 1, sizeof(float));
+    search.touched = xmalloc(count, sizeof *search.touched);
     search.medoids = xcalloc(clusters, sizeof *search.medoids);
     search.to_medoid = xmalloc(clusters * search.n_blocks * POINT_BLOCK, sizeof(float));
     search.is_medoid = xcalloc(count, sizeof *search.is_medoid);
     search.standings = xmalloc(count, sizeof *search.standings);
     search.priced = xcalloc(count, sizeof *search.priced);
-    search.prices = xcalloc(search.n_blocks * (1 + clusters) * POINT_BLOCK, sizeof(double));
+    search.prices = xcalloc_aligned(search.n_blocks * (1 + clusters) * POINT_BLOCK, sizeof(double));
     search.moves = xmalloc(search.n_blocks, sizeof *search.moves);
     for (size_t i = 0; i < count; i++)
         search.standings[i] = (Standing){INFINITY, INFINITY};
@@ -208,7 +174,7 @@ void pam_cluster(const Points *points, size_t clusters, size_t cache_bytes, Memb
     }
     search.swapping = true;
     for (uint64_t swaps = 1;; swaps++) {
-        Move move = best_move(&search, swaps == 1);
+        MedoidMove move = best_move(&search, swaps == 1);
         if (move.cost >= cost * (1 - LEAST_GAIN))
             break;
         search.is_medoid[search.medoids[move.replaced]] = false;
@@ -219,13 +185,12 @@ void pam_cluster(const Points *points, size_t clusters, size_t cache_bytes, Memb
 
     free(search.scaled);
     free(search.blocks);
-    free(search.cache);
     free(search.medoids);
     free(search.to_medoid);
     free(search.is_medoid);
     free(search.standings);
     free(search.priced);
-    vec_free(&search.touched);
+    free(search.touched);
     free(search.prices);
     free(search.moves);
 }

@@ -14,7 +14,7 @@ typedef struct {
 } Membership;
 
 /* BUILD, then the best swap until none helps. With fewer points than `clusters`, each is a medoid.
- * At most `cache_bytes` of distances are kept; the others are computed again in each pass. */
-void pam_cluster(const Points *points, size_t clusters, size_t cache_bytes, Membership *members);
+ */
+void pam_cluster(const Points *points, size_t clusters, Membership *members);
 
 #endif

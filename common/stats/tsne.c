@@ -12,29 +12,32 @@
 
 /* The schedule of van der Maaten 2014. The learning rate is the number of points over the
  * exaggeration (Belkina et al. 2019), with a cap on the step. */
-static const float EXAGGERATION = 12, EARLY_MOMENTUM = 0.5F, LATE_MOMENTUM = 0.8F;
-static const float GAIN_RISE = 0.2F, GAIN_FALL = 0.8F, LEAST_GAIN = 0.01F, LONGEST_STEP = 5;
-static const double FIRST_SPREAD = 1e-4;
+static const struct {
+    float exaggeration, early_momentum, late_momentum, gain_rise, gain_fall, least_gain;
+    float longest_step, first_spread; /* in the map's units */
+} TSNE = {12, 0.5F, 0.8F, 0.2F, 0.8F, 0.01F, 5, 1e-4F};
 
-enum { REARRANGE_EVERY = 25, TASK_LEAVES = 16, TASK_POINTS = TASK_LEAVES * LEAF_POINTS };
+/* Iterations. Places move little from one to the next. */
+enum { RELIST_EVERY = 5, REARRANGE_EVERY = 5 * RELIST_EVERY };
+enum { TASK_LEAVES = 16, TASK_POINTS = TASK_LEAVES * LEAF_POINTS };
 
 typedef struct {
     size_t count;
     Affinities affinities;
     PlaneTree tree;
     Place *places, *attraction, *repulsion, *velocity, *gain;
-    double *weights;   /* each task's part of the sum of w */
-    BodyList *scratch; /* for each thread */
+    double *weights; /* each task's part of the sum of w */
     pthread_mutex_t tree_lock;
     int64_t iteration, tree_iteration; /* the tree has the places of the latter */
 } Descent;
 
 static void attract(const Descent *descent, size_t task)
 {
-    const Edges *edges = descent->affinities.of_point;
+    const size_t *starts = descent->affinities.starts;
     for (size_t i = task * TASK_POINTS; i < MIN((task + 1) * TASK_POINTS, descent->count); i++)
-        descent->attraction[i] = KERNEL_CALL(tsne_attraction)(
-            descent->places[i], descent->places, edges[i].others, edges[i].values, edges[i].count);
+        descent->attraction[i] = KERNEL_CALL(tsne_attraction)(descent->places[i], descent->places,
+                                                              descent->affinities.edges + starts[i],
+                                                              starts[i + 1] - starts[i]);
 }
 
 static void require_tree(Descent *descent)
@@ -47,14 +50,15 @@ static void require_tree(Descent *descent)
     pthread_mutex_unlock(&descent->tree_lock);
 }
 
-static void repel(Descent *descent, size_t task, size_t worker)
+static void repel(Descent *descent, size_t task)
 {
     require_tree(descent);
     size_t start = task * TASK_POINTS, end = MIN(start + TASK_POINTS, descent->count);
     double weight = 0;
     for (size_t first = start; first < end; first += LEAF_POINTS) {
         Repulsion sums;
-        plane_tree_repel(&descent->tree, first / LEAF_POINTS, &descent->scratch[worker], &sums);
+        plane_tree_repel(&descent->tree, first / LEAF_POINTS,
+                         descent->iteration % RELIST_EVERY == 0, &sums);
         for (size_t i = 0; i < MIN(LEAF_POINTS, end - first); i++) {
             descent->repulsion[descent->tree.order[first + i]] = (Place){sums.x[i], sums.y[i]};
             weight += sums.weight[i] - 1; /* less the point's own */
@@ -66,6 +70,7 @@ static void repel(Descent *descent, size_t task, size_t worker)
 /* Attraction needs no tree, so other threads sum it while one fits the tree. */
 static void sum_forces(void *context, size_t item, size_t worker)
 {
+    (void)worker;
     Descent *descent = context;
     size_t n_tasks = count_blocks(descent->count, TASK_POINTS);
     if (item == 0)
@@ -73,25 +78,27 @@ static void sum_forces(void *context, size_t item, size_t worker)
     else if (item <= n_tasks)
         attract(descent, item - 1);
     else
-        repel(descent, item - 1 - n_tasks, worker);
+        repel(descent, item - 1 - n_tasks);
 }
 
 /* Both coordinates are treated alike, so the places are taken as a run of numbers. */
 static void move(Descent *descent, bool early, double total_weight)
 {
-    float exaggeration = early ? EXAGGERATION : 1, rate = (float)descent->count / exaggeration;
-    float momentum = early ? EARLY_MOMENTUM : LATE_MOMENTUM, share = (float)(1 / total_weight);
+    /* The affinities sum to the number of points, so the learning rate is in the gradient. */
+    float rate = (float)descent->count / (early ? TSNE.exaggeration : 1);
+    float momentum = early ? TSNE.early_momentum : TSNE.late_momentum,
+          share = (float)(rate / total_weight);
     const float *attraction = (float *)descent->attraction,
                 *repulsion = (float *)descent->repulsion;
     float *restrict place = (float *)descent->places, *restrict gain = (float *)descent->gain;
     float *restrict velocity = (float *)descent->velocity;
     for (size_t i = 0; i < 2 * descent->count; i++) {
-        float gradient = exaggeration * attraction[i] - share * repulsion[i];
-        float risen = gain[i] + GAIN_RISE, fallen = gain[i] * GAIN_FALL + LEAST_GAIN;
+        float gradient = attraction[i] - share * repulsion[i];
+        float risen = gain[i] + TSNE.gain_rise, fallen = gain[i] * TSNE.gain_fall + TSNE.least_gain;
         gain[i] = gradient * velocity[i] < 0 ? risen : fallen;
-        float step = momentum * velocity[i] - rate * gain[i] * gradient;
-        step = MIN(step, LONGEST_STEP);
-        velocity[i] = MAX(step, -LONGEST_STEP);
+        float step = momentum * velocity[i] - gain[i] * gradient;
+        step = MIN(step, TSNE.longest_step);
+        velocity[i] = MAX(step, -TSNE.longest_step);
         place[i] += velocity[i];
     }
 }
@@ -108,7 +115,7 @@ static void recentre(Place *places, size_t count)
     for (size_t i = 0; i < count; i++)
         squares += (places[i].x - x) * (places[i].x - x) + (places[i].y - y) * (places[i].y - y);
     double spread = sqrt(squares / (double)count);
-    double scale = spread > 0 && spread < FIRST_SPREAD ? FIRST_SPREAD / spread : 1;
+    double scale = spread > 0 && spread < TSNE.first_spread ? TSNE.first_spread / spread : 1;
     for (size_t i = 0; i < count; i++)
         places[i] = (Place){(float)((places[i].x - x) * scale), (float)((places[i].y - y) * scale)};
 }
@@ -117,8 +124,8 @@ static void descend(Descent *descent, const TsneRecipe *recipe)
 {
     gsl_rng *generator = random_new(recipe->seed);
     for (size_t i = 0; i < descent->count; i++) {
-        descent->places[i].x = (float)gsl_ran_gaussian(generator, FIRST_SPREAD);
-        descent->places[i].y = (float)gsl_ran_gaussian(generator, FIRST_SPREAD);
+        descent->places[i].x = (float)gsl_ran_gaussian(generator, TSNE.first_spread);
+        descent->places[i].y = (float)gsl_ran_gaussian(generator, TSNE.first_spread);
         descent->gain[i] = (Place){1, 1};
     }
     gsl_rng_free(generator);
@@ -170,24 +177,21 @@ void tsne_embed(const Points *points, const TsneRecipe *recipe, Place *places)
     uint32_t *order = xmalloc(count, sizeof *order);
     Descent descent = {count, arranged_affinities(points, recipe, order), plane_tree_new(count),
                        .tree_lock = PTHREAD_MUTEX_INITIALIZER, .tree_iteration = -1};
-    Place **arrays[] = {&descent.places, &descent.attraction, &descent.repulsion, &descent.velocity,
-                        &descent.gain};
-    for (size_t i = 0; i < COUNT_OF(arrays); i++)
-        *arrays[i] = xcalloc(count, sizeof(Place));
+    descent.places = xcalloc(5 * count, sizeof(Place));
+    descent.attraction = descent.places + count;
+    descent.repulsion = descent.attraction + count;
+    descent.velocity = descent.repulsion + count;
+    descent.gain = descent.velocity + count;
     descent.weights = xcalloc(count_blocks(count, TASK_POINTS), sizeof *descent.weights);
-    descent.scratch = xcalloc(thread_count(), sizeof *descent.scratch);
 
     descend(&descent, recipe);
     for (size_t i = 0; i < count; i++)
         places[order[i]] = descent.places[i];
 
-    for (size_t i = 0; i < COUNT_OF(arrays); i++)
-        free(*arrays[i]);
-    for (size_t i = 0; i < thread_count(); i++)
-        vec_free(&descent.scratch[i]);
-    free(descent.scratch);
+    free(descent.places);
     free(descent.weights);
     plane_tree_free(&descent.tree);
-    affinities_free(&descent.affinities);
+    free(descent.affinities.edges);
+    free(descent.affinities.starts);
     free(order);
 }

@@ -6,6 +6,7 @@
 #include "stats/tsne_kernel.h"
 
 enum { MAX_TSNE_POINTS = 500000, MAX_PERPLEXITY = MAX_NEIGHBOURS / NEIGHBOURS_PER_PERPLEXITY };
+_Static_assert((int)MAX_TSNE_POINTS <= EDGE_POINTS, "an edge must hold any point");
 
 typedef struct {
     double perplexity;  /* from 1 to MAX_PERPLEXITY; lowered if the points are too few for it */

@@ -1,14 +1,13 @@
 /* Both integrands are smooth and vanish quickly, so the trapezoid rule converges geometrically. */
 #include "stats/tukey.h"
 
+#include "stats/solve.h"
+
 #include <float.h>
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_randist.h>
-#include <gsl/gsl_roots.h>
-#include <math.h>
 
 #define ALPHA 0.05
-enum { MAX_ROOT_STEPS = 100 }; /* Brent's method takes about ten */
 
 /* P(range of k standard normals > w) = k ∫ φ(z) [Φ(z)^(k-1) - (Φ(z) - Φ(z-w))^(k-1)] dz */
 static double normal_range_tail(double width, double means)
@@ -52,10 +51,13 @@ void moments_add(Moments *moments, double value)
     moments->squares += deviation * (value - moments->mean);
 }
 
-static double excess_tail(double q, void *context)
+/* ln(ALPHA / tail), with its slope by a finite difference. */
+static Tangent log_shortfall(const void *context, double q)
 {
     const Tukey *fit = context;
-    return log(studentised_range_tail(q, fit->groups, fit->degrees) / ALPHA);
+    double step = 1e-5 * q, here = studentised_range_tail(q, fit->groups, fit->degrees);
+    double next = studentised_range_tail(q + step, fit->groups, fit->degrees);
+    return (Tangent){log(ALPHA / here), log(here / next) / step};
 }
 
 Tukey tukey_fit(const Moments *groups, size_t count)
@@ -72,15 +74,7 @@ Tukey tukey_fit(const Moments *groups, size_t count)
     /* Bonferroni's bound lies above the root. */
     double pairs = (double)count * (double)(count - 1) / 2;
     double above = 1 + M_SQRT2 * gsl_cdf_tdist_Qinv(ALPHA / 2 / pairs, fit.degrees);
-    gsl_function function = {excess_tail, &fit};
-    gsl_root_fsolver *solver = gsl_root_fsolver_alloc(gsl_root_fsolver_brent);
-    gsl_root_fsolver_set(solver, &function, 1, above);
-    for (int step = 0; step < MAX_ROOT_STEPS &&
-                       gsl_root_fsolver_x_upper(solver) - gsl_root_fsolver_x_lower(solver) > 1e-9;
-         step++)
-        gsl_root_fsolver_iterate(solver);
-    fit.critical = gsl_root_fsolver_root(solver);
-    gsl_root_fsolver_free(solver);
+    fit.critical = solve_rising(log_shortfall, &fit, 1, above - 1, above, 1e-10);
     return fit;
 }
 

@@ -19,9 +19,9 @@ static int plain_u(unsigned chosen)
 TEST(small_samples_are_exact)
 {
     for (unsigned chosen = 1; chosen < (1U << RANKS) - 1; chosen++) {
-        Observation observations[RANKS];
+        RankedValue observations[RANKS];
         for (int rank = 0; rank < RANKS; rank++)
-            observations[RANKS - 1 - rank] = (Observation){rank, 1, chosen >> rank & 1};
+            observations[RANKS - 1 - rank] = (RankedValue){rank, 1, chosen >> rank & 1};
         double deals = 0, as_high = 0;
         for (unsigned other = 0; other < 1U << RANKS; other++) {
             if (__builtin_popcount(other) == __builtin_popcount(chosen)) {
@@ -37,7 +37,7 @@ TEST(small_samples_are_exact)
 
 TEST(equal_values_prove_nothing_and_an_empty_sample_has_no_answer)
 {
-    Observation observations[] = {{3, 40, true}, {3, 70, false}};
+    RankedValue observations[] = {{3, 40, true}, {3, 70, false}};
     assert_near(mann_whitney(observations, 2).log_pvalue, 0, 0);
     assert_true(isnan(mann_whitney(observations, 1).log_pvalue));
     assert_true(isnan(mann_whitney(NULL, 0).log_pvalue));
@@ -51,13 +51,13 @@ static double false_alarms(bool clustered)
     gsl_rng *generator = random_new(1);
     double alarms = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
-        Observation observations[CLUSTERS * MOST];
+        RankedValue observations[CLUSTERS * MOST];
         size_t count = 0;
         for (unsigned cluster = 1; cluster <= CLUSTERS; cluster++) {
             double value = gsl_rng_uniform(generator);
             for (size_t left = 1 + gsl_rng_uniform_int(generator, MOST); left > 0; left--)
                 observations[count++] =
-                    (Observation){value + gsl_rng_uniform(generator) / 4, 1, cluster % 3 == 0,
+                    (RankedValue){value + gsl_rng_uniform(generator) / 4, 1, cluster % 3 == 0,
                                   (uint16_t)(clustered ? cluster : 0)};
         }
         alarms += mann_whitney(observations, count).log_pvalue < log(0.05);

@@ -90,24 +90,22 @@ static double plain_pam(const Points *points, size_t k)
     return cost;
 }
 
-TEST(pam_costs_what_the_plain_algorithm_does_whatever_is_cached)
+TEST(pam_costs_what_the_plain_algorithm_does)
 {
     for (size_t trial = 0; trial < 12; trial++) {
         Points points = random_points(20 + 11 * trial, 2 + trial % 4);
         size_t k = 1 + trial % 8;
         double expected = plain_pam(&points, k);
-        for (size_t cache = 0; cache < 150000; cache += 50000) {
-            Membership members[160];
-            pam_cluster(&points, k, cache, members);
-            double cost = 0;
-            size_t medoids = 0;
-            for (size_t i = 0; i < points.count; i++) {
-                cost += points.copies[i] * members[i].distance;
-                medoids += members[i].is_medoid;
-            }
-            assert_near(cost, expected, 1e-5);
-            assert_int_equal(medoids, k);
+        Membership members[160];
+        pam_cluster(&points, k, members);
+        double cost = 0;
+        size_t medoids = 0;
+        for (size_t i = 0; i < points.count; i++) {
+            cost += points.copies[i] * members[i].distance;
+            medoids += members[i].is_medoid;
         }
+        assert_near(cost, expected, 1e-5);
+        assert_int_equal(medoids, k);
         free_points(&points);
     }
 }
@@ -159,6 +157,11 @@ TEST(neighbours_are_exact_among_few_points_and_nearly_so_among_many)
     assert_near(recall(12000, 6), 1, 0.02);
 }
 
+static double affinity_of(uint32_t edge)
+{
+    return ldexp(1 + (edge >> 19 & 255) / 256.0, (int)(edge >> 27) - 31);
+}
+
 TEST(affinities_of_a_ring_have_the_perplexity_asked_for)
 {
     enum { COUNT = 60 };
@@ -170,15 +173,16 @@ TEST(affinities_of_a_ring_have_the_perplexity_asked_for)
     Affinities joint = affinities_find(ring[0], COUNT, 2, 8);
     for (size_t i = 0; i < COUNT; i++) {
         double total = 0, entropy = 0;
-        for (size_t edge = 0; edge < joint.of_point[i].count; edge++) {
-            double share = COUNT * (double)joint.of_point[i].values[edge];
+        for (size_t edge = joint.starts[i]; edge < joint.starts[i + 1]; edge++) {
+            double share = affinity_of(joint.edges[edge]);
             total += share;
             entropy -= share > 0 ? share * log(share) : 0;
         }
-        assert_near(total, 1, 1e-4);
-        assert_near(exp(entropy), 8, 1e-2);
+        assert_near(total, 1, 1 / 512.0); /* an affinity has eight bits after its first */
+        assert_near(exp(entropy), 8, 8 * log(8) / 512);
     }
-    affinities_free(&joint);
+    free(joint.edges);
+    free(joint.starts);
 }
 
 static void scatter(Place *places, size_t count, double spread)
@@ -192,18 +196,19 @@ TEST(attraction_is_the_plain_sum)
 {
     enum { COUNT = 5 * EDGE_LANES };
     Place places[COUNT], from = {1, -2};
-    uint32_t others[COUNT];
-    float affinities[COUNT];
+    uint32_t edges[COUNT];
     double x = 0, y = 0;
     scatter(places, COUNT, 2);
     for (size_t i = 0; i < COUNT; i++) {
-        others[i] = (uint32_t)gsl_rng_uniform_int(generator, COUNT);
-        affinities[i] = (float)gsl_rng_uniform(generator);
-        double across = from.x - places[others[i]].x, up = from.y - places[others[i]].y;
-        x += affinities[i] * across / (1 + across * across + up * up);
-        y += affinities[i] * up / (1 + across * across + up * up);
+        uint32_t other = (uint32_t)gsl_rng_uniform_int(generator, COUNT);
+        double affinity = pow(gsl_rng_uniform_pos(generator), 2);
+        edges[i] = edge_of(other, (float)affinity);
+        assert_near(affinity_of(edges[i]) / affinity, 1, 1 / 512.0);
+        double across = from.x - places[other].x, up = from.y - places[other].y;
+        x += affinity_of(edges[i]) * across / (1 + across * across + up * up);
+        y += affinity_of(edges[i]) * up / (1 + across * across + up * up);
     }
-    Place sum = KERNEL_CALL(tsne_attraction)(from, places, others, affinities, COUNT);
+    Place sum = KERNEL_CALL(tsne_attraction)(from, places, edges, COUNT);
     assert_near(sum.x, x, 1e-5);
     assert_near(sum.y, y, 1e-5);
 }
@@ -215,13 +220,12 @@ static void check_repulsion(double spread, bool rearrange)
     scatter(places, COUNT, spread);
     PlaneTree tree = plane_tree_new(COUNT);
     plane_tree_update(&tree, places, rearrange);
-    BodyList scratch = {0};
     Repulsion sums = {0};
     double error = 0, size = 0, weight = 0, tree_weight = 0;
     for (size_t i = 0; i < COUNT; i++) {
         size_t lane = i % LEAF_POINTS;
         if (lane == 0)
-            plane_tree_repel(&tree, i / LEAF_POINTS, &scratch, &sums);
+            plane_tree_repel(&tree, i / LEAF_POINTS, true, &sums);
         double x = 0, y = 0;
         for (size_t other = 0; other < COUNT; other++) {
             double across = places[tree.order[i]].x - places[other].x;
@@ -237,7 +241,6 @@ static void check_repulsion(double spread, bool rearrange)
     }
     assert_near(error / size, 0, 0.03);
     assert_near(tree_weight / weight, 1, 0.03);
-    vec_free(&scratch);
     plane_tree_free(&tree);
 }
 
@@ -254,7 +257,7 @@ int main(void)
 {
     generator = random_new(1);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(pam_costs_what_the_plain_algorithm_does_whatever_is_cached),
+        cmocka_unit_test(pam_costs_what_the_plain_algorithm_does),
         cmocka_unit_test(neighbours_are_exact_among_few_points_and_nearly_so_among_many),
         cmocka_unit_test(affinities_of_a_ring_have_the_perplexity_asked_for),
         cmocka_unit_test(attraction_is_the_plain_sum),

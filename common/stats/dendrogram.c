@@ -1,42 +1,6 @@
-#include "stats/tree.h"
+#include "stats/linkage.h"
 
 #include "base/number.h"
-
-static void order_leaves(Dendrogram *tree)
-{
-    tree->nodes[dendrogram_root(tree)].parent = dendrogram_root(tree);
-    for (size_t node = dendrogram_root(tree); node >= tree->leaves; node--) {
-        const DendrogramNode *merge = &tree->nodes[node];
-        DendrogramNode *left = &tree->nodes[merge->left], *right = &tree->nodes[merge->right];
-        left->parent = right->parent = (uint32_t)node;
-        left->first = merge->first;
-        right->first = merge->first + left->size;
-    }
-    for (size_t leaf = 0; leaf < tree->leaves; leaf++)
-        tree->order[tree->nodes[leaf].first] = (uint32_t)leaf;
-}
-
-Dendrogram dendrogram_of_merges(const Merge *merges, size_t leaves)
-{
-    Dendrogram tree = {leaves, xcalloc(2 * leaves, sizeof(DendrogramNode)),
-                       xcalloc(leaves, sizeof(uint32_t))};
-    uint32_t *node_of = xcalloc(leaves, sizeof *node_of);
-    for (size_t leaf = 0; leaf < leaves; leaf++) {
-        node_of[leaf] = (uint32_t)leaf;
-        tree.nodes[leaf].size = 1;
-    }
-    for (size_t node = leaves; node <= dendrogram_root(&tree); node++) {
-        Merge merge = merges[node - leaves];
-        uint32_t left = MIN(node_of[merge.kept], node_of[merge.gone]);
-        uint32_t right = MAX(node_of[merge.kept], node_of[merge.gone]);
-        node_of[merge.kept] = (uint32_t)node;
-        tree.nodes[node] = (DendrogramNode){left, right, .height = merge.height,
-                                            .size = tree.nodes[left].size + tree.nodes[right].size};
-    }
-    free(node_of);
-    order_leaves(&tree);
-    return tree;
-}
 
 void dendrogram_free(Dendrogram *tree)
 {
