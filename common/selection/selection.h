@@ -86,12 +86,12 @@ static const struct {
     /* The standard deviation of the sigma that errors alone give, so half its usual size: uniform
      * errors give -0.55 in the CDRs, and those of sorted naive cells up to -0.6. */
     double sigma_of_errors;
-    double score_variance; /* of one mutation's error score; from shmsim */
+    double score_variance; /* of one mutation's error score; shmsim's have 2.3 */
     /* Errors are taken to be at least this much colder than mutations, in ln mutability. It keeps
-     * the score finite under a model without hot spots; HH_OOF has about 0.5. */
+     * the score finite under a model without hot spots. */
     double least_heat_gap;
-    double
-        most_errors; /* the share at which nothing is left of a verdict; it keeps 1 - f above 0 */
+    /* The share of errors at which nothing is left of a verdict. It keeps intervals finite. */
+    double most_errors;
 
     /* ALONG THE GENE. */
     double codon_read_error; /* times a region's: codons differ more in how hot they are */

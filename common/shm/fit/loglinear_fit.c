@@ -13,8 +13,8 @@ enum { STEPS_PER_ROUND = 8, STEPS_PER_FIT = 25 }; /* of conjugate gradients */
 typedef struct {
     TermLayout layout; /* its priors are the ones in use */
     size_t n_rows;
-    const uint16_t *terms; /* n_rows x layout.per_site */
-    size_t terms_used;     /* the first so many of each row */
+    const uint16_t *terms;     /* n_rows x layout.per_site */
+    const uint8_t *terms_used; /* by row: its first so many */
     const uint8_t *folds;
     double mean; /* which the targets are less */
     struct RidgeRow {
@@ -44,7 +44,7 @@ static inline void add_to_terms(const Ridge *ridge, size_t row, Four amount, Fou
 {
     const uint16_t *terms = row_terms(ridge, row);
 #pragma GCC unroll 4
-    for (size_t i = 0, count = ridge->terms_used; i < count; i++)
+    for (size_t i = 0, count = ridge->terms_used[row]; i < count; i++)
         sums[terms[i]] += amount;
 }
 
@@ -84,7 +84,7 @@ static void multiply(const Ridge *ridge, const Four *weights, Four *product)
     for (size_t term = 0; term < ridge->layout.n_terms; term++)
         product[term] = ridge->penalties[term] * weights[term];
     for (size_t row = 0; row < ridge->n_rows; row++) {
-        Four fitted = sum_terms(weights, row_terms(ridge, row), ridge->terms_used);
+        Four fitted = sum_terms(weights, row_terms(ridge, row), ridge->terms_used[row]);
         add_to_terms(ridge, row, fitted * ridge->rows[row].lanes, product);
     }
 }
@@ -127,7 +127,7 @@ static void held_out_pull(Ridge *ridge)
     double error_sums[4] = {0}, precision_sums[4] = {0};
     for (size_t row = 0; row < ridge->n_rows; row++) {
         size_t fold = ridge->folds[row];
-        Four fitted = sum_terms(ridge->weights, row_terms(ridge, row), ridge->terms_used);
+        Four fitted = sum_terms(ridge->weights, row_terms(ridge, row), ridge->terms_used[row]);
         ridge->rows[row].error = ridge->rows[row].target - fitted[fold];
         error_sums[fold] += ridge->rows[row].error * ridge->rows[row].precision;
         precision_sums[fold] += ridge->rows[row].precision;
@@ -244,8 +244,8 @@ static void run_round(void *context, size_t output, size_t round)
     apply_priors(ridge);
     solve(ridge, ridge->right, again ? STEPS_PER_FIT / 2 : STEPS_PER_FIT, ridge->weights);
     for (size_t row = 0; row < ridge->n_rows; row++)
-        ridge->rows[row].fitted =
-            ridge->mean + sum_terms(ridge->weights, row_terms(ridge, row), ridge->terms_used)[0];
+        ridge->rows[row].fitted = ridge->mean + sum_terms(ridge->weights, row_terms(ridge, row),
+                                                          ridge->terms_used[row])[0];
 }
 
 /* Each 15-mer's mean residual, shrunk by the share of such residuals that is not noise. */
@@ -299,9 +299,20 @@ LogLinear *loglinear_fit(const TrainingSet *set, const ShmRate *fivemers, int wi
     LogLinearFit fit = {set->examples.at, fivemers, xmalloc(n_rows, sizeof(uint32_t)), model};
     uint16_t *terms = xmalloc(n_rows, layout.per_site * sizeof *terms);
     uint8_t *folds = choose_folds(fit.examples, n_rows);
+    uint8_t *in_sequence = xmalloc(n_rows, 2), *in_all = in_sequence + n_rows;
     for (size_t row = 0; row < n_rows; row++) {
         const ShmSite *site = &fit.examples[row].site;
-        uint32_t word = site_terms(site, terms + row * layout.per_site);
+        uint16_t *own = terms + row * layout.per_site;
+        uint32_t word = site_terms(site, own);
+        in_all[row] = 0;
+        /* A bare 5-mer lacks most terms. Other rows keep theirs in place, since the order of the
+         * sums moves a refit of HH_OOF by up to 3%. */
+        for (size_t i = 0; i < layout.per_site; i++) {
+            if (own[i] != ABSENT_TERM || !shm_site_is_fivemer(site))
+                own[in_all[row]++] = own[i];
+            if (i < layout.sequence_per_site)
+                in_sequence[row] = in_all[row];
+        }
         Str key = {(const char *)&word, sizeof word};
         fit.words[row] = word == NO_WORD ? DICT_ABSENT : dict_add(&model->words, key);
         model->uses_position |= site->imgt_position != 0;
@@ -309,8 +320,7 @@ LogLinear *loglinear_fit(const TrainingSet *set, const ShmRate *fivemers, int wi
     model->corrections = xcalloc(model->words.keys.len + 1, sizeof(Four));
     size_t n_outputs = model->uses_position ? N_OUTPUTS : N_OUTPUTS - 1;
     for (size_t output = 0; output < n_outputs; output++) {
-        size_t used =
-            output == OUTPUT_POSITIONED_LOG_RATE ? layout.per_site : layout.sequence_per_site;
+        const uint8_t *used = output == OUTPUT_POSITIONED_LOG_RATE ? in_all : in_sequence;
         fit.ridges[output] = (Ridge){layout, n_rows, terms, used, folds};
         rounds[output] = SHM.tuning_rounds + (is_rate(output) ? SHM.rate_fits : 1);
     }
@@ -328,5 +338,6 @@ LogLinear *loglinear_fit(const TrainingSet *set, const ShmRate *fivemers, int wi
     free(terms);
     free(fit.words);
     free(folds);
+    free(in_sequence);
     return model;
 }
