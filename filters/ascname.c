@@ -1,4 +1,3 @@
-#include "genotype/asc/amplicon.h"
 #include "genotype/asc/asc.h"
 #include "genotype/asc/table.h"
 #include "germline/germline.h"

@@ -2,12 +2,11 @@
 #include "model/clone_ids.h"
 
 static const char *by, *weight;
-static bool abundance;
 static DiversitySettings settings;
 
 static const Option OPTIONS[] = {
     OPTION_BY(&by),
-    {"abundance", .flag = &abundance, .help = "write each clone's rank and share instead"},
+    {"abundance", .flag = &settings.ranks, .help = "write each clone's rank and share instead"},
     {"weight", 0, "COL", .text = &weight, .help = "count each row this many times"},
     {"depth", 0, "N", .help = "reads or cells to compare at (default: the smallest group's)", 1,
      1e12, .integer = &settings.depth},
@@ -30,12 +29,12 @@ int main(int argc, char **argv)
     Table *table = table_open(options_parse(&PROGRAM, argc, argv));
     GroupColumns groups = groups_within_subjects(table, by);
     Sizes sizes = sizes_read(
-        table, &(SizeSettings){UNIT_CLONE, groups, .weight = weight, .with_names = abundance});
+        table, &(SizeSettings){UNIT_CLONE, groups, .weight = weight, .with_names = settings.ranks});
     warn_of_reused_ids(sizes.n_reused);
 
     Output *output = output_open();
     groups_header(&groups, table, output_text(output));
-    (abundance ? diversity_write_ranks : diversity_write_profiles)(&sizes, &settings, output);
+    diversity_write(&sizes, &settings, output);
     output_close(output);
     sizes_free(&sizes);
     table_close(table);

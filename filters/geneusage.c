@@ -1,4 +1,3 @@
-#include "genotype/usage/reference.h"
 #include "genotype/usage/usage.h"
 #include "germline/row_locus.h"
 #include "io/stream/output.h"
@@ -105,23 +104,10 @@ static void read_genotypes(Usage *usage)
     table_close(table);
 }
 
-static void write_over_usage(const Reference *reference, Str unit, double frequency, Buf *out)
-{
-    double greatest;
-    if (!reference_greatest(reference, unit, &greatest)) {
-        tally("the reference has no usage for the locus and segment");
-        cells_empty(out, 3);
-        return;
-    }
-    cell_real(out, greatest);
-    cell_real(out, frequency / greatest);
-    cell_bool(out, is_over_used(frequency, greatest));
-}
-
 static void write_usage(const Usage *usage, Output *output)
 {
-    Reference reference =
-        reference_path ? reference_read(reference_path, usage->level) : (Reference){0};
+    UsageReference reference =
+        reference_path ? reference_read(reference_path, usage->level) : (UsageReference){0};
     Buf *out = output_text(output);
     cells_named(out, (const char *[]){"locus", usage_level_name(usage->level), "count", "frequency",
                                       genotypes_path ? "genotype" : NULL, NULL});
@@ -138,7 +124,7 @@ static void write_usage(const Usage *usage, Output *output)
         if (genotypes_path)
             cell_str(out, buf_view(&row->genotype));
         if (reference_path)
-            write_over_usage(&reference, row->unit, usage_frequency(usage, row), out);
+            cells_over_usage(out, &reference, row->unit, usage_frequency(usage, row));
         end_row(out);
         output_drain(output);
     }

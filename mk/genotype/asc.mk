@@ -1,11 +1,10 @@
 # Allele similarity clusters.
 
-library += common/genotype/asc/amplicon.c common/genotype/asc/amplicon.h
+library += common/genotype/asc/inputs.c
 library += common/genotype/asc/asc.c common/genotype/asc/asc.h
 library += common/genotype/asc/distance.c common/genotype/asc/distance.h
 kernels += common/genotype/asc/distance_kernel.c common/genotype/asc/distance_kernel.h
 library += common/genotype/asc/output.c
-library += common/genotype/asc/screen.c
 library += common/genotype/asc/table.c common/genotype/asc/table.h
 
 bin_PROGRAMS += filters/ascmap filters/ascname

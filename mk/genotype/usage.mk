@@ -1,7 +1,7 @@
 # Gene usage across a cohort.
 
 library += common/genotype/usage/by_genotype.c
-library += common/genotype/usage/reference.c common/genotype/usage/reference.h
+library += common/genotype/usage/reference.c
 library += common/genotype/usage/usage.c common/genotype/usage/usage.h
 
 bin_PROGRAMS += filters/geneusage

@@ -14,36 +14,35 @@ typedef struct {
     uint32_t *clones; /* places in Sizes.sizes */
     size_t n_clones;
     uint64_t count;
-} Group;
+} SizedGroup;
 
 typedef struct {
     const Sizes *sizes;
     const DiversitySettings *settings;
     Bins bins;
-    VEC(Group) groups; /* those with enough reads, in order */
+    VEC(SizedGroup) groups; /* those with enough reads, in order */
     uint64_t depth;
-} Job;
+} DiversityJob;
 
-/* A repertoire with the clones that its sample missed. */
-typedef struct {
-    DrawnList seen;          /* from the largest clones down */
-    VEC(CloneClass) classes; /* one for each of `seen`, and then one for any unseen clones */
-} Completed;
+/* A repertoire with the clones that its sample missed: a class for each count that was seen, from
+ * the largest down, and then one for any unseen clones. */
+typedef VEC(CloneClass) Completed;
 
-static Job find_groups(const Sizes *sizes, const DiversitySettings *settings)
+static DiversityJob find_groups(const Sizes *sizes, const DiversitySettings *settings)
 {
     uint32_t *group_of = xmalloc(sizes->sizes.len, sizeof *group_of);
     for (size_t i = 0; i < sizes->sizes.len; i++)
         group_of[i] = sizes->sizes.at[i].group;
-    Job job = {sizes, settings, counting_sort(group_of, sizes->sizes.len, sizes->groups.keys.len),
-               .depth = UINT64_MAX};
+    DiversityJob job = {sizes, settings,
+                        counting_sort(group_of, sizes->sizes.len, sizes->groups.keys.len),
+                        .depth = UINT64_MAX};
     free(group_of);
     uint64_t least = (uint64_t)MAX(settings->least, settings->depth);
     uint32_t *order = dict_sorted(&sizes->groups);
     for (size_t i = 0; i < sizes->groups.keys.len; i++) {
         const uint32_t *start = job.bins.starts + order[i];
-        Group group = {sizes->groups.keys.at[order[i]], job.bins.items + start[0],
-                       start[1] - start[0]};
+        SizedGroup group = {sizes->groups.keys.at[order[i]], job.bins.items + start[0],
+                            start[1] - start[0]};
         for (size_t clone = 0; clone < group.n_clones; clone++)
             group.count += sizes->sizes.at[group.clones[clone]].count;
         if (group.count >= least) {
@@ -59,15 +58,7 @@ static Job find_groups(const Sizes *sizes, const DiversitySettings *settings)
     return job;
 }
 
-static void finish(Job *job, Output *output, void (*write)(void *, size_t, size_t, Buf *))
-{
-    end_row(output_text(output));
-    write_items(output, job->groups.len, 1, write, job);
-    bins_free(&job->bins);
-    vec_free(&job->groups);
-}
-
-static Completed complete(const Sizes *sizes, const Group *group)
+static Completed complete(const Sizes *sizes, const SizedGroup *group)
 {
     Completed whole = {0};
     uint64_t *counts = xmalloc(2 * group->n_clones, sizeof *counts), bits = 1;
@@ -78,8 +69,8 @@ static Completed complete(const Sizes *sizes, const Group *group)
     double n = (double)group->count, f1 = 0, f2 = 0, doubt = 0;
     for (size_t i = group->n_clones; i-- > 0;) {
         if (i + 1 == group->n_clones || rising[i] != rising[i + 1])
-            vec_push(&whole.seen, (Drawn){0, rising[i]});
-        whole.seen.at[whole.seen.len - 1].n_clones++;
+            vec_push(&whole, (CloneClass){0, (double)rising[i]}); /* its count, for now */
+        whole.at[whole.len - 1].n_clones++;
         f1 += rising[i] == 1;
         f2 += rising[i] == 2;
     }
@@ -88,25 +79,19 @@ static Completed complete(const Sizes *sizes, const Group *group)
     double singles = (n - 1) * (f2 > 0 ? f1 : fmax(f1 - 1, 0)), doubles = 2 * fmax(f2, 1);
     double missed = f1 / n * singles / (singles + doubles),
            unseen = ceil(f1 * singles / (n * doubles));
-    for (const Drawn *seen = whole.seen.at; seen < whole.seen.at + whole.seen.len; seen++)
-        doubt += (double)(seen->n_clones * seen->count) / n * exp(-(double)seen->count);
-    for (const Drawn *seen = whole.seen.at; seen < whole.seen.at + whole.seen.len; seen++) {
-        double x = (double)seen->count, lost = missed > 0 ? missed / doubt * exp(-x) : 0;
-        vec_push(&whole.classes, (CloneClass){seen->n_clones, x / n * fmax(1 - lost, 0)});
+    for (const CloneClass *seen = whole.at; seen < whole.at + whole.len; seen++)
+        doubt += (double)seen->n_clones * seen->share / n * exp(-seen->share);
+    for (CloneClass *seen = whole.at; seen < whole.at + whole.len; seen++) {
+        double lost = missed > 0 ? missed / doubt * exp(-seen->share) : 0;
+        seen->share = seen->share / n * fmax(1 - lost, 0);
     }
     if (unseen > 0)
-        vec_push(&whole.classes, (CloneClass){(uint64_t)unseen, missed / unseen});
+        vec_push(&whole, (CloneClass){(uint64_t)unseen, missed / unseen});
     return whole;
 }
 
-static void completed_free(Completed *whole)
-{
-    vec_free(&whole->seen);
-    vec_free(&whole->classes);
-}
-
 /* Adds a sample's Hill number of each order to `moments`. `sums` is scratch space. */
-static void add_hill_numbers(const DrawnList *sample, const Job *job, double *sums,
+static void add_hill_numbers(const DrawnList *sample, const DiversityJob *job, double *sums,
                              Moments *moments)
 {
     size_t steps = (size_t)job->settings->steps,
@@ -129,14 +114,14 @@ static void add_hill_numbers(const DrawnList *sample, const Job *job, double *su
 static void put_profile(void *context, size_t first, size_t end, Buf *out)
 {
     (void)end;
-    const Job *job = context;
+    const DiversityJob *job = context;
     const DiversitySettings *settings = job->settings;
-    const Group *group = &job->groups.at[first];
+    const SizedGroup *group = &job->groups.at[first];
     size_t n_orders = (size_t)(settings->max_order * settings->steps) + 1;
     Moments *moments = xcalloc(n_orders, sizeof *moments);
     double *sums = xmalloc(n_orders, sizeof *sums);
     Completed whole = complete(job->sizes, group);
-    Resampler *resampler = resampler_new(whole.classes.at, whole.classes.len);
+    Resampler *resampler = resampler_new(whole.at, whole.len);
     gsl_rng *random = random_new(settings->seed);
     random_restart(random, settings->seed, hash_bytes(group->key));
     for (int64_t i = 0; i < settings->resamples; i++)
@@ -157,17 +142,9 @@ static void put_profile(void *context, size_t first, size_t end, Buf *out)
     }
     gsl_rng_free(random);
     resampler_free(resampler);
-    completed_free(&whole);
+    vec_free(&whole);
     free(sums);
     free(moments);
-}
-
-void diversity_write_profiles(const Sizes *sizes, const DiversitySettings *settings, Output *output)
-{
-    Job job = find_groups(sizes, settings);
-    cells_named(output_text(output), (const char *[]){"q", "d", "d_lower", "d_upper", "evenness",
-                                                      "clones", "count", "depth", NULL});
-    finish(&job, output, put_profile);
 }
 
 static int by_rank(const void *left, const void *right, void *context)
@@ -183,15 +160,14 @@ static int by_rank(const void *left, const void *right, void *context)
 static void put_ranks(void *context, size_t first, size_t end, Buf *out)
 {
     (void)end;
-    const Job *job = context;
-    const Group *group = &job->groups.at[first];
+    const DiversityJob *job = context;
+    const SizedGroup *group = &job->groups.at[first];
     Completed whole = complete(job->sizes, group);
     qsort_r(group->clones, group->n_clones, sizeof *group->clones, by_rank, (void *)job->sizes);
     for (size_t rank = 0, class = 0; rank < group->n_clones; rank++) {
         const Size *size = &job->sizes->sizes.at[group->clones[rank]];
-        class += size->count != whole.seen.at[class].count;
-        double p = whole.classes.at[class].share,
-               margin = Z_95 * sqrt(p * (1 - p) / (double)job->depth);
+        class += rank && size->count != job->sizes->sizes.at[group->clones[rank - 1]].count;
+        double p = whole.at[class].share, margin = Z_95 * sqrt(p * (1 - p) / (double)job->depth);
         buf_str(out, group->key);
         cell_integer(out, (int64_t)rank + 1);
         cell_str(out, job->sizes->names.at[size->unit]);
@@ -201,13 +177,16 @@ static void put_ranks(void *context, size_t first, size_t end, Buf *out)
         cell_real(out, fmin(p + margin, 1));
         end_row(out);
     }
-    completed_free(&whole);
+    vec_free(&whole);
 }
 
-void diversity_write_ranks(const Sizes *sizes, const DiversitySettings *settings, Output *output)
+void diversity_write(const Sizes *sizes, const DiversitySettings *settings, Output *output)
 {
-    Job job = find_groups(sizes, settings);
-    cells_named(output_text(output),
-                (const char *[]){"rank", "clone_id", "count", "p", "p_lower", "p_upper", NULL});
-    finish(&job, output, put_ranks);
+    DiversityJob job = find_groups(sizes, settings);
+    buf_text(output_text(output), settings->ranks
+                                      ? "rank\tclone_id\tcount\tp\tp_lower\tp_upper\n"
+                                      : "q\td\td_lower\td_upper\tevenness\tclones\tcount\tdepth\n");
+    write_items(output, job.groups.len, 1, settings->ranks ? put_ranks : put_profile, &job);
+    bins_free(&job.bins);
+    vec_free(&job.groups);
 }

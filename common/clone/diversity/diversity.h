@@ -24,15 +24,12 @@ typedef struct {
     int64_t least; /* a group with fewer is left out */
     int64_t resamples, seed;
     int64_t max_order, steps; /* q goes from 0 to max_order, in so many steps to a unit */
+    bool ranks;               /* write each clone's share, and not the Hill numbers */
 } DiversitySettings;
 
-/* Each appends its columns' names to the header, and then writes the rows. */
-void diversity_write_profiles(const Sizes *sizes, const DiversitySettings *settings,
-                              Output *output);
-void diversity_write_ranks(const Sizes *sizes, const DiversitySettings *settings, Output *output);
-
-/* Appends its columns' names to the header, and then writes the rows. Only groups whose first
+/* Each appends its columns' names to the header, and then writes the rows. Only groups whose first
  * `n_within` cells agree are compared. */
+void diversity_write(const Sizes *sizes, const DiversitySettings *settings, Output *output);
 void overlap_write_pairs(const Sizes *sizes, size_t n_within, Output *output);
 
 #endif

@@ -20,24 +20,24 @@ typedef struct {
     size_t first_pair, n_later; /* it is paired with the groups that follow it */
     uint64_t n_units, count;
     Products squares;
-} Group;
+} PairedGroup;
 
 typedef struct {
-    Group *groups; /* in the order of their keys */
+    PairedGroup *groups; /* in the order of their keys */
     uint32_t *place_of, *shared;
     Products *products;
-} Pairs;
+} GroupPairs;
 
-static size_t lay_out(const Dict *keys, size_t n_within, Pairs *pairs)
+static size_t lay_out(const Dict *keys, size_t n_within, GroupPairs *pairs)
 {
     size_t count = keys->keys.len, n_pairs = 0;
     uint32_t *order = dict_sorted(keys);
     for (size_t i = count; i-- > 0;) {
-        Group *group = &pairs->groups[i];
+        PairedGroup *group = &pairs->groups[i];
         Str key = keys->keys.at[order[i]], name = key, cell;
         for (size_t n = 0; n < n_within; n++)
             str_next(&name, '\t', &cell);
-        *group = (Group){{key.at, key.len - name.len}, {name.at, name.len - 1}, n_pairs};
+        *group = (PairedGroup){{key.at, key.len - name.len}, {name.at, name.len - 1}, n_pairs};
         if (i + 1 < count && str_equal(group->within, group[1].within))
             group->n_later = group[1].n_later + 1;
         n_pairs += group->n_later;
@@ -51,7 +51,7 @@ static size_t lay_out(const Dict *keys, size_t n_within, Pairs *pairs)
 }
 
 /* Returns how many times a unit is in one more group. */
-static size_t add_units(const Sizes *sizes, Pairs *pairs)
+static size_t add_units(const Sizes *sizes, GroupPairs *pairs)
 {
     size_t n_repeats = 0;
     for (size_t i = 0, first = 0; i < sizes->sizes.len; i++) {
@@ -82,10 +82,10 @@ static void cell_name(Buf *out, Str cells)
 
 static void put_pairs(void *context, size_t first, size_t end, Buf *out)
 {
-    const Pairs *pairs = context;
-    for (const Group *one = pairs->groups + first; one < pairs->groups + end; one++) {
+    const GroupPairs *pairs = context;
+    for (const PairedGroup *one = pairs->groups + first; one < pairs->groups + end; one++) {
         for (size_t i = 0; i < one->n_later; i++) {
-            const Group *other = one + 1 + i;
+            const PairedGroup *other = one + 1 + i;
             double shared = pairs->shared[one->first_pair + i], x = (double)one->count,
                    y = (double)other->count;
             buf_str(out, one->within);
@@ -106,7 +106,8 @@ static void put_pairs(void *context, size_t first, size_t end, Buf *out)
 void overlap_write_pairs(const Sizes *sizes, size_t n_within, Output *output)
 {
     size_t n_groups = sizes->groups.keys.len;
-    Pairs pairs = {xmalloc(n_groups, sizeof(Group)), xmalloc(n_groups, sizeof(uint32_t))};
+    GroupPairs pairs = {xmalloc(n_groups, sizeof(PairedGroup)),
+                        xmalloc(n_groups, sizeof(uint32_t))};
     size_t n_pairs = lay_out(&sizes->groups, n_within, &pairs);
     pairs.shared = xcalloc(n_pairs, sizeof *pairs.shared);
     pairs.products = xcalloc(n_pairs, sizeof *pairs.products);

@@ -103,34 +103,23 @@ static void draw_one_more(Resampler *resampler, gsl_rng *random)
         vec_push(drawn, (Drawn){1, count});
 }
 
-static int by_count(const void *left, const void *right)
-{
-    return COMPARE(((const Drawn *)left)->count, ((const Drawn *)right)->count);
-}
-
-/* Small counts are many, and are summed in place; the few large ones are sorted. */
+/* Small counts are many, and are summed, so that the Hill numbers take few terms. */
 static void gather(Resampler *resampler)
 {
     enum { SMALL = 256 };
+    uint64_t drawn_so_often[SMALL] = {0};
     DrawnList *sample = &resampler->sample;
-    for (sample->len = 0; sample->len < SMALL;)
-        vec_push(sample, (Drawn){0, 0});
+    sample->len = 0;
     for (const DrawnList *list = resampler->by_class;
          list < resampler->by_class + resampler->n_classes; list++)
         for (const Drawn *drawn = list->at; drawn < list->at + list->len; drawn++)
             if (drawn->count < SMALL)
-                sample->at[drawn->count] =
-                    (Drawn){sample->at[drawn->count].n_clones + drawn->n_clones, drawn->count};
+                drawn_so_often[drawn->count] += drawn->n_clones;
             else
                 vec_push(sample, *drawn);
-    sort_items(sample->at + SMALL, sample->len - SMALL, sizeof(Drawn), by_count);
-    size_t kept = 0;
-    for (size_t i = 1; i < sample->len; i++)
-        if (kept && sample->at[kept - 1].count == sample->at[i].count)
-            sample->at[kept - 1].n_clones += sample->at[i].n_clones;
-        else if (sample->at[i].n_clones)
-            sample->at[kept++] = sample->at[i];
-    sample->len = kept;
+    for (uint64_t count = 1; count < SMALL; count++)
+        if (drawn_so_often[count])
+            vec_push(sample, (Drawn){drawn_so_often[count], count});
 }
 
 const DrawnList *resample(Resampler *resampler, uint64_t depth, gsl_rng *random)

@@ -24,7 +24,7 @@ typedef struct Resampler Resampler;
 Resampler *resampler_new(const CloneClass *classes, size_t count); /* which must outlive it */
 void resampler_free(Resampler *resampler);
 
-/* `depth` draws with replacement. Each count above 0 stands once, in rising order. The list lasts
+/* `depth` draws with replacement. Clones that were not drawn are not listed. The list lasts
  * until the next call. */
 const DrawnList *resample(Resampler *resampler, uint64_t depth, gsl_rng *random);
 

@@ -18,16 +18,16 @@ typedef struct {
     uint64_t origin_hash;              /* of the subject and the locus, for consensus rows */
     uint32_t weight;
     CloneSignature signature;
-} Pending;
+} PendingSize;
 
 typedef struct {
     Buf text, amino_acids;
-    VEC(Pending) pending;
-} Worker;
+    VEC(PendingSize) pending;
+} SizeWorker;
 
 typedef struct {
     uint32_t group, weight;
-} Member;
+} CountedRow;
 
 typedef struct {
     uint32_t namesake; /* the first unit with its key */
@@ -53,12 +53,12 @@ typedef struct {
     HashSet seen;
     bool several_groups, clone_recurs;
     VEC(uint32_t) member_units; /* these two have an entry for each row */
-    VEC(Member) members;
+    VEC(CountedRow) members;
     VEC(bool) group_has_heavy;
-} Reader;
+} SizeReader;
 
 /* Many tables leave junction_aa empty. */
-static Str unit_name(const Reader *reader, const Row *row, Buf *scratch)
+static Str unit_name(const SizeReader *reader, const Row *row, Buf *scratch)
 {
     Str name = row_text(row, reader->unit), junction = row_text(row, reader->signature.junction);
     if (name.len || reader->settings->unit != UNIT_JUNCTION_AA || junction.len % 3)
@@ -68,7 +68,7 @@ static Str unit_name(const Reader *reader, const Row *row, Buf *scratch)
 }
 
 /* Why a row does not count, or NULL. */
-static const char *left_out(const Reader *reader, const Row *row, Str unit)
+static const char *left_out(const SizeReader *reader, const Row *row, Str unit)
 {
     bool inferred = false;
     if (row_bool(row, reader->inferred, &inferred) && inferred)
@@ -83,8 +83,8 @@ static const char *left_out(const Reader *reader, const Row *row, Str unit)
 static void read_row(const void *context, void *own, const Row *row, Buf *out)
 {
     (void)out;
-    const Reader *reader = context;
-    Worker *worker = own;
+    const SizeReader *reader = context;
+    SizeWorker *worker = own;
     Str unit = unit_name(reader, row, &worker->amino_acids);
     const char *reason = left_out(reader, row, unit);
     if (reason) {
@@ -100,7 +100,7 @@ static void read_row(const void *context, void *own, const Row *row, Buf *out)
         return;
 
     Buf *text = &worker->text;
-    Pending pending = {text->len, .weight = (uint32_t)weight};
+    PendingSize pending = {text->len, .weight = (uint32_t)weight};
     groups_key(&reader->settings->within, row, text);
     groups_key(&reader->settings->by, row, text);
     pending.group_len = text->len - pending.start;
@@ -124,14 +124,14 @@ static void read_row(const void *context, void *own, const Row *row, Buf *out)
     vec_push(&worker->pending, pending);
 }
 
-static bool is_fresh(Reader *reader, uint64_t hash)
+static bool is_fresh(SizeReader *reader, uint64_t hash)
 {
     bool fresh;
     hash_set_add(&reader->seen, &hash, 1, &fresh);
     return fresh;
 }
 
-static uint32_t number_unit(Reader *reader, Str key, Str name, const Pending *pending)
+static uint32_t number_unit(SizeReader *reader, Str key, Str name, const PendingSize *pending)
 {
     const CloneSignature *signature = &pending->signature;
     size_t n_reused = reader->numbers.n_reused;
@@ -149,7 +149,8 @@ static uint32_t number_unit(Reader *reader, Str key, Str name, const Pending *pe
 }
 
 /* A cell's second chain of one locus has the cell's clone_id, and is no other clone. */
-static bool repeats_cell(Reader *reader, const Pending *pending, uint32_t unit, uint32_t group)
+static bool repeats_cell(SizeReader *reader, const PendingSize *pending, uint32_t unit,
+                         uint32_t group)
 {
     uint64_t hash = hash_combine(hash_combine(pending->cell_hash, pending->unit_hash), group);
     uint32_t cell = dict_add_hashed(&reader->cells, (Str){(const char *)&hash, sizeof hash}, hash);
@@ -161,7 +162,7 @@ static bool repeats_cell(Reader *reader, const Pending *pending, uint32_t unit, 
     return repeated;
 }
 
-static void add_member(Reader *reader, const Pending *pending, const char *text)
+static void add_member(SizeReader *reader, const PendingSize *pending, const char *text)
 {
     uint32_t group = dict_add(&reader->result.groups, (Str){text, pending->group_len});
     if (group == reader->group_has_heavy.len)
@@ -184,16 +185,16 @@ static void add_member(Reader *reader, const Pending *pending, const char *text)
     if (reader->members.len == UINT32_MAX)
         fail("over the limit of 4 billion rows; count each subject apart");
     vec_push(&reader->member_units, unit);
-    vec_push(&reader->members, (Member){group, pending->weight});
+    vec_push(&reader->members, (CountedRow){group, pending->weight});
 }
 
 static void commit(void *context, void *own)
 {
     enum { AHEAD = 8 };
-    Reader *reader = context;
-    Worker *worker = own;
+    SizeReader *reader = context;
+    SizeWorker *worker = own;
     for (size_t i = 0; i < worker->pending.len; i++) {
-        const Pending *pending = &worker->pending.at[i];
+        const PendingSize *pending = &worker->pending.at[i];
         if (i + AHEAD < worker->pending.len)
             dict_prefetch(&reader->numbers.keys, pending[AHEAD].unit_hash);
         add_member(reader, pending, worker->text.at + pending->start);
@@ -204,7 +205,7 @@ static void commit(void *context, void *own)
 static void finish(void *context, void *own)
 {
     (void)context;
-    Worker *worker = own;
+    SizeWorker *worker = own;
     buf_free(&worker->text);
     buf_free(&worker->amino_acids);
     vec_free(&worker->pending);
@@ -212,7 +213,7 @@ static void finish(void *context, void *own)
 
 /* Ids that were given sample by sample join clones at random, so that few have the same V family
  * and junction length. If most do, the ids come from a laxer method than ours, and are believed. */
-static void settle_reused_ids(Reader *reader)
+static void settle_reused_ids(SizeReader *reader)
 {
     uint32_t *joined = reader->joined.at;
     VEC(uint32_t) alike = {0};
@@ -236,7 +237,7 @@ static void settle_reused_ids(Reader *reader)
 
 /* Other programs write a clone's size on each of its reads. Then the rows of a clone repeat one
  * value, which the consensuses of its parts seldom do. */
-static bool sizes_repeat(const Reader *reader, const Bins *by_unit)
+static bool sizes_repeat(const SizeReader *reader, const Bins *by_unit)
 {
     size_t n_repeats = 0, n_others = 0;
     for (size_t unit = 0; unit < reader->units.len; unit++) {
@@ -252,7 +253,7 @@ static bool sizes_repeat(const Reader *reader, const Bins *by_unit)
     return n_repeats > n_others;
 }
 
-static void sum_members(Reader *reader)
+static void sum_members(SizeReader *reader)
 {
     Sizes *result = &reader->result;
     size_t n_units = reader->units.len, n_light = 0;
@@ -266,7 +267,7 @@ static void sum_members(Reader *reader)
     for (uint32_t unit = 0; unit < n_units; unit++) {
         size_t first = result->sizes.len;
         for (size_t i = by_unit.starts[unit]; i < by_unit.starts[unit + 1]; i++) {
-            Member member = reader->members.at[by_unit.items[i]];
+            CountedRow member = reader->members.at[by_unit.items[i]];
             if (reader->units.at[unit].light && reader->group_has_heavy.at[member.group]) {
                 n_light++;
                 continue;
@@ -288,7 +289,7 @@ Sizes sizes_read(Table *table, const SizeSettings *settings)
     static const char *const COLUMNS[] = {"clone_id", "junction", "junction_aa"};
     bool translated =
         settings->unit == UNIT_JUNCTION_AA && table_find(table, "junction") != NO_COLUMN;
-    Reader reader = {
+    SizeReader reader = {
         settings,
         .unit = translated ? table_find(table, "junction_aa")
                            : table_require(table, COLUMNS[settings->unit],
@@ -307,7 +308,7 @@ Sizes sizes_read(Table *table, const SizeSettings *settings)
                             : table_find(table, "clone_size");
     rows_run(
         table,
-        &(RowJob){&reader, sizeof(Worker), .row = read_row, .commit = commit, .finish = finish},
+        &(RowJob){&reader, sizeof(SizeWorker), .row = read_row, .commit = commit, .finish = finish},
         NULL);
     settle_reused_ids(&reader);
     vec_free(&reader.joined);

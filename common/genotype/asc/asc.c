@@ -1,6 +1,12 @@
+/* Allele similarity clusters (Peres et al. 2023). In IGHVF2-G15*02, F2 is the family, G15 the
+ * cluster and 02 the allele. The stages:
+ * 1. inputs.c screens and masks the alleles, which are then trimmed and sorted by name.
+ * 2. distance.c compares every pair, and stats/linkage.h joins them by complete linkage.
+ * 3. Cuts of that tree at two heights and at 0 give the three numbers. Where some alleles have
+ *    names already, each of the others is placed beside its nearest instead.
+ * 4. Alleles with the same numbers share a name, or get a suffix if they differ after all. */
 #include "genotype/asc/asc.h"
 
-#include "base/dict.h"
 #include "seq/allele.h"
 #include "seq/bases.h"
 
@@ -11,11 +17,10 @@ typedef struct {
     const AscSettings *settings;
     size_t count; /* of the alleles with a sequence */
     float *distances;
-    AscNumbers *numbers;     /* by allele; zeros until it is placed */
-    Dict taken;              /* the names given so far */
-    Dict kin;                /* the numbers of the named alleles that have a sequence */
-    VEC(uint32_t) first_kin; /* by those: the lowest allele that has them */
-    uint32_t *next_kin;      /* by allele: the next with its numbers, or NO_KIN */
+    AscNumbers *numbers; /* by allele; zeros until it is placed */
+    Dict kin;            /* the distinct numbers. Alleles with the same numbers are kin. */
+    uint32_t *first_kin; /* by those: the lowest named allele that has them and a sequence */
+    uint32_t *next_kin;  /* by allele: the next such, or NO_KIN */
     Buf name;
 } Naming;
 
@@ -132,19 +137,21 @@ static void start_name(Naming *naming, AscNumbers numbers)
                numbers.cluster, numbers.allele);
 }
 
-/* A name among `kin` that only alleles the same as `sequence` have; else empty. */
-static Str shared_name(const AscAllele *const *kin, size_t count, Str sequence, size_t trim)
+/* A name among the kin from `first` on that only alleles the same as `sequence` have; else empty.
+ */
+static Str shared_name(const Naming *naming, uint32_t first, Str sequence)
 {
-    for (size_t i = 0; i < count; i++)
-        if (str_equal(kin[i]->sequence, sequence))
-            return kin[i]->asc_name;
-    for (size_t i = 0; i < count; i++) {
-        bool fits = same_allele(kin[i]->sequence, sequence, trim);
-        for (size_t j = 0; j < count && fits; j++)
-            fits = !str_equal(kin[j]->asc_name, kin[i]->asc_name) ||
-                   same_allele(kin[j]->sequence, sequence, trim);
+    const AscAllele *alleles = naming->set->alleles.at;
+    for (uint32_t i = first; i != NO_KIN; i = naming->next_kin[i])
+        if (str_equal(alleles[i].sequence, sequence))
+            return alleles[i].asc_name;
+    for (uint32_t i = first; i != NO_KIN; i = naming->next_kin[i]) {
+        bool fits = same_allele(alleles[i].sequence, sequence, naming->settings->trim);
+        for (uint32_t j = first; j != NO_KIN && fits; j = naming->next_kin[j])
+            fits = !str_equal(alleles[j].asc_name, alleles[i].asc_name) ||
+                   same_allele(alleles[j].sequence, sequence, naming->settings->trim);
         if (fits)
-            return kin[i]->asc_name;
+            return alleles[i].asc_name;
     }
     return STR("");
 }
@@ -152,10 +159,7 @@ static Str shared_name(const AscAllele *const *kin, size_t count, Str sequence, 
 static uint32_t *first_kin(Naming *naming, size_t index)
 {
     Str key = {(const char *)&naming->numbers[index], sizeof(AscNumbers)};
-    uint32_t number = dict_add(&naming->kin, key);
-    if (number == naming->first_kin.len)
-        vec_push(&naming->first_kin, NO_KIN);
-    return &naming->first_kin.at[number];
+    return &naming->first_kin[dict_add(&naming->kin, key)];
 }
 
 static void join_kin(Naming *naming, size_t index)
@@ -167,49 +171,34 @@ static void join_kin(Naming *naming, size_t index)
     *link = (uint32_t)index;
 }
 
-/* Names an allele that has its numbers. Its kin are the named alleles with the same numbers. */
-static void choose_name(Naming *naming, size_t index)
+/* A new name, with a suffix if one of the allele's kin has the bare one. */
+static Str new_name(Naming *naming, size_t index)
 {
-    AscAllele *alleles = naming->set->alleles.at, *allele = &alleles[index];
+    const AscAllele *alleles = naming->set->alleles.at, *base = NULL;
     AscNumbers *numbers = &naming->numbers[index];
-    size_t trim = naming->settings->trim;
-    VEC(const AscAllele *) kin = {0};
-    const AscAllele *base = NULL;
-    for (uint32_t i = *first_kin(naming, index); i != NO_KIN; i = naming->next_kin[i]) {
-        vec_push(&kin, &alleles[i]);
+    for (uint32_t i = *first_kin(naming, index); i != NO_KIN; i = naming->next_kin[i])
         if (str_find(alleles[i].asc_name, '_') == alleles[i].asc_name.len &&
             (!base || alleles[i].sequence.len > base->sequence.len))
             base = &alleles[i];
-    }
-    allele->asc_name = shared_name(kin.at, kin.len, allele->sequence, trim);
-    vec_free(&kin);
-    if (allele->asc_name.len)
-        return;
     start_name(naming, *numbers);
     if (base)
-        write_suffix(base->sequence, allele->sequence, trim, &naming->name);
-    if (dict_find(&naming->taken, buf_view(&naming->name)) != DICT_ABSENT) {
+        write_suffix(base->sequence, alleles[index].sequence, naming->settings->trim,
+                     &naming->name);
+    if (dict_find(&naming->set->names, buf_view(&naming->name)) != DICT_ABSENT) {
         numbers->allele = next_allele_number(naming, numbers->cluster);
         start_name(naming, *numbers);
     }
-    dict_add(&naming->taken, buf_view(&naming->name));
-    allele->asc_name = str_keep(&naming->set->names, buf_view(&naming->name));
+    uint32_t number = dict_add(&naming->set->names, buf_view(&naming->name));
+    return naming->set->names.keys.at[number];
 }
 
+/* Names an allele that has its numbers. */
 static void give_name(Naming *naming, size_t index)
 {
-    choose_name(naming, index);
+    AscAllele *allele = &naming->set->alleles.at[index];
+    Str shared = shared_name(naming, *first_kin(naming, index), allele->sequence);
+    allele->asc_name = shared.len ? shared : new_name(naming, index);
     join_kin(naming, index);
-}
-
-typedef struct {
-    size_t known, index;
-} Fullness;
-
-static int fullest_first(const void *left, const void *right)
-{
-    const Fullness *a = left, *b = right;
-    return a->known != b->known ? COMPARE(b->known, a->known) : COMPARE(a->index, b->index);
 }
 
 static void name_from_tree(Naming *naming)
@@ -221,19 +210,19 @@ static void name_from_tree(Naming *naming)
     dendrogram_cut(tree, naming->settings->family_cut, family);
     dendrogram_cut(tree, naming->settings->cluster_cut, cluster);
     dendrogram_cut(tree, 0, twins);
-    Fullness *order = xmalloc(count, sizeof *order);
+    uint64_t *order = xmalloc(count, sizeof *order);
     for (size_t place = 0, first = tree->order[0]; place < count; place++) {
         size_t i = tree->order[place];
         if (cluster[i] != cluster[first])
             first = i;
         naming->numbers[i] =
             (AscNumbers){family[i] + 1, cluster[i] + 1, twins[i] - twins[first] + 1};
-        order[place] = (Fullness){known_letters(naming->set->alleles.at[i].sequence), i};
+        order[place] = (uint64_t)~known_letters(naming->set->alleles.at[i].sequence) << 32 | i;
     }
     /* The bare name goes to the fullest of the alleles at distance 0. */
-    sort_items(order, count, sizeof *order, fullest_first);
+    sort_items(order, count, sizeof *order, compare_uint64);
     for (size_t i = 0; i < count; i++)
-        give_name(naming, order[i].index);
+        give_name(naming, (uint32_t)order[i]);
     free(order);
     free(family);
 }
@@ -302,32 +291,30 @@ void asc_name_set(AscSet *set, const AscSettings *settings)
     free(trimmed);
 
     naming.numbers = xcalloc(set->alleles.len, sizeof *naming.numbers);
+    naming.first_kin = xmalloc(2 * naming.count, sizeof *naming.first_kin);
+    memset(naming.first_kin, 0xff, 2 * naming.count * sizeof *naming.first_kin);
     naming.next_kin = xmalloc(naming.count, sizeof *naming.next_kin);
     for (size_t i = 0; i < set->alleles.len; i++) {
         if (!asc_numbers(alleles[i].asc_name, &naming.numbers[i]))
             continue;
-        dict_add(&naming.taken, alleles[i].asc_name);
+        dict_add(&set->names, alleles[i].asc_name);
         if (i < naming.count)
             join_kin(&naming, i);
     }
     set->tree = link_complete(naming.distances, naming.count);
-    if (naming.taken.keys.len == 0) {
+    if (set->names.keys.len == 0)
         name_from_tree(&naming);
-    } else {
-        for (size_t place = 0; place < naming.count; place++) {
-            size_t i = set->tree.order[place];
-            if (alleles[i].asc_name.len == 0) {
-                naming.numbers[i] = place_newcomer(&naming, i);
-                give_name(&naming, i);
-            }
+    for (const uint32_t *leaf = set->tree.order; leaf < set->tree.order + naming.count; leaf++) {
+        if (alleles[*leaf].asc_name.len == 0) {
+            naming.numbers[*leaf] = place_newcomer(&naming, *leaf);
+            give_name(&naming, *leaf);
         }
     }
     free(naming.distances);
     free(naming.numbers);
     free(naming.next_kin);
-    vec_free(&naming.first_kin);
+    free(naming.first_kin);
     dict_free(&naming.kin);
-    dict_free(&naming.taken);
     buf_free(&naming.name);
 }
 
@@ -335,32 +322,5 @@ void asc_set_free(AscSet *set)
 {
     vec_free(&set->alleles);
     dendrogram_free(&set->tree);
-    arena_free(&set->names);
-}
-
-/* Notes that `partner` (from 1) was seen; true the first time that a second one is. */
-static bool second_partner(uint32_t *seen, uint32_t partner)
-{
-    bool second = *seen && *seen != partner && *seen != UINT32_MAX;
-    if (second || !*seen)
-        *seen = second ? UINT32_MAX : partner;
-    return second;
-}
-
-AscCutQuality asc_cut_quality(const AscSet *set, double cut)
-{
-    size_t count = set->tree.leaves;
-    uint32_t *cluster = xcalloc(3 * count, sizeof *cluster);
-    uint32_t *cluster_of_gene = cluster + count, *gene_of_cluster = cluster + 2 * count;
-    AscCutQuality quality = {dendrogram_cut(&set->tree, cut, cluster)};
-    Dict genes = {0};
-    for (size_t i = 0; i < count; i++) {
-        uint32_t gene = dict_add(&genes, allele_gene(set->alleles.at[i].name));
-        quality.genes_split += second_partner(&cluster_of_gene[gene], cluster[i] + 1);
-        quality.clusters_mixed += second_partner(&gene_of_cluster[cluster[i]], gene + 1);
-    }
-    quality.genes = genes.keys.len;
-    dict_free(&genes);
-    free(cluster);
-    return quality;
+    dict_free(&set->names);
 }

@@ -1,5 +1,4 @@
-/* Allele similarity clusters (Peres et al. 2023). In IGHVF2-G15*02, F2 is the family, G15 the
- * cluster and 02 the allele. */
+/* Allele similarity clusters. asc.c gives the method. */
 #ifndef IGSIEVE_GENOTYPE_ASC_ASC_H
 #define IGSIEVE_GENOTYPE_ASC_ASC_H
 
@@ -27,7 +26,7 @@ typedef struct {
     char prefix[8]; /* "IGHV" */
     VEC(AscAllele) alleles;
     Dendrogram tree; /* its leaves are the first alleles: all that have a sequence */
-    Arena names;
+    Dict names;      /* those given so far */
 } AscSet;
 
 /* Builds the tree and names the alleles. If some have names already, these stay, and the others
@@ -44,13 +43,20 @@ bool asc_numbers(Str asc_name, AscNumbers *numbers);
 
 size_t known_letters(Str gapped); /* neither gaps nor N */
 
-/* The paper's measures of a cut: genes that lie in several clusters, clusters with several genes.
- */
+/* What a short library does not see of a V allele: everything up to the end of its 5' primer. */
 typedef struct {
-    size_t clusters, genes, genes_split, clusters_mixed;
-} AscCutQuality;
+    const Str *primers;
+    size_t n_primers;
+    size_t masked_through; /* 1-based column, for an allele that no primer fits */
+} Amplicon;
 
-AscCutQuality asc_cut_quality(const AscSet *set, double cut);
+/* The paper's libraries: full length, BIOMED-2 FR1 primers, and Adaptive's. */
+typedef enum { AMPLICON_S1, AMPLICON_S2, AMPLICON_S3 } AmpliconKind;
+Amplicon amplicon_of(AmpliconKind kind);
+
+/* Turns letters into N, through the end of the primer that fits best; gaps stay. False if there are
+ * primers and none fits. Primers leave an allele that starts with N alone. */
+bool amplicon_mask(const Amplicon *amplicon, char *gapped, size_t len);
 
 /* The alleles that a table gives as anything but F, with or without IMGT's brackets. */
 Dict nonfunctional_read(const char *path);

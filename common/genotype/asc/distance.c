@@ -39,14 +39,19 @@ static void set_bits(void *context, size_t row, size_t worker)
     }
 }
 
-static void column_row(void *context, size_t row, size_t worker)
+/* Threads that took single rows would wait for each other at every fresh page of the distances. */
+enum { TASK_ROWS = 64 };
+
+static void measure_rows(void *context, size_t task, size_t worker)
 {
     (void)worker;
     const ColumnJob *job = context;
-    const ColumnBits *one = job->bits + row * job->words;
-    float *distances = job->distances + pair_index(job->count, row, row + 1);
-    KERNEL_CALL(column_distances)
-    (one, one + job->words, job->words, job->count - row - 1, distances);
+    for (size_t row = task * TASK_ROWS; row < MIN((task + 1) * TASK_ROWS, job->count - 1); row++) {
+        const ColumnBits *one = job->bits + row * job->words;
+        float *distances = job->distances + pair_index(job->count, row, row + 1);
+        KERNEL_CALL(column_distances)
+        (one, one + job->words, job->words, job->count - row - 1, distances);
+    }
 }
 
 static void by_columns(const Str *gapped, size_t count, float *distances)
@@ -58,7 +63,7 @@ static void by_columns(const Str *gapped, size_t count, float *distances)
     ColumnJob job = {
         xcalloc(count * words, sizeof(ColumnBits)), words, count, distances, gapped, width};
     parallel_for(count, set_bits, &job);
-    parallel_for(count - 1, column_row, &job);
+    parallel_for(count_blocks(count, TASK_ROWS), measure_rows, &job);
     free(job.bits);
 }
 
@@ -107,9 +112,9 @@ typedef struct {
     size_t count;
     Str patterns[EDIT_LANES];
     EditBatch *batch;
-} Lanes;
+} ClusterLanes;
 
-static float greatest_bound(const EditJob *job, const Lanes *lanes, size_t other)
+static float greatest_bound(const EditJob *job, const ClusterLanes *lanes, size_t other)
 {
     float greatest = 0;
     for (size_t lane = 0; lane < lanes->count; lane++) {
@@ -120,7 +125,7 @@ static float greatest_bound(const EditJob *job, const Lanes *lanes, size_t other
 }
 
 /* Returns the greatest of the distances. */
-static float make_exact(const EditJob *job, const Lanes *lanes, size_t other)
+static float make_exact(const EditJob *job, const ClusterLanes *lanes, size_t other)
 {
     uint32_t edits[EDIT_LANES];
     Str text = job->bases[other];
@@ -137,7 +142,7 @@ static float make_exact(const EditJob *job, const Lanes *lanes, size_t other)
 
 /* Linkage sees only the greatest distance between two clusters, so a bound below a distance that
  * is already `proven` between them may stay. Returns the greatest proven now. */
-static float settle_greatest(const EditJob *job, const Lanes *lanes, DendrogramNode cluster,
+static float settle_greatest(const EditJob *job, const ClusterLanes *lanes, DendrogramNode cluster,
                              float proven)
 {
     const uint32_t *others = job->tree.order + cluster.first;
@@ -166,8 +171,8 @@ static void settle_cluster(void *context, size_t number, size_t worker)
     DendrogramNode cluster = job->clusters.at[number];
     float *proven = xcalloc(job->clusters.len, sizeof *proven);
     for (size_t first = 0; first < cluster.size; first += EDIT_LANES) {
-        Lanes lanes = {job->tree.order + cluster.first + first,
-                       MIN(cluster.size - first, EDIT_LANES)};
+        ClusterLanes lanes = {job->tree.order + cluster.first + first,
+                              MIN(cluster.size - first, EDIT_LANES)};
         for (size_t lane = 0; lane < lanes.count; lane++)
             lanes.patterns[lane] = job->bases[lanes.members[lane]];
         lanes.batch = edit_batch_new(lanes.patterns, lanes.count);

@@ -53,7 +53,7 @@ static void write_newick(const AscSet *set, Buf *out)
 typedef struct {
     double x;
     Str cluster, family; /* empty unless all leaves below share it */
-} Drawn;
+} DrawnNode;
 
 static Str in_common(Str one, Str other)
 {
@@ -63,15 +63,15 @@ static Str in_common(Str one, Str other)
 static void write_dendrogram(const AscSet *set, Buf *out)
 {
     const Dendrogram *tree = &set->tree;
-    Drawn *drawn = xcalloc(2 * tree->leaves, sizeof *drawn);
+    DrawnNode *drawn = xcalloc(2 * tree->leaves, sizeof *drawn);
     for (size_t i = 0; i < tree->leaves; i++) {
         Str name = set->alleles.at[i].asc_name;
-        drawn[i] = (Drawn){tree->nodes[i].first + 1, allele_gene(name), allele_family(name)};
+        drawn[i] = (DrawnNode){tree->nodes[i].first + 1, allele_gene(name), allele_family(name)};
     }
     for (size_t i = tree->leaves; i <= dendrogram_root(tree); i++) {
-        Drawn left = drawn[tree->nodes[i].left], right = drawn[tree->nodes[i].right];
-        drawn[i] = (Drawn){(left.x + right.x) / 2, in_common(left.cluster, right.cluster),
-                           in_common(left.family, right.family)};
+        DrawnNode left = drawn[tree->nodes[i].left], right = drawn[tree->nodes[i].right];
+        drawn[i] = (DrawnNode){(left.x + right.x) / 2, in_common(left.cluster, right.cluster),
+                               in_common(left.family, right.family)};
     }
     for (size_t place = 0; place <= dendrogram_root(tree); place++) {
         size_t node = place < tree->leaves ? tree->order[place] : place;
@@ -91,23 +91,44 @@ static void write_dendrogram(const AscSet *set, Buf *out)
     free(drawn);
 }
 
+/* Notes that `partner` (from 1) was seen; true the first time that a second one is. */
+static bool second_partner(uint32_t *seen, uint32_t partner)
+{
+    bool second = *seen && *seen != partner && *seen != UINT32_MAX;
+    if (second || !*seen)
+        *seen = second ? UINT32_MAX : partner;
+    return second;
+}
+
+/* The paper's measures of a cut: genes that lie in several clusters, clusters with several genes.
+ */
 static void write_curves(const AscSet *set, Buf *out)
 {
     enum { CUTS_PER_UNIT = 200 };
-    AscCutQuality quality = {0};
-    for (int step = 0; quality.clusters != 1; step++) {
+    size_t count = set->tree.leaves;
+    Dict genes = {0};
+    for (size_t step = 0, clusters = 0; clusters != 1; step++) {
+        uint32_t *cluster = xcalloc(3 * count, sizeof *cluster), split = 0, mixed = 0;
+        uint32_t *cluster_of_gene = cluster + count, *gene_of_cluster = cluster + 2 * count;
         double cut = (double)step / CUTS_PER_UNIT;
-        quality = asc_cut_quality(set, cut);
+        clusters = dendrogram_cut(&set->tree, cut, cluster);
+        for (size_t i = 0; i < count; i++) {
+            uint32_t gene = dict_add(&genes, allele_gene(set->alleles.at[i].name));
+            split += second_partner(&cluster_of_gene[gene], cluster[i] + 1);
+            mixed += second_partner(&gene_of_cluster[cluster[i]], gene + 1);
+        }
+        free(cluster);
         cell_str(out, allele_locus(str_of(set->prefix)));
         cell_real(out, cut);
-        cell_integer(out, (int64_t)quality.clusters);
-        cell_integer(out, (int64_t)quality.genes);
-        cell_integer(out, (int64_t)quality.genes_split);
-        cell_integer(out, (int64_t)quality.clusters_mixed);
-        cell_real(out, (double)quality.genes_split / (double)quality.genes);
-        cell_real(out, (double)quality.clusters_mixed / (double)quality.clusters);
+        cell_integer(out, (int64_t)clusters);
+        cell_integer(out, (int64_t)genes.keys.len);
+        cell_integer(out, split);
+        cell_integer(out, mixed);
+        cell_real(out, split / (double)genes.keys.len);
+        cell_real(out, mixed / (double)clusters);
         end_row(out);
     }
+    dict_free(&genes);
 }
 
 static const struct {

@@ -190,12 +190,6 @@ static void count_clones(CallReading *reading)
     free(clones);
 }
 
-/* A group's cells lead the key that the calls lie in, which ends with a NUL. */
-static int by_key(const void *left, const void *right)
-{
-    return strcmp(((const CallCount *)left)->group.at, ((const CallCount *)right)->group.at);
-}
-
 CallCounts call_counts_read(Table *table, const HaplotypeSettings *settings,
                             const DMarkers *markers, Dict *keys)
 {
@@ -219,12 +213,12 @@ CallCounts call_counts_read(Table *table, const HaplotypeSettings *settings,
         arena_free(&reading.arenas.at[i]);
     vec_free(&reading.arenas);
 
-    CallCounts result = reading.result;
-    size_t kept = 0;
-    for (size_t i = 0; i < result.len; i++)
-        if (result.at[i].reads)
-            result.at[kept++] = result.at[i];
-    result.len = kept;
-    sort_items(result.at, kept, sizeof(CallCount), by_key);
-    return result;
+    CallCounts sorted = {0};
+    uint32_t *order = dict_sorted(keys);
+    for (size_t i = 0; i < reading.result.len; i++)
+        if (reading.result.at[order[i]].reads)
+            vec_push(&sorted, reading.result.at[order[i]]);
+    free(order);
+    vec_free(&reading.result);
+    return sorted;
 }

@@ -64,4 +64,15 @@ void write_combinations(const Usage *usage, Buf *out);
 /* Tukey's HSD within each unit, between the combinations that have `least_subjects` (2 or more). */
 void write_contrasts(const Usage *usage, size_t least_subjects, Buf *out);
 
+/* The greatest frequency that any subject of a reference cohort has. Empty when zeroed. */
+typedef struct {
+    Dict units, kinds;    /* a kind is as from allele_kind() */
+    VEC(double) greatest; /* by unit */
+} UsageReference;
+
+UsageReference reference_read(const char *path, UsageLevel level); /* a table from geneusage -b */
+void reference_free(UsageReference *reference);
+/* Appends reference_max, over_usage and over_used. */
+void cells_over_usage(Buf *out, const UsageReference *reference, Str unit, double frequency);
+
 #endif

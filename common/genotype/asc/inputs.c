@@ -1,6 +1,43 @@
-#include "genotype/asc/amplicon.h"
-
+/* The alleles that Peres et al. (2023) cluster, and the part of each that a library reads. */
+#include "genotype/asc/asc.h"
+#include "io/table/table.h"
+#include "seq/allele.h"
 #include "seq/bases.h"
+
+/* PIgLET's values. Columns are IMGT's, from 1. */
+enum {
+    FULL_LENGTH = 318, /* V alleles are often unknown past this column */
+    S2_USUAL_END = 68, /* the column at which the primers of IGHV3 and IGHV4 end */
+    S3_END = 224,      /* the last column that Adaptive's libraries miss */
+    PRIMER_MISMATCHES = 4
+};
+
+Dict nonfunctional_read(const char *path)
+{
+    Dict names = {0};
+    Table *table = table_open_path(path);
+    int name = table_require(table, "allele", "name the alleles there");
+    int class = table_require(table, "functionality|functional|productive", "give F, ORF or P");
+    for (const Row *row; (row = table_next(table));) {
+        Str text = str_trim(row_text(row, class));
+        if (text.len && !str_contains(STR("(F) [F] (f) [f]"), text))
+            dict_add(&names, str_trim(row_text(row, name)));
+    }
+    table_close(table);
+    return names;
+}
+
+const char *asc_screen(const Allele *allele, const Dict *nonfunctional, size_t trim)
+{
+    if (allele->functionality > FUNCTION_F || dict_find(nonfunctional, allele->name) != DICT_ABSENT)
+        return "not functional";
+    if (allele->segment == 'V' &&
+        (is_gap(allele->gapped.at[0]) || allele->gapped.len < MIN(trim, FULL_LENGTH)))
+        return "not full length";
+    if (str_contains(allele->gene, STR("-NL")) || allele_is_orphon(allele->gene))
+        return "not localised in the locus";
+    return NULL;
+}
 
 /* The FR1 primers of van Dongen et al. (2003), for IGHV1 to IGHV6. */
 enum { BIOMED2_LENGTH = 25 };
@@ -9,8 +46,6 @@ static const Str BIOMED2_FR1[] = {
     {"CTGGGGGGTCCCTGAGACTCTCCTG", BIOMED2_LENGTH}, {"CTTCGGAGACCCTGTCCCTCACCTG", BIOMED2_LENGTH},
     {"CGGGGAGTCTCTGAAGATCTCCTGT", BIOMED2_LENGTH}, {"TCGCAGACCCTCTCACTCACCTGTG", BIOMED2_LENGTH},
 };
-
-enum { S2_USUAL_END = 68, S3_END = 224 };
 
 Amplicon amplicon_of(AmpliconKind kind)
 {
