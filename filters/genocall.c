@@ -119,7 +119,7 @@ int main(int argc, char **argv)
     GroupColumns groups = groups_within_subjects(table, by);
     choose_reads(table);
 
-    Repertoire *repertoire = repertoire_read(table, &groups, germline, panel, &filters);
+    Repertoire *repertoire = repertoire_read(table, &groups, panel, &filters);
     Genotype *genotypes = genotypes_call(repertoire, &rules);
     write_genotypes(genotypes, repertoire->groups.len, table, &groups, germline);
 

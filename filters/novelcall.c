@@ -64,7 +64,7 @@ int main(int argc, char **argv)
     Panel *panel = panel_new(germline);
     Table *table = table_open(files);
     GroupColumns groups = groups_within_subjects(table, by);
-    Repertoire *repertoire = repertoire_read(table, &groups, germline, panel, &filters);
+    Repertoire *repertoire = repertoire_read(table, &groups, panel, &filters);
     size_t count = repertoire->groups.len;
     Novelties *found = novel_find(repertoire, (unsigned)min_clones);
     check_depth(found, count);

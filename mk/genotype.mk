@@ -27,18 +27,13 @@ library += common/genotype/published/tigger.c common/genotype/published/tigger.h
 
 library += common/genotype/reads/calls.c common/genotype/reads/calls.h
 library += common/genotype/reads/catalogue.c common/genotype/reads/catalogue.h
-library += common/genotype/reads/classes.c common/genotype/reads/classes.h
-library += common/genotype/reads/clones.c common/genotype/reads/clones.h
-library += common/genotype/reads/filter.c common/genotype/reads/filter.h
+library += common/genotype/reads/clones.c
 library += common/genotype/reads/fit.c common/genotype/reads/fit.h
 kernels += common/genotype/reads/fit_kernel.c common/genotype/reads/fit_kernel.h
-library += common/genotype/reads/own_bases.c common/genotype/reads/own_bases.h
 library += common/genotype/reads/panel.c common/genotype/reads/panel.h
-kernels += common/genotype/reads/panel_kernel.c common/genotype/reads/panel_kernel.h
 library += common/genotype/reads/reads.c common/genotype/reads/reads.h
 library += common/genotype/reads/repertoire.c common/genotype/reads/repertoire.h
 library += common/genotype/reads/sample.c common/genotype/reads/sample.h
-library += common/genotype/reads/store.c common/genotype/reads/store.h
 
 library += common/genotype/test/evidence.c common/genotype/test/evidence.h
 library += common/genotype/test/remnants.c common/genotype/test/remnants.h

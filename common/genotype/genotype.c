@@ -90,7 +90,6 @@ const GenotypeParameters GENOTYPE = {
     .even_changes = 0.3,    /* share of a hot spot's changes that favour no base */
     .rival_bar = 4.5,       /* nats; for a second novel allele, with a base of the set's */
     .prior_site_mutations = 8, /* by which a site's own factor is shrunk towards 1 */
-    .site_power = 0.6,         /* of that factor */
     .untold_bases = {5, 2},    /* at a joined end, without and with D genes: usually trimmed */
 
     .primer_columns = 27,  /* a long V primer */
@@ -120,7 +119,6 @@ typedef struct {
 /* One group's reads of one locus. */
 typedef struct {
     const Study *study;
-    bool wanted[N_SEGMENTS];
     SegmentSample samples[N_SEGMENTS];
     AlleleSearch search;
 } LocusCall;
@@ -136,8 +134,6 @@ static void weigh_segment(void *context, size_t segment, size_t worker)
     LocusCall *call = context;
     const GenotypeRules *rules = call->study->judging.rules;
     SegmentSample *sample = &call->samples[segment];
-    if (!call->wanted[segment])
-        return;
     if (weighs_evidence(rules)) {
         evidence_weigh(sample, &call->search);
         share_by_likelihood(sample, &call->search);
@@ -146,26 +142,26 @@ static void weigh_segment(void *context, size_t segment, size_t worker)
     }
 }
 
-static void call_locus(const Study *study, const Group *group, Locus locus, Store *store,
+static void call_locus(const Study *study, const ReadGroup *group, Locus locus, ReadStore *store,
                        Genotype *genotype)
 {
     LocusCall call = {study};
     Catalogue catalogue = study->catalogue;
-    bool any = false;
+    unsigned segments = 0;
     for (size_t i = 0; i < N_SEGMENTS; i++)
-        any |= call.wanted[i] = study->judging.rules->segments >> i & group->loci[i] >> locus & 1;
-    if (!any)
+        segments |= (group->loci[i] >> locus & 1) << i & study->judging.rules->segments;
+    if (!segments)
         return;
     if (weighs_evidence(study->judging.rules) && group->aligned[locus]) {
         SearchSettings settings = {
-            false, call.wanted[SEGMENT_J], MIN_SUGGESTED_CLONES,
+            false, segments >> SEGMENT_J & 1, MIN_SUGGESTED_CLONES,
             (double)group->chimeras / (double)(group->chimeras + group->reads.len), store};
         call.search = search_alleles(catalogue.panel, group->reads, locus, &settings);
         report_search(&call.search, group->key);
     }
     genotype->primer_end = MAX(genotype->primer_end, call.search.primer_end);
-    catalogue.n_sets = store_sets(store);
-    samples_take(&catalogue, group->reads, locus, call.wanted, call.samples);
+    catalogue.n_sets += store->sets.len;
+    samples_take(&catalogue, group->reads, locus, segments, call.samples);
     parallel_for(N_SEGMENTS, weigh_segment, &call);
     for (size_t i = 0; i < N_SEGMENTS; i++) {
         verdicts_add(&study->judging, &call.samples[i], locus, genotype);
@@ -178,9 +174,9 @@ static void call_group(void *context, size_t item, size_t worker)
 {
     (void)worker;
     const Study *study = context;
-    const Group *group = &study->repertoire->groups.at[item];
+    const ReadGroup *group = &study->repertoire->groups.at[item];
     study->genotypes[item].key = group->key;
-    Store store = NEW_STORE((uint32_t)study->catalogue.n_sets);
+    ReadStore store = {(uint32_t)study->catalogue.n_sets};
     for (Locus locus = 0; locus <= LOCUS_ANY; locus++)
         call_locus(study, group, locus, &store, &study->genotypes[item]);
     store_free(&store);
@@ -213,9 +209,8 @@ static void report_open_genes(const Genotype *genotype)
             buf_printf(&names, " " STR_FORMAT, STR_ARGS(genes.keys.at[i]));
     if (open)
         warning("undecided_genes",
-                "the data cannot tell the alleles of %zu gene%s, left empty in in_genotype:%s%s",
-                open, open == 1 ? "" : "s", buf_cstring(&names),
-                open > MAX_NAMES_LISTED ? " ..." : "");
+                "the data cannot tell the alleles of %zu gene%s, left undecided:%s%s", open,
+                open == 1 ? "" : "s", buf_cstring(&names), open > MAX_NAMES_LISTED ? " ..." : "");
     buf_free(&names);
     free(seen);
     dict_free(&genes);
@@ -286,7 +281,7 @@ Genotype *genotypes_call(const Repertoire *repertoire, const GenotypeRules *rule
 {
     check_groups(repertoire, rules);
     Catalogue catalogue =
-        catalogue_new(repertoire->panel, &repertoire->names, store_sets(&repertoire->store),
+        catalogue_new(repertoire->panel, &repertoire->names, repertoire->sets.keys.len,
                       rules->method != METHOD_THRESHOLD);
     double *thresholds = catalogue_thresholds(&catalogue, &rules->thresholds, rules->threshold);
     Study study = {repertoire,

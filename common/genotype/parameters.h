@@ -21,7 +21,7 @@ typedef struct {
 
     double seed_score, vote_margin, tail_lead;
     double tail_mutability, trimming_clones, donor_cost, alike_joints;
-    double even_changes, rival_bar, prior_site_mutations, site_power;
+    double even_changes, rival_bar, prior_site_mutations;
     unsigned untold_bases[2];
 
     unsigned primer_columns, primer_alleles, primer_remnant;

@@ -6,7 +6,6 @@
 #include "genotype/mixture/packed_kernel.h"
 #include "genotype/parameters.h"
 #include "genotype/reads/fit.h"
-#include "genotype/reads/own_bases.h"
 #include "seq/bases.h"
 #include "stats/random.h"
 
@@ -33,10 +32,11 @@ static void damage(char *letters, gsl_rng *random)
     }
 }
 
-static void check_fit(const Panel *panel, uint32_t home, const char *letters, Fitter *fitter)
+static void check_fit(const Panel *panel, uint32_t home, const char *letters, ReadFitter *fitter)
 {
     CalledRead read = {0};
-    if (!read_fit(&read, (Str){letters, V_COLUMNS}, panel, home, LOCUS_ANY, fitter))
+    Call call = {store_set(fitter->store, &home, 1, LOCUS_ANY), .home = home};
+    if (fit_read(fitter, &read, &call, (AlignedCells){{letters, V_COLUMNS}}) != READ_FITTED)
         return;
     const PanelAllele *alleles = panel->alleles.at;
     const AlleleCluster *cluster = &panel->clusters.at[alleles[home].cluster];
@@ -54,7 +54,11 @@ static void check_fit(const Panel *panel, uint32_t home, const char *letters, Fi
     assert_int_equal(found, read.nearest->size);
 
     char restored[V_COLUMNS];
-    read_letters(&read, panel, restored);
+    CalledRead *kept = xmalloc(1, sizeof read + sizeof fitter->fit.changes);
+    *kept = read;
+    memcpy(kept->changes, fitter->fit.changes, sizeof fitter->fit.changes);
+    read_letters(kept, panel, restored);
+    free(kept);
     for (size_t i = read.start; i < read.end; i++)
         if (letters[i] != '.' && alleles[read.parent].letters[i] != '.')
             assert_int_equal(restored[i], letters[i]);
@@ -65,8 +69,8 @@ TEST(nearest_alleles_are_those_of_a_plain_search)
     Germline *germline = germline_load((TextList){0}, "V");
     Panel *panel = panel_new(germline);
     gsl_rng *random = random_new(1);
-    Store store = NEW_STORE(0);
-    Fitter fitter = {{&store}};
+    ReadStore store = {0};
+    ReadFitter fitter = {panel, &store, &(ReadRules){.calls_only = true}};
     bool fastest = kernel_use_avx2;
     for (int trial = 0; trial < 1000; trial++) {
         kernel_use_avx2 = fastest && trial % 2;
@@ -82,7 +86,6 @@ TEST(nearest_alleles_are_those_of_a_plain_search)
                   &fitter);
     }
     kernel_use_avx2 = fastest;
-    fitter_free(&fitter);
     store_free(&store);
     gsl_rng_free(random);
     panel_free(panel);
@@ -158,10 +161,10 @@ TEST(own_bases_have_inserted_codons_but_no_frameshift)
         AlignedCells cells = {{alignment, sizeof alignment},
                               STR("5S100M3I217M"),
                               {strand ? reversed : sequence, length}};
-        assert_true(own_bases(cells, NULL, &bases, &whole) && whole);
+        assert_true(find_own_bases(cells, NULL, &bases, &whole) && whole);
         assert_true(str_equal(buf_view(&bases), (Str){sequence + 5, 309}));
         cells.v_cigar = STR("5S100M1I217M");
-        assert_false(own_bases(cells, NULL, &bases, &whole));
+        assert_false(find_own_bases(cells, NULL, &bases, &whole));
     }
     buf_free(&bases);
     gsl_rng_free(random);

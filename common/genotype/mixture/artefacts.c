@@ -267,7 +267,7 @@ static double large_clone_due(const Mixture *v, const MutationModel *model,
     double largest = 0, second = 0;
     for (size_t i = 0; i < allele->clones.len; i++) {
         const CloneRead *clone = clone_in(v, allele->clones, i);
-        double reads = clone->mutations <= 1 ? 1 / clone->read->weight : 0;
+        double reads = clone->mutations <= 1 ? clone->read->clone_reads : 0;
         second = MAX(second, MIN(largest, reads));
         largest = MAX(largest, reads);
     }

@@ -59,8 +59,8 @@ static bool lay_out_known(const Panel *panel, uint32_t number, char *letters)
 static Mixture mixture_new(const Panel *panel, Locus locus, size_t segment)
 {
     Mixture mixture = {panel, locus, segment,
-                       .number_of = xmalloc(panel->n_known, sizeof *mixture.number_of)};
-    for (uint32_t i = 0; i < panel->n_known; i++) {
+                       .number_of = xmalloc(panel->alleles.len, sizeof *mixture.number_of)};
+    for (uint32_t i = 0; i < panel->alleles.len; i++) {
         const PanelAllele *known = &panel->alleles.at[i];
         char letters[PACKED_BASES];
         mixture.number_of[i] = NO_ALLELE;
@@ -108,19 +108,21 @@ static void pack_clone(const Intake *intake, CloneRead *clone)
     const CalledRead *read = clone->read;
     char columns[V_COLUMNS], bases[V_COLUMNS], letters[PACKED_BASES];
     size_t length = read->n_own_bases;
-    if (read->own_bases) {
+    if (length) {
         size_t first_column = read->whole ? 0 : read->start;
-        memcpy(bases, read->own_bases, length);
+        memcpy(bases, own_bases(read).at, length);
         memset(bases, 'N', MIN(intake->ignored - MIN(first_column, intake->ignored), length));
     } else {
         read_letters(read, mixture->panel, columns);
         length = close_gaps(columns, &mixture->panel->alleles.at[read->parent], bases);
     }
+    clone->v_mutations = 0;
     clone->whole = read->whole && length && bases[0] != 'N';
-    lay_out_v((Str){bases, length}, (Str){read->from_cys, read->n_from_cys}, letters);
+    lay_out_v((Str){bases, length}, from_cys(read), letters);
     KERNEL_CALL(pack_letters)(letters, BODY_WORDS + 1, clone->bases.words);
-    uint32_t nearest =
-        read->own_bases ? NO_ALLELE : mixture->number_of[commonest_nearest(intake, read->nearest)];
+    uint32_t nearest = read->n_own_bases
+                           ? NO_ALLELE
+                           : mixture->number_of[commonest_nearest(intake, read->nearest)];
     if (nearest == NO_ALLELE)
         assign_to_nearest_known(mixture, clone);
     else
@@ -134,12 +136,8 @@ static void pack_block(void *context, size_t block, size_t worker)
     CloneRead *clones = intake->mixture->clones.at;
     size_t end = MIN((block + 1) * BLOCK_CLONES, intake->mixture->clones.len);
     for (size_t i = block * BLOCK_CLONES; i < end; i++) {
-        if (i + 8 < end) {
-            __builtin_prefetch(clones[i + 8].read);
-            __builtin_prefetch(&clones[i + 8].read->junction);
-            __builtin_prefetch(clones[i + 4].read->changes);
-            __builtin_prefetch(clones[i + 4].read->from_cys);
-        }
+        for (size_t byte = 0; i + 8 < end && byte < 3 * sizeof(CalledRead); byte += 64)
+            __builtin_prefetch((const char *)clones[i + 8].read + byte);
         pack_clone(intake, &clones[i]);
     }
 }
@@ -149,45 +147,69 @@ static bool is_evidence(const CalledRead *read, Locus locus)
     const AlleleSet *call = read->called[SEGMENT_V];
     return read->representative && !read->excluded &&
            (read->nearest ? read->nearest->locus == locus
-                          : call && call->locus == locus && read->own_bases);
+                          : call && call->locus == locus && read->n_own_bases);
 }
 
 static size_t stratum_of(const Panel *panel, const CalledRead *read)
 {
-    return (size_t)(read->nearest ? read->nearest->members[0] : panel->n_known) * LOAD_BINS +
+    return (size_t)(read->nearest ? read->nearest->members[0] : panel->alleles.len) * LOAD_BINS +
            bin_of_read(read);
 }
 
-/* The reads are in the order of a hash, so the first ones of a stratum are a random sample. */
+/* A read that stands for a clone. */
+typedef struct {
+    uint32_t content, stratum, index;
+} Offered;
+
+typedef struct {
+    uint32_t clones, drawn, chosen;
+} StratumSize;
+
 Mixture mixture_of_v(const Panel *panel, ReadList reads, Locus locus, size_t sampled,
                      size_t ignored)
 {
     Mixture mixture = mixture_new(panel, locus, SEGMENT_V);
-    double *support = xcalloc(panel->n_known, sizeof *support);
-    uint32_t *in_stratum = xcalloc(panel->n_known + 1, LOAD_BINS * sizeof *in_stratum);
-    VEC(const CalledRead *) chosen = {0};
-    for (size_t i = 0; i < reads.len && mixture.n_known; i++) {
-        prefetch_read(reads, i);
-        const CalledRead *read = reads.at[i];
+    double *support = xcalloc(panel->alleles.len, sizeof *support);
+    StratumSize *strata = xcalloc(panel->alleles.len + 1, LOAD_BINS * sizeof *strata);
+    Offered *offered = xmalloc_aligned(reads.len, sizeof *offered);
+    size_t n_offered = 0, count = 0;
+    for (uint32_t i = 0; i < reads.len && mixture.n_known; i++) {
+        const CalledRead *read = read_in(reads, i);
         if (!is_evidence(read, locus))
             continue;
         for (size_t j = 0; read->nearest && j < read->nearest->size; j++)
             support[read->nearest->members[j]]++;
-        if (in_stratum[stratum_of(panel, read)]++ < sampled)
-            vec_push(&chosen, read);
+        offered[n_offered] = (Offered){read->content, (uint32_t)stratum_of(panel, read), i};
+        strata[offered[n_offered++].stratum].clones++;
     }
-    mixture.clones.at = xmalloc_aligned(chosen.len, sizeof(CloneRead));
-    mixture.clones.len = mixture.clones.cap = chosen.len;
-    for (size_t i = 0; i < chosen.len; i++) {
-        size_t all = in_stratum[stratum_of(panel, chosen.at[i])];
-        mixture.clones.at[i] =
-            (CloneRead){.read = chosen.at[i], .weight = (float)all / (float)MIN(all, sampled)};
+    uint64_t *words = xmalloc(2 * n_offered, sizeof *words);
+    for (const Offered *at = offered; at < offered + n_offered; at++)
+        strata[at->stratum].drawn += in_sample(at->content, sampled, strata[at->stratum].clones);
+    for (size_t i = 0; i < n_offered; i++) {
+        /* Identical reads are drawn all together or not at all, and then all are taken. */
+        StratumSize *stratum = &strata[offered[i].stratum];
+        if (in_sample(offered[i].content, sampled, stratum->clones) ||
+            stratum->drawn < sampled / 3) {
+            stratum->chosen++;
+            words[count++] = (uint64_t)offered[i].content << 32 | i;
+        }
     }
-    parallel_for(count_blocks(chosen.len, BLOCK_CLONES), pack_block,
+    /* In the order of a hash, the first clones of any list are a random sample of it. */
+    const uint64_t *sorted = radix_sort(words, words + count, count, 32, 64);
+    mixture.clones.at = xmalloc_aligned(count, sizeof(CloneRead));
+    mixture.clones.len = mixture.clones.cap = count;
+    for (size_t i = 0; i < count; i++) {
+        Offered chosen = offered[(uint32_t)sorted[i]];
+        mixture.clones.at[i].read = reads.at[chosen.index];
+        mixture.clones.at[i].weight =
+            (float)strata[chosen.stratum].clones / (float)strata[chosen.stratum].chosen;
+    }
+    parallel_for(count_blocks(count, BLOCK_CLONES), pack_block,
                  &(Intake){&mixture, ignored, support});
     mixture_regroup(&mixture);
-    vec_free(&chosen);
-    free(in_stratum);
+    free(words);
+    free(offered);
+    free(strata);
     free(support);
     return mixture;
 }
@@ -196,7 +218,7 @@ PackedBases j_bases_of(const CalledRead *read)
 {
     char letters[PACKED_BASES];
     PackedBases bases;
-    lay_out_j((Str){read->from_cys, read->n_from_cys}, read->junction_length - 3U, letters);
+    lay_out_j(from_cys(read), read->junction_length - 3U, letters);
     KERNEL_CALL(pack_letters)(letters, BODY_WORDS + 1, bases.words);
     return bases;
 }

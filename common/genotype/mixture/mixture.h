@@ -66,8 +66,7 @@ typedef struct {
 static inline const CloneRead *clone_in(const Mixture *mixture, CloneList clones, size_t at)
 {
     enum { AHEAD = 8 };
-    for (size_t byte = 0; at + AHEAD < clones.len && byte < sizeof(CloneRead);
-         byte += CACHE_LINE_BYTES)
+    for (size_t byte = 0; at + AHEAD < clones.len && byte < sizeof(CloneRead); byte += 64)
         __builtin_prefetch((const char *)&mixture->clones.at[clones.at[at + AHEAD]] + byte);
     return &mixture->clones.at[clones.at[at]];
 }

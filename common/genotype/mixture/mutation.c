@@ -137,9 +137,8 @@ static inline void site_factors(const struct LearntSites *learnt, Context contex
         due += here->due[base] * factors[base];
     }
     for (unsigned base = 0; base < BASE_OTHER; base++)
-        factors[base] *= powf((seen - here->seen[base] + prior) /
-                                  (MAX(due - here->due[base] * factors[base], 0) + prior),
-                              (float)GENOTYPE.site_power);
+        factors[base] *= sqrtf((seen - here->seen[base] + prior) /
+                               (MAX(due - here->due[base] * factors[base], 0) + prior));
 }
 
 double trimming_odds(Locus locus, size_t segment, unsigned depth)

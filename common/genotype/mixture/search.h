@@ -11,7 +11,7 @@ typedef struct {
     bool with_j;
     unsigned min_clones; /* unrelated ones, for an allele that the set lacks */
     double flagged;      /* share of the reads that were left out as chimeras */
-    Store *store;        /* for the reads, which are fitted again without a primer's columns */
+    ReadStore *store;    /* for the reads, which are fitted again without a primer's columns */
 } SearchSettings;
 
 typedef struct {

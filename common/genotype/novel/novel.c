@@ -25,11 +25,11 @@ static void count_support(const Mixture *mixture, const MixtureAllele *allele, N
     for (size_t i = 0; i < allele->clones.len; i++) {
         const CloneRead *clone = &mixture->clones.at[allele->clones.at[i]];
         const CalledRead *read = clone->read;
-        novel->reads += 1 / read->weight;
-        novel->flagged += mixture->segment == SEGMENT_V && read->chimeric ? 1 / read->weight : 0;
+        novel->reads += read->clone_reads;
+        novel->flagged += mixture->segment == SEGMENT_V && read->chimeric ? read->clone_reads : 0;
         novel->unmutated += clone->mutations == 0 ? read->copies : 0;
         if (read->junction_length)
-            dict_add(&junctions, (Str){read->junction, read->junction_length});
+            dict_add(&junctions, junction_of(read));
         if (read->called[SEGMENT_J])
             dict_add(&j_genes, (Str){(const char *)&read->j_gene, sizeof read->j_gene});
     }
@@ -79,7 +79,7 @@ static int by_name(const void *left, const void *right)
     return str_compare(((const NovelAllele *)left)->name, ((const NovelAllele *)right)->name);
 }
 
-static void report_novel(const Novelties *found, const Group *group)
+static void report_novel(const Novelties *found, const ReadGroup *group)
 {
     double chimeras = (double)group->chimeras;
     size_t counts[N_SEGMENTS] = {0};
@@ -100,9 +100,9 @@ static void search_group(void *context, size_t item, size_t worker)
 {
     (void)worker;
     const Discovery *discovery = context;
-    const Group *group = &discovery->repertoire->groups.at[item];
+    const ReadGroup *group = &discovery->repertoire->groups.at[item];
     Novelties *found = &discovery->results[item];
-    Store store = NEW_STORE((uint32_t)store_sets(&discovery->repertoire->store));
+    ReadStore store = {0};
     size_t primer_end = 0;
     for (Locus locus = 0; locus < N_LOCI; locus++) {
         if (group->aligned[locus] < MIN_NOVEL_READS)

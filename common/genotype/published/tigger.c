@@ -9,7 +9,7 @@ void tigger_fraction(SegmentSample *sample, uint32_t first, uint32_t last, doubl
                      double gene_cutoff)
 {
     Candidate *candidates = sample->candidates.at;
-    bool *removed = xcalloc(sample->counts.classes.len, sizeof *removed);
+    bool *removed = xcalloc(sample->classes.len, sizeof *removed);
     uint32_t *order = xmalloc(last - first, sizeof *order);
     size_t n_taken = 0;
     double total = 0;
@@ -20,7 +20,7 @@ void tigger_fraction(SegmentSample *sample, uint32_t first, uint32_t last, doubl
             double reads = 0;
             for (size_t j = 0; j < candidates[i].n_classes; j++)
                 if (!removed[candidates[i].classes[j]])
-                    reads += sample->counts.classes.at[candidates[i].classes[j]].all_reads;
+                    reads += sample->classes.at[candidates[i].classes[j]].all_reads;
             if (reads > most) {
                 most = reads;
                 best = i;
@@ -30,8 +30,7 @@ void tigger_fraction(SegmentSample *sample, uint32_t first, uint32_t last, doubl
             break;
         for (size_t j = 0; j < candidates[best].n_classes; j++) {
             uint32_t class = candidates[best].classes[j];
-            candidates[best].unmutated +=
-                removed[class] ? 0 : sample->counts.classes.at[class].reads[0];
+            candidates[best].unmutated += removed[class] ? 0 : sample->classes.at[class].reads[0];
             removed[class] = true;
         }
         total += candidates[best].count = most;

@@ -30,7 +30,8 @@ static uint32_t unit_of(const Panel *panel, uint32_t allele, bool as_tigger)
  * likely enough to be it for a test that can only withhold a verdict. */
 static Str bases_to_judge_by(const Panel *panel, Str name)
 {
-    for (const PanelAllele *at = panel->alleles.at; at < panel->alleles.at + panel->n_known; at++)
+    for (const PanelAllele *at = panel->alleles.at; at < panel->alleles.at + panel->alleles.len;
+         at++)
         if (at->known->segment != 'V' &&
             (str_equal(at->name, name) || str_equal(at->known->call, name)))
             return at->sequence;
@@ -51,8 +52,8 @@ static void join_namesakes(Label *labels, uint32_t first, uint32_t last)
 static void use_asc_names(const Panel *panel, Label *labels)
 {
     Dict names = {0};
-    uint32_t *first_named = xmalloc(panel->n_known, sizeof *first_named);
-    for (uint32_t i = 0; i < panel->n_known; i++) {
+    uint32_t *first_named = xmalloc(panel->alleles.len, sizeof *first_named);
+    for (uint32_t i = 0; i < panel->alleles.len; i++) {
         Str name = panel->alleles.at[i].known->asc_name;
         if (name.len == 0)
             continue;
@@ -82,9 +83,9 @@ static void link_twins(Label *labels, uint32_t count)
 
 Catalogue catalogue_new(const Panel *panel, const CalledNames *names, size_t n_sets, bool as_tigger)
 {
-    uint32_t count = panel->n_known + (uint32_t)names->unknown.keys.len;
+    uint32_t count = (uint32_t)(panel->alleles.len + names->unknown.keys.len);
     Label *labels = xmalloc(count, sizeof *labels);
-    for (uint32_t i = 0; i < panel->n_known; i++) {
+    for (uint32_t i = 0; i < panel->alleles.len; i++) {
         const PanelAllele *allele = &panel->alleles.at[i];
         labels[i] = (Label){allele->name, unit_of(panel, i, as_tigger), NO_ALLELE,
                             allele->known->filler ? STR("") : allele->sequence};
@@ -95,12 +96,12 @@ Catalogue catalogue_new(const Panel *panel, const CalledNames *names, size_t n_s
     }
     if (names->asc_names)
         use_asc_names(panel, labels);
-    for (uint32_t i = panel->n_known; i < count; i++) {
-        Str name = names->unknown.keys.at[i - panel->n_known];
+    for (uint32_t i = (uint32_t)panel->alleles.len; i < count; i++) {
+        Str name = names->unknown.keys.at[i - panel->alleles.len];
         labels[i] = (Label){name, i, NO_ALLELE, STR(""), bases_to_judge_by(panel, name)};
     }
     if (!as_tigger)
-        join_namesakes(labels, panel->n_known, count);
+        join_namesakes(labels, (uint32_t)panel->alleles.len, count);
     link_twins(labels, count);
     return (Catalogue){panel, labels, count, n_sets};
 }
@@ -110,7 +111,7 @@ static double listed_threshold(const Catalogue *catalogue, const Thresholds *tab
 {
     const Panel *panel = catalogue->panel;
     double value = NAN;
-    for (uint32_t i = unit; i < panel->n_known; i = catalogue->labels[i].next_twin) {
+    for (uint32_t i = unit; i < panel->alleles.len; i = catalogue->labels[i].next_twin) {
         const Allele *known = panel->alleles.at[i].known;
         if (thresholds_find(table, known->name, &value))
             return value;
@@ -143,7 +144,7 @@ static void report_unused_rows(const Catalogue *catalogue, const Thresholds *tab
     for (uint32_t i = 0; i < catalogue->n_labels; i++) {
         mark_rows(table, catalogue->labels[i].name, used);
         const Allele *known =
-            i < catalogue->panel->n_known ? catalogue->panel->alleles.at[i].known : NULL;
+            i < catalogue->panel->alleles.len ? catalogue->panel->alleles.at[i].known : NULL;
         for (size_t j = 0; known && j <= known->n_aliases; j++)
             mark_rows(table, j < known->n_aliases ? known->aliases[j] : known->name, used);
     }
@@ -166,10 +167,10 @@ static double inherited_threshold(const Catalogue *catalogue, const double *list
                                   Str parent, double value)
 {
     const Panel *panel = catalogue->panel;
-    if (novel >= panel->n_known || !panel->alleles.at[novel].letters)
+    if (novel >= panel->alleles.len || !panel->alleles.at[novel].letters)
         return value;
     unsigned best = 2 * FAR_APART;
-    for (uint32_t i = 0; i < panel->n_known; i++) {
+    for (uint32_t i = 0; i < panel->alleles.len; i++) {
         const PanelAllele *other = &panel->alleles.at[i];
         double its = listed[catalogue->labels[i].unit];
         if (!other->letters || isnan(its))
@@ -199,8 +200,8 @@ double *catalogue_thresholds(const Catalogue *catalogue, const Thresholds *table
     else if (any)
         report_unused_rows(catalogue, table);
     for (uint32_t i = 0; i < catalogue->n_labels; i++) {
-        Str name = i < catalogue->panel->n_known ? catalogue->panel->alleles.at[i].name
-                                                 : catalogue->labels[i].name;
+        Str name = i < catalogue->panel->alleles.len ? catalogue->panel->alleles.at[i].name
+                                                     : catalogue->labels[i].name;
         thresholds[i] = isnan(listed[i]) ? usual : listed[i];
         if (isnan(listed[i]) && allele_is_novel(name)) {
             if (!thresholds_find(table, allele_parent(name), &thresholds[i]))

@@ -1,79 +1,23 @@
-#include "genotype/reads/clones.h"
-
+/* A clone's reads share their mutations, so together they count once. Clones are found in batches
+ * of reads that fit in the cache. */
 #include "base/diag.h"
 #include "base/hash.h"
 #include "base/sort.h"
+#include "base/threads.h"
+#include "genotype/reads/repertoire.h"
 #include "model/kinship.h"
 #include "seq/bases.h"
 
-enum { MIN_JUNCTION = 15, JUNCTION_END = 6, MAX_J_BASES_KEPT = 40 };
+enum { BATCH_BITS = 8, BATCHES = 1 << BATCH_BITS };
 
-/* Does the alignment's text from the Cys on hold the junction there, with any masked bases? */
-static bool starts_with_junction(Str from_cys, Str junction)
-{
-    bool alike = junction.len >= JUNCTION_END && junction.len <= from_cys.len;
-    for (size_t i = junction.len - JUNCTION_END; alike && i < junction.len; i++)
-        alike = from_cys.at[i] == junction.at[i] || from_cys.at[i] == 'N';
-    return alike;
-}
-
-static void keep_junction(CalledRead *read, const CloneSigns *signs, StoreAccess *access)
-{
-    Str junction = str_slice(signs->junction, 0, UINT8_MAX);
-    Str from_cys =
-        str_slice(signs->alignment, IMGT_JUNCTION_OFFSET, IMGT_JUNCTION_OFFSET + UINT8_MAX);
-    if (read->nearest || read->own_bases) {
-        if (junction.len)
-            from_cys = str_slice(from_cys, 0, junction.len + MAX_J_BASES_KEPT);
-        read->from_cys = store_copy(access, from_cys);
-        read->n_from_cys = (uint8_t)from_cys.len;
-        read->holds_j =
-            starts_with_junction(from_cys, junction) && from_cys.len >= junction.len + MIN_J_BASES;
-    }
-    /* Without a junction column, the alignment's end serves. */
-    bool shared = read->holds_j || (junction.len == 0 && read->n_from_cys >= MIN_JUNCTION);
-    read->junction = shared ? read->from_cys : store_copy(access, junction);
-    read->junction_length = (uint8_t)(shared && !junction.len ? from_cys.len : junction.len);
-}
-
-static uint32_t content_of(const CalledRead *read, const CloneSigns *signs)
-{
-    /* The row's text, since reading the copy that was just made would stall. */
-    Str text = read->n_from_cys && read->junction == read->from_cys
-                   ? str_slice(signs->alignment, IMGT_JUNCTION_OFFSET,
-                               IMGT_JUNCTION_OFFSET + read->n_from_cys)
-                   : signs->junction;
-    uint64_t hash = hash_bytes(text);
-    for (size_t i = 0; i < read->n_changes; i++)
-        hash = 31 * hash + read->changes[i];
-    hash = hash_combine(hash, (uint64_t)read->start << 48 | (uint64_t)read->end << 32 |
-                                  4U * read->parent | 2U * read->chimeric | read->excluded);
-    hash = hash_combine(hash, (uint64_t)read->label << 32 | read->cell);
-    if (read->own_bases)
-        hash = hash_combine(hash, hash_bytes((Str){read->own_bases, read->n_own_bases}));
-    if (read->nearest && read->counted)
-        hash = hash_combine(hash, 64ULL * read->counted->members[0] + read->counted->size);
-    for (size_t segment = 0; segment < N_SEGMENTS; segment++)
-        hash = hash_combine(hash, signs->calls[segment]->hash);
-    return (uint32_t)(hash >> 32);
-}
-
-void clone_signs_keep(CalledRead *read, const CloneSigns *signs, StoreAccess *access)
-{
-    const Call *v_call = signs->calls[SEGMENT_V];
-    keep_junction(read, signs, access);
-    read->v_gene = (uint32_t)v_call->kin;
-    read->j_gene = (uint32_t)signs->calls[SEGMENT_J]->gene_hash;
-    read->label = signs->clone_id.len ? (uint32_t)hash_bytes(signs->clone_id) | 1 : 0;
-    read->cell = signs->cell ? (uint32_t)signs->cell | 1 : 0;
-    /* A clone_id may split a lineage, so junctions that can tell are asked too. */
-    read->by_label =
-        read->label && (signs->trust_ids || !v_call->set || !locus_has_d(v_call->set->locus));
-    read->content = content_of(read, signs);
-    read->recombination = read->junction_length ? read->j_gene + read->junction_length
-                          : read->label         ? read->label
-                                                : read->content;
-}
+typedef struct {
+    CalledRead *const *reads;
+    Bins batches; /* those of loci with D genes, and then as many of the others */
+    size_t first;
+    bool only_least_mutated, drop_unaligned;
+    Dict cells;
+    VEC(const CalledRead *) heavy; /* by number in `cells`: its chain with a D gene */
+} CloneFinding;
 
 static Locus locus_of_read(const CalledRead *read)
 {
@@ -83,7 +27,7 @@ static Locus locus_of_read(const CalledRead *read)
 
 static KinshipChain chain_of(const CalledRead *read, Arena *arena)
 {
-    KinshipChain chain = {read->junction,
+    KinshipChain chain = {junction_of(read).at,
                           .v_gene = read->v_gene,
                           .j_gene = read->j_gene,
                           .label = read->label,
@@ -101,37 +45,6 @@ static KinshipChain chain_of(const CalledRead *read, Arena *arena)
     return chain;
 }
 
-/* Labels each chain without a D gene by the clone of its cell's chain with one. Returns whether
- * there is any. */
-static bool label_by_cell(ReadList reads, KinshipChain *chains, const uint32_t *clones)
-{
-    Dict cells = {0};
-    VEC(uint32_t) heavy = {0};
-    for (uint32_t i = 0; i < reads.len; i++) {
-        if (!reads.at[i]->cell || !locus_has_d(chains[i].locus) || !reads.at[i]->junction_length)
-            continue;
-        uint32_t cell = dict_add(&cells, (Str){(const char *)&reads.at[i]->cell, sizeof(uint32_t)});
-        if (cell == heavy.len)
-            vec_push(&heavy, i);
-        if (chains[i].tiebreak < chains[heavy.at[cell]].tiebreak)
-            heavy.at[cell] = i;
-    }
-    bool any = false;
-    for (size_t i = 0; i < reads.len && heavy.len; i++) {
-        uint32_t cell =
-            dict_find(&cells, (Str){(const char *)&reads.at[i]->cell, sizeof(uint32_t)});
-        if (cell == DICT_ABSENT || locus_has_d(chains[i].locus))
-            continue;
-        chains[i].label = chains[clones[heavy.at[cell]]].tiebreak | 1;
-        chains[i].length = 0;
-        reads.at[i]->recombination = reads.at[heavy.at[cell]]->recombination;
-        any = true;
-    }
-    vec_free(&heavy);
-    dict_free(&cells);
-    return any;
-}
-
 /* The lowest is the read that shows its allele best: the least mutated, unless it is short. */
 static uint64_t rank_of(const CalledRead *read)
 {
@@ -139,28 +52,53 @@ static uint64_t rank_of(const CalledRead *read)
     return (uint64_t)(flaws + (1U << 14) * (read->excluded | read->chimeric)) << 32 | read->content;
 }
 
+static Str cell_key(const CalledRead *read)
+{
+    return (Str){(const char *)&read->cell, sizeof read->cell};
+}
+
+static void note_heavy_chain(CloneFinding *finding, const CalledRead *read)
+{
+    if (!read->cell || !read->junction_length)
+        return;
+    uint32_t cell = dict_add(&finding->cells, cell_key(read));
+    if (cell == finding->heavy.len)
+        vec_push(&finding->heavy, read);
+    if (read->content < finding->heavy.at[cell]->content)
+        finding->heavy.at[cell] = read;
+}
+
+static void follow_heavy_chain(const CloneFinding *finding, CalledRead *read)
+{
+    uint32_t cell = read->cell ? dict_find(&finding->cells, cell_key(read)) : DICT_ABSENT;
+    if (cell == DICT_ABSENT)
+        return;
+    read->label = finding->heavy.at[cell]->label;
+    read->recombination = finding->heavy.at[cell]->recombination;
+    read->by_label = true;
+}
+
 typedef struct {
-    uint64_t best; /* rank */
-    uint32_t representative;
+    CalledRead *representative;
     uint32_t kept; /* reads that no filter excludes */
 } CloneTally;
 
-static void set_weights(ReadList reads, const uint32_t *roots, bool only_least_mutated)
+/* Each read's label becomes that of its clone. */
+static void weigh_reads(CalledRead **reads, size_t count, const uint32_t *roots,
+                        bool only_least_mutated)
 {
-    CloneTally *clones = xcalloc(reads.len, sizeof *clones);
-    for (uint32_t i = 0; i < reads.len; i++) {
+    CloneTally *clones = xcalloc(count, sizeof *clones);
+    for (size_t i = 0; i < count; i++) {
         CloneTally *clone = &clones[roots[i]];
-        clone->kept += !reads.at[i]->excluded;
-        if (~rank_of(reads.at[i]) > clone->best) {
-            clone->best = ~rank_of(reads.at[i]);
-            clone->representative = i;
-        }
+        clone->kept += !reads[i]->excluded;
+        if (!clone->representative || rank_of(reads[i]) < rank_of(clone->representative))
+            clone->representative = reads[i];
     }
     uint64_t left_out = 0;
-    for (uint32_t i = 0; i < reads.len; i++) {
-        const CloneTally *clone = &clones[roots[i]];
-        CalledRead *read = reads.at[i], *representative = reads.at[clone->representative];
-        read->weight = only_least_mutated ? 1 : 1.0F / (float)MAX(clone->kept, 1);
+    for (size_t i = 0; i < count; i++) {
+        CalledRead *read = reads[i], *representative = clones[roots[i]].representative;
+        read->label = reads[roots[i]]->content | 1;
+        read->clone_reads = only_least_mutated ? 1 : MAX(clones[roots[i]].kept, 1);
         read->representative = read == representative;
         representative->copies +=
             read->mutations == representative->mutations && representative->copies < UINT16_MAX;
@@ -173,36 +111,59 @@ static void set_weights(ReadList reads, const uint32_t *roots, bool only_least_m
     free(clones);
 }
 
-static void sort_by_content(ReadList reads, const KinshipChain *chains)
+static void find_in_batch(void *context, size_t batch, size_t worker)
 {
-    uint64_t *words = xmalloc_aligned(2 * reads.len, sizeof *words);
-    for (size_t i = 0; i < reads.len; i++)
-        words[i] = (uint64_t)chains[i].tiebreak << 32 | i;
-    uint64_t *sorted = radix_sort(words, words + reads.len, reads.len, 32, 64);
-    CalledRead **before =
-        memcpy(sorted == words ? words + reads.len : words, reads.at, reads.len * sizeof *reads.at);
-    for (size_t i = 0; i < reads.len; i++)
-        reads.at[i] = before[(uint32_t)sorted[i]];
-    free(words);
-}
-
-void clones_weigh(ReadList reads, bool only_least_mutated)
-{
+    (void)worker;
+    enum { AHEAD = 12 };
+    const CloneFinding *finding = context;
+    const uint32_t *start = finding->batches.starts + finding->first + batch;
+    size_t count = start[1] - start[0];
+    if (count == 0)
+        return;
+    CalledRead **reads = xmalloc(count, sizeof(CalledRead *));
+    for (size_t i = 0; i < count; i++)
+        reads[i] = finding->reads[finding->batches.items[*start + i]];
     Arena arena = {0};
-    KinshipChain *chains = xmalloc_aligned(reads.len, sizeof *chains);
-    bool has_cells = false;
-    for (size_t i = 0; i < reads.len; i++) {
-        chains[i] = chain_of(reads.at[i], &arena);
-        has_cells |= reads.at[i]->cell != 0;
+    KinshipChain *chains = xmalloc(count, sizeof *chains);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t byte = 0; i + AHEAD < count && byte < 3 * sizeof(CalledRead); byte += 64)
+            __builtin_prefetch((const char *)reads[i + AHEAD] + byte);
+        if (finding->drop_unaligned && reads[i]->unaligned)
+            reads[i]->counted = NULL;
+        follow_heavy_chain(finding, reads[i]);
+        chains[i] = chain_of(reads[i], &arena);
     }
-    uint32_t *roots = kinship_clones(chains, reads.len, NULL);
-    if (has_cells && label_by_cell(reads, chains, roots)) {
-        free(roots);
-        roots = kinship_clones(chains, reads.len, NULL);
-    }
-    set_weights(reads, roots, only_least_mutated);
-    sort_by_content(reads, chains);
+    uint32_t *roots = kinship_clones(chains, count, NULL);
+    weigh_reads(reads, count, roots, finding->only_least_mutated);
     free(roots);
     free(chains);
     arena_free(&arena);
+    free(reads);
+}
+
+uint32_t clone_batch(const CalledRead *read, bool labelled)
+{
+    /* Only ids, and the mutations of light chains, are compared across a V gene's junctions. */
+    bool has_d = locus_has_d(locus_of_read(read));
+    uint64_t key = hash_combine(read->v_gene, has_d && !labelled ? read->recombination : 0);
+    return (uint32_t)hash_integer(key, BATCH_BITS) + (has_d ? 0 : BATCHES);
+}
+
+void clones_find(ReadGroup *group, bool only_least_mutated, bool drop_unaligned)
+{
+    CalledRead *const *reads = group->reads.at;
+    const uint32_t *keys = group->batches.at;
+    CloneFinding finding = {reads, counting_sort(keys, group->reads.len, 2 * (size_t)BATCHES), 0,
+                            only_least_mutated, drop_unaligned};
+    parallel_for(BATCHES, find_in_batch, &finding);
+    bool has_light = finding.batches.starts[BATCHES] < group->reads.len;
+    for (size_t i = 0; has_light && i < group->reads.len; i++)
+        if (keys[i] < BATCHES)
+            note_heavy_chain(&finding, reads[i]);
+    finding.first = BATCHES;
+    parallel_for(BATCHES, find_in_batch, &finding);
+    dict_free(&finding.cells);
+    vec_free(&finding.heavy);
+    bins_free(&finding.batches);
+    vec_free(&group->batches);
 }

@@ -2,7 +2,7 @@
 
 #include "base/buf.h"
 #include "base/dict.h"
-#include "seq/allele.h"
+#include "genotype/reads/fit_kernel.h"
 #include "seq/bases.h"
 #include "seq/imgt.h"
 #include "stats/union_find.h"
@@ -297,11 +297,11 @@ Panel *panel_new(const Germline *germline)
         fail("the germline set has %zu alleles, and the limit is %d; give one species' set", count,
              MAX_PANEL_ALLELES);
     Panel *panel = xcalloc(1, sizeof *panel);
+    panel->germline = germline;
     panel->number_of = arena_alloc(&panel->arena, count + 1, sizeof *panel->number_of);
     memset(panel->number_of, 0xff, count * sizeof *panel->number_of);
     for (const char *segment = "VDJ"; *segment; segment++)
         add_known(panel, germline_select(germline, *segment, LOCUS_ANY));
-    panel->n_known = (uint32_t)panel->alleles.len;
     join_relatives(panel);
     fill_letters(panel);
     choose_stand_ins(panel);
@@ -311,8 +311,6 @@ Panel *panel_new(const Germline *germline)
 
 void panel_free(Panel *panel)
 {
-    if (!panel)
-        return;
     vec_free(&panel->alleles);
     vec_free(&panel->clusters);
     arena_free(&panel->arena);

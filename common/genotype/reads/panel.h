@@ -3,11 +3,11 @@
 #ifndef IGSIEVE_GENOTYPE_READS_PANEL_H
 #define IGSIEVE_GENOTYPE_READS_PANEL_H
 
-#include "genotype/reads/panel_kernel.h"
 #include "germline/germline.h"
 
 #define NO_ALLELE UINT32_MAX
 
+enum { V_WORDS = 6, V_COLUMNS = 64 * V_WORDS };
 enum { MAX_PANEL_ALLELES = 20000, CLUSTER_LANES = 32 };
 
 /* V alleles that short steps connect. Rows are padded to `stride` with the letters of member 0,
@@ -48,9 +48,9 @@ typedef struct {
 } PanelAllele;
 
 typedef struct {
+    const Germline *germline;
     VEC(PanelAllele) alleles;
     VEC(AlleleCluster) clusters;
-    uint32_t n_known;
     uint32_t *number_of; /* by Allele.index; NO_ALLELE for a constant gene */
     Arena arena;
 } Panel;

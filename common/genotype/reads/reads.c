@@ -1,25 +1,29 @@
 #include "genotype/reads/reads.h"
 
-#include "base/threads.h"
-
-enum { BLOCK_READS = 4096 };
-
-typedef struct {
-    ReadList reads;
-    void (*body)(void *, ReadList);
-    void *context;
-} Blocks;
-
-static void run_block(void *context, size_t block, size_t worker)
+const AlleleSet *store_set(ReadStore *store, const uint32_t *members, size_t size, Locus locus)
 {
-    (void)worker;
-    const Blocks *blocks = context;
-    size_t first = block * BLOCK_READS;
-    blocks->body(blocks->context,
-                 (ReadList){blocks->reads.at + first, MIN(blocks->reads.len - first, BLOCK_READS)});
+    if (size == 1 && *members < store->singles.len && store->singles.at[*members])
+        return store->singles.at[*members];
+    size_t bytes = size * sizeof *members;
+    uint32_t number = dict_add(&store->index, (Str){(const char *)members, bytes});
+    if (number < store->sets.len)
+        return store->sets.at[number];
+    AlleleSet *set = arena_alloc(&store->set_memory, 1, sizeof *set + bytes);
+    *set = (AlleleSet){store->first_set + number, locus, (uint32_t)size};
+    memcpy(set->members, members, bytes);
+    vec_push(&store->sets, set);
+    while (store->singles.len <= *members)
+        vec_push(&store->singles, NULL);
+    if (size == 1)
+        store->singles.at[*members] = set;
+    return set;
 }
 
-void reads_in_blocks(ReadList reads, void (*body)(void *, ReadList), void *context)
+void store_free(ReadStore *store)
 {
-    parallel_for(count_blocks(reads.len, BLOCK_READS), run_block, &(Blocks){reads, body, context});
+    dict_free(&store->index);
+    vec_free(&store->sets);
+    vec_free(&store->singles);
+    arena_free(&store->set_memory);
+    arena_free(&store->read_memory);
 }

@@ -1,9 +1,9 @@
-/* What genotyping keeps of a read, and ways through a list of reads. */
+/* What genotyping keeps of a read, and the memory that reads lie in. */
 #ifndef IGSIEVE_GENOTYPE_READS_READS_H
 #define IGSIEVE_GENOTYPE_READS_READS_H
 
+#include "base/dict.h"
 #include "genotype/reads/panel.h"
-#include "genotype/reads/store.h"
 
 enum { SEGMENT_V, SEGMENT_D, SEGMENT_J, N_SEGMENTS };
 
@@ -28,50 +28,66 @@ static inline unsigned change_base(Change change)
     return change % 8U;
 }
 
-enum { CACHE_LINE_BYTES = 64, MIN_J_BASES = 9 };
-
-/* Most passes need only the first cache line, which ends with the flags. */
+/* The alleles that a read may come from. */
 typedef struct {
-    /* As the table has them; NULL for no call. */
-    _Alignas(CACHE_LINE_BYTES) const AlleleSet *called[N_SEGMENTS];
+    uint32_t number; /* small, and the same for equal sets */
+    Locus locus;
+    uint32_t size;
+    uint32_t members[];
+} AlleleSet;
+
+enum { MIN_J_BASES = 9 };
+
+typedef struct {
+    const AlleleSet *called[N_SEGMENTS]; /* as the table has them; NULL for no call */
     const AlleleSet *nearest; /* V alleles with the fewest mismatches; NULL without an alignment */
     const AlleleSet *counted; /* V alleles that the read counts for; NULL if it does not count */
+    uint32_t clone_reads;     /* that no filter excludes, in its clone */
+    uint32_t content;         /* a hash, which orders reads whatever the input's order */
 
-    Change *changes; /* from `parent`, one of the nearest, by column */
-    float weight;    /* 1 / its clone's reads */
-    uint16_t parent, n_changes;
-    uint16_t start, end; /* the columns that it covers, up to its first mismatch in the tail */
-    uint8_t mutations;   /* mismatches before the tail */
-    uint8_t junction_length;
-    bool excluded;       /* by a filter, from every segment */
-    bool representative; /* its clone's least mutated read */
+    uint8_t mutations; /* mismatches before the tail */
+    uint8_t junction_length, n_from_cys;
+    bool excluded : 1;       /* by a filter, from every segment */
+    bool representative : 1; /* its clone's least mutated read */
+    bool junction_apart : 1; /* its junction is not the start of from_cys() */
+    bool holds_j : 1;        /* from_cys() has the junction and MIN_J_BASES more */
+    bool whole : 1;          /* it starts with its V gene's first base */
+    bool by_label : 1;       /* its clone is that of its label alone */
+    bool chimeric : 1;       /* flagged so; only a search for novel alleles keeps these */
+    bool unaligned : 1;      /* it has an alignment, which does not fit its call */
 
-    /* Texts, with READ_SLACK. */
-    const char *junction;
-    const char *from_cys;  /* the alignment from Cys 104 into the J */
-    const char *own_bases; /* as in own_bases.h; NULL if `changes` tell them all */
+    uint16_t parent;          /* one of the nearest */
+    uint16_t start, end;      /* the columns that it covers, up to its first mismatch in the tail */
+    uint16_t n_changes, room; /* in `changes`: those used, and all */
+    uint16_t n_own_bases;     /* 0 if `changes` tell them all */
+    uint16_t copies; /* of a representative: its clone's reads that are as little mutated */
 
     /* Hashes. */
-    uint32_t content; /* orders reads whatever the input's order */
-    uint32_t v_gene;  /* shared by the V calls that one clone's reads may have */
+    uint32_t v_gene; /* shared by the V calls that one clone's reads may have */
     uint32_t j_gene;
     uint32_t label, cell;   /* of its clone_id and its cell, or 0 */
     uint32_t recombination; /* equal for all reads that may be relatives */
 
-    uint32_t group;
-    uint16_t n_own_bases;
-    uint16_t copies; /* of a representative: its clone's reads that are as little mutated */
-    uint8_t n_from_cys;
-    bool holds_j;   /* `from_cys` has the junction and MIN_J_BASES more */
-    bool whole;     /* it starts with its V gene's first base */
-    bool by_label;  /* its clone is that of its label alone */
-    bool chimeric;  /* flagged so; only a search for novel alleles keeps these */
-    bool unaligned; /* it has an alignment, which does not fit its call */
+    Change changes[]; /* from `parent`, by column. The three texts below follow, with READ_SLACK. */
 } CalledRead;
 
-static inline bool fitted_in(const CalledRead *read, Locus locus)
+/* The alignment from Cys 104 into the J. */
+static inline Str from_cys(const CalledRead *read)
 {
-    return read->nearest && read->nearest->locus == locus;
+    return (Str){(const char *)(read->changes + read->room), read->n_from_cys};
+}
+
+/* The V before the Cys as it was sequenced, where IMGT's columns leave out an insertion or the
+ * bases before a partial record's start. */
+static inline Str own_bases(const CalledRead *read)
+{
+    return (Str){from_cys(read).at + read->n_from_cys, read->n_own_bases};
+}
+
+static inline Str junction_of(const CalledRead *read)
+{
+    return (Str){read->junction_apart ? own_bases(read).at + read->n_own_bases : from_cys(read).at,
+                 read->junction_length};
 }
 
 /* Reads are binned by their mutations. The last bin is for those without an alignment. */
@@ -97,21 +113,33 @@ static inline unsigned bin_of_read(const CalledRead *read)
     return read->nearest ? load_bin(read->mutations) : LOAD_BINS - 1;
 }
 
-typedef struct {
-    CalledRead **at;
-    size_t len;
-} ReadList;
+typedef VEC(CalledRead *) ReadList;
 
-/* Sorted reads lie scattered in memory, so a loop over them calls these at each. */
-enum { READS_AHEAD = 32 };
-
-static inline void prefetch_read(ReadList reads, size_t at)
+/* For a loop over the list: it fetches the reads ahead. */
+static inline CalledRead *read_in(ReadList reads, size_t at)
 {
-    if (at + READS_AHEAD < reads.len)
-        __builtin_prefetch(reads.at[at + READS_AHEAD]);
+    enum { AHEAD = 24 };
+    __builtin_prefetch(&reads.at[MIN(at + AHEAD, reads.len - 1)]->counted);
+    return reads.at[at];
 }
 
-/* Calls `body` on consecutive blocks of the list, in parallel. */
-void reads_in_blocks(ReadList reads, void (*body)(void *context, ReadList block), void *context);
+/* Whether a read is in a sample of about `wanted` from `all`, which no order of the rows changes.
+ */
+static inline bool in_sample(uint32_t content, size_t wanted, size_t all)
+{
+    return (uint64_t)content * all >> 32 < wanted;
+}
+
+/* One thread's reads and sets. All but `first_set` start as zero. */
+typedef struct {
+    uint32_t first_set; /* the number of the first; the others follow */
+    Dict index;
+    VEC(AlleleSet *) sets, singles; /* by number, and by their one allele */
+    Arena set_memory, read_memory;  /* apart, so that the sets stay close together in the cache */
+} ReadStore;
+
+/* The store's one copy of the set. */
+const AlleleSet *store_set(ReadStore *store, const uint32_t *members, size_t size, Locus locus);
+void store_free(ReadStore *store);
 
 #endif

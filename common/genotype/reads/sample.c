@@ -39,7 +39,7 @@ static int by_number(const void *left, const void *right)
     return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
-static void finish_class(SegmentSample *sample, Class *class, const uint32_t *candidate_of)
+static void finish_class(SegmentSample *sample, ReadClass *class, const uint32_t *candidate_of)
 {
     const AlleleSet *set = class->set;
     uint32_t *members = arena_alloc(&sample->arena, set->size, sizeof *members);
@@ -67,57 +67,107 @@ static void index_classes(SegmentSample *sample)
         candidate->classes = arena_alloc(&sample->arena, candidate->n_classes, sizeof(uint32_t));
         candidate->n_classes = 0;
     }
-    for (uint32_t i = 0; i < sample->counts.classes.len; i++)
-        for (size_t j = 0; j < sample->counts.classes.at[i].size; j++) {
-            Candidate *candidate = &sample->candidates.at[sample->counts.classes.at[i].members[j]];
+    for (uint32_t i = 0; i < sample->classes.len; i++)
+        for (size_t j = 0; j < sample->classes.at[i].size; j++) {
+            Candidate *candidate = &sample->candidates.at[sample->classes.at[i].members[j]];
             candidate->classes[candidate->n_classes++] = i;
         }
 }
 
-static void find_candidates(SegmentSample *sample)
+/* An order that does not depend on the rows'. */
+static int by_members(const void *left, const void *right)
 {
-    ClassCounts *counts = &sample->counts;
-    sample->called = xcalloc(sample->catalogue->n_labels, sizeof *sample->called);
-    bool *listed = xcalloc(sample->catalogue->n_labels, sizeof *listed);
-    for (size_t i = 0; i < counts->calls.len; i++) {
-        const AlleleSet *call = counts->calls.at[i];
-        list_members(sample, listed, call);
-        for (size_t j = 0; j < call->size; j++)
-            sample->called[call->members[j]] = true;
-    }
-    for (size_t i = 0; i < counts->classes.len; i++)
-        list_members(sample, listed, counts->classes.at[i].set);
-    uint32_t *candidate_of = sort_candidates(sample);
-    for (size_t i = 0; i < counts->classes.len; i++)
-        finish_class(sample, &counts->classes.at[i], candidate_of);
-    index_classes(sample);
-    free(candidate_of);
-    free(listed);
+    const ReadClass *one = left, *other = right;
+    for (size_t i = 0; i < MIN(one->size, other->size); i++)
+        if (one->members[i] != other->members[i])
+            return COMPARE(one->members[i], other->members[i]);
+    if (one->size != other->size)
+        return COMPARE(one->size, other->size);
+    for (size_t bin = 0; bin < LOAD_BINS; bin++)
+        if (one->reads[bin] != other->reads[bin])
+            return COMPARE(one->reads[bin], other->reads[bin]);
+    return COMPARE(one->all_clones, other->all_clones);
 }
 
-void samples_take(const Catalogue *catalogue, ReadList reads, Locus locus,
-                  const bool wanted[N_SEGMENTS], SegmentSample samples[N_SEGMENTS])
+/* Of one segment. */
+typedef struct {
+    SegmentSample *sample;
+    uint32_t *class_of; /* by set number: the class + 1, or 0 */
+    bool *noted;        /* by set number: it is among the calls */
+    bool *listed;       /* by unit: it is a candidate */
+} Counting;
+
+static void count_read(const Counting *counting, const CalledRead *read, size_t index)
 {
-    ClassCounts counts[N_SEGMENTS];
-    classes_count(reads, locus, catalogue->n_sets, wanted, counts);
-    for (size_t segment = 0; segment < N_SEGMENTS; segment++) {
-        samples[segment] = (SegmentSample){catalogue, segment, locus, counts[segment]};
-        if (wanted[segment])
-            find_candidates(&samples[segment]);
-        else
-            class_counts_free(&samples[segment].counts);
+    SegmentSample *sample = counting->sample;
+    const AlleleSet *call = read->called[sample->segment];
+    if (!call || call->locus != sample->locus)
+        return;
+    if (!counting->noted[call->number]) {
+        counting->noted[call->number] = true;
+        list_members(sample, counting->listed, call);
+        for (size_t i = 0; i < call->size; i++)
+            sample->called[call->members[i]] = true;
+    }
+    const AlleleSet *set = sample->segment == SEGMENT_V ? read->counted : call;
+    sample->filtered |= read->excluded;
+    if (read->excluded || !set || set->locus != sample->locus)
+        return;
+    if (!counting->class_of[set->number]) {
+        vec_push(&sample->classes, (ReadClass){set});
+        counting->class_of[set->number] = (uint32_t)sample->classes.len;
+        list_members(sample, counting->listed, set);
+    }
+    ReadClass *class = &sample->classes.at[counting->class_of[set->number] - 1];
+    /* Shares of a clone are rounded to this unit, so that their sum is exact in any order. */
+    enum { WHOLE = 1 << 28 };
+    uint32_t share = WHOLE / read->clone_reads;
+    class->reads[bin_of_read(read)]++;
+    class->clones[bin_of_read(read)] += (double)share / WHOLE;
+    if (sample->segment == SEGMENT_D && read->representative && read->junction_length)
+        vec_push(&class->junctions, (uint64_t)read->content << 32 | index);
+}
+
+void samples_take(const Catalogue *catalogue, ReadList reads, Locus locus, unsigned segments,
+                  SegmentSample samples[N_SEGMENTS])
+{
+    Counting countings[N_SEGMENTS];
+    for (size_t i = 0; i < N_SEGMENTS; i++) {
+        samples[i] = (SegmentSample){catalogue, i, locus, reads,
+                                     .called = xcalloc(catalogue->n_labels, sizeof(bool))};
+        countings[i] = (Counting){&samples[i], xcalloc(catalogue->n_sets, sizeof(uint32_t)),
+                                  xcalloc(catalogue->n_sets, sizeof(bool)),
+                                  xcalloc(catalogue->n_labels, sizeof(bool))};
+    }
+    for (size_t at = 0; at < reads.len; at++)
+        for (size_t i = 0; i < N_SEGMENTS; i++)
+            if (segments >> i & 1)
+                count_read(&countings[i], read_in(reads, at), at);
+    for (size_t i = 0; i < N_SEGMENTS; i++) {
+        SegmentSample *sample = &samples[i];
+        uint32_t *candidate_of = sort_candidates(sample);
+        for (size_t j = 0; j < sample->classes.len; j++)
+            finish_class(sample, &sample->classes.at[j], candidate_of);
+        sort_items(sample->classes.at, sample->classes.len, sizeof(ReadClass), by_members);
+        index_classes(sample);
+        free(candidate_of);
+        free(countings[i].class_of);
+        free(countings[i].noted);
+        free(countings[i].listed);
     }
 }
 
 void segment_sample_free(SegmentSample *sample)
 {
-    class_counts_free(&sample->counts);
+    for (size_t i = 0; i < sample->classes.len; i++)
+        vec_free(&sample->classes.at[i].junctions);
+    vec_free(&sample->classes);
     vec_free(&sample->candidates);
     free(sample->called);
     arena_free(&sample->arena);
 }
 
-bool class_has(const Class *class, uint32_t candidate)
+bool class_has(const ReadClass *class, uint32_t candidate)
 {
     for (size_t i = 0; i < class->size; i++)
         if (class->members[i] == candidate)

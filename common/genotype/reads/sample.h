@@ -4,7 +4,16 @@
 #define IGSIEVE_GENOTYPE_READS_SAMPLE_H
 
 #include "genotype/reads/catalogue.h"
-#include "genotype/reads/classes.h"
+
+/* The reads that may come from just the same alleles. */
+typedef struct {
+    const AlleleSet *set;
+    const uint32_t *members; /* a sample's candidates, in rising order */
+    uint32_t size;
+    double reads[LOAD_BINS], clones[LOAD_BINS];
+    double all_reads, all_clones;
+    VEC(uint64_t) junctions; /* for D: each clone's read, as its content << 32 | its index */
+} ReadClass;
 
 typedef enum {
     EVIDENCE_UNTESTED,
@@ -45,16 +54,18 @@ typedef struct {
     const Catalogue *catalogue;
     size_t segment;
     Locus locus;
-    ClassCounts counts;
+    ReadList reads;
+    VEC(ReadClass) classes;
+    bool filtered;             /* some reads were left out */
     VEC(Candidate) candidates; /* in their names' order */
     bool *called;              /* by allele number: some call names it */
     double depth, aligned;     /* reads; those of them with a V alignment */
     Arena arena;
 } SegmentSample;
 
-/* Fills a sample for each segment. One that is not `wanted` is empty, and needs no release. */
-void samples_take(const Catalogue *catalogue, ReadList reads, Locus locus,
-                  const bool wanted[N_SEGMENTS], SegmentSample samples[N_SEGMENTS]);
+/* Fills a sample for each segment. It is empty unless `segments` has its bit. */
+void samples_take(const Catalogue *catalogue, ReadList reads, Locus locus, unsigned segments,
+                  SegmentSample samples[N_SEGMENTS]);
 void segment_sample_free(SegmentSample *sample);
 
 static inline bool mostly_aligned(const SegmentSample *sample)
@@ -71,6 +82,6 @@ static inline const PanelAllele *sample_letters(const SegmentSample *sample, uin
     return usable ? &panel->alleles.at[allele] : NULL;
 }
 
-bool class_has(const Class *class, uint32_t candidate);
+bool class_has(const ReadClass *class, uint32_t candidate);
 
 #endif

@@ -19,7 +19,8 @@ uint32_t mixture_number(const SegmentSample *sample, const Mixture *mixture, uin
 {
     const Panel *panel = sample->catalogue->panel;
     uint32_t allele = sample->candidates.at[candidate].allele;
-    if (mixture->clones.len == 0 || mixture->segment != sample->segment || allele >= panel->n_known)
+    if (mixture->clones.len == 0 || mixture->segment != sample->segment ||
+        allele >= panel->alleles.len)
         return NO_ALLELE;
     return mixture->number_of[panel->alleles.at[allele].letters ? panel->alleles.at[allele].stand_in
                                                                 : panel->alleles.at[allele].twin];
@@ -88,7 +89,7 @@ static double count_calls(const Weighing *weighing, uint32_t number, uint32_t wi
     double all = 0;
     for (const uint32_t *at = candidate->classes; at < candidate->classes + candidate->n_classes;
          at++) {
-        const Class *class = &weighing->sample->counts.classes.at[*at];
+        const ReadClass *class = &weighing->sample->classes.at[*at];
         if (without == NO_CANDIDATE ? weighing->taken[*at] : class_has(class, without))
             continue;
         all += class->all_clones;
@@ -183,7 +184,7 @@ static void find_confounded(const Weighing *weighing, uint32_t number)
     Candidate *candidate = &sample->candidates.at[number];
     double *shared = xcalloc(sample->candidates.len, sizeof *shared);
     for (size_t i = 0; i < candidate->n_classes; i++) {
-        const Class *class = &sample->counts.classes.at[candidate->classes[i]];
+        const ReadClass *class = &sample->classes.at[candidate->classes[i]];
         for (size_t j = 0; j < class->size; j++)
             shared[class->members[j]] += class->all_clones;
     }
@@ -245,11 +246,11 @@ void evidence_weigh(SegmentSample *sample, const AlleleSearch *search)
     size_t count = sample->candidates.len;
     Candidate *candidates = sample->candidates.at;
     Weighing weighing = {sample, search, xcalloc(count, sizeof *weighing.support),
-                         xcalloc(sample->counts.classes.len, sizeof *weighing.taken)};
+                         xcalloc(sample->classes.len, sizeof *weighing.taken)};
     Ranked *ranks = xcalloc(count, sizeof *ranks);
     for (uint32_t i = 0; i < count; i++) {
         for (size_t j = 0; j < candidates[i].n_classes; j++)
-            weighing.support[i] += sample->counts.classes.at[candidates[i].classes[j]].all_clones;
+            weighing.support[i] += sample->classes.at[candidates[i].classes[j]].all_clones;
         ranks[i] = (Ranked){i, weighing.support[i]};
     }
     sort_items(ranks, count, sizeof *ranks, by_support);

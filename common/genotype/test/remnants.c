@@ -12,6 +12,10 @@ enum { STRETCH_MISMATCH = 2, WORD_BASES = 64 };
 enum { SPARED_BASES = 2 };   /* a gene too short to be telling is so without this many bases */
 enum { ALIKE_DISTANCE = 2 }; /* substitutions between alleles that calls confuse */
 
+enum { MAX_JUNCTIONS = 1000 }; /* that are looked at, for one D allele */
+
+typedef VEC(uint64_t) Junctions; /* as in a ReadClass */
+
 typedef struct {
     int score;
     uint64_t span; /* a bit for each of the junction's bases in it */
@@ -131,7 +135,7 @@ typedef struct {
 
 static void inspect(Inspection *inspection, const CalledRead *read)
 {
-    PackedWord junction = pack_word((Str){read->junction, read->junction_length});
+    PackedWord junction = pack_word(junction_of(read));
     if (!junction.known || !inspection->allele.known)
         return;
     /* What an accepted allele shares of a stretch is mere chance below this score. */
@@ -156,52 +160,51 @@ static void list_rivals(const SegmentSample *sample, uint32_t candidate, Inspect
             vec_push(&inspection->rivals, pack_word(bases_of(sample, i)));
 }
 
-static bool classes_bear_out(const SegmentSample *sample, uint32_t candidate,
-                             const Class *const *classes, size_t n_classes)
+/* Some of the junctions of the candidate's classes that are not taken, in the order of a hash.
+ * Returns how many there are in all. */
+static size_t list_junctions(const SegmentSample *sample, const Candidate *own, const bool *taken,
+                             Junctions *some)
+{
+    size_t all = 0;
+    for (const uint32_t *at = own->classes; at < own->classes + own->n_classes; at++)
+        all += taken[*at] ? 0 : sample->classes.at[*at].junctions.len;
+    for (const uint32_t *at = own->classes; at < own->classes + own->n_classes; at++) {
+        const ReadClass *class = &sample->classes.at[*at];
+        for (size_t i = 0; !taken[*at] && i < class->junctions.len; i++)
+            if (in_sample((uint32_t)(class->junctions.at[i] >> 32), MAX_JUNCTIONS, all))
+                vec_push(some, class->junctions.at[i]);
+    }
+    return all;
+}
+
+bool remnants_bear_out(const SegmentSample *sample, uint32_t candidate, const bool *taken)
 {
     Str bases = bases_of(sample, candidate);
-    size_t junctions = 0;
-    for (size_t i = 0; i < n_classes; i++)
-        junctions += classes[i]->n_junctions;
-    if (junctions == 0 || bases.len <= SPARED_BASES)
+    if (bases.len <= SPARED_BASES)
         return true;
+    Junctions some = {0};
+    size_t junctions = list_junctions(sample, &sample->candidates.at[candidate], taken, &some);
+    vec_reserve(&some, 2 * some.len + 1);
+    const uint64_t *sorted = radix_sort(some.at, some.at + some.len, some.len, 32, 64);
     Inspection inspection = {pack_word(bases), .telling = MIN((int)GENOTYPE.telling_score,
                                                               (int)bases.len - SPARED_BASES)};
     list_rivals(sample, candidate, &inspection);
 
     /* Every chance match of a telling length, in any clone, is taken to be among these calls. */
     double clones = 0, words = (double)bases.len - inspection.telling + 1;
-    for (size_t i = 0; i < sample->counts.classes.len; i++)
-        clones += (double)sample->counts.classes.at[i].n_junctions;
+    for (size_t i = 0; i < sample->classes.len; i++)
+        clones += (double)sample->classes.at[i].junctions.len;
     double chance = clones * insertion_mean(sample->locus, INSERTION_WITHOUT_D) * words *
                     pow(0.25, inspection.telling);
-
-    /* The classes take turns, so that the sample does not depend on their order. */
-    bool borne_out = false;
-    for (size_t turn = 0, sampled = 0; sampled < MIN(junctions, MAX_JUNCTIONS) && !borne_out;
-         turn++) {
+    bool borne_out = junctions == 0;
+    for (size_t i = 0; i < some.len && !borne_out; i++) {
         unsigned before = inspection.seen;
-        for (size_t i = 0; i < n_classes; i++)
-            if (turn < classes[i]->junctions.len) {
-                inspect(&inspection, classes[i]->junctions.at[turn]);
-                sampled++;
-            }
-        double due = inspection.due + chance * (double)sampled / (double)junctions;
+        inspect(&inspection, sample->reads.at[(uint32_t)sorted[i]]);
+        double due = inspection.due + chance * (double)(i + 1) / (double)junctions;
         borne_out = inspection.seen > MAX(before, 1U) &&
                     gsl_cdf_poisson_Q(inspection.seen - 1, due) < GENOTYPE.remnant_chance;
     }
     vec_free(&inspection.rivals);
-    return borne_out;
-}
-
-bool remnants_bear_out(const SegmentSample *sample, uint32_t candidate, const bool *taken)
-{
-    const Candidate *own = &sample->candidates.at[candidate];
-    VEC(const Class *) classes = {0};
-    for (size_t i = 0; i < own->n_classes; i++)
-        if (!taken[own->classes[i]])
-            vec_push(&classes, &sample->counts.classes.at[own->classes[i]]);
-    bool borne_out = classes_bear_out(sample, candidate, classes.at, classes.len);
-    vec_free(&classes);
+    vec_free(&some);
     return borne_out;
 }

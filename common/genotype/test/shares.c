@@ -53,7 +53,7 @@ static void find_neighbours(const SegmentSample *sample, const AlleleSearch *sea
     }
 }
 
-static void add_bins(const Class *class, const Neighbours *neighbours, ReadBins *bins)
+static void add_bins(const ReadClass *class, const Neighbours *neighbours, ReadBins *bins)
 {
     for (size_t bin = 0; bin < LOAD_BINS; bin++) {
         /* Without neighbours, all mutated reads are alike. */
@@ -81,8 +81,8 @@ static ReadBins list_bins(const SegmentSample *sample, const AlleleSearch *searc
     for (uint32_t i = 0; mostly_aligned(sample) && i < sample->candidates.len; i++)
         find_neighbours(sample, search, i, &neighbours[i]);
     ReadBins bins = {0};
-    for (size_t i = 0; i < sample->counts.classes.len; i++) {
-        const Class *class = &sample->counts.classes.at[i];
+    for (size_t i = 0; i < sample->classes.len; i++) {
+        const ReadClass *class = &sample->classes.at[i];
         uint32_t lead = class->members[0];
         for (size_t j = class->size; j-- > 0;)
             lead = sample->candidates.at[class->members[j]].accepted ? class->members[j] : lead;
@@ -174,7 +174,7 @@ void share_by_likelihood(SegmentSample *sample, const AlleleSearch *search)
 typedef struct {
     const uint32_t *members;
     size_t size, text_length;
-    const Class *class;
+    const ReadClass *class;
 } Portion;
 
 static int shortest_first(const void *left, const void *right)
@@ -209,8 +209,8 @@ static void share_call(Candidate *candidates, const Portion *call)
 void share_as_published(SegmentSample *sample, uint32_t first, uint32_t last)
 {
     VEC(Portion) calls = {0};
-    for (size_t i = 0; i < sample->counts.classes.len; i++) {
-        const Class *class = &sample->counts.classes.at[i];
+    for (size_t i = 0; i < sample->classes.len; i++) {
+        const ReadClass *class = &sample->classes.at[i];
         Portion call = {class->members, .class = class};
         for (const uint32_t *at = class->members; at < class->members + class->size; at++) {
             call.members += *at < first;

@@ -131,8 +131,7 @@ static void judge_gene(const Judging *judging, SegmentSample *sample, uint32_t f
         clones += sample->candidates.at[i].clones;
     }
     /* A gene all of whose reads were filtered out is not thereby absent. */
-    bool unseen =
-        sample->depth < (double)rules->min_reads || (reads == 0 && sample->counts.filtered);
+    bool unseen = sample->depth < (double)rules->min_reads || (reads == 0 && sample->filtered);
     if (unseen)
         verdict.zygosity = (Zygosity){{NAN, NAN, NAN, NAN}, NAN};
     for (uint32_t i = first; i < last; i++) {
