@@ -1,4 +1,4 @@
-#include "genotype/genotype_output.h"
+#include "genotype/genotype.h"
 #include "io/table/writers.h"
 
 enum { READS_UNMUTATED, READS_ALL };

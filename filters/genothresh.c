@@ -1,5 +1,5 @@
 #include "genotype/asc/asc.h"
-#include "genotype/published/phases.h"
+#include "genotype/published/calibration.h"
 #include "genotype/published/thresholds.h"
 #include "io/stream/output.h"
 #include "io/table/cells.h"

@@ -1,27 +1,23 @@
 # Genotypes and novel alleles.
 
 library += common/genotype/genotype.c common/genotype/genotype.h
-library += common/genotype/genotype_output.c common/genotype/genotype_output.h
+library += common/genotype/genotype_output.c
 library += common/genotype/parameters.h
 
-library += common/genotype/mixture/artefacts.c common/genotype/mixture/artefacts.h
-library += common/genotype/mixture/consensus.c common/genotype/mixture/consensus.h
-library += common/genotype/mixture/intake.c common/genotype/mixture/intake.h
-kernels += common/genotype/mixture/loads_kernel.c common/genotype/mixture/loads_kernel.h
+library += common/genotype/mixture/artefacts.c
+library += common/genotype/mixture/intake.c
 library += common/genotype/mixture/mixture.c common/genotype/mixture/mixture.h
 library += common/genotype/mixture/mutation.c common/genotype/mixture/mutation.h
 library += common/genotype/mixture/odds.c common/genotype/mixture/odds.h
 kernels += common/genotype/mixture/packed_kernel.c common/genotype/mixture/packed_kernel.h
-library += common/genotype/mixture/proposals.c common/genotype/mixture/proposals.h
-library += common/genotype/mixture/prune.c common/genotype/mixture/prune.h
+library += common/genotype/mixture/proposals.c
+library += common/genotype/mixture/prune.c
 library += common/genotype/mixture/search.c common/genotype/mixture/search.h
 
-library += common/genotype/novel/ends.c common/genotype/novel/ends.h
-library += common/genotype/novel/naming.c common/genotype/novel/naming.h
+library += common/genotype/novel/ends.c
 library += common/genotype/novel/novel.c common/genotype/novel/novel.h
 
 library += common/genotype/published/calibration.c common/genotype/published/calibration.h
-library += common/genotype/published/phases.c common/genotype/published/phases.h
 library += common/genotype/published/thresholds.c common/genotype/published/thresholds.h
 library += common/genotype/published/tigger.c common/genotype/published/tigger.h
 
@@ -35,10 +31,11 @@ library += common/genotype/reads/reads.c common/genotype/reads/reads.h
 library += common/genotype/reads/repertoire.c common/genotype/reads/repertoire.h
 library += common/genotype/reads/sample.c common/genotype/reads/sample.h
 
-library += common/genotype/test/evidence.c common/genotype/test/evidence.h
-library += common/genotype/test/remnants.c common/genotype/test/remnants.h
-library += common/genotype/test/shares.c common/genotype/test/shares.h
-library += common/genotype/test/verdicts.c common/genotype/test/verdicts.h
+library += common/genotype/test/evidence.c
+library += common/genotype/test/remnants.c
+library += common/genotype/test/shares.c
+library += common/genotype/test/test.h
+library += common/genotype/test/verdicts.c
 
 bin_PROGRAMS += filters/genocall filters/genothresh filters/novelcall
 dist_man_MANS += man/genocall.1 man/genothresh.1 man/novelcall.1

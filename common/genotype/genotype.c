@@ -27,11 +27,8 @@
 
 #include "base/report.h"
 #include "base/threads.h"
-#include "genotype/mixture/artefacts.h"
 #include "genotype/parameters.h"
-#include "genotype/test/evidence.h"
-#include "genotype/test/shares.h"
-#include "genotype/test/verdicts.h"
+#include "genotype/test/test.h"
 #include "seq/allele.h"
 
 #include <inttypes.h>
@@ -58,7 +55,7 @@ const GenotypeParameters GENOTYPE = {
     .prior_changes = 100,       /* the weight of that, in changes that are each due once */
     .least_spread = 0.15,       /* of 100,000 sites, some miss by more than the rest; fitted */
     .widest_deviation = 3.5,    /* of a normal prior on the same, which bounds it; fitted */
-    .trimming_spread = 0.45,    /* logistic scale; trimming differs threefold between genes */
+    .unlearnt_spread = 0.4,
 
     .joint_mimicry = {0.6, 0.3},      /* chance of a given base after trimming: a J's, or added */
     .miscalls = {0.005, 0.01, 0.005}, /* odds of a sister's call, in unmutated V, D, J; fitted */
@@ -81,14 +78,14 @@ const GenotypeParameters GENOTYPE = {
     .read_slips = 0.01,         /* clones with one lost and one gained base, as in 454 reads */
 
     .seed_score = 3,        /* nats for a base to be followed up; saves time */
-    .vote_margin = 6,       /* nats to change a base: the odds against any one substitution */
     .tail_lead = 1.4,       /* times the known base's votes; fitted */
     .tail_mutability = 1.5, /* of a junction, over the V's mean */
     .trimming_clones = 60,  /* the weight of the mean trimming in one gene's; fitted */
     .donor_cost = 0.2,      /* nats against copying a tail, for each change in the body; fitted */
-    .alike_joints = 4,      /* that count, of one pair of genes and length; fitted */
-    .even_changes = 0.3,    /* share of a hot spot's changes that favour no base */
-    .rival_bar = 4.5,       /* nats; for a second novel allele, with a base of the set's */
+    .end_margin = 3,
+    .alike_joints = 4,         /* that count, of one pair of genes and length; fitted */
+    .even_changes = 0.3,       /* share of a hot spot's changes that favour no base */
+    .rival_bar = 4.5,          /* nats; for a second novel allele, with a base of the set's */
     .prior_site_mutations = 8, /* by which a site's own factor is shrunk towards 1 */
     .untold_bases = {5, 2},    /* at a joined end, without and with D genes: usually trimmed */
 

@@ -1,6 +1,5 @@
-#include "genotype/genotype_output.h"
-
-#include "genotype/test/evidence.h"
+/* The three forms of a genotype. */
+#include "genotype/genotype.h"
 #include "io/table/cells.h"
 #include "seq/allele.h"
 
@@ -34,6 +33,8 @@ static void threshold_cells(const Verdict *verdict, Buf *out)
 
 void genotype_rows(const Genotype *genotype, GenotypeMethod method, Buf *out)
 {
+    static const char *const EVIDENCE[] = {
+        "", "supported", "few_clones", "sister_errors", "ambiguous", "too_few_reads"};
     static const char *const CARRIED[] = {[CARRIED_UNKNOWN] = "", "F", "T"};
     for (size_t i = 0; i < genotype->verdicts.len; i++) {
         const Verdict *verdict = &genotype->verdicts.at[i];
@@ -49,7 +50,7 @@ void genotype_rows(const Genotype *genotype, GenotypeMethod method, Buf *out)
         cell_real(out, round(10 * verdict->clones) / 10);
         cell_real(out, verdict->unmutated);
         cell_digits(out, verdict->log10_odds, EVIDENCE_DIGITS);
-        cell_text(out, evidence_name(verdict->evidence));
+        cell_text(out, EVIDENCE[verdict->evidence]);
         cell_text(out, CARRIED[verdict->carried]);
         cell_str(out, verdict->identical_to);
         if (method == METHOD_BAYES) {

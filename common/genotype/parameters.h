@@ -10,7 +10,7 @@ typedef struct {
     double known_unshown, novel_unshown, most_shown_clones;
 
     double prior_mutations, unlearnt_mutability, prior_spread, prior_changes, least_spread,
-        widest_deviation, trimming_spread, least_site_factor;
+        widest_deviation, unlearnt_spread, least_site_factor;
     double joint_mimicry[2];
     double miscalls[3], miscall_mutability, miscall_spread;
 
@@ -19,8 +19,8 @@ typedef struct {
         convergent_half, hot_spot_share, somatic_indels;
     double read_slips, spoilt_j[2];
 
-    double seed_score, vote_margin, tail_lead;
-    double tail_mutability, trimming_clones, donor_cost, alike_joints;
+    double seed_score, tail_lead;
+    double tail_mutability, trimming_clones, donor_cost, alike_joints, end_margin;
     double even_changes, rival_bar, prior_site_mutations;
     unsigned untold_bases[2];
 

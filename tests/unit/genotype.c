@@ -1,7 +1,6 @@
 /* The genotype kernels against plain loops, and the statistics against brute force. */
 #include "unit.h"
 
-#include "genotype/mixture/loads_kernel.h"
 #include "genotype/mixture/odds.h"
 #include "genotype/mixture/packed_kernel.h"
 #include "genotype/parameters.h"
@@ -194,11 +193,11 @@ TEST(expected_loads_follow_the_reads_own_spread)
         alike[m] = 1e4 * gsl_ran_poisson_pdf(m, 15);
         varied[m] = 1e4 * gsl_ran_negative_binomial_pdf(m, 1.0 / 6, 3);
     }
-    KERNEL_CALL(expected_loads)(alike, expected);
+    expected_loads(alike, expected);
     assert_near(expected[10], 15, 1);
     assert_near(expected[20], 15, 1);
     /* Gamma means of shape 3 and scale 5 have the posterior mean (3 + m) x 5/6. */
-    KERNEL_CALL(expected_loads)(varied, expected);
+    expected_loads(varied, expected);
     for (unsigned m = 2; m < 40; m++)
         assert_near(expected[m] / ((3 + m) * 5.0 / 6), 1, 0.08);
 }

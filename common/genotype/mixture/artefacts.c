@@ -1,8 +1,9 @@
-#include "genotype/mixture/artefacts.h"
-
+/* Sequences that many clones share and that are no alleles: PCR crossovers, mutations that
+ * selection favours together, a sequencer's slips, and primers. */
 #include "base/hash.h"
 #include "base/hash_set.h"
 #include "base/report.h"
+#include "genotype/mixture/search.h"
 #include "genotype/parameters.h"
 
 #include <gsl/gsl_cdf.h>
@@ -157,7 +158,8 @@ static double crossovers_due(const Mixture *v, const MutationModel *model, uint3
     for (const Template *end = templates.at; end < templates.at + templates.len; end++)
         for (const Template *first = templates.at;
              end->from[1] <= furthest && first < templates.at + templates.len; first++) {
-            if (first == end || !can_join(first, end))
+            if (first == end || !can_join(first, end) ||
+                !of_one_family(allele, &v->alleles.at[end->number]))
                 continue;
             double joined = model->chimeras / GENOTYPE.detected_chimeras * end->clones *
                             first->clones / MAX(family, first->clones);

@@ -1,6 +1,6 @@
-#include "genotype/mixture/intake.h"
-
+/* Starts a mixture: a read for each clone, and each known allele with the clones nearest to it. */
 #include "base/threads.h"
+#include "genotype/mixture/mixture.h"
 #include "genotype/reads/fit.h"
 #include "seq/imgt.h"
 

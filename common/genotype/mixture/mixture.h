@@ -5,6 +5,7 @@
 
 #include "base/sort.h"
 #include "genotype/mixture/packed_kernel.h"
+#include "genotype/parameters.h"
 #include "genotype/reads/sample.h"
 
 /* The one read that stands for a clone. */
@@ -45,7 +46,6 @@ typedef struct {
     Evidence evidence;
     double own;      /* clones that fit it better than any other carried allele */
     double log_odds; /* nats, against its sister; NaN without one */
-    double margin;   /* nats by which those exceed what it needs */
     uint32_t sister; /* the allele that comes nearest to explaining its clones, or NO_ALLELE */
     bool displaced;  /* it was carried until sequences that the set lacks took its clones */
 } MixtureAllele;
@@ -71,6 +71,17 @@ static inline const CloneRead *clone_in(const Mixture *mixture, CloneList clones
     return &mixture->clones.at[clones.at[at]];
 }
 
+/* Of the clones with one allele and one bin of mutations, about `sampled` stand for all. The
+ * first `ignored` IMGT columns of reads' own bases are masked. */
+Mixture mixture_of_v(const Panel *panel, ReadList reads, Locus locus, size_t sampled,
+                     size_t ignored);
+
+/* The J genes of the same clones, once those have their V alleles. Unless `thorough`, of few. */
+Mixture mixture_of_j(const Mixture *v, bool thorough);
+
+/* Of a read that `holds_j`. */
+PackedBases j_bases_of(const CalledRead *read);
+
 void allele_mixture_free(Mixture *mixture);
 
 /* With PACKED_BASES letters, and no clones yet. */
@@ -79,6 +90,12 @@ MixtureAllele allele_of_letters(const char *letters);
 static inline bool is_known(const MixtureAllele *allele)
 {
     return allele->known != NO_ALLELE;
+}
+
+/* How many of the last bases at a gene's joined end are trimmed too often to tell two alleles. */
+static inline unsigned untold_bases(const Mixture *mixture)
+{
+    return GENOTYPE.untold_bases[locus_has_d(mixture->locus)];
 }
 
 /* Substitutions, with one insertion or deletion in the best place if the bodies' lengths differ. */

@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
     Context contexts[BODY_END];
     Mutations at[BODY_END];
-    float uncapped[BODY_END][BASE_OTHER], hits_per_change[BODY_END];
+    float changed[BODY_END][BASE_OTHER]; /* clones */
 } AlleleSites;
 
 struct LearntSites {
@@ -133,11 +133,11 @@ static inline void site_factors(const struct LearntSites *learnt, Context contex
         return;
     const Mutations *here = &own->at[at];
     for (unsigned base = 0; base < BASE_OTHER; base++) {
-        seen += here->seen[base];
+        seen += own->changed[at][base];
         due += here->due[base] * factors[base];
     }
     for (unsigned base = 0; base < BASE_OTHER; base++)
-        factors[base] *= sqrtf((seen - here->seen[base] + prior) /
+        factors[base] *= sqrtf((seen - own->changed[at][base] + prior) /
                                (MAX(due - here->due[base] * factors[base], 0) + prior));
 }
 
@@ -206,7 +206,7 @@ double mean_rate(const Mixture *v)
 static void fit_rates(MutationModel *model, const Mixture *v)
 {
     double clones[MAX_LOAD + 1] = {0}, length = count_loads(v, clones), all = 1e-9;
-    KERNEL_CALL(expected_loads)(clones, model->rates.given);
+    expected_loads(clones, model->rates.given);
     for (size_t load = 0; load <= MAX_LOAD; load++) {
         model->rates.given[load] /= length;
         model->fewer[load] = all;
@@ -215,12 +215,6 @@ static void fit_rates(MutationModel *model, const Mixture *v)
     for (size_t load = 0; load <= MAX_LOAD; load++)
         model->fewer[load] /= all;
     model->rates.mean = rate_of_loads(clones, length);
-}
-
-/* An allele that is not found yet must not pass for a hot spot. */
-static inline float capped(float seen, float due)
-{
-    return MIN(seen, 2 + 20 * due);
 }
 
 /* A change is a surprise if it is seen SURPRISE x (due + 1) times or more, which chance alone does
@@ -280,14 +274,13 @@ static void count_sites(void *context, size_t number, size_t worker)
         /* A site that has changed cannot change again, so a share x of changed clones stands for
          * -ln(1 - x) hits in each. This is the Pade approximation of their ratio. */
         float share = (changed[0] + changed[1] + changed[2] + changed[3]) / (clones + 2);
-        float hits_per_change = sites->hits_per_change[at] = (6 - share) / (6 - 4 * share);
+        float hits_per_change = (6 - share) / (6 - 4 * share);
         for (unsigned base = 0; base < BASE_OTHER; base++) {
             if (makes_stop(allele, at, base))
                 continue;
-            float due = sites->at[at].due[base] =
-                exposure * table[sites->contexts[at].fivemer].rate[base];
-            sites->uncapped[at][base] = changed[base];
-            sites->at[at].seen[base] = capped(changed[base] * hits_per_change, due);
+            sites->at[at].due[base] = exposure * table[sites->contexts[at].fivemer].rate[base];
+            sites->changed[at][base] = changed[base];
+            sites->at[at].seen[base] = changed[base] * hits_per_change;
         }
     }
 }
@@ -314,26 +307,6 @@ static void sum_contexts(struct LearntSites *learnt)
         }
 }
 
-/* The cap rises where the 5-mer's other sites are hot too, so that a hot spot which the shared
- * model lacks is learnt in full. */
-static void raise_caps(struct LearntSites *learnt, AlleleSites *sites)
-{
-    for (unsigned at = 0; sites && at < BODY_END; at++)
-        for (unsigned base = 0; base < BASE_OTHER; base++) {
-            Mutations *own = &sites->at[at];
-            float hits = sites->uncapped[at][base] * sites->hits_per_change[at];
-            if (hits <= own->seen[base])
-                continue;
-            Context context = sites->contexts[at];
-            float due =
-                own->due[base] * fivemer_factor(elsewhere(learnt, context, sites, at, base));
-            float more = MAX(capped(hits, due) - own->seen[base], 0);
-            own->seen[base] += more;
-            learnt->by_fivemer[context.fivemer].seen[base] += more;
-            learnt->by_ninemer.at[context.ninemer].seen[base] += more;
-        }
-}
-
 static void count_surprises(void *context, size_t number, size_t worker)
 {
     (void)worker;
@@ -349,7 +322,7 @@ static void count_surprises(void *context, size_t number, size_t worker)
             bool familiar = unlearnt_share(sums) < 0.25F;
             size_t bin = familiar ? (size_t)MIN(STEPS * due, DUE_BINS - 1) : 0;
             found->changes[bin]++;
-            found->surprises += bin > 0 && sites->uncapped[at][base] >= SURPRISE * (due + 1);
+            found->surprises += bin > 0 && sites->changed[at][base] >= SURPRISE * (due + 1);
         }
     }
 }
@@ -391,8 +364,6 @@ void mutation_model_fit(MutationModel *model, const Mixture *v)
     Learning learning = {v, learnt, xcalloc(count, sizeof *learning.surprises)};
     parallel_for(count, count_sites, &learning);
     sum_contexts(learnt);
-    for (size_t i = 0; i < count; i++)
-        raise_caps(learnt, learnt->alleles[i]);
     parallel_for(count, count_surprises, &learning);
     model->spread = fit_spread(learning.surprises, count);
     free(learning.surprises);

@@ -5,11 +5,84 @@
 
 #include <float.h>
 #include <math.h>
+#include <pthread.h>
 
 enum { MAX_STEPS = 24 };
-enum { SOURCE, TARGET };
+enum {
+    SOURCE,
+    TARGET,
+    USAGE,
+    N_UNKNOWNS
+}; /* ln F of each allele's sites, and the target's log odds */
 
-static const double LONGEST_STEP = 1.5, SETTLED_STEP = 0.03; /* on a log scale */
+static const double LONGEST_STEP = 2, LEAST_GAIN = 0.03; /* on a log scale; nats */
+
+enum { MEANS = 48, LOAD_ROUNDS = 60, LANES = 8 };
+
+static double means[MEANS];
+static float poisson[MAX_LOAD + 1][MEANS]; /* each row scaled to a greatest value of 1 */
+
+static void tabulate(void)
+{
+    double chances[MEANS];
+    for (size_t j = 0; j < MEANS; j++) {
+        /* The means run from 0.002 to 110, closer together where they can be told apart. */
+        double fraction = (double)j / (MEANS - 1);
+        means[j] = 0.002 + 110 * fraction * fraction * fraction;
+        chances[j] = exp(-means[j]);
+    }
+    for (size_t m = 0; m <= MAX_LOAD; m++) {
+        double greatest = 0;
+        for (size_t j = 0; j < MEANS; j++)
+            greatest = fmax(greatest, chances[j]);
+        /* What is negligible becomes 0, as arithmetic on denormal numbers is slow. */
+        for (size_t j = 0; j < MEANS; j++) {
+            poisson[m][j] = chances[j] > 1e-20 * greatest ? (float)(chances[j] / greatest) : 0;
+            chances[j] *= means[j] / (double)(m + 1);
+        }
+    }
+}
+
+/* Several running sums, so that the loop is vectorised. */
+static inline float dot(const float *one, const float *other)
+{
+    float sums[LANES] = {0};
+    for (size_t at = 0; at < MEANS; at += LANES)
+        for (size_t i = 0; i < LANES; i++)
+            sums[i] += one[at + i] * other[at + i];
+    return ((sums[0] + sums[4]) + (sums[1] + sums[5])) +
+           ((sums[2] + sums[6]) + (sums[3] + sums[7]));
+}
+
+void expected_loads(const double *reads, double *expected)
+{
+    static pthread_once_t tabulated = PTHREAD_ONCE_INIT;
+    pthread_once(&tabulated, tabulate);
+    size_t seen[MAX_LOAD + 1], n_seen = 0;
+    for (size_t m = 0; m <= MAX_LOAD; m++)
+        if (reads[m] > 0)
+            seen[n_seen++] = m;
+    float share[MEANS], by_mean[MEANS];
+    for (size_t j = 0; j < MEANS; j++)
+        share[j] = 1;
+
+    for (size_t round = 0; round < LOAD_ROUNDS; round++) {
+        float next[MEANS] = {0};
+        for (const size_t *m = seen; m < seen + n_seen; m++) {
+            float scale = (float)reads[*m] / dot(share, poisson[*m]);
+            for (size_t j = 0; j < MEANS; j++)
+                next[j] += scale * poisson[*m][j];
+        }
+        /* Half a read, spread over all means, keeps a handful of reads from ruling any out. */
+        for (size_t j = 0; j < MEANS; j++)
+            share[j] = share[j] * next[j] + 0.5F / MEANS;
+    }
+
+    for (size_t j = 0; j < MEANS; j++)
+        by_mean[j] = share[j] * (float)means[j];
+    for (size_t m = 0; m <= MAX_LOAD; m++)
+        expected[m] = dot(by_mean, poisson[m]) / dot(share, poisson[m]);
+}
 
 double change_odds(SiteChange change, double rate)
 {
@@ -57,6 +130,7 @@ void confusion_odds(const Difference *difference, const Rates *rates, double odd
 typedef struct {
     unsigned covered;
     const float *clones;
+    double all;
     /* Of so many changes from the source's bases, and from the target's, when F is 1. */
     double weights[2][MAX_SITES + 1];
 } Stratum;
@@ -70,6 +144,7 @@ static Stratum stratum_of(unsigned covered, unsigned n_sites, const double *from
     Stratum stratum = {covered, clones};
     double all_covered = 1;
     for (unsigned j = 0; j <= covered; j++) {
+        stratum.all += clones[j];
         stratum.weights[SOURCE][j] = from_source[j] * all_covered;
         stratum.weights[TARGET][j] = from_target[j] * all_covered;
         all_covered *= (double)(covered - j) / MAX(n_sites - j, 1U);
@@ -100,141 +175,129 @@ static Strata list_strata(const Difference *difference, const Rates *rates, Clon
     return strata;
 }
 
-/* Sums over the clones of the log likelihood's derivative in one parameter, of its square, and of
- * the expected Fisher information. Steps go by the last, and Occam factors by the squares. */
-typedef struct {
-    double slope, squares, information;
-} Score;
-
-static inline void add_score(Score *sum, double clones, double score, double information)
-{
-    sum->slope += clones * score;
-    sum->squares += clones * score * score;
-    sum->information += clones * information;
-}
-
-typedef struct {
-    double log_likelihood;
-    Score factors[2]; /* in ln F, of the source's sites and of the target's */
-    Score usage;      /* in the log odds of the target's share */
-    double products;  /* of the scores in the source's ln F and in the usage */
-} Likelihood;
-
 /* The distribution of the number of changes. */
 typedef struct {
-    double chances[MAX_SITES + 1], mean, variance;
+    double chances[MAX_SITES + 1], mean;
 } Changes;
 
 static void distribute(const double *weights, unsigned covered, double factor, Changes *changes)
 {
-    double total = 0, sum = 0, squares = 0, power = 1;
+    double total = 0, sum = 0, power = 1;
     for (unsigned j = 0; j <= covered; j++) {
         total += changes->chances[j] = weights[j] * power;
         sum += j * changes->chances[j];
-        squares += j * j * changes->chances[j];
         power *= factor;
     }
     double scale = 1 / total;
     for (unsigned j = 0; j <= covered; j++)
         changes->chances[j] *= scale;
     changes->mean = sum * scale;
-    changes->variance = MAX(squares * scale - changes->mean * changes->mean, 0);
 }
 
-static Likelihood likelihood_at(const Strata *strata, const double factors[2], double share,
-                                bool with_value)
+/* ln of the posterior density at some values of the unknowns. */
+typedef struct {
+    double at[N_UNKNOWNS], value, slope[N_UNKNOWNS];
+    double information[N_UNKNOWNS][N_UNKNOWNS]; /* Fisher's, of the likelihood */
+    double curvature[N_UNKNOWNS];               /* of the prior */
+} PosteriorPoint;
+
+static void add_likelihood(const Strata *strata, bool present, PosteriorPoint *point)
 {
-    Likelihood at = {0};
+    double factors[] = {exp(point->at[SOURCE]), exp(point->at[TARGET])};
+    double share = present ? 1 / (1 + exp(-point->at[USAGE])) : 0;
     for (const Stratum *stratum = strata->at; stratum < strata->at + strata->len; stratum++) {
         Changes source, target;
         distribute(stratum->weights[SOURCE], stratum->covered, factors[SOURCE], &source);
         distribute(stratum->weights[TARGET], stratum->covered, factors[TARGET], &target);
         for (unsigned j = 0; j <= stratum->covered; j++) {
-            double clones = stratum->clones[j];
-            if (clones == 0)
-                continue;
             double as_target = share * target.chances[stratum->covered - j];
             double chance = as_target + (1 - share) * source.chances[j] + DBL_MIN;
-            double is_target = as_target / chance;
-            at.log_likelihood += with_value ? clones * log(chance) : 0;
-            double by_source = (1 - is_target) * (j - source.mean), by_usage = is_target - share;
-            add_score(&at.factors[SOURCE], clones, by_source, (1 - is_target) * source.variance);
-            add_score(&at.factors[TARGET], clones, is_target * (stratum->covered - j - target.mean),
-                      is_target * target.variance);
-            add_score(&at.usage, clones, by_usage, by_usage * by_usage);
-            at.products += clones * by_source * by_usage;
+            double is_target = as_target / chance, clones = stratum->clones[j];
+            double scores[] = {(1 - is_target) * (j - source.mean),
+                               is_target * (stratum->covered - j - target.mean), is_target - share};
+            point->value += clones > 0 ? clones * log(chance) : 0;
+            for (size_t row = 0; row < N_UNKNOWNS; row++) {
+                point->slope[row] += clones * scores[row];
+                for (size_t column = 0; column < N_UNKNOWNS; column++)
+                    point->information[row][column] +=
+                        stratum->all * chance * scores[row] * scores[column];
+            }
         }
     }
-    return at;
-}
-
-/* A parameter on its way to the posterior's mode, by Fisher scoring. */
-typedef struct {
-    double value, last_step, longest_step;
-} Estimate;
-
-/* Returns the step's length, whose limit halves whenever it turns back. */
-static double step(Estimate *estimate, double slope, double information)
-{
-    estimate->longest_step *= slope * estimate->last_step < 0 ? 0.5 : 1;
-    estimate->last_step = copysign(MIN(fabs(slope) / information, estimate->longest_step), slope);
-    estimate->value += estimate->last_step;
-    return fabs(estimate->last_step);
 }
 
 /* At each site the prior of ln F is a logistic density, times a wide normal one that thins its far
- * tails. This is its curvature, where the logistic's slope is `pull` of its greatest. */
-static double factor_precision(const Difference *difference, double pull)
+ * tails. That of the usage is normal below its mean, and flat above, as the source may be absent.
+ * Each is 1 at its mode. */
+static void add_prior(const Difference *difference, bool present, PosteriorPoint *point)
 {
-    return difference->n_sites *
-           ((1 - pull * pull) / (2 * difference->spread * difference->spread) +
-            1 / (GENOTYPE.widest_deviation * GENOTYPE.widest_deviation));
+    double wide = pow(GENOTYPE.widest_deviation, -2), scale = difference->spread;
+    for (size_t i = SOURCE; i <= TARGET; i++) {
+        double x = point->at[i], far = exp(-fabs(x) / scale),
+               pull = copysign((1 - far) / (1 + far), x);
+        point->value -=
+            difference->n_sites * (fabs(x) / scale + 2 * log((1 + far) / 2) + wide * x * x / 2);
+        point->slope[i] -= difference->n_sites * (pull / scale + wide * x);
+        point->curvature[i] =
+            difference->n_sites * ((1 - pull * pull) / (2 * scale * scale) + wide);
+    }
+    double shortfall = present ? MIN(point->at[USAGE] - GENOTYPE.usage_mean, 0) : 0;
+    point->curvature[USAGE] = pow(GENOTYPE.usage_deviation, -2);
+    point->value -= point->curvature[USAGE] * shortfall * shortfall / 2;
+    point->slope[USAGE] -= point->curvature[USAGE] * shortfall;
 }
 
-static double step_factor(Estimate *log_factor, Score score, const Difference *difference)
+/* Solves (information + curvature on the diagonal) step = slope by Gauss-Jordan elimination, and
+ * returns that matrix's determinant. */
+static double solve_step(PosteriorPoint point, double *step)
 {
-    double pull = tanh(log_factor->value / (2 * difference->spread));
-    double slope = difference->n_sites * pull / difference->spread +
-                   log_factor->value * factor_precision(difference, 1);
-    return step(log_factor, score.slope - slope,
-                score.information + factor_precision(difference, pull));
+    double(*matrix)[N_UNKNOWNS] = point.information, determinant = 1;
+    for (size_t pivot = 0; pivot < N_UNKNOWNS; pivot++) {
+        determinant *= matrix[pivot][pivot] += point.curvature[pivot];
+        for (size_t row = 0; row < N_UNKNOWNS; row++) {
+            double times = row == pivot ? 0 : matrix[row][pivot] / matrix[pivot][pivot];
+            point.slope[row] -= times * point.slope[pivot];
+            for (size_t column = pivot + 1; column < N_UNKNOWNS; column++)
+                matrix[row][column] -= times * matrix[pivot][column];
+        }
+    }
+    for (size_t i = 0; i < N_UNKNOWNS; i++)
+        step[i] = point.slope[i] / matrix[i][i];
+    return determinant;
 }
 
-/* What a fitted factor takes from the log likelihood: by its prior, and by Occam's razor. */
-static double factor_cost(double log_factor, Score score, const Difference *difference)
-{
-    return 2 * difference->n_sites * log(cosh(log_factor / (2 * difference->spread))) +
-           0.5 * log_factor * log_factor * factor_precision(difference, 1) +
-           0.5 * log1p(score.squares / factor_precision(difference, 0));
-}
-
-/* ln of the likelihood, integrated over ln F and, if the target is `present`, its usage. */
+/* ln of the likelihood, integrated over ln F and, if the target is `present`, its usage. Fisher
+ * scoring finds the mode, with steps that halve where they overshoot. */
 static double log_marginal(const Strata *strata, const Difference *difference, bool present,
                            double log_usage)
 {
-    double precision = 1 / (GENOTYPE.usage_deviation * GENOTYPE.usage_deviation);
-    Estimate source = {0, 0, LONGEST_STEP}, target = source, usage = {log_usage, 0, LONGEST_STEP};
-    bool settled = false;
-    for (int round = 0;; round++) {
-        Likelihood at = likelihood_at(strata, (double[]){exp(source.value), exp(target.value)},
-                                      present ? 1 / (1 + exp(-usage.value)) : 0, settled);
-        /* The source may be absent, so the prior of the usage is flat above its mean. */
-        double shortfall = present ? MIN(usage.value - GENOTYPE.usage_mean, 0) : 0;
-        /* What a greater F would explain as well tells nothing more about the usage. */
-        double own_information = at.usage.information -
-                                 at.products * at.products /
-                                     (at.factors[SOURCE].squares + factor_precision(difference, 0));
-        if (settled)
-            return at.log_likelihood - factor_cost(source.value, at.factors[SOURCE], difference) -
-                   factor_cost(target.value, at.factors[TARGET], difference) -
-                   0.5 * (precision * shortfall * shortfall + log1p(own_information / precision));
-        double moved = step_factor(&source, at.factors[SOURCE], difference);
-        if (present)
-            moved += step_factor(&target, at.factors[TARGET], difference) +
-                     step(&usage, at.usage.slope - precision * shortfall,
-                          at.usage.information + precision);
-        settled = moved < SETTLED_STEP || round == MAX_STEPS;
+    PosteriorPoint mode = {{0, 0, log_usage}, -INFINITY};
+    double step[N_UNKNOWNS] = {0}, at_zero[N_UNKNOWNS], length = 0, gain = INFINITY;
+    for (int round = 0; round < MAX_STEPS && gain > LEAST_GAIN; round++) {
+        PosteriorPoint next = {0};
+        for (size_t i = 0; i < N_UNKNOWNS; i++)
+            next.at[i] = mode.at[i] + length * step[i];
+        add_likelihood(strata, present, &next);
+        add_prior(difference, present, &next);
+        if (round == 0)
+            memcpy(at_zero, next.curvature, sizeof at_zero);
+        if (next.value < mode.value) {
+            length /= 2;
+            gain /= 2;
+            continue;
+        }
+        mode = next;
+        solve_step(mode, step);
+        gain = 0;
+        length = 1;
+        for (size_t i = 0; i < N_UNKNOWNS; i++) {
+            gain += step[i] * mode.slope[i];
+            length = MIN(length, LONGEST_STEP / (fabs(step[i]) + DBL_MIN));
+        }
     }
+    double narrowing =
+        solve_step(mode, step) / (at_zero[SOURCE] * at_zero[TARGET] * at_zero[USAGE]);
+    return mode.value - log(narrowing) / 2;
 }
 
 double target_log_odds(const Difference *difference, const Rates *rates, CloneCounts clones)

@@ -15,8 +15,14 @@
 #ifndef IGSIEVE_GENOTYPE_MIXTURE_ODDS_H
 #define IGSIEVE_GENOTYPE_MIXTURE_ODDS_H
 
-#include "genotype/mixture/loads_kernel.h"
 #include "genotype/reads/reads.h"
+
+enum { MAX_LOAD = 100 };
+
+/* `reads[m]` counts reads with m mutations, up to MAX_LOAD. Fits a mixture of Poisson means without
+ * assuming its shape (Kiefer and Wolfowitz 1956) and gives, for each m, the posterior mean. That is
+ * near m where loads vary widely, and the same for every m where they do not. */
+void expected_loads(const double *reads, double *expected);
 
 /* Changes per base to expect, by the mutations seen in a read, and in a read without an alignment.
  */

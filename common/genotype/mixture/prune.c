@@ -1,8 +1,6 @@
-#include "genotype/mixture/prune.h"
-
+/* Backward elimination: drops from a mixture each allele whose clones the others explain. */
 #include "base/threads.h"
-#include "genotype/mixture/artefacts.h"
-#include "genotype/mixture/consensus.h"
+#include "genotype/mixture/search.h"
 #include "genotype/parameters.h"
 
 #include <math.h>
@@ -31,9 +29,7 @@ bool contrast_of(const Mixture *mixture, const MutationModel *model, uint32_t nu
         uint64_t differ = word_mismatches(source->bases.words[word], target->bases.words[word]);
         for (; differ && !ended; differ &= differ - 1) {
             unsigned at = 64 * word + (unsigned)__builtin_ctzll(differ);
-            /* A new allele's last bases are a guess, which is not held against it. */
-            if (at < from ||
-                (count && !is_known(target) && at + untold_bases(mixture) >= source->end))
+            if (at < from)
                 continue;
             if (count == MAX_SITES)
                 return false;
@@ -49,21 +45,17 @@ bool contrast_of(const Mixture *mixture, const MutationModel *model, uint32_t nu
             site_change(model, mixture, target, at, packed_base(&source->bases, at));
     }
     difference->n_sites = count;
-    bool only_in_tail = count && contrast->positions[0] >= BODY_END;
-    difference->spread = MAX(model->spread, only_in_tail ? GENOTYPE.trimming_spread : 0);
+    /* The subject's spread is that of sites whose own clones have adjusted their mutability. */
+    bool unlearnt = (count && contrast->positions[0] >= BODY_END) || source->origin == NO_ALLELE;
+    difference->spread = MAX(model->spread, unlearnt ? GENOTYPE.unlearnt_spread : 0);
     return true;
 }
-
-typedef struct {
-    CloneCounts clones;
-    double by_site[MAX_SITES][2]; /* with the source's base, and with the target's */
-} SiteCounts;
 
 /* Counts the clones of one of the two alleles. A site in the tail is read only if the clone has the
  * bases that both alleles have before it. */
 static void count_clones(const Mixture *mixture, const MixtureAllele *source,
                          const MixtureAllele *target, bool of_target, const Contrast *contrast,
-                         SiteCounts *counts)
+                         CloneCounts counts)
 {
     const MixtureAllele *owner = of_target ? target : source, *other = of_target ? source : target;
     unsigned n_sites = contrast->difference.n_sites;
@@ -103,58 +95,39 @@ static void count_clones(const Mixture *mixture, const MixtureAllele *source,
             bool changed = letter == other->letters[at],
                  read = changed | (letter == owner->letters[at]);
             with[changed != of_target] += read;
-            counts->by_site[site][changed != of_target] += (float)read * weight;
             mutations -= changed & (at < BODY_END);
         }
-        counts->clones[load_bin(mutations)][with[0] + with[1]][with[1]] += weight;
+        counts[load_bin(mutations)][with[0] + with[1]][with[1]] += weight;
     }
-    for (size_t bin = 0; bin < LOAD_BINS; bin++) {
-        counts->clones[bin][n_sites][of_target ? n_sites : 0] += (float)plain[bin];
-        for (unsigned site = 0; site < n_sites; site++)
-            counts->by_site[site][of_target] += plain[bin];
-    }
-}
-
-/* One factor is fitted for all the sites, so their mutabilities are first put in the proportions
- * that the clones show. Their product stays. */
-static void level_sites(const Contrast *contrast, double by_site[][2], Difference *difference)
-{
-    double excess[MAX_SITES], mean = 0;
-    unsigned count = 0;
-    for (; count < difference->n_sites && contrast->positions[count] < BODY_END; count++)
-        mean += excess[count] = log((by_site[count][1] + 1) / (by_site[count][0] + 1) /
-                                    difference->to_target[count].mutability);
-    for (unsigned i = 0; i < count; i++)
-        difference->to_target[i].mutability *= exp(excess[i] - mean / count);
+    for (size_t bin = 0; bin < LOAD_BINS; bin++)
+        counts[bin][n_sites][of_target ? n_sites : 0] += (float)plain[bin];
 }
 
 double contrast_log_odds(const Mixture *mixture, const MutationModel *model, uint32_t number,
                          const MixtureAllele *target, const Contrast *contrast)
 {
     const MixtureAllele *source = &mixture->alleles.at[number];
-    SiteCounts counts = {0};
-    count_clones(mixture, source, target, false, contrast, &counts);
-    count_clones(mixture, source, target, true, contrast, &counts);
-    Difference difference = contrast->difference;
-    level_sites(contrast, counts.by_site, &difference);
-    return target_log_odds(&difference, &model->rates, counts.clones);
+    CloneCounts counts = {0};
+    count_clones(mixture, source, target, false, contrast, counts);
+    count_clones(mixture, source, target, true, contrast, counts);
+    return target_log_odds(&contrast->difference, &model->rates, counts);
 }
 
-/* Between two sequences that the set lacks, and that share the clones, a base that it has is no
- * novelty. */
+/* A substitution is no novelty if it only restores the set's base to another novel allele that is
+ * not much commoner. */
 double bar_for(const Mixture *mixture, uint32_t source, const MixtureAllele *target,
                const Contrast *contrast)
 {
+    if (is_known(target))
+        return GENOTYPE.known_bar;
     const char *reference = mixture->alleles.at[target->reference].letters;
     bool are_rivals =
         source >= mixture->n_known && 3 * target->weight > mixture->alleles.at[source].weight;
     unsigned novel = 0;
-    for (unsigned i = 0; i < contrast->difference.n_sites; i++)
-        novel += !are_rivals ||
-                 target->letters[contrast->positions[i]] != reference[contrast->positions[i]];
-    return is_known(target) ? GENOTYPE.known_bar
-           : novel          ? GENOTYPE.novel_bar + GENOTYPE.bar_per_site * (novel - 1.0)
-                            : GENOTYPE.rival_bar;
+    for (const unsigned *at = contrast->positions;
+         at < contrast->positions + contrast->difference.n_sites; at++)
+        novel += !are_rivals || target->letters[*at] != reference[*at];
+    return novel ? GENOTYPE.novel_bar + GENOTYPE.bar_per_site * (novel - 1) : GENOTYPE.rival_bar;
 }
 
 typedef struct {
@@ -262,7 +235,7 @@ static void test_allele(void *context, size_t item, size_t worker)
     uint32_t number = pruning->tested.at[item];
     MixtureAllele *allele = &mixture->alleles.at[number];
     Neighbours neighbours = neighbours_of(pruning, number, usual_start(mixture, allele->clones));
-    allele->log_odds = allele->margin = NAN;
+    allele->log_odds = NAN;
     allele->evidence = EVIDENCE_FEW_CLONES;
     if (count_own(pruning, allele, &neighbours.alleles)) {
         unsigned from = BODY_END;
@@ -278,7 +251,6 @@ static void test_allele(void *context, size_t item, size_t worker)
         double log_odds = artefact_log_odds(mixture, pruning->model, number, &source);
         note_explanation(allele, source, log_odds,
                          is_known(allele) ? GENOTYPE.known_bar : GENOTYPE.novel_bar, &margin);
-        allele->margin = margin;
         allele->evidence = margin >= 0                           ? EVIDENCE_SUPPORTED
                            : allele->log_odds < GENOTYPE.refuted ? EVIDENCE_SISTER_ERRORS
                                                                  : EVIDENCE_AMBIGUOUS;
@@ -295,13 +267,6 @@ static void drop_failures(Pruning *pruning)
     for (size_t i = carried->numbers.len; i-- > 0;) {
         MixtureAllele *allele = &alleles[carried->numbers.at[i]];
         if (allele->evidence == EVIDENCE_SUPPORTED || allele->untested)
-            continue;
-        /* Of two that explain each other, the one with the lower odds goes. */
-        const MixtureAllele *sister =
-            allele->sister == NO_ALLELE ? allele : &alleles[allele->sister];
-        if (sister->carried && !sister->untested && sister->evidence != EVIDENCE_SUPPORTED &&
-            sister->sister == carried->numbers.at[i] && sister->margin < allele->margin &&
-            is_known(sister) == is_known(allele))
             continue;
         Lineup others = {0};
         for (size_t j = 0; j < carried->numbers.len; j++) {

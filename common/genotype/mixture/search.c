@@ -3,10 +3,6 @@
 #include "base/buf.h"
 #include "base/report.h"
 #include "base/threads.h"
-#include "genotype/mixture/artefacts.h"
-#include "genotype/mixture/intake.h"
-#include "genotype/mixture/proposals.h"
-#include "genotype/mixture/prune.h"
 #include "genotype/parameters.h"
 #include "genotype/reads/fit.h"
 

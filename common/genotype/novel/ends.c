@@ -10,11 +10,9 @@
  *
  * The prior of g is that it copies a known allele's tail, more likely a near one's, and differs
  * from it as often as their bodies differ. Hill climbing finds the greatest posterior. */
-#include "genotype/novel/ends.h"
-
 #include "base/hash.h"
 #include "base/threads.h"
-#include "genotype/mixture/intake.h"
+#include "genotype/novel/novel.h"
 #include "genotype/parameters.h"
 #include "model/errors.h"
 #include "model/recombination.h"
@@ -271,25 +269,6 @@ static void try_tail(Climb *climb, Tail tail)
     }
 }
 
-/* Each length of the plurality's tail: base by base, among the clones with all the bases so far. */
-static void try_plurality(Climb *climb)
-{
-    bool left[MAX_JOINTS] = {false};
-    for (Tail tail = {0}; tail.length < MAX_TAIL;) {
-        unsigned votes[BASE_OTHER + 1] = {0}, base = 0;
-        for (size_t i = 0; i < climb->n_joints; i++)
-            votes[climb->joints[i].bases[tail.length]] += !left[i];
-        for (unsigned other = 1; other < BASE_OTHER; other++)
-            base = votes[other] > votes[base] ? other : base;
-        if (votes[base] < 2)
-            return;
-        for (size_t i = 0; i < climb->n_joints; i++)
-            left[i] |= climb->joints[i].bases[tail.length] != base;
-        tail.bases[tail.length++] = (uint8_t)base;
-        try_tail(climb, tail);
-    }
-}
-
 /* A step ends the tail as a donor's does, or changes, adds or drops a base. */
 static void try_steps(Climb *climb, Tail from)
 {
@@ -321,7 +300,7 @@ static void settle_end(void *context, size_t item, size_t worker)
     Climb climb = climb_new(ends, allele, MAX_JOINTS);
     list_donors(&climb, allele);
     try_tail(&climb, tail_of(&allele->bases, allele->end));
-    try_plurality(&climb);
+    climb.log_posterior += GENOTYPE.end_margin;
     for (double before = -INFINITY; climb.log_posterior > before;) {
         before = climb.log_posterior;
         try_steps(&climb, climb.best);

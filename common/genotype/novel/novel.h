@@ -6,6 +6,7 @@
 #ifndef IGSIEVE_GENOTYPE_NOVEL_NOVEL_H
 #define IGSIEVE_GENOTYPE_NOVEL_NOVEL_H
 
+#include "genotype/mixture/search.h"
 #include "genotype/reads/repertoire.h"
 
 typedef struct {
@@ -33,5 +34,8 @@ enum { MIN_NOVEL_READS = 20 };
  */
 Novelties *novel_find(const Repertoire *repertoire, unsigned min_clones);
 void novel_free(Novelties *novelties, size_t count);
+
+/* Gives each carried allele that the set lacks its likeliest tail: the bases and their number. */
+void settle_ends(AlleleSearch *search);
 
 #endif

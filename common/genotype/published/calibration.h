@@ -3,6 +3,7 @@
 #define IGSIEVE_GENOTYPE_PUBLISHED_CALIBRATION_H
 
 #include "base/buf.h"
+#include "base/dict.h"
 
 /* What a subject's haplotype says about the allele. */
 typedef enum { PHASE_SILENT, PHASE_SUPPORTS, PHASE_CONTRADICTS } PhaseEvidence;
@@ -29,5 +30,22 @@ typedef struct {
 /* New thresholds are 1, 2 or 5 times a power of ten. Appends the reason, as a clause. */
 Calibration calibrate(double threshold, const Sighting *sightings, size_t count,
                       const CalibrationSettings *settings, Buf *reason);
+
+/* What a cohort's haplotypes, from haplocall, say about each subject's alleles.
+ * Each key is a subject's cells, as from groups_key(), and a name. Empty when zeroed. */
+typedef struct {
+    Dict supported, listed; /* alleles: on enough reads of their own, or on any */
+    Dict settled[2];        /* genes that are certain on one chromosome, and on both */
+    Dict subjects;
+    Buf by; /* the columns that name a subject, joined by commas */
+    Buf key;
+} Phases;
+
+/* Without `by`, the columns before `gene` name a subject. */
+Phases phases_read(const char *path, const char *by);
+void phases_free(Phases *phases);
+
+bool phases_cover(const Phases *phases, Str subject);
+PhaseEvidence phases_evidence(Phases *phases, Str subject, Str allele);
 
 #endif

@@ -6,6 +6,10 @@
 
 #include "genotype/reads/sample.h"
 
+/* TIgGER's and PIgLET's rule: start from the reads with one call, then share the others, shortest
+ * call first, in proportion to the running counts. Only candidates [first, last) are looked at. */
+void share_as_published(SegmentSample *sample, uint32_t first, uint32_t last);
+
 /* Takes the allele with most reads, removes those, and repeats until `fraction` of the gene's reads
  * are explained. A gene with under `gene_cutoff` of all reads gets no allele. */
 void tigger_fraction(SegmentSample *sample, uint32_t first, uint32_t last, double fraction,

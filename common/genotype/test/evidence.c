@@ -1,19 +1,11 @@
-#include "genotype/test/evidence.h"
-
-#include "genotype/mixture/prune.h"
+/* Which of a sample's candidates do the reads bear out? Thresholds play no part. */
 #include "genotype/parameters.h"
-#include "genotype/test/remnants.h"
+#include "genotype/test/test.h"
+#include "seq/allele.h"
 
 #include <math.h>
 
 enum { SISTER_MISMATCHES = 2 }; /* between V alleles of different genes that calls confuse */
-
-const char *evidence_name(Evidence evidence)
-{
-    static const char *const NAMES[] = {"",          "supported",    "few_clones", "sister_errors",
-                                        "ambiguous", "too_few_reads"};
-    return NAMES[evidence];
-}
 
 uint32_t mixture_number(const SegmentSample *sample, const Mixture *mixture, uint32_t candidate)
 {
@@ -157,13 +149,28 @@ static void judge_by_calls(Weighing *weighing, uint32_t number)
     accept(weighing, candidate);
 }
 
+/* Two subjects' novel alleles that differ only in their last bases are two estimates of one. */
+static bool are_one_novel(const Weighing *weighing, uint32_t one, uint32_t other)
+{
+    const Mixture *v = &weighing->search->v;
+    if (one == NO_ALLELE || other == NO_ALLELE)
+        return false;
+    const MixtureAllele *first = &v->alleles.at[one], *second = &v->alleles.at[other];
+    return allele_is_novel(v->panel->alleles.at[first->known].name) &&
+           allele_is_novel(v->panel->alleles.at[second->known].name) &&
+           memcmp(first->letters, second->letters,
+                  MAX(first->end, second->end) - untold_bases(v)) == 0;
+}
+
 /* Are the reads that fit an accepted allele but not its rival more than errors from the rival? */
 static bool beats(const Weighing *weighing, uint32_t number, uint32_t rival)
 {
+    uint32_t target = by_bases(weighing, number), source = by_bases(weighing, rival);
+    if (are_one_novel(weighing, target, source))
+        return true;
     CallCounts calls = {0};
     if (count_calls(weighing, number, rival, 1, calls.counts) < GENOTYPE.least_clones)
         return false;
-    uint32_t target = by_bases(weighing, number), source = by_bases(weighing, rival);
     if (target == NO_ALLELE || source == NO_ALLELE) {
         add_sister(weighing, rival, number, &calls);
         return log_odds_by_calls(weighing, &calls) >= GENOTYPE.known_bar;

@@ -1,7 +1,8 @@
-#include "genotype/test/remnants.h"
-
+/* Trimming leaves only a remnant of a D gene, and cuts into the start of a J gene. The bases added
+ * in its place mimic other alleles, so an aligner's calls alone overstate what a subject has. */
 #include "genotype/mixture/mutation.h"
 #include "genotype/parameters.h"
+#include "genotype/test/test.h"
 #include "model/recombination.h"
 
 #include <gsl/gsl_cdf.h>

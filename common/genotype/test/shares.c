@@ -1,7 +1,5 @@
-#include "genotype/test/shares.h"
-
-#include "genotype/mixture/prune.h"
-#include "genotype/test/evidence.h"
+/* Sharing each read among the alleles that it may come from. Every read is shared out in full. */
+#include "genotype/test/test.h"
 
 #include <math.h>
 
@@ -168,62 +166,4 @@ void share_by_likelihood(SegmentSample *sample, const AlleleSearch *search)
     free(usage);
     vec_free(&bins.bins);
     vec_free(&bins.origins);
-}
-
-/* A class, cut down to the candidates in hand. */
-typedef struct {
-    const uint32_t *members;
-    size_t size, text_length;
-    const ReadClass *class;
-} Portion;
-
-static int shortest_first(const void *left, const void *right)
-{
-    const Portion *one = left, *other = right;
-    if ((one->size == 1) != (other->size == 1))
-        return one->size == 1 ? -1 : 1;
-    if (one->text_length != other->text_length)
-        return COMPARE(one->text_length, other->text_length);
-    for (size_t i = 0; i < MIN(one->size, other->size); i++)
-        if (one->members[i] != other->members[i])
-            return COMPARE(one->members[i], other->members[i]);
-    return COMPARE(one->class, other->class);
-}
-
-/* The published rule starts an allele that is never called alone at 0.01 reads. Here that only
- * steers the shares, so that no read is made up. */
-static void share_call(Candidate *candidates, const Portion *call)
-{
-    const double start = 0.01;
-    double total = 0;
-    for (size_t i = 0; i < call->size; i++)
-        total += MAX(candidates[call->members[i]].count, start);
-    for (size_t i = 0; i < call->size; i++) {
-        Candidate *member = &candidates[call->members[i]];
-        double share = MAX(member->count, start) / total;
-        member->count += share * call->class->all_reads;
-        member->unmutated += share * call->class->reads[0];
-    }
-}
-
-void share_as_published(SegmentSample *sample, uint32_t first, uint32_t last)
-{
-    VEC(Portion) calls = {0};
-    for (size_t i = 0; i < sample->classes.len; i++) {
-        const ReadClass *class = &sample->classes.at[i];
-        Portion call = {class->members, .class = class};
-        for (const uint32_t *at = class->members; at < class->members + class->size; at++) {
-            call.members += *at < first;
-            if (*at >= first && *at < last) {
-                call.size++;
-                call.text_length += sample->candidates.at[*at].name.len + 1;
-            }
-        }
-        if (call.size)
-            vec_push(&calls, call);
-    }
-    sort_items(calls.at, calls.len, sizeof *calls.at, shortest_first);
-    for (size_t i = 0; i < calls.len; i++)
-        share_call(sample->candidates.at, &calls.at[i]);
-    vec_free(&calls);
 }

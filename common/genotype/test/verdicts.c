@@ -1,6 +1,6 @@
-#include "genotype/test/verdicts.h"
-
+/* From a weighed sample to the rows of a genotype. */
 #include "genotype/parameters.h"
+#include "genotype/test/test.h"
 #include "io/table/cells.h"
 
 #include <math.h>
