@@ -1,4 +1,3 @@
-#include "shm/explain/explainer.h"
 #include "shm/sites/site_rows.h"
 
 static const char *model_name, *column;
@@ -34,13 +33,14 @@ static void lines(const void *context, ShmScratch *scratch, const ShmSite *sites
 {
     const Job *job = context;
     NetworkPass *pass = job->network ? shm_scratch_pass(scratch, job->network) : NULL;
-    Matrix outputs = encodings ? pass_predict(pass, sites, count) : (Matrix){0};
+    if (encodings)
+        pass_predict(pass, sites, count);
     for (size_t i = 0; i < count; i++) {
         char letters[SHM_CONTEXT];
         shm_site_letters(&sites[i], (int)job->width, letters);
         cell_str(out, (Str){letters, job->width});
         if (encodings) {
-            cell_real(out, explained_output(job->explainer, &sites[i], outputs, i));
+            cell_real(out, explained_output(job->explainer, pass, &sites[i], i));
             Matrix values = pass_encodings(pass);
             for (size_t unit = 0; unit < values.columns; unit++)
                 cell_real(out, values.at[i * values.stride + unit]);
@@ -75,7 +75,7 @@ static Job choose_output(const ShmModel *model)
         fail_usage("the shares always sum to 1; choose one to explain with --to");
     if (job.network) {
         job.width = job.network->shape.k;
-        job.explainer = explainer_new(job.network, new_base, (size_t)steps);
+        job.explainer = explainer_new(new_base, (size_t)steps);
     }
     return job;
 }
@@ -115,8 +115,7 @@ int main(int argc, char **argv)
                      .lines = lines};
     site_rows_run(paths, &sites);
     arena_free(&arena);
-    if (job.explainer)
-        explainer_free(job.explainer);
+    free(job.explainer);
     shm_model_close(model);
     return 0;
 }

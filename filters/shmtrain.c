@@ -1,6 +1,6 @@
 #include "io/stream/output.h"
 #include "io/table/cells.h"
-#include "shm/fit/trainer.h"
+#include "shm/fit/training.h"
 
 enum { TARGET_BOTH = N_TASKS };
 enum { CV_SCORES, CV_SITES };

@@ -1,5 +1,6 @@
 # Mutation counts and selection strength.
 
+library += common/selection/allowances.c common/selection/allowances.h
 library += common/selection/columns.c common/selection/columns.h
 library += common/selection/positions.c common/selection/positions.h
 library += common/selection/selection.h
@@ -14,7 +15,6 @@ library += common/selection/counts/expected.c common/selection/counts/expected.h
 library += common/selection/counts/rates.c common/selection/counts/rates.h
 library += common/selection/counts/regions.c common/selection/counts/regions.h
 
-library += common/selection/pooled/allowances.c common/selection/pooled/allowances.h
 library += common/selection/pooled/clones.c common/selection/pooled/clones.h
 library += common/selection/pooled/evidence.c common/selection/pooled/evidence.h
 library += common/selection/pooled/groups.c common/selection/pooled/groups.h

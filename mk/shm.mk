@@ -12,14 +12,13 @@ library += common/shm/site.c common/shm/site.h
 library += common/shm/terms.c
 
 library += common/shm/explain/contexts.c
-library += common/shm/explain/explainer.c common/shm/explain/explainer.h
 library += common/shm/explain/motifs.c
 library += common/shm/explain/scored_sites.c common/shm/explain/scored_sites.h
 
 library += common/shm/fit/fivemer_fit.c
 library += common/shm/fit/loglinear_fit.c
 library += common/shm/fit/network_fit.c
-library += common/shm/fit/trainer.c common/shm/fit/trainer.h
+library += common/shm/fit/trainer.c
 library += common/shm/fit/training.c common/shm/fit/training.h
 
 wide_kernels += common/shm/network/layer_kernel.c common/shm/network/layer_kernel.h

@@ -143,7 +143,7 @@ with_rows() {
 }
 
 @test "an allele without a mutation says little, and does no harm" {
-    by_name 'v("allele") ~ /IGHV1-2/ { $1 = "IGHV7-4-1*01"; $2 = "IGHV7"; $6 = 2; $7 = $8 = $9 = $10 = 0; print }' "$SITES" |
+    awk -v OFS='\t' '$1 ~ /^IGHV1-2/ { $1 = "IGHV7-4-1*01"; $2 = "IGHV7"; $6 = 2; $7 = $8 = $9 = $10 = 0; print }' "$SITES" |
         cat "$SITES" - | shmtrain -q >more.model
     holds "$(agreement more.model) > 0.9"
 }

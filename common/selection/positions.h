@@ -5,7 +5,7 @@
  *
  *     O ~ Poisson(E exp(sigma + e)),    e ~ N(0, v),    sigma ~ N(the region's sigma, tau^2).
  *
- * v is the model's own error at the codon (pooled/allowances.h), with that from read errors. It is
+ * v is the model's own error at the codon (allowances.h), with that from read errors. It is
  * raised until it explains how the silent mutations scatter over the codons. tau is fitted to each
  * group by marginal likelihood. A codon's sigma is its posterior mean, and its p-value is the
  * likelihood ratio's for sigma = 0, which owes nothing to the region. Integrals are Laplace's. */

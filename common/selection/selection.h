@@ -9,8 +9,8 @@
  *     sigma     the selection strength;
  *     offset_i  what saturation adds, as hot spots run dry (counts/expected.c);
  *     e_g       the targeting model's own error, which all reads of a gene share, and related genes
- *               in part (pooled/allowances.h);
- *     r         the pull of read errors, which are counted as mutations (pooled/allowances.h).
+ *               in part (allowances.h);
+ *     r         the pull of read errors, which are counted as mutations (allowances.h).
  *
  * BASELINe's own estimate takes the last three as 0. The pooled estimate solves
  *

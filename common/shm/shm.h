@@ -19,7 +19,7 @@
  *     mutsites    sites/    count mutations by site, without selection, clonal copies or alleles
  *     shmtrain    fit/      fit a 5-mer model, and from it any other kind; cross-validate
  *     shmpredict  model.h   apply a model
- *     shmexplain  explain/  attribute a prediction to the bases of the context
+ *     shmexplain  model.h   attribute a prediction to the bases of the context
  *     shmmotif    explain/  find motifs in attributions, and test between contexts
  *
  * The methods that need only a quick idea of hot spots use model/targeting.h instead. */

@@ -221,7 +221,9 @@ static void check_attribution(const Network *network, NetworkPass *pass,
 {
     enum { POINTS = 200 };
     const ShmSite *site = &targets[1].site;
-    Attribution found = pass_attribute(pass, site, (float[4]){1}, MAX_PATH_STEPS);
+    Explainer *explainer = explainer_new(BASE_A, MAX_PATH_STEPS);
+    Attribution found = explain_site(explainer, pass, site);
+    free(explainer);
     for (int trial = 0; trial < 2; trial++) {
         size_t base = gsl_rng_uniform_int(generator, network->shape.k);
         double integral = 0, above[4] = {0}, below[4] = {0};

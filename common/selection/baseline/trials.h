@@ -7,9 +7,9 @@
 #ifndef IGSIEVE_SELECTION_BASELINE_TRIALS_H
 #define IGSIEVE_SELECTION_BASELINE_TRIALS_H
 
+#include "selection/allowances.h"
 #include "selection/columns.h"
 #include "selection/counts/regions.h"
-#include "selection/pooled/allowances.h"
 #include "stats/beta.h"
 
 enum { MAX_MUTATIONS = 10000, MAX_OFFSET = 1, MAX_ERROR_SCORE = 16 };
@@ -20,7 +20,7 @@ typedef struct {
     /* The rest is for the pooled estimate alone, and is 0 where it is unknown. */
     double offset;           /* what saturation adds to logit(p); at most MAX_OFFSET in size */
     double saturation_error; /* its standard error, which sequences share; likewise */
-    double model_error;      /* the same of logit(p) itself; see pooled/allowances.h */
+    double model_error;      /* the same of logit(p) itself; see allowances.h */
     double silent, silent_expected; /* the part of n - x that is in the region, and the model's */
     /* The share of read errors among the mismatches, as expected from their number, and as judged
      * by hot spots. */

@@ -79,7 +79,7 @@ static void read_part(Str rows, Dict *keys, const char *file, GroupSet *set)
         if (entry.is_edge)
             memcpy(&edge, clone.at + clone.len, sizeof edge);
         at = clone.at + clone.len + (entry.is_edge ? sizeof edge : 0);
-        if (number == sums.len) {
+        if (number >= sums.len) {
             vec_push(&sums, edge);
             continue;
         }

@@ -1,4 +1,5 @@
-#include "shm/fit/trainer.h"
+/* Fits a model of any kind to a site table, or cross-validates the fit by gene family. */
+#include "shm/fit/training.h"
 
 #include "base/threads.h"
 

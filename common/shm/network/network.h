@@ -7,6 +7,8 @@
 #include "shm/network/layer_kernel.h"
 #include "shm/site.h"
 
+#include <pthread.h>
+
 typedef enum {
     TASK_FREQUENCY,    /* one output: the log of the mutation frequency */
     TASK_SUBSTITUTION, /* four: each new base's share */
@@ -100,10 +102,25 @@ double pass_gradient(NetworkPass *pass, const NetworkTarget *targets, size_t cou
 
 enum { MAX_PATH_STEPS = MAX_BATCH_ROWS - 1 };
 
-/* The sum of mix[i] x output i, for one row of `outputs`. */
-double mixed_output(const Network *network, Matrix outputs, size_t row, const float *mix);
+/* One output of a network, to explain. Alleles and reads share most of their k-mers, so all threads
+ * share its recent answers. */
+typedef struct {
+    int new_base; /* chooses among four outputs; with -1 those of the three new bases are summed */
+    size_t steps;
+    pthread_mutex_t lock; /* guards the slots */
+    struct ExplainedKmer {
+        char kmer[SHM_CONTEXT];
+        Attribution attribution;
+    } slots[1 << 15];
+} Explainer;
 
-/* Integrated Gradients (Sundararajan, Taly and Yan 2017) of that sum. */
-Attribution pass_attribute(NetworkPass *pass, const ShmSite *site, const float *mix, size_t steps);
+Explainer *explainer_new(int new_base, size_t steps); /* release with free() */
+
+/* That output for the site in row `row` of the pass's last batch. */
+double explained_output(const Explainer *explainer, const NetworkPass *pass, const ShmSite *site,
+                        size_t row);
+
+/* Its Integrated Gradients (Sundararajan, Taly and Yan 2017). */
+Attribution explain_site(Explainer *explainer, NetworkPass *pass, const ShmSite *site);
 
 #endif

@@ -1,5 +1,6 @@
 #include "shm/network/network.h"
 
+#include "base/dict.h"
 #include "base/threads.h"
 
 #include <stdatomic.h>
@@ -342,11 +343,31 @@ double pass_gradient(NetworkPass *pass, const NetworkTarget *targets, size_t cou
     return loss;
 }
 
-double mixed_output(const Network *network, Matrix outputs, size_t row, const float *mix)
+Explainer *explainer_new(int new_base, size_t steps)
 {
+    Explainer *explainer = xcalloc(1, sizeof *explainer);
+    explainer->new_base = new_base;
+    explainer->steps = steps;
+    pthread_mutex_init(&explainer->lock, NULL);
+    return explainer;
+}
+
+static bool is_explained(const Explainer *explainer, const Network *network, const ShmSite *site,
+                         size_t output)
+{
+    int chosen = network->shape.task == TASK_FREQUENCY ? 0 : explainer->new_base;
+    return chosen < 0 ? output != site->bases[SHM_FLANK] : output == (size_t)chosen;
+}
+
+double explained_output(const Explainer *explainer, const NetworkPass *pass, const ShmSite *site,
+                        size_t row)
+{
+    Matrix outputs = dense_units(pass, LAYER_OUTPUT).values;
     double sum = 0;
-    for (size_t i = 0; i < network_outputs(network, LAYER_OUTPUT); i++)
-        sum += (double)mix[i] * outputs.at[row * outputs.stride + i];
+    for (size_t i = 0; i < network_outputs(pass->network, LAYER_OUTPUT); i++)
+        sum += is_explained(explainer, pass->network, site, i)
+                   ? outputs.at[row * outputs.stride + i]
+                   : 0;
     return sum;
 }
 
@@ -374,16 +395,18 @@ static void attribute_filters(const NetworkPass *pass, size_t band, size_t posit
 
 /* On each step of the path an activation's slope is its secant, not a tangent. The sum over bases
  * is then the change in output for any number of steps, even across a ReLU's corner. */
-Attribution pass_attribute(NetworkPass *pass, const ShmSite *site, const float *mix, size_t steps)
+static Attribution attribute(const Explainer *explainer, NetworkPass *pass, const ShmSite *site)
 {
+    size_t steps = explainer->steps;
     const Network *network = pass->network;
     set_input(pass, 0, site);
     Matrix outputs = forward(pass, ALONG_PATH, steps + 1);
-    Attribution attribution = {mixed_output(network, outputs, steps, mix),
-                               mixed_output(network, outputs, 0, mix)};
+    Attribution attribution = {explained_output(explainer, pass, site, steps),
+                               explained_output(explainer, pass, site, 0)};
     for (size_t row = 0; row < steps; row++)
         for (size_t i = 0; i < network_outputs(network, LAYER_OUTPUT); i++)
-            pass->slopes[LAYER_OUTPUT][row * outputs.stride + i] = mix[i] / (float)steps;
+            pass->slopes[LAYER_OUTPUT][row * outputs.stride + i] =
+                (float)is_explained(explainer, network, site, i) / (float)steps;
     Matrix dense = backward_to_dense(pass, steps);
     /* A bend in a filter's slope lasts through all the later steps. */
     for (size_t row = steps - 1; row > 0; row--)
@@ -392,4 +415,24 @@ Attribution pass_attribute(NetworkPass *pass, const ShmSite *site, const float *
         for (size_t position = 0; position < network->shape.k; position++)
             attribute_filters(pass, band, position, dense, attribution.of_base);
     return attribution;
+}
+
+/* Each k-mer has one slot, and the latest answer takes it. */
+Attribution explain_site(Explainer *explainer, NetworkPass *pass, const ShmSite *site)
+{
+    size_t k = pass->network->shape.k;
+    struct ExplainedKmer answer = {0};
+    shm_site_letters(site, (int)k, answer.kmer);
+    struct ExplainedKmer *slot =
+        &explainer->slots[hash_bytes((Str){answer.kmer, k}) % COUNT_OF(explainer->slots)];
+    pthread_mutex_lock(&explainer->lock);
+    struct ExplainedKmer held = *slot;
+    pthread_mutex_unlock(&explainer->lock);
+    if (memcmp(held.kmer, answer.kmer, k) == 0)
+        return held.attribution;
+    answer.attribution = attribute(explainer, pass, site);
+    pthread_mutex_lock(&explainer->lock);
+    *slot = answer;
+    pthread_mutex_unlock(&explainer->lock);
+    return answer.attribution;
 }

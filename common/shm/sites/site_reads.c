@@ -488,9 +488,10 @@ static void rows_of_allele(const void *source, size_t allele, SiteList *rows)
             memcpy(tallies, its->tallies, sizeof tallies);
         GermlineSites sites;
         sites.count = shm_sites_of_sequence(germline, true, sites.at);
-        for (uint16_t column = 0, before = 0; column < COLUMNS;
-             before += !is_gap(germline.at[column++]))
-            sites.of_column[column] = before;
+        for (size_t column = 0, before = 0; column < COLUMNS; column++) {
+            sites.of_column[column] = (uint16_t)before;
+            before += !is_gap(germline.at[column]);
+        }
         for (size_t i = reads->starts[number]; i < reads->starts[number + 1]; i++) {
             CountedRead read = job->reads.at[reads->items[i]];
             if (read.changes)

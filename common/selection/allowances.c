@@ -1,4 +1,4 @@
-#include "selection/pooled/allowances.h"
+#include "selection/allowances.h"
 
 #include "base/dict.h"
 #include "base/hash.h"

@@ -1,6 +1,6 @@
 /* Two errors of the pooled estimate that more reads do not average away. */
-#ifndef IGSIEVE_SELECTION_POOLED_ALLOWANCES_H
-#define IGSIEVE_SELECTION_POOLED_ALLOWANCES_H
+#ifndef IGSIEVE_SELECTION_ALLOWANCES_H
+#define IGSIEVE_SELECTION_ALLOWANCES_H
 
 #include "io/table/table.h"
 
