@@ -323,6 +323,57 @@ productive() {
     holds "$(columns junction_length calls.tsv | awk '$1 > 140' | wc -l) <= 3"
 }
 
+@test "a J gets its allele at any distance from the V" {
+    local more name len j
+    more=$(random_reads 1 100 | tail -n 1)
+    for name in 'IGHJ6*02' 'IGHJ6*03' 'IGHJ4*02'; do
+        j=$(bases "$name")
+        for len in {55..85}; do printf '>%s\n%s\n' "$name" "$V${more:0:len}$j"; done
+    done | vdjalign -q >out.tsv
+    same "$(columns j_call out.tsv)" "$(columns sequence_id out.tsv)"
+}
+
+@test "a Cys that was trimmed away is not made up with a gap" {
+    local v
+    v=$(bases 'TRAV12-3*01')
+    same "$(annotate v_frameshift "${v:0:265}GGTGCACAG$(bases 'TRAJ46*01')")" F
+}
+
+@test "gaps in much-mutated, truncated reads are put where they were made" {
+    vdjsim -q -n 2000 -l IGH,IGK,IGL --mutation 0.2 --indels 1 --truncated 0.6 >truth.tsv
+    cut -f 1,2 truth.tsv | vdjalign -q >calls.tsv
+    holds "$(agreement v_call truth.tsv calls.tsv) >= 0.88 && $(agreement junction truth.tsv calls.tsv) >= 0.99"
+    holds "$(agreement sequence_alignment truth.tsv calls.tsv) >= 0.7"
+}
+
+@test "two gaps that cancel are both found" {
+    same "$(annotate v_identity "${READ:0:90}${READ:93:60}TTT${READ:153}")" 0.9799
+}
+
+@test "a slip just after the Trp leaves the junction" {
+    same "$(annotate junction "${READ:0:358}${READ:359}" "${READ:0:359}T${READ:359}" | uniq)" "$JUNCTION"
+}
+
+@test "a completed record needs more than one base of a mutated read to displace a whole one" {
+    local read
+    read=$(sed -E 's/(.{9})./\1A/g' <<<"$V")
+    printf '>%s\n%s\n' 'IGHV1-2*01' "$V" 'IGHV1-2*02' "${V:30:169}A${V:200}" >v.fasta
+    same "$(printf '>r\n%s\n' "$read${READ:296}" | vdjalign -q -g v.fasta | columns v_call)" 'IGHV1-2*01'
+}
+
+@test "neither a foreign primer nor a V that runs into something else is a chimera" {
+    same "$(annotate chimeric "$(bases 'IGHV3-23*01' | cut -c 1-24)${READ:24}" "$(bases 'IGHV4-34*01' | cut -c 1-24)${READ:24}" | xargs)" 'F F'
+    for len in 80 160 240; do random_reads 150 250 | sed "/^>/!s/^/${V:0:len}/"; done |
+        vdjalign -q -c chimeric >flags
+    holds "$(grep -c T flags) <= 1"
+}
+
+@test "a family whose genes all start like its primer is masked too, where mutations are missing" {
+    vdjsim -q -n 3000 -l IGH --mutation 0.08 --usage-range 2 >truth.tsv
+    primed truth.tsv | vdjalign -q -c v_primer_length >lengths
+    holds "$(grep -cx 0 lengths) <= 30"
+}
+
 @test "a junction past the limit says so" {
     same "$(annotate v_call,fail_reason "$V$(random_reads 1 400 | tail -n 1)$J")" 'IGHV1-2*02 the junction is too long'
 }
@@ -395,6 +446,12 @@ productive() {
     vdjalign -q out.tsv | cmp - out.tsv
     printf '@r\n%s\n+\n%s\n' "${read:0:150}$run${read:190}" "$(printf 'I%.0s' {1..361})" | vdjalign -q >fastq.tsv
     same "$(by_name '{ print length(v("sequence")), length(v("quality")) }' fastq.tsv)" $'391\t391'
+}
+
+@test "a run of masked bases keeps its length where few bases lie beyond it" {
+    vdjsim -q -n 1000 -l IGH --mutation 0.2 | columns sequence |
+        awk '{ print ">r\n" substr($0, 1, 264) "NNNNNNNNNNNN" substr($0, 277) }' >masked.fasta
+    holds "$(vdjalign -q -c sequence masked.fasta | grep -c '[ACGT]NNNNNNNNNNNN[ACGT]') >= 650"
 }
 
 @test "an unread stretch just before the Cys is no insertion" {

@@ -21,11 +21,11 @@
  *   5. evidence.c         masks primers and poor bases; the V allele is chosen again without them.
  *   6. chimera_kernel.c   weighs a crossover of two V genes against one.
  *   7. junction/          finds the D, by the forward algorithm, and the ends of V, D and J.
- *   8. compare/match.c    lists the alleles that the read cannot tell apart.
+ *   8. compare/match.h    lists the alleles that the read cannot tell apart.
  *
  * parameters.h has the tuned values, and the folders have the rest:
  *   compare/   a read beside one allele: their encodings, the scores and the gapped alignment
- *   search/    the indexes that lead from a read to the few V and J alleles worth comparing
+ *   search/    from a read to the few V and J alleles worth comparing; start at search.h
  *   survey/    what a library's first rows tell of its primers and of the germline set's fit
  *   table/     from a table of reads to AIRR rows; annotation.c is vdjalign's way in */
 #include "align/workspace.h"

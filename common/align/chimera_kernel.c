@@ -4,10 +4,10 @@
  *
  *     m(b | B, r1)  /  ((1 - kinship) m(b | C, r0) + kinship [b is B's])
  *
- * m is the chance under mutation (model.c), at the read's rate r0 or at the rate r1 that remains
- * after the crossover. The term in `kinship` allows that the read's gene is one that the set lacks.
- * Genes are mosaics of their relatives, so such a gene has many of B's bases, and the more so the
- * more differences no allele explains:
+ * m is the chance under mutation (compare/model.c), at the read's rate r0 or at the rate r1 that
+ * remains after the crossover. The term in `kinship` allows that the read's gene is one that the
+ * set lacks. Genes are mosaics of their relatives, so such a gene has many of B's bases, and the
+ * more so the more differences no allele explains:
  *
  *     kinship = unknown_allele + unknown_gene x r1
  *
@@ -24,6 +24,7 @@ enum { MAX_BASES = MAX_TARGET + MAX_BAND };
 typedef struct {
     int start, len; /* in the read */
     int compared, mismatches;
+    int clipped[N_ENDS];  /* bases that the called allele's path leaves out */
     const uint8_t *plain; /* the read's own codes, if nothing is masked or gapped; else NULL */
     /* These point into `room`, with a margin of MAX_TARGET on each side. */
     uint8_t *codes; /* BASE_OTHER for those that tell nothing */
@@ -43,6 +44,8 @@ static bool lay_out(const Rearrangement *found, ChimeraRead *out)
     int len = called->core_end + path_last(path)->diagonal - start;
     if (len <= 0 || len > MAX_BASES)
         return false;
+    out->clipped[END_5] = path_read_start(path) - MAX(start, 0) - ALIGN.chimera.primer;
+    out->clipped[END_3] = MIN(start + len, read->len) - path_read_end(path);
     out->start = start;
     out->len = len;
     out->codes = (uint8_t *)memset(out->room[0], BASE_OTHER, sizeof out->room[0]) + MAX_TARGET;
@@ -216,10 +219,11 @@ Crossover KERNEL(find_crossover)(const Aligner *aligner, const Rearrangement *fo
         needed++;
     Crossover best = {0};
     for (GeneEnd end = END_5; end < N_ENDS && needed <= read.mismatches; end++) {
-        Crossover centre = best_centre(panel, &read, end, scan), partner = {.gain = needed - 1};
-        if (centre.gain && centre.gain + ALIGN.chimera.centre_slack >= needed)
+        int least = MAX(needed, (int)(ALIGN.chimera.clipped_share * (float)read.clipped[end]));
+        Crossover centre = best_centre(panel, &read, end, scan), partner = {.gain = least - 1};
+        if (centre.gain && centre.gain + ALIGN.chimera.centre_slack >= least)
             try_members(&clusters[centre.target->cluster], found, &read, end, &partner);
-        if (own->radius >= needed)
+        if (own->radius >= least)
             try_members(own, found, &read, end, &partner);
         float score = partner.target ? crossover_score(&aligner->model, &read, partner, prior) : 0;
         if (score >= needed_score) {

@@ -155,13 +155,19 @@ static float find_partner(const Aligner *aligner, Workspace *workspace, int rate
 enum { NEAR_J = J_STRETCH, FAR_J = MAX_JUNCTION - 2 * BAND_SLACK };
 
 /* The rearranged J is the first after the V. In genomic DNA the next, unmutated one may score
- * higher, so a J far off is looked for only if none is near. */
+ * higher, so a J far off is looked for only if none is near. One at the end of the near stretch may
+ * be a shifted match of a J just beyond it, and is looked for again with room on both sides. */
 static float find_first_j(const Aligner *aligner, Workspace *workspace)
 {
-    int rate = workspace->found.rate;
-    float near = find_partner(aligner, workspace, rate, ALIGN.j.min_distance, NEAR_J);
-    return near >= ALIGN.level.partner ? near
-                                       : find_partner(aligner, workspace, rate, NEAR_J + 1, FAR_J);
+    const Rearrangement *found = &workspace->found;
+    float near = find_partner(aligner, workspace, found->rate, ALIGN.j.min_distance, NEAR_J);
+    if (near < ALIGN.level.partner)
+        return find_partner(aligner, workspace, found->rate, NEAR_J + 1, FAR_J);
+    int distance = path_read_start(&found->j.path) - path_read_end(&found->v.path);
+    if (distance < NEAR_J - BAND_SLACK)
+        return near;
+    return find_partner(aligner, workspace, found->rate, distance - 2 * BAND_SLACK,
+                        distance + 2 * BAND_SLACK);
 }
 
 void find_v_and_j(const Aligner *aligner, Workspace *workspace)

@@ -59,7 +59,8 @@ static const struct {
      * rather than 13, 2% more of those before the Cys are missed). */
     struct {
         GapCosts usual, any_length;
-        int clip; /* units, for an end of the core that the read covers with something else */
+        int clip;       /* units, for an end of the core that the read covers with something else */
+        int least_rate; /* step that gaps are scored at, since trimming and alleles differ too */
         int codon_shift; /* bases; how far a gap is slid to reach a codon's edge */
         int least_flank; /* bases between a gap and an end of the alignment (real) */
         /* Bases left unaligned, or beyond a gap, that call for the widest band; a primer leaves
@@ -157,10 +158,13 @@ static const struct {
         ChimeraPrior genotype, good_fit, unknown_fit, poor_fit;
         float most_kinship;
         int primer; /* bases at the read's start that are left out; primers are up to 30 long */
-        /* Mismatches saved, in number plus share. Where a V runs into something else, the best of
-         * all genes saves a few by chance. */
+        /* Mismatches that a parent must save, in number plus share. Without these, twice as many of
+         * a person's cells are flagged against their genotype. */
         int least_gain;
         float least_share;
+        /* And its share of the bases clipped at that end, where the V may run into something else
+         * (simulated: random bases; from 0.2 on, chance does not reach it). */
+        float clipped_share;
         int centre_slack; /* mismatches that a member may save beyond its centre (speed) */
     } chimera;
 
@@ -205,24 +209,17 @@ static const struct {
              .b_cell_prior = 20,
              .t_cell_prior = 200},
     .targeting = {.mutability = 0.85f, .substitution = 0.5f},
-    .gap =
-        {
-            .usual = {8 * UNITS_PER_NAT, UNITS_PER_NAT / 2},
+    .gap = {.usual = {8 * UNITS_PER_NAT, UNITS_PER_NAT / 2},
             .any_length = {13 * UNITS_PER_NAT, 0},
             .clip = 8 * UNITS_PER_NAT,
+            .least_rate = 2,
             .codon_shift = 12,
             .least_flank = 12,
             .end_bases = 36,
             .rough_mismatch = 3,
             .rough_end = 9,
-            .rough_inner = 32,
-        },
-    .guide =
-        {
-            .sigmas = 4,
-            .doubtful = 2,
-            .whole = 5,
-        },
+            .rough_inner = 32},
+    .guide = {.sigmas = 4, .doubtful = 2, .whole = 5},
     .v = {.cluster_radius = 9,
           .cluster_margin = 2,
           .gap_mismatches = 2,
@@ -243,14 +240,11 @@ static const struct {
           .margin = 12,
           .clip_points = 10,
           .rough_lead = 3},
-    .d =
-        {
-            .least_matches = 5,
-            .no_d_prior = 0.05,
-            .rival_share = 0.1,
-            .odds_alone = 1000,
-            .negligible = 1e-4f,
-        },
+    .d = {.least_matches = 5,
+          .no_d_prior = 0.05,
+          .rival_share = 0.1,
+          .odds_alone = 1000,
+          .negligible = 1e-4f},
     .tie = {.rival = 1.6f, .same = 0.01f, .same_but_for_tail = 0.7f, .short_list = 3},
     .constant = {.mismatch = -3,
                  .gap = 8,
@@ -281,6 +275,7 @@ static const struct {
                 .primer = 24,
                 .least_gain = 2,
                 .least_share = 0.12f,
+                .clipped_share = 0.2f,
                 .centre_slack = 2},
     .survey = {.first_rows = 500,
                .rows = 5000,

@@ -73,6 +73,11 @@ simulated() {
     holds "$(comm -12 ours theirs | wc -l) >= 0.9 * $(wc -l <theirs)"
 }
 
+@test "a mouse's kappa V is not taken for the human lambda gene that has its first k-mer" {
+    need_shared
+    holds "$(vdjalign -q -c junction "$SHARED/data/cells/mouse_balbc.fasta.gz" | grep -c '^$') <= 710"
+}
+
 @test "a set's partial alleles do not draw heavily mutated reads away from whole ones" {
     need_shared
     local file germline=()
@@ -98,6 +103,14 @@ count() {
         holds "$(count chimeric) <= 0.005 * $(count with_v) && $(count with_primer) == 0"
         holds "$(grep -c $'warning\tspecies' report.tsv) == $foreign"
     done
+}
+
+@test "hardly a cell is flagged against its own genotype" {
+    need_shared
+    vdjalign -q "$SHARED/data/cells/human_paired.fasta.gz" >cells.tsv
+    genocall -q cells.tsv >genotype.tsv
+    vdjalign -q -g genotype.tsv -c chimeric --report report.tsv cells.tsv >flags
+    holds "$(count chimeric) <= 0.003 * $(count with_v)"
 }
 
 @test "a multiplex library has its primers masked and its crossovers flagged" {

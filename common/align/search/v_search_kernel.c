@@ -152,7 +152,8 @@ static const BaseScores *scores_for(const AlignModel *model, const EncodedRead *
                                     const AlignTarget *centre, int diagonal, int mismatches)
 {
     int overlap = MIN(centre->core_end, read->len - diagonal) - MAX(0, -diagonal);
-    return &model->mutation[model_rate(centre->allele->locus, mismatches, MAX(overlap, 0))];
+    int rate = model_rate(centre->allele->locus, mismatches, MAX(overlap, 0));
+    return &model->mutation[MAX(rate, ALIGN.gap.least_rate)];
 }
 
 /* Lowers each lane's `fewest` to `cost` plus its mismatches with a V that lies between `start` and
