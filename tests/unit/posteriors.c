@@ -134,7 +134,7 @@ TEST(binned_moments_give_the_plain_sums)
         trial->offset = gsl_ran_flat(generator, -0.3, 0.3);
         evidence_add(&subject.evidence, trial);
     }
-    Estimate estimate = pooled_summary(&(SelectionGroup){.subjects = &subject, 1}).estimate;
+    SigmaEstimate estimate = pooled_summary(&(SelectionGroup){.subjects = &subject, 1}).estimate;
     double score = 0, information = 0, residuals = 0, squared_weights = 0;
     for (const Trial *trial = trials; trial < trials + SEQUENCES; trial++) {
         double logit = log(trial->p / (1 - trial->p)) + trial->offset;
