@@ -48,8 +48,9 @@ const TreeParameters TREE = {
 };
 
 /* The first start adds the least mutated and best read sequences first, as they are likely to be
- * ancestors, which saves a large clone a fifth of its time. `order` has room for the leaves. */
-static void add_leaves(Placer *placer, Topology *tree, uint64_t start, uint64_t *order)
+ * ancestors, which saves a large clone a fifth of its time. `order` has room for the leaves.
+ * Returns the length. */
+static uint64_t add_leaves(Placer *placer, Topology *tree, uint64_t start, uint64_t *order)
 {
     topology_start(tree);
     placer->visits = 0;
@@ -66,6 +67,7 @@ static void add_leaves(Placer *placer, Topology *tree, uint64_t start, uint64_t 
     sort_items(order, tree->root, sizeof *order, compare_uint64);
     for (uint32_t i = 0; i < tree->root; i++)
         KERNEL_CALL(place_subtree)(placer, tree, (uint32_t)order[i]);
+    return ancestors_infer(tree);
 }
 
 /* Prunes and regrafts every subtree once. A leaf that was read in full and has no mutation stays.
@@ -82,24 +84,15 @@ static void regraft_all(Placer *placer, Topology *tree)
     }
 }
 
-/* Two sequences have only one tree. */
-static bool is_spent(const Placer *placer, const Topology *tree)
+/* Regrafts until the tree gets no shorter, but at least `rounds` times. Returns its length. */
+static uint64_t improve(Placer *placer, Topology *tree, uint64_t length, unsigned rounds)
 {
-    return tree->root <= 2 || placer->visits > (uint64_t)TREE.visit_budget * tree->root;
-}
-
-/* Returns the length. The last round settles ties by the likelihood. */
-static uint64_t improve(Placer *placer, Topology *tree)
-{
-    uint64_t length = ancestors_infer(tree), before = UINT64_MAX;
-    while (length > tree->sites->least_length && length < before && !is_spent(placer, tree)) {
+    uint64_t before = UINT64_MAX, budget = (uint64_t)TREE.visit_budget * tree->root;
+    for (unsigned round = 0; placer->visits <= budget; round++) {
+        if (round >= rounds && (length == tree->sites->least_length || length >= before))
+            break;
         regraft_all(placer, tree);
         before = length;
-        length = ancestors_infer(tree);
-    }
-    unsigned rounds = placer->at_random ? TREE.settling_rounds : 1;
-    for (placer->at_random = false; rounds && !is_spent(placer, tree); rounds--) {
-        regraft_all(placer, tree);
         length = ancestors_infer(tree);
     }
     return length;
@@ -131,6 +124,11 @@ static uint64_t hash_clades(const Topology *tree, uint64_t *sums)
     return sums[tree->root];
 }
 
+static bool same_clades(const Topology *one, const Topology *other, uint64_t *scratch)
+{
+    return hash_clades(one, scratch) == hash_clades(other, scratch);
+}
+
 static Topology search(const Sites *sites)
 {
     Arena *arena = &sites->sample->arena;
@@ -140,21 +138,25 @@ static Topology search(const Sites *sites)
                      arena_alloc(arena, best.capacity, sizeof(OpenNode)),
                      arena_alloc(arena, TREE.max_detour + 1, sizeof(uint32_t))};
     uint64_t *scratch = arena_alloc(arena, best.capacity, sizeof *scratch);
-    add_leaves(&placer, &best, 0, scratch);
-    uint64_t shortest = improve(&placer, &best), n_agreeing = 1;
+    uint64_t shortest = add_leaves(&placer, &best, 0, scratch), n_agreeing = 1;
+    if (sites->n_leaves <= 2) /* two sequences have only one tree */
+        return best;
+    shortest = improve(&placer, &best, shortest, 1);
     uint64_t starts = MIN(TREE.start_budget / sites->n_leaves, TREE.max_starts);
-    starts = MIN(starts, 1 + TREE.starts_per_leaf * (MAX(sites->n_leaves, 3) - 3));
+    starts = MIN(starts, 1 + TREE.starts_per_leaf * (sites->n_leaves - 3));
     if (starts <= 1)
         return best;
     Topology tried = topology_new(sites);
     for (uint64_t start = 1;
          start < starts && shortest > sites->least_length && n_agreeing < TREE.agreeing_starts;
          start++) {
-        add_leaves(&placer, &tried, start, scratch);
-        uint64_t length = improve(&placer, &tried);
+        uint64_t length = improve(&placer, &tried, add_leaves(&placer, &tried, start, scratch), 0);
+        placer.at_random = false;
+        if (length < shortest || (length == shortest && !same_clades(&tried, &best, scratch)))
+            length = improve(&placer, &tried, length, TREE.settling_rounds);
         if (length > shortest)
             continue;
-        if (length == shortest && hash_clades(&tried, scratch) == hash_clades(&best, scratch)) {
+        if (length == shortest && same_clades(&tried, &best, scratch)) {
             n_agreeing++;
         } else if (length < shortest || tree_cost(&tried) < tree_cost(&best) - COST_ROUNDING) {
             Topology beaten = best;
