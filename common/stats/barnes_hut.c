@@ -2,7 +2,8 @@
 
 #include "stats/points.h"
 
-/* A cell is one body if half its diagonal is below this share of its distance. */
+/* A cell is one body if half its diagonal is below this share of its distance. With the
+ * next value, it keeps the forces within 3% of the exact ones (tests/unit/points.c). */
 static const float OPENING = 0.45F;
 /* 1 / (1 + d^2) is flat near 0, so this much is added to each squared distance in that test. */
 static const float SOFTENING = 0.25F;
