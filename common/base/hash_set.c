@@ -21,7 +21,7 @@ static inline uint64_t *find_slot(const HashSet *set, uint64_t hash)
 static void grow(HashSet *set)
 {
     HashSet old = *set;
-    /* Long strides while the memory is little; other threads wait for each one. */
+    /* A small table grows faster, since other threads wait while it is rebuilt. */
     set->size = MAX((old.size <= SMALL_SIZE ? 16 : 4) * old.size, FIRST_SIZE);
     set->slots = xcalloc_aligned(set->size, sizeof *set->slots);
     size_t used = 0;

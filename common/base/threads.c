@@ -148,13 +148,13 @@ typedef struct {
     void *context;
     size_t count;
     atomic_size_t next;
-} Loop;
+} SharedLoop;
 
 static _Thread_local bool in_shared_loop;
 
 static void loop_worker(void *shared, size_t worker)
 {
-    Loop *loop = shared;
+    SharedLoop *loop = shared;
     in_shared_loop = true;
     for (size_t item; (item = atomic_fetch_add(&loop->next, 1)) < loop->count;)
         loop->body(loop->context, item, worker);
@@ -163,7 +163,7 @@ static void loop_worker(void *shared, size_t worker)
 
 void parallel_for(size_t count, void (*body)(void *, size_t, size_t), void *context)
 {
-    Loop loop = {.body = body, .context = context, .count = count};
+    SharedLoop loop = {.body = body, .context = context, .count = count};
     if (MIN(n_threads, count) > 1 && !in_shared_loop)
         run_workers(MIN(n_threads, count), loop_worker, &loop);
     else
@@ -186,15 +186,15 @@ typedef struct {
 typedef struct {
     Pipeline *pipeline;
     size_t number;
-} Batch;
+} PipelineBatch;
 
 static void await_earlier_batches(void *argument)
 {
-    const Batch *batch = argument;
+    const PipelineBatch *batch = argument;
     turn_await(&batch->pipeline->finishing, batch->number);
 }
 
-static bool fetch_batch(Batch *batch, size_t worker)
+static bool fetch_batch(PipelineBatch *batch, size_t worker)
 {
     Pipeline *pipeline = batch->pipeline;
     batch->number = atomic_fetch_add(&pipeline->n_batches, 1);
@@ -208,7 +208,7 @@ static bool fetch_batch(Batch *batch, size_t worker)
 static void pipeline_worker(void *shared, size_t worker)
 {
     Pipeline *pipeline = shared;
-    Batch batch = {.pipeline = pipeline};
+    PipelineBatch batch = {.pipeline = pipeline};
     if (n_threads > 1)
         diag_set_gate(await_earlier_batches, &batch);
     while (fetch_batch(&batch, worker)) {

@@ -7,7 +7,8 @@
 #include "base/hash.h"
 #include "io/table/table.h"
 
-enum { N_SAMPLE_COLUMNS = 3 }; /* the first of `library`; the subject's follow */
+/* `library` has this many columns that may name a sample, and then two for the subject. */
+enum { N_SAMPLE_COLUMNS = 3 };
 
 typedef struct {
     int cell_id, library[N_SAMPLE_COLUMNS + 2];

@@ -34,8 +34,8 @@ void vote_clear(Vote *vote);
 void vote_add(Vote *vote, Str sequence); /* it needs READ_SLACK; an empty one is not counted */
 
 /* Replaces `consensus` by the columns that more than half of the sequences reach. Unless the rule
- * is the published one, a tie goes to the letter of `germline`, or else of the first sequence. Once
- * for each vote. */
+ * is the published one, a tie goes to the letter of `germline`, or else of the first sequence. It
+ * changes the counts, so call it once for each vote. */
 void vote_result(Vote *vote, VoteRule rule, Str germline, Buf *consensus);
 void vote_free(Vote *vote);
 

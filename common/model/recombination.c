@@ -11,9 +11,10 @@ static const struct {
     float decay;                         /* of the weight, for each further base lost */
     float least_trimming;                /* probability; no loss is ruled out */
     double mean_insertion[N_LOCI];       /* bases at one joint */
-    double long_share, long_mean;        /* a tail for a second D and the like; mean in bases */
-    double d_remnant;                    /* mean bases of a D that is too short to see */
-    float base_share[BASE_OTHER];        /* TdT favours G */
+    double shape, light_shape;    /* of their negative binomial; at 1, none is the likeliest */
+    double long_share, long_mean; /* a tail for a second D and the like; mean in bases */
+    double d_remnant;             /* mean bases of a D that is too short to see */
+    float base_share[BASE_OTHER]; /* TdT favours G */
 } RECOMBINATION = {.palindrome = {0.5f, 0.3f},
                    .v_plateau = 1,
                    .d_plateau = 4,
@@ -27,6 +28,8 @@ static const struct {
                                       [LOCUS_TRB] = 5,
                                       [LOCUS_TRD] = 6,
                                       [LOCUS_TRG] = 5},
+                   .shape = 3,
+                   .light_shape = 1,
                    .long_share = 0.08,
                    .long_mean = 20,
                    .d_remnant = 2,
@@ -59,11 +62,12 @@ double insertion_mean(Locus locus, InsertionKind kind)
     return two_joints ? 2 * mean + RECOMBINATION.d_remnant : mean;
 }
 
-/* A negative binomial, mixed with a geometric tail. Light chains, in which TdT is seldom active,
- * have shape 1: no insertion is their likeliest case. */
+/* A negative binomial, mixed with a geometric tail. Light chains have a shape of their own,
+ * since TdT is seldom active in them. */
 void insertion_lengths(Locus locus, InsertionKind kind, int longest, float *probability)
 {
-    double shape = locus == LOCUS_IGK || locus == LOCUS_IGL ? 1 : 3;
+    bool light = locus == LOCUS_IGK || locus == LOCUS_IGL;
+    double shape = light ? RECOMBINATION.light_shape : RECOMBINATION.shape;
     double mean = insertion_mean(locus, kind), share = RECOMBINATION.long_share;
     double ratio = mean / (mean + shape), usual = pow(1 - ratio, shape);
     double long_ratio = RECOMBINATION.long_mean / (RECOMBINATION.long_mean + 1);

@@ -33,7 +33,7 @@ static const struct {
     double relatives_differ, junction_differs, start_differs; /* shares of the bases */
     double split_score, indel_score;
     size_t long_umi, junction_reach, start_reach; /* bases */
-    size_t vain_alignments;                       /* molecules */
+    size_t alignments_per_closing;                /* molecules */
     int sketch_distance;                          /* bits of 128 */
     int best_read, best_molecule;                 /* Phred */
 } READS = {
@@ -117,7 +117,7 @@ static const struct {
     .primer_shape = 3,
     .gene_shape = 2,
     /* The least seen in real repertoires (Laserson et al. 2014), where the first 20 bases of a V
-     * change far less than their hot spots suggest. A primer must be stiller than that. */
+     * change far less than their hot spots suggest. A primer must change less than that. */
     .start_mutates = 0.25,
     /* A gene that begins just there is likelier by design than by chance. Chosen. */
     .edge_odds = 300,
@@ -152,8 +152,9 @@ static const struct {
     /* From its 5' end, a leader and the start of a V, with room for one read error. */
     .start_reach = 150,
     .start_differs = 0.01,
-    /* For each unread run that closes. Fewer than 1% gain nothing that the aligner will not. */
-    .vain_alignments = 100,
+    /* Molecules with an unread run are aligned to see if their mates just meet. That stops if more
+     * than this many are aligned for each that does, since the mates then lie far apart. */
+    .alignments_per_closing = 100,
     /* Unrelated reads differ in about 40, and a read error changes under one. */
     .sketch_distance = 32,
     /* One read is no better than copying allows (model/errors.h). Many reads still share the

@@ -180,8 +180,9 @@ static void link_all(HammingSet *set, const uint32_t *items, size_t count)
     }
 }
 
-/* Compares each of the first `n_open` items with those after it, for the benefit of both. */
-static void approach_all(HammingSet *set, const uint32_t *items, size_t count, size_t n_open)
+/* Compares each of the first `n_open` items with those after it, and updates the nearest of both.
+ */
+static void nearest_of_all(HammingSet *set, const uint32_t *items, size_t count, size_t n_open)
 {
     load_panel(set, items, count, 0);
     uint8_t *best = set->panel.limits;
@@ -327,7 +328,7 @@ static void search(HammingSet *set, uint32_t *items, size_t count, unsigned dept
     else if (set->parent)
         link_all(set, items, count);
     else
-        approach_all(set, items, count, n_open);
+        nearest_of_all(set, items, count, n_open);
 }
 
 static void search_set(HammingSet *set, unsigned radius)

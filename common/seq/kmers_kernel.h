@@ -1,3 +1,4 @@
+/* The inner loop of seq/kmer_counter.c: letters to k-mers, a block at a time. */
 #ifndef IGSIEVE_SEQ_KMERS_KERNEL_H
 #define IGSIEVE_SEQ_KMERS_KERNEL_H
 

@@ -3,7 +3,7 @@
 #include "seq/bases.h"
 #include "seq/lanes.h"
 
-/* In both, the last block goes back over the one before it. */
+/* Where the length is no multiple of LANES, the last block overlaps the one before it. */
 
 void KERNEL(turn_bases)(Str text, char *out)
 {

@@ -1,10 +1,10 @@
 /* The simulator: a person's reads, with their truth. vdjsim(1) describes it for users. Its stages:
  *
  *     subject.h     two chromosomes' alleles, and how often each is used
- *     cell.h        a naive sequence for each clone; the mutations of its founder, then of each
- * cell sequencing.h  the read: a crossover, lost ends, indels, errors, flanks and strand library.h
- * if raw pairs are wanted: primers, UMI, PCR copies and the two mates formats.c     the files, with
- * the truth of each read
+ *     cell.h        each clone's naive sequence; its founder's mutations, then each cell's
+ *     sequencing.h  the read: a crossover, lost ends, indels, errors, flanks and strand
+ *     library.h     if raw pairs are wanted: primers, UMI, PCR copies and the two mates
+ *     formats.c     the files, with the truth of each read
  *
  * Clone sizes are geometric, mutation counts binomial, and every draw is independent of the others.
  * parameters.h has the values that no option sets. */

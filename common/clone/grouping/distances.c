@@ -16,17 +16,17 @@ enum { SAMPLED_JUNCTIONS = 1000, GIANT_RADIUS = 2 };
 typedef struct {
     DistanceHistogram by_locus[LOCUS_ANY + 1];
     uint64_t unsearched; /* chains of large buckets with no neighbour in reach */
-} Tallies;
+} DistanceCounts;
 
 typedef struct {
     const Chains *chains;
     CloneSettings settings;
     Buckets buckets;
-    Bins members;     /* by bucket */
-    bool *large;      /* by bucket */
-    Tallies *tallies; /* by worker */
+    Bins members;            /* by bucket */
+    bool *large;             /* by bucket */
+    DistanceCounts *tallies; /* by worker */
     Distances distances;
-} Survey;
+} NeighbourSearch;
 
 /* A bucket's distinct junctions. */
 typedef struct {
@@ -35,14 +35,15 @@ typedef struct {
     size_t n_chains;
     Dict distinct;
     uint32_t *numbers; /* by chain of the bucket: its junction's in `distinct` */
-} Junctions;
+} BucketJunctions;
 
-static Junctions list_junctions(const Survey *survey, size_t bucket)
+static BucketJunctions list_junctions(const NeighbourSearch *search, size_t bucket)
 {
-    const uint32_t *starts = survey->members.starts;
-    Junctions list = {&survey->chains->kinds.at[survey->buckets.kinds[bucket]],
-                      survey->members.items + starts[bucket], starts[bucket + 1] - starts[bucket]};
-    const Chain *all = survey->chains->all.at;
+    const uint32_t *starts = search->members.starts;
+    BucketJunctions list = {&search->chains->kinds.at[search->buckets.kinds[bucket]],
+                            search->members.items + starts[bucket],
+                            starts[bucket + 1] - starts[bucket]};
+    const Chain *all = search->chains->all.at;
     list.numbers = xmalloc(list.n_chains, sizeof *list.numbers);
     for (size_t i = 0; i < list.n_chains; i++)
         __builtin_prefetch(all[list.chains[i]].junction);
@@ -52,14 +53,14 @@ static Junctions list_junctions(const Survey *survey, size_t bucket)
     return list;
 }
 
-static void junctions_free(Junctions *list)
+static void junctions_free(BucketJunctions *list)
 {
     dict_free(&list->distinct);
     free(list->numbers);
 }
 
 /* Release with free(). */
-static uint8_t *find_nearest(const Junctions *list, size_t n_queries, unsigned radius)
+static uint8_t *find_nearest(const BucketJunctions *list, size_t n_queries, unsigned radius)
 {
     uint8_t *nearest = xmalloc(n_queries, 1);
     HammingSet *set = hamming_new(list->distinct.keys.at, list->distinct.keys.len);
@@ -69,13 +70,14 @@ static uint8_t *find_nearest(const Junctions *list, size_t n_queries, unsigned r
 }
 
 /* Returns how many chains have none. */
-static size_t store_nearest(Survey *survey, const Junctions *list, const uint8_t *nearest)
+static size_t store_nearest(NeighbourSearch *search, const BucketJunctions *list,
+                            const uint8_t *nearest)
 {
     size_t n_far = 0;
     for (size_t i = 0; i < list->n_chains; i++) {
         uint8_t own = nearest[list->numbers[i]];
         n_far += own == HAMMING_FAR;
-        survey->distances.nearest[list->chains[i]] = own == HAMMING_FAR ? 0 : own;
+        search->distances.nearest[list->chains[i]] = own == HAMMING_FAR ? 0 : own;
     }
     return n_far;
 }
@@ -96,21 +98,21 @@ static size_t draw_sample(Str *junctions, size_t count)
 
 static void measure_bucket(void *context, size_t number, size_t worker)
 {
-    Survey *survey = context;
-    if (survey->members.starts[number + 1] - survey->members.starts[number] == 1)
+    NeighbourSearch *search = context;
+    if (search->members.starts[number + 1] - search->members.starts[number] == 1)
         return;
-    Junctions list = list_junctions(survey, number);
+    BucketJunctions list = list_junctions(search, number);
     size_t count = list.distinct.keys.len, length = list.kind->length;
-    bool large = survey->large[number] = count > LARGE_BUCKET && !survey->settings.all_distances;
-    if (count > 1 && (!large || survey->settings.threshold < 0)) {
+    bool large = search->large[number] = count > LARGE_BUCKET && !search->settings.all_distances;
+    if (count > 1 && (!large || search->settings.threshold < 0)) {
         size_t n_queries = large ? draw_sample(list.distinct.keys.at, count) : count;
         uint8_t *nearest = find_nearest(&list, n_queries, HAMMING_FAR);
-        uint64_t *counts = survey->tallies[worker].by_locus[list.kind->locus].counts;
+        uint64_t *counts = search->tallies[worker].by_locus[list.kind->locus].counts;
         for (size_t i = 0; i < n_queries; i++)
             counts[((size_t)nearest[i] * DISTANCE_STEPS + length / 2) / length] +=
                 count / n_queries;
         if (!large)
-            store_nearest(survey, &list, nearest);
+            store_nearest(search, &list, nearest);
         free(nearest);
     }
     junctions_free(&list);
@@ -118,26 +120,26 @@ static void measure_bucket(void *context, size_t number, size_t worker)
 
 static void measure_large_bucket(void *context, size_t number, size_t worker)
 {
-    Survey *survey = context;
-    if (!survey->large[number])
+    NeighbourSearch *search = context;
+    if (!search->large[number])
         return;
-    Junctions list = list_junctions(survey, number);
-    double threshold = survey->distances.thresholds[list.kind->locus];
+    BucketJunctions list = list_junctions(search, number);
+    double threshold = search->distances.thresholds[list.kind->locus];
     size_t count = list.distinct.keys.len;
     unsigned radius = kinship_radius(threshold, list.kind->length);
     uint8_t *nearest =
         find_nearest(&list, count, count > GIANT_BUCKET ? MIN(radius, GIANT_RADIUS) : radius);
-    survey->tallies[worker].unsearched += store_nearest(survey, &list, nearest);
+    search->tallies[worker].unsearched += store_nearest(search, &list, nearest);
     free(nearest);
     junctions_free(&list);
 }
 
-static double choose_threshold(const Survey *survey, Locus locus)
+static double choose_threshold(const NeighbourSearch *search, Locus locus)
 {
     DistanceHistogram histogram = {0};
     for (size_t worker = 0; worker < thread_count(); worker++)
         for (size_t step = 0; step <= DISTANCE_STEPS; step++)
-            histogram.counts[step] += survey->tallies[worker].by_locus[locus].counts[step];
+            histogram.counts[step] += search->tallies[worker].by_locus[locus].counts[step];
     const char *name = locus == LOCUS_ANY ? "unknown locus" : locus_name(locus);
     double threshold = kinship_threshold(locus);
     if (threshold_at_valley(&histogram, &threshold))
@@ -152,31 +154,32 @@ static double choose_threshold(const Survey *survey, Locus locus)
 
 Distances distances_measure(const Chains *chains, const Buckets *buckets, CloneSettings settings)
 {
-    Survey *survey = &(Survey){chains, settings, *buckets, chains_by_bucket(chains, buckets, NULL),
-                               .distances.nearest = xcalloc(chains->all.len, 1)};
-    survey->large = xcalloc(survey->buckets.count, sizeof *survey->large);
-    survey->tallies = xcalloc(thread_count(), sizeof *survey->tallies);
-    parallel_for(survey->buckets.count, measure_bucket, survey);
+    NeighbourSearch *search =
+        &(NeighbourSearch){chains, settings, *buckets, chains_by_bucket(chains, buckets, NULL),
+                           .distances.nearest = xcalloc(chains->all.len, 1)};
+    search->large = xcalloc(search->buckets.count, sizeof *search->large);
+    search->tallies = xcalloc(thread_count(), sizeof *search->tallies);
+    parallel_for(search->buckets.count, measure_bucket, search);
 
     bool present[LOCUS_ANY + 1] = {0};
     for (size_t kind = 0; kind < chains->kinds.len; kind++)
         present[chains->kinds.at[kind].locus] = true;
-    double given = survey->settings.threshold;
+    double given = search->settings.threshold;
     for (Locus locus = 0; locus <= LOCUS_ANY; locus++)
         if (present[locus])
-            survey->distances.thresholds[locus] =
-                given < 0 ? choose_threshold(survey, locus) : given;
+            search->distances.thresholds[locus] =
+                given < 0 ? choose_threshold(search, locus) : given;
 
-    parallel_for(survey->buckets.count, measure_large_bucket, survey);
+    parallel_for(search->buckets.count, measure_large_bucket, search);
     uint64_t unsearched = 0;
     for (size_t worker = 0; worker < thread_count(); worker++)
-        unsearched += survey->tallies[worker].unsearched;
+        unsearched += search->tallies[worker].unsearched;
     if (unsearched)
         notice("dist_nearest is empty in %" PRIu64 " rows with no near neighbour, among "
                "over %d junctions of one V, J and length; --all-distances fills it",
                unsearched, LARGE_BUCKET);
-    free(survey->tallies);
-    free(survey->large);
-    bins_free(&survey->members);
-    return survey->distances;
+    free(search->tallies);
+    free(search->large);
+    bins_free(&search->members);
+    return search->distances;
 }

@@ -140,7 +140,8 @@ static void assign_parts(const Pairing *pairing, uint32_t *clones)
     free(of_clone);
 }
 
-/* A light chain takes its cell's clone, if that is clear; productive heavy chains speak first. */
+/* A light chain takes its cell's clone, if there is just one. Where the cell has a productive heavy
+ * chain, only those count. */
 static void join_lights(const Pairing *pairing, uint32_t *clones)
 {
     const Chains *chains = pairing->chains;

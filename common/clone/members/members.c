@@ -53,7 +53,7 @@ typedef struct {
     void *worker;
     Division division;
     Buf id;
-} Share;
+} CloneWriter;
 
 typedef struct {
     const MemberStore *store;
@@ -61,24 +61,24 @@ typedef struct {
     Str *keys;    /* sorted */
     Bins members; /* by their key's rank */
     size_t next;
-    Share *shares;
-} Writing;
+    CloneWriter *writers;
+} CloneWriting;
 
 static bool take_keys(void *context, size_t worker)
 {
-    Writing *writing = context;
-    Share *share = &writing->shares[worker];
-    share->first = writing->next;
+    CloneWriting *writing = context;
+    CloneWriter *writer = &writing->writers[worker];
+    writer->first = writing->next;
     for (size_t rows = 0; rows < BATCH_ROWS && writing->next < writing->store->keys.keys.len;) {
         const uint32_t *start = writing->members.starts + writing->next++;
         rows += start[1] - start[0];
     }
-    share->end = writing->next;
-    return share->first < share->end;
+    writer->end = writing->next;
+    return writer->first < writer->end;
 }
 
 /* Clones of different loci, as unpaired heavy and light chains are, may keep one name. */
-static void name_clone(Clone *clone, Str key, unsigned *uses_by_locus, Share *share)
+static void name_clone(Clone *clone, Str key, unsigned *uses_by_locus, CloneWriter *writer)
 {
     size_t group = key.len;
     while (group && key.at[group - 1] != '\t')
@@ -92,38 +92,38 @@ static void name_clone(Clone *clone, Str key, unsigned *uses_by_locus, Share *sh
         uses_by_locus[clone->chains[i].locus] = use;
     if (use == 1)
         return;
-    share->n_reused += !clone->second_chain;
-    share->id.len = 0;
-    buf_printf(&share->id, "%.*s_%u", (int)clone->id.len, clone->id.at, use);
-    clone->id = buf_view(&share->id);
+    writer->n_reused += !clone->second_chain;
+    writer->id.len = 0;
+    buf_printf(&writer->id, "%.*s_%u", (int)clone->id.len, clone->id.at, use);
+    clone->id = buf_view(&writer->id);
 }
 
 static void write_keys(void *context, size_t worker, Buf *out)
 {
-    const Writing *writing = context;
+    const CloneWriting *writing = context;
     const CloneJob *job = writing->job;
     const Bins *bins = &writing->members;
-    Share *share = &writing->shares[worker];
-    if (!share->worker)
-        share->worker = xcalloc_aligned(1, job->worker_size);
-    for (size_t key = share->first; key < share->end; key++) {
+    CloneWriter *writer = &writing->writers[worker];
+    if (!writer->worker)
+        writer->worker = xcalloc_aligned(1, job->worker_size);
+    for (size_t key = writer->first; key < writer->end; key++) {
         __builtin_prefetch(writing->keys[key].at);
-        for (size_t i = bins->starts[key + 1]; key + 1 < share->end && i < bins->starts[key + 2];
+        for (size_t i = bins->starts[key + 1]; key + 1 < writer->end && i < bins->starts[key + 2];
              i++)
             __builtin_prefetch(&writing->store->places.at[bins->items[i]]);
         divide_clones(writing->store, bins->items + bins->starts[key],
-                      bins->starts[key + 1] - bins->starts[key], &share->division);
+                      bins->starts[key + 1] - bins->starts[key], &writer->division);
         unsigned uses_by_locus[N_LOCI + 1] = {0};
-        for (size_t k = 0; k < share->division.clones.len; k++) {
-            Clone *clone = &share->division.clones.at[k];
-            name_clone(clone, writing->keys[key], uses_by_locus, share);
-            job->write(job->context, share->worker, clone, out);
+        for (size_t k = 0; k < writer->division.clones.len; k++) {
+            Clone *clone = &writer->division.clones.at[k];
+            name_clone(clone, writing->keys[key], uses_by_locus, writer);
+            job->write(job->context, writer->worker, clone, out);
         }
-        share->n_clones += share->division.clones.len;
+        writer->n_clones += writer->division.clones.len;
     }
 }
 
-static void sort_by_key(Writing *writing, MemberStore *store)
+static void sort_by_key(CloneWriting *writing, MemberStore *store)
 {
     size_t n_keys = store->keys.keys.len;
     uint32_t *order = dict_sorted(&store->keys), *ranks = xmalloc(n_keys, sizeof *ranks);
@@ -142,7 +142,8 @@ static void sort_by_key(Writing *writing, MemberStore *store)
 
 void members_write(MemberStore *store, const CloneJob *job, Output *output)
 {
-    Writing writing = {store, job, .shares = xcalloc_aligned(thread_count(), sizeof(Share))};
+    CloneWriting writing = {store, job,
+                            .writers = xcalloc_aligned(thread_count(), sizeof(CloneWriter))};
     sort_by_key(&writing, store);
     Buf first = {0};
     while (job->skip && first.len == 0 && take_keys(&writing, 0))
@@ -152,18 +153,19 @@ void members_write(MemberStore *store, const CloneJob *job, Output *output)
     write_batches(output, take_keys, write_keys, &writing);
 
     size_t n_clones = 0, n_reused = 0;
-    for (Share *share = writing.shares; share < writing.shares + thread_count(); share++) {
-        n_clones += share->n_clones;
-        n_reused += share->n_reused;
-        if (share->worker)
-            job->finish(share->worker);
-        free(share->worker);
-        division_free(&share->division);
-        buf_free(&share->id);
+    for (CloneWriter *writer = writing.writers; writer < writing.writers + thread_count();
+         writer++) {
+        n_clones += writer->n_clones;
+        n_reused += writer->n_reused;
+        if (writer->worker)
+            job->finish(writer->worker);
+        free(writer->worker);
+        division_free(&writer->division);
+        buf_free(&writer->id);
     }
     report_count("clones", NO_GROUP, n_clones);
     warn_of_reused_ids(n_reused);
-    free(writing.shares);
+    free(writing.writers);
     free(writing.keys);
     bins_free(&writing.members);
 }

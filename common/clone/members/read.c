@@ -11,7 +11,7 @@
 
 #include <stdatomic.h>
 
-enum { MAX_COLUMNS = 10000, KEYS_AHEAD = 8 };
+enum { LONGEST_ALIGNMENT = 10000, KEYS_AHEAD = 8 };
 
 typedef struct {
     MemberStore *store;
@@ -21,10 +21,10 @@ typedef struct {
     int clone_id, productive, chimeric, v_cigar, parts[N_PARTS], counts[N_COUNTS];
     atomic_size_t *n_threads;
     bool seen[GAPPED_FAULTS];
-} Reading;
+} MemberReading;
 
 typedef struct {
-    Place place;
+    MemberPlace place;
     size_t key_end;
     uint64_t key_hash;
 } PendingMember;
@@ -34,11 +34,12 @@ typedef struct {
     Buf keys, text, cells, uninserted[2];
     VEC(PendingMember) pending;
     bool seen[GAPPED_FAULTS];
-} Reader;
+} MemberReader;
 
 static void start_reader(const void *context, void *worker)
 {
-    ((Reader *)worker)->thread = atomic_fetch_add(((const Reading *)context)->n_threads, 1);
+    ((MemberReader *)worker)->thread =
+        atomic_fetch_add(((const MemberReading *)context)->n_threads, 1);
 }
 
 static void add_insertion(Insertion *insertions, size_t position, size_t length)
@@ -72,13 +73,14 @@ static void find_insertions(Str germline, Str cigar, Insertion *insertions)
     }
 }
 
-static void read_parts(const Reading *reading, Reader *reader, const Row *row, MemberText *text)
+static void read_parts(const MemberReading *reading, MemberReader *reader, const Row *row,
+                       MemberText *text)
 {
     Str *parts = text->parts;
     for (MemberPart part = 0; part < N_PARTS; part++) {
         parts[part] = row_text(row, reading->parts[part]);
-        if (parts[part].len > MAX_COLUMNS)
-            row_fail(row, "an alignment may have up to %d columns", MAX_COLUMNS);
+        if (parts[part].len > LONGEST_ALIGNMENT)
+            row_fail(row, "an alignment may have up to %d columns", LONGEST_ALIGNMENT);
     }
     if (reading->store->settings.for_trees)
         find_insertions(text_germline(text), row_text(row, reading->v_cigar), text->insertions);
@@ -115,7 +117,7 @@ static Str keep_cells(const MemberStore *store, const Row *row, Buf *cells)
     return buf_view(cells);
 }
 
-static Member read_member(const Reading *reading, const Row *row, const MemberText *text)
+static Member read_member(const MemberReading *reading, const Row *row, const MemberText *text)
 {
     Str read = text->parts[PART_SEQUENCE];
     Member member = {row_signature(row, &reading->signature), row_cell(row, &reading->cell),
@@ -135,7 +137,7 @@ static Member read_member(const Reading *reading, const Row *row, const MemberTe
     return member;
 }
 
-static void read_row(const Reading *reading, Reader *reader, const Row *row)
+static void read_row(const MemberReading *reading, MemberReader *reader, const Row *row)
 {
     const MemberStore *store = reading->store;
     Str clone_id = row_text(row, reading->clone_id);
@@ -152,7 +154,7 @@ static void read_row(const Reading *reading, Reader *reader, const Row *row)
         tally(gapped_fault_text(fault));
         return;
     }
-    Place place = {reader->text.len, .thread = (uint32_t)reader->thread};
+    MemberPlace place = {reader->text.len, .thread = (uint32_t)reader->thread};
     store_member(&store->threads[reader->thread], read_member(reading, row, &text), &text,
                  &reader->text);
     place.bytes = (uint32_t)(reader->text.len - place.offset);
@@ -169,8 +171,8 @@ static void read_row(const Reading *reading, Reader *reader, const Row *row)
 static void read_rows(const void *context, void *worker, const Row *rows, size_t count, Buf *out)
 {
     (void)out;
-    const Reading *reading = context;
-    Reader *reader = worker;
+    const MemberReading *reading = context;
+    MemberReader *reader = worker;
     for (const Row *row = rows; row < rows + count; row++)
         read_row(reading, reader, row);
     uint64_t offset =
@@ -181,8 +183,8 @@ static void read_rows(const void *context, void *worker, const Row *rows, size_t
 
 static void add_members(void *context, void *worker)
 {
-    MemberStore *store = ((Reading *)context)->store;
-    Reader *reader = worker;
+    MemberStore *store = ((MemberReading *)context)->store;
+    MemberReader *reader = worker;
     if (store->places.len + reader->pending.len >= UINT32_MAX)
         fail("more than 4 billion rows; split the table");
     for (size_t i = 0, start = 0; i < reader->pending.len; i++) {
@@ -199,8 +201,8 @@ static void add_members(void *context, void *worker)
 
 static void finish_reader(void *context, void *worker)
 {
-    Reading *reading = context;
-    Reader *reader = worker;
+    MemberReading *reading = context;
+    MemberReader *reader = worker;
     for (GappedFault fault = 0; fault < GAPPED_FAULTS; fault++)
         reading->seen[fault] |= reader->seen[fault];
     buf_free(&reader->keys);
@@ -211,11 +213,11 @@ static void finish_reader(void *context, void *worker)
     vec_free(&reader->pending);
 }
 
-static Reading find_columns(Table *table, MemberStore *store)
+static MemberReading find_columns(Table *table, MemberStore *store)
 {
-    Reading reading = {store, groups_within_subjects(table, store->settings.by),
-                       find_signature_columns(table), find_cell_columns(table),
-                       table_require(table, "clone_id", "call clones with clonecall first")};
+    MemberReading reading = {store, groups_within_subjects(table, store->settings.by),
+                             find_signature_columns(table), find_cell_columns(table),
+                             table_require(table, "clone_id", "call clones with clonecall first")};
     reading.productive = table_find(table, "productive");
     reading.chimeric = find_chimeric_column(table);
     reading.v_cigar = table_find(table, "v_cigar");
@@ -238,11 +240,11 @@ MemberStore *members_read(Table *table, const MemberSettings *settings)
     store->settings = *settings;
     store->width = table_width(table);
     store->threads = xcalloc_aligned(thread_count(), sizeof *store->threads);
-    Reading reading = find_columns(table, store);
+    MemberReading reading = find_columns(table, store);
     atomic_size_t n_threads = 0;
     reading.n_threads = &n_threads;
     rows_run(table,
-             &(RowJob){&reading, sizeof(Reader), start_reader, .batch = read_rows,
+             &(RowJob){&reading, sizeof(MemberReader), start_reader, .batch = read_rows,
                        .commit = add_members, .finish = finish_reader},
              NULL);
     for (GappedFault fault = GAPPED_FAULTS - 1; fault > GAPPED_OK; fault--)

@@ -12,7 +12,7 @@ typedef struct {
     uint32_t cells;
     uint16_t lengths[N_PARTS];
     Insertion insertions[MAX_INSERTIONS];
-} Heading;
+} StoredHeader;
 
 static void store_differences(Str text, Str model, Buf *out)
 {
@@ -37,35 +37,35 @@ static Str expand(const char **stored, size_t length, Str model, Buf *out)
 }
 
 /* The germline against which the other alignments are stored, and the other germline. */
-static MemberPart model_part(const Heading *heading)
+static MemberPart model_part(const StoredHeader *header)
 {
-    return heading->lengths[PART_GERMLINE] ? PART_GERMLINE : PART_D_MASK;
+    return header->lengths[PART_GERMLINE] ? PART_GERMLINE : PART_D_MASK;
 }
 
-static MemberPart other_part(const Heading *heading)
+static MemberPart other_part(const StoredHeader *header)
 {
-    return heading->lengths[PART_GERMLINE] ? PART_D_MASK : PART_GERMLINE;
+    return header->lengths[PART_GERMLINE] ? PART_D_MASK : PART_GERMLINE;
 }
 
 void store_member(ThreadStore *thread, Member member, const MemberText *text, Buf *out)
 {
     const Str *parts = text->parts;
-    Heading heading = {.cells = (uint32_t)text->cells.len};
+    StoredHeader header = {.cells = (uint32_t)text->cells.len};
     for (MemberPart part = 0; part < N_PARTS; part++)
-        heading.lengths[part] = (uint16_t)parts[part].len;
-    Str model = parts[model_part(&heading)], v_germline = str_slice(model, 0, IMGT_JUNCTION_OFFSET);
-    heading.germline = thread->germlines.keys.len < MAX_GERMLINES
-                           ? dict_add(&thread->germlines, v_germline)
-                           : dict_find(&thread->germlines, v_germline);
-    memcpy(heading.insertions, text->insertions, sizeof heading.insertions);
+        header.lengths[part] = (uint16_t)parts[part].len;
+    Str model = parts[model_part(&header)], v_germline = str_slice(model, 0, IMGT_JUNCTION_OFFSET);
+    header.germline = thread->germlines.keys.len < MAX_GERMLINES
+                          ? dict_add(&thread->germlines, v_germline)
+                          : dict_find(&thread->germlines, v_germline);
+    memcpy(header.insertions, text->insertions, sizeof header.insertions);
     size_t start = out->len;
     buf_fill(out, 0, sizeof member);
-    buf_str(out, (Str){(const char *)&heading, sizeof heading});
+    buf_str(out, (Str){(const char *)&header, sizeof header});
     buf_str(out, text->cells);
     buf_str(out, parts[PART_JUNCTION]);
-    size_t known = heading.germline == DICT_ABSENT ? 0 : v_germline.len;
+    size_t known = header.germline == DICT_ABSENT ? 0 : v_germline.len;
     buf_str(out, str_slice(model, known, model.len));
-    store_differences(parts[other_part(&heading)], model, out);
+    store_differences(parts[other_part(&header)], model, out);
     size_t read_start = out->len;
     store_differences(parts[PART_SEQUENCE], model, out);
     member.hash = (uint32_t)(hash_bytes(text->cells) +
@@ -77,7 +77,7 @@ Member *fetch_members(const MemberStore *store, const uint32_t *rows, size_t cou
 {
     Member *members = arena_alloc(arena, count, sizeof *members);
     for (size_t i = 0; i < count; i++) {
-        Place place = store->places.at[rows[i]];
+        MemberPlace place = store->places.at[rows[i]];
         const Spool *spool = &store->threads[place.thread].spool;
         if (count > MAX_TEXTS_AT_HAND) {
             spool_fetch(spool, place.offset, sizeof *members, (char *)&members[i]);
@@ -94,31 +94,31 @@ Member *fetch_members(const MemberStore *store, const uint32_t *rows, size_t cou
 
 void member_load(const MemberStore *store, const Member *member, MemberText *text)
 {
-    Place place = store->places.at[member->row];
+    MemberPlace place = store->places.at[member->row];
     const ThreadStore *thread = &store->threads[place.thread];
     if (!member->stored)
         spool_fetch(&thread->spool, place.offset, place.bytes,
                     buf_room(&text->stored, place.bytes));
     const char *stored = (member->stored ? member->stored : text->stored.at) + sizeof *member;
-    Heading heading;
-    memcpy(&heading, stored, sizeof heading);
-    memcpy(text->insertions, heading.insertions, sizeof heading.insertions);
-    text->cells = (Str){stored + sizeof heading, heading.cells};
-    Str junction = {text->cells.at + text->cells.len, heading.lengths[PART_JUNCTION]};
+    StoredHeader header;
+    memcpy(&header, stored, sizeof header);
+    memcpy(text->insertions, header.insertions, sizeof header.insertions);
+    text->cells = (Str){stored + sizeof header, header.cells};
+    Str junction = {text->cells.at + text->cells.len, header.lengths[PART_JUNCTION]};
     text->parts[PART_JUNCTION] = junction;
 
-    MemberPart first = model_part(&heading), other = other_part(&heading);
+    MemberPart first = model_part(&header), other = other_part(&header);
     Buf *germline = &text->expanded[first];
     germline->len = 0;
-    if (heading.germline != DICT_ABSENT)
-        buf_str(germline, thread->germlines.keys.at[heading.germline]);
-    Str rest = {junction.at + junction.len, heading.lengths[first] - germline->len};
+    if (header.germline != DICT_ABSENT)
+        buf_str(germline, thread->germlines.keys.at[header.germline]);
+    Str rest = {junction.at + junction.len, header.lengths[first] - germline->len};
     buf_str(germline, rest);
     Str model = text->parts[first] = buf_view(germline);
     const char *next = rest.at + rest.len;
-    text->parts[other] = expand(&next, heading.lengths[other], model, &text->expanded[other]);
+    text->parts[other] = expand(&next, header.lengths[other], model, &text->expanded[other]);
     text->parts[PART_SEQUENCE] =
-        expand(&next, heading.lengths[PART_SEQUENCE], model, &text->expanded[PART_SEQUENCE]);
+        expand(&next, header.lengths[PART_SEQUENCE], model, &text->expanded[PART_SEQUENCE]);
 }
 
 void member_text_free(MemberText *text)

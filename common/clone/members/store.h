@@ -15,16 +15,16 @@ typedef struct {
 typedef struct {
     uint64_t offset;
     uint32_t bytes, thread;
-} Place;
+} MemberPlace;
 
 struct MemberStore {
     MemberSettings settings;
     size_t width;
     VEC(size_t) kept; /* columns */
     ThreadStore *threads;
-    VEC(Place) places;    /* by member */
-    VEC(uint32_t) key_of; /* the same */
-    Dict keys;            /* the group's cells, a byte, and the clone_id */
+    VEC(MemberPlace) places; /* by member */
+    VEC(uint32_t) key_of;    /* the same */
+    Dict keys;               /* the group's cells, a byte, and the clone_id */
 };
 
 /* Appends the member, with its hash set, and its text to `out`. */

@@ -162,7 +162,7 @@ static void put_value(const Rule *rule, const Str *source, const Input *input, B
     }
 }
 
-Str derive_cell(Chunk *chunk, const Column *column, const Str *cells)
+Str derive_cell(Chunk *chunk, const InputColumn *column, const Str *cells)
 {
     Str source[MAX_SOURCES];
     for (size_t i = 0; i < MAX_SOURCES; i++) {
@@ -175,7 +175,7 @@ Str derive_cell(Chunk *chunk, const Column *column, const Str *cells)
     return str_keep(&chunk->scratch, buf_view(&chunk->spelling));
 }
 
-void derive_numbers(Chunk *chunk, const Column *column, size_t slot)
+void derive_numbers(Chunk *chunk, const InputColumn *column, size_t slot)
 {
     Operation operation = column->rule ? column->rule->operation : RENAME;
     for (size_t i = 0; i < chunk->rows.len && operation >= ROW_NUMBER; i++) {

@@ -9,8 +9,8 @@ void derive_nulls(const Dialect *dialect, Str *cells, size_t count);
 
 /* The column's value, from the file's own `cells`. Numbers of rows are left for derive_numbers(),
  * which needs the chunk's place in the table. */
-Str derive_cell(Chunk *chunk, const Column *column, const Str *cells);
-void derive_numbers(Chunk *chunk, const Column *column, size_t slot);
+Str derive_cell(Chunk *chunk, const InputColumn *column, const Str *cells);
+void derive_numbers(Chunk *chunk, const InputColumn *column, size_t slot);
 
 /* The cell in the name of one of Cell Ranger's contigs, BARCODE-1_contig_2, or nothing. */
 Str cell_of_contig(Str name);

@@ -12,7 +12,7 @@ bool dialect_marks(Str name)
     return false;
 }
 
-static Column *column_named(const Input *input, Str name)
+static InputColumn *column_named(const Input *input, Str name)
 {
     for (size_t i = 0; i < input->columns.len; i++)
         if (names_alike(input->columns.at[i].name, name))
@@ -27,7 +27,7 @@ static int find_source(const Input *input, const char *source)
         for (size_t i = 0; i < input->names.len; i++)
             if (names_alike(input->names.at[i], name))
                 return (int)i;
-        const Column *renamed = column_named(input, name);
+        const InputColumn *renamed = column_named(input, name);
         if (renamed && (!renamed->rule || renamed->rule->operation < FIRST_FILLED))
             return renamed->from[0];
     }
@@ -36,8 +36,8 @@ static int find_source(const Input *input, const char *source)
 
 void dialect_apply(Input *input, const Rule *rule)
 {
-    Column made = {str_of(rule->column), rule->operation == RENAME ? NULL : rule,
-                   .light = NO_COLUMN};
+    InputColumn made = {str_of(rule->column), rule->operation == RENAME ? NULL : rule,
+                        .light = NO_COLUMN};
     size_t n_wanted = 0, n_found = 0;
     for (size_t i = 0; i < MAX_SOURCES; i++) {
         made.from[i] = rule->sources[i] ? find_source(input, rule->sources[i]) : NO_COLUMN;
@@ -52,7 +52,7 @@ void dialect_apply(Input *input, const Rule *rule)
         return;
     }
     for (size_t i = 0; i < input->columns.len; i++) {
-        Column *column = &input->columns.at[i];
+        InputColumn *column = &input->columns.at[i];
         if (!column->rule && column->from[0] == made.from[0])
             *column = made;
     }
@@ -64,7 +64,7 @@ static void pair_columns(Input *input)
     Buf twin = {0};
     size_t kept = 0;
     for (size_t i = 0; i < input->columns.len; i++, twin.len = 0) {
-        Column column = input->columns.at[i];
+        InputColumn column = input->columns.at[i];
         Str stem =
             str_slice(column.name, 0, column.name.len - MIN(column.name.len, strlen("_heavy")));
         bool heavy = str_ends_with(column.name, "_heavy");
@@ -129,7 +129,7 @@ void dialect_plan(Input *input)
     for (size_t i = 0; i < input->names.len; i++) {
         Str name = input->names.at[i];
         if (name.len) {
-            vec_push(&input->columns, (Column){name, .from = {(int)i}, .light = NO_COLUMN});
+            vec_push(&input->columns, (InputColumn){name, .from = {(int)i}, .light = NO_COLUMN});
             input->name_outlines[name_outline(name)] = true;
         }
     }

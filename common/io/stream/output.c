@@ -145,12 +145,12 @@ static void write_bytes(const Output *output, Str bytes)
 typedef struct {
     Str text;
     Buf pieces[BATCH_PIECES];
-} Batch;
+} Deflation;
 
 static void deflate_piece(void *context, size_t piece, size_t worker)
 {
     (void)worker;
-    Batch *batch = context;
+    Deflation *batch = context;
     bgzf_deflate(str_slice(batch->text, piece * PIECE_TEXT, (piece + 1) * PIECE_TEXT),
                  &batch->pieces[piece]);
 }
@@ -164,7 +164,7 @@ static void flush_text(Output *output)
         return;
     }
     for (; text.len; text = str_slice(text, (size_t)BATCH_PIECES * PIECE_TEXT, text.len)) {
-        Batch batch = {.text = text};
+        Deflation batch = {.text = text};
         size_t n_pieces = MIN(count_blocks(text.len, PIECE_TEXT), BATCH_PIECES);
         parallel_for(n_pieces, deflate_piece, &batch);
         for (size_t i = 0; i < n_pieces; i++) {

@@ -20,12 +20,12 @@ enum { N_COUNTS = COUNT_OF(COUNTS), N_LABELS = COUNT_OF(LABELS), NO_COUNT = -1, 
 typedef struct {
     uint64_t first_row;
     int64_t counts[N_COUNTS];
-} Set;
+} DuplicateSet;
 
 /* One set's distinct values in one column, as a ring: the set points at the last. */
 typedef struct {
     uint32_t value, next;
-} Label;
+} LabelLink;
 
 struct Duplicates {
     GroupColumns groups, origins, key;
@@ -36,22 +36,22 @@ struct Duplicates {
 
     /* 128 bits stand for a sequence: among 10^9, two collide with a chance of 10^-21. */
     Dict digests;
-    VEC(Set) sets;
+    VEC(DuplicateSet) sets;
     VEC(uint32_t) last_labels; /* n_labels for each set */
-    VEC(Label) rings;
+    VEC(LabelLink) rings;
     Dict values, later_labels;
 };
 
 typedef struct {
     XXH128_hash_t digest;
-    Set set;
-} Item;
+    DuplicateSet set;
+} DigestedRow;
 
 typedef struct {
     const Row *rows;
-    VEC(Item) items;
+    VEC(DigestedRow) items;
     Buf key;
-} Worker;
+} DigestedRows;
 
 static XXH128_hash_t digest_row(const Duplicates *duplicates, const Row *row, Buf *key)
 {
@@ -75,12 +75,12 @@ static void read_rows(const void *context, void *own, const Row *rows, size_t co
 {
     (void)out;
     const Duplicates *duplicates = context;
-    Worker *worker = own;
+    DigestedRows *worker = own;
     worker->rows = rows;
     worker->items.len = 0;
     for (const Row *row = rows; row < rows + count; row++) {
-        Item item = {digest_row(duplicates, row, &worker->key),
-                     {row_index(row), {1, NO_COUNT, NO_COUNT}}};
+        DigestedRow item = {digest_row(duplicates, row, &worker->key),
+                            {row_index(row), {1, NO_COUNT, NO_COUNT}}};
         for (size_t i = 0; i < N_COUNTS; i++)
             if (row_integer(row, duplicates->counts[i], &item.set.counts[i]) &&
                 item.set.counts[i] < 0)
@@ -102,11 +102,11 @@ static void add_label(Duplicates *duplicates, size_t slot, Str text)
             return;
         duplicates->rings.at[last].next = added;
     }
-    vec_push(&duplicates->rings, (Label){value, first});
+    vec_push(&duplicates->rings, (LabelLink){value, first});
     duplicates->last_labels.at[slot] = added;
 }
 
-static void add_counts(Set *set, const Set *more, const Row *row)
+static void add_counts(DuplicateSet *set, const DuplicateSet *more, const Row *row)
 {
     for (size_t i = 0; i < N_COUNTS; i++)
         if (more->counts[i] != NO_COUNT &&
@@ -117,9 +117,9 @@ static void add_counts(Set *set, const Set *more, const Row *row)
 static void commit_rows(void *context, void *own)
 {
     Duplicates *duplicates = context;
-    Worker *worker = own;
+    DigestedRows *worker = own;
     for (size_t i = 0; i < worker->items.len; i++) {
-        const Item *item = &worker->items.at[i];
+        const DigestedRow *item = &worker->items.at[i];
         if (i + PREFETCH < worker->items.len)
             dict_prefetch(&duplicates->digests, item[PREFETCH].digest.low64);
         Str digest = {(const char *)&item->digest, sizeof item->digest};
@@ -143,7 +143,7 @@ static void commit_rows(void *context, void *own)
 static void finish_worker(void *context, void *own)
 {
     (void)context;
-    Worker *worker = own;
+    DigestedRows *worker = own;
     vec_free(&worker->items);
     buf_free(&worker->key);
 }
@@ -180,7 +180,7 @@ Duplicates *duplicates_find(Table *table, const char *key, const char *by, bool 
 {
     Duplicates *duplicates = xcalloc(1, sizeof *duplicates);
     find_columns(duplicates, table, key, by, pool);
-    RowJob job = {duplicates, sizeof(Worker), .batch = read_rows, .commit = commit_rows,
+    RowJob job = {duplicates, sizeof(DigestedRows), .batch = read_rows, .commit = commit_rows,
                   .finish = finish_worker};
     rows_run(table, &job, NULL);
     dict_free(&duplicates->digests);
@@ -199,12 +199,13 @@ void duplicates_free(Duplicates *duplicates)
 
 static bool set_precedes(const void *set, size_t row)
 {
-    return ((const Set *)set)->first_row < row;
+    return ((const DuplicateSet *)set)->first_row < row;
 }
 
 size_t duplicates_from(const Duplicates *duplicates, uint64_t row)
 {
-    return count_before(duplicates->sets.at, duplicates->sets.len, sizeof(Set), set_precedes, row);
+    return count_before(duplicates->sets.at, duplicates->sets.len, sizeof(DuplicateSet),
+                        set_precedes, row);
 }
 
 uint64_t duplicates_first_row(const Duplicates *duplicates, size_t set)

@@ -23,9 +23,9 @@ typedef struct {
     VEC(size_t) small;     /* the small groups' first ranks */
     uint32_t *rank;        /* where each number went in the sort */
     char *results;         /* by rank */
-} Run;
+} PointRun;
 
-static void use_column(Run *run, int column)
+static void use_column(PointRun *run, int column)
 {
     for (size_t i = 0; i < run->columns.len; i++)
         if (run->columns.at[i] == column)
@@ -33,7 +33,7 @@ static void use_column(Run *run, int column)
     vec_push(&run->columns, column);
 }
 
-static bool use_prefix(Run *run, Table *table, Str prefix)
+static bool use_prefix(PointRun *run, Table *table, Str prefix)
 {
     bool found = false;
     for (int column = 0; column < (int)table_width(table); column++) {
@@ -46,7 +46,7 @@ static bool use_prefix(Run *run, Table *table, Str prefix)
     return found;
 }
 
-static void use_named(Run *run, Table *table)
+static void use_named(PointRun *run, Table *table)
 {
     TextList names = option_names("columns", run->job->columns);
     for (size_t i = 0; i < names.len; i++) {
@@ -58,7 +58,7 @@ static void use_named(Run *run, Table *table)
 
 /* Takes the columns in which most filled cells are numbers, so that a mistyped number is reported
  * and does not make its column text. */
-static void use_numeric(Run *run, Table *table)
+static void use_numeric(PointRun *run, Table *table)
 {
     size_t width = table_width(table), rows = 0;
     int64_t *votes = xcalloc(width, sizeof *votes);
@@ -89,7 +89,7 @@ static void use_numeric(Run *run, Table *table)
     buf_free(&names);
 }
 
-static bool read_values(const Run *run, const Row *row, Buf *key)
+static bool read_values(const PointRun *run, const Row *row, Buf *key)
 {
     bool complete = true;
     for (size_t i = 0; i < run->columns.len; i++) {
@@ -101,7 +101,7 @@ static bool read_values(const Run *run, const Row *row, Buf *key)
     return complete;
 }
 
-static uint32_t add_point(Run *run, const Row *row, Buf *key)
+static uint32_t add_point(PointRun *run, const Row *row, Buf *key)
 {
     key->len = 0;
     groups_key(&run->by, row, key);
@@ -144,7 +144,7 @@ static int compare_points(const void *one, const void *other)
 /* A group of fewer points than this gets one thread, beside other such groups. */
 enum { LARGE_GROUP = 2048 };
 
-static void solve_group(const Run *run, size_t first)
+static void solve_group(const PointRun *run, size_t first)
 {
     size_t width = run->columns.len, count = run->sizes.at[run->points.at[first].group];
     Points points = {count, width, xmalloc(count * width, sizeof(double)),
@@ -163,11 +163,11 @@ static void solve_group(const Run *run, size_t first)
 static void solve_small_group(void *context, size_t item, size_t worker)
 {
     (void)worker;
-    const Run *run = context;
+    const PointRun *run = context;
     solve_group(run, run->small.at[item]);
 }
 
-static void solve_groups(Run *run)
+static void solve_groups(PointRun *run)
 {
     sort_items(run->points.at, run->points.len, sizeof(Point), compare_points);
     run->rank = xmalloc(run->points.len, sizeof *run->rank);
@@ -186,7 +186,7 @@ static void solve_groups(Run *run)
 static void write_row(const void *context, void *worker, const Row *row, Buf *out)
 {
     (void)worker;
-    const Run *run = context;
+    const PointRun *run = context;
     if (row_index(row) >= run->of_row.len)
         row_fail(row, "the file grew while it was being read; run again when it is complete");
     uint32_t number = run->of_row.at[row_index(row)];
@@ -203,7 +203,7 @@ void point_rows_run(TextList paths, const PointJob *job)
 {
     Table *table = table_open_twice(paths);
     table_use_all(table);
-    Run run = {job, groups_find(table, job->by)};
+    PointRun run = {job, groups_find(table, job->by)};
     while (job->added[run.n_added])
         run.n_added++;
     if (job->columns)

@@ -11,20 +11,20 @@ typedef struct {
     size_t start, group_len, len;
     uint64_t hash;
     int64_t weight;
-} Pending;
+} PendingKey;
 
 typedef struct {
     Buf text;
-    VEC(Pending) pending;
-} Worker;
+    VEC(PendingKey) pending;
+} PendingKeys;
 
 static void read_row(const void *context, void *state, const Row *row, Buf *out)
 {
     (void)out;
     const RowCounting *counting = ((const Counter *)context)->counting;
-    Worker *worker = state;
+    PendingKeys *worker = state;
     Buf *text = &worker->text;
-    Pending key = {text->len};
+    PendingKey key = {text->len};
     groups_key(counting->groups, row, text);
     key.group_len = text->len - key.start;
     key.weight = counting->cells(counting->context, row, text);
@@ -41,10 +41,10 @@ static void commit(void *context, void *state)
 {
     enum { AHEAD = 8 };
     Counter *counter = context;
-    Worker *worker = state;
+    PendingKeys *worker = state;
     RowCounts *result = &counter->result;
     for (size_t i = 0; i < worker->pending.len; i++) {
-        const Pending *key = &worker->pending.at[i];
+        const PendingKey *key = &worker->pending.at[i];
         if (i + AHEAD < worker->pending.len)
             dict_prefetch(&result->keys, key[AHEAD].hash);
         uint32_t number = dict_add_hashed(&result->keys,
@@ -63,7 +63,7 @@ static void commit(void *context, void *state)
 static void finish(void *context, void *state)
 {
     (void)context;
-    Worker *worker = state;
+    PendingKeys *worker = state;
     buf_free(&worker->text);
     vec_free(&worker->pending);
 }
@@ -78,7 +78,8 @@ static int by_key(const void *left, const void *right)
 RowCounts row_counts_read(Table *table, const RowCounting *counting)
 {
     Counter counter = {counting};
-    RowJob job = {&counter, sizeof(Worker), .row = read_row, .commit = commit, .finish = finish};
+    RowJob job = {&counter, sizeof(PendingKeys), .row = read_row, .commit = commit,
+                  .finish = finish};
     rows_run(table, &job, NULL);
     sort_items(counter.result.counts.at, counter.result.counts.len, sizeof(RowCount), by_key);
     return counter.result;

@@ -8,38 +8,38 @@ typedef struct {
     void *worker;             /* made when the lane first gets a chunk */
     Buf text, scratch;
     Str packed;
-} Lane;
+} RowLane;
 
 typedef struct {
     Table *table;
     const RowJob *job;
     Output *output;
-    Lane *lanes;
-} Run;
+    RowLane *lanes;
+} RowRun;
 
 static bool fetch(void *context, size_t lane)
 {
-    Run *run = context;
+    RowRun *run = context;
     return table_fill(run->table, &run->lanes[lane].chunk);
 }
 
 static void split(void *context, size_t lane)
 {
-    Run *run = context;
+    RowRun *run = context;
     table_split(run->table, &run->lanes[lane].chunk);
 }
 
 static void number(void *context, size_t lane)
 {
-    Run *run = context;
+    RowRun *run = context;
     table_number(run->table, &run->lanes[lane].chunk);
 }
 
 static void work(void *context, size_t lane_number)
 {
-    const Run *run = context;
+    const RowRun *run = context;
     const RowJob *job = run->job;
-    Lane *lane = &run->lanes[lane_number];
+    RowLane *lane = &run->lanes[lane_number];
     if (!lane->worker) {
         lane->worker = xcalloc_aligned(1, job->worker_size);
         if (job->start)
@@ -64,8 +64,8 @@ static void work(void *context, size_t lane_number)
 
 static void commit(void *context, size_t lane_number)
 {
-    const Run *run = context;
-    const Lane *lane = &run->lanes[lane_number];
+    const RowRun *run = context;
+    const RowLane *lane = &run->lanes[lane_number];
     if (run->job->commit)
         run->job->commit(run->job->context, lane->worker);
     chunk_report_problem(&lane->chunk);
@@ -76,9 +76,9 @@ static void commit(void *context, size_t lane_number)
 void rows_run(Table *table, const RowJob *job, Output *output)
 {
     static const Stage STAGES[] = {{split, false}, {number, true}, {work, false}, {commit, true}};
-    Run run = {table, job, output, xcalloc_aligned(thread_count(), sizeof(Lane))};
+    RowRun run = {table, job, output, xcalloc_aligned(thread_count(), sizeof(RowLane))};
     pipeline_run(fetch, STAGES, COUNT_OF(STAGES), &run);
-    for (Lane *lane = run.lanes; lane < run.lanes + thread_count(); lane++) {
+    for (RowLane *lane = run.lanes; lane < run.lanes + thread_count(); lane++) {
         if (lane->worker && job->finish)
             job->finish(job->context, lane->worker);
         free(lane->worker);

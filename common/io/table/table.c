@@ -47,13 +47,13 @@ static int find_column(const Table *table, Str name)
     return exact == DICT_ABSENT ? NO_COLUMN : (int)exact;
 }
 
-static const Column *column_of(const Table *table, const Input *input, size_t slot)
+static const InputColumn *column_of(const Table *table, const Input *input, size_t slot)
 {
     Str name = table_name(table, (int)slot);
-    const Column *alike = NULL;
+    const InputColumn *alike = NULL;
     for (size_t i = 0; i < input->columns.len; i++) {
         /* Starting at `slot` finds it at once when the files have the same columns. */
-        const Column *column = &input->columns.at[(slot + i) % input->columns.len];
+        const InputColumn *column = &input->columns.at[(slot + i) % input->columns.len];
         if (str_equal(column->name, name))
             return column;
         if (names_alike(column->name, name) && find_column(table, column->name) == (int)slot)
@@ -64,15 +64,16 @@ static const Column *column_of(const Table *table, const Input *input, size_t sl
 
 /* The ids of a file that has none, when joined to one that has. */
 static const Rule NUMBERING = {"sequence_id", ROW_NUMBER};
-static const Column ROW_NUMBERS = {.rule = &NUMBERING, .from = {NO_COLUMN, NO_COLUMN, NO_COLUMN}};
+static const InputColumn ROW_NUMBERS = {.rule = &NUMBERING,
+                                        .from = {NO_COLUMN, NO_COLUMN, NO_COLUMN}};
 
 static void place_columns(const Table *table, Input *input)
 {
     size_t width = table_width(table);
-    const Column **by_slot = arena_alloc(&input->arena, width, sizeof *by_slot);
+    const InputColumn **by_slot = arena_alloc(&input->arena, width, sizeof *by_slot);
     bool own = width == input->names.len && !input->dialect->nulls;
     for (size_t slot = 0; slot < width; slot++) {
-        const Column *column = by_slot[slot] = column_of(table, input, slot);
+        const InputColumn *column = by_slot[slot] = column_of(table, input, slot);
         if (!column && str_is(table_name(table, (int)slot), NUMBERING.column))
             by_slot[slot] = &ROW_NUMBERS;
         own &= column && !column->rule && column->from[0] == (int)slot;
@@ -82,7 +83,7 @@ static void place_columns(const Table *table, Input *input)
     input->chunk_limit = MAX_CHUNK_FIELDS / MAX(width, 1) * input->names.len;
 }
 
-static int witness_of(const Table *table, Str name)
+static int related_column(const Table *table, Str name)
 {
     char length[] = "np?_length";
     if (str_starts_with(name, "quality"))
@@ -104,7 +105,7 @@ static void join_columns(Table *table)
         for (size_t i = 0; i < input->columns.len; i++) {
             Str name = input->columns.at[i].name;
             size_t slot = n_earlier ? (size_t)find_column(table, name) : 0;
-            const Column *joined = slot < n_earlier ? column_of(table, input, slot) : NULL;
+            const InputColumn *joined = slot < n_earlier ? column_of(table, input, slot) : NULL;
             if (!joined || !str_equal(joined->name, name))
                 dict_add(&table->columns, name);
         }
@@ -121,7 +122,7 @@ static void join_columns(Table *table)
         Kind kind = schema_kind(name);
         table->uses[slot] = (ColumnUse){
             kind, false,
-            kind == KIND_LETTERS || kind == KIND_QUALITY ? witness_of(table, name) : NO_COLUMN};
+            kind == KIND_LETTERS || kind == KIND_QUALITY ? related_column(table, name) : NO_COLUMN};
     }
 }
 
@@ -241,10 +242,10 @@ static const Input *first_lacking(const Table *table, int column)
 }
 
 /* The column that a dialect's rule made of the file's own `name`, or NULL. */
-static const Column *renamed_from(const Input *input, Str name)
+static const InputColumn *renamed_from(const Input *input, Str name)
 {
     for (size_t i = 0; i < input->columns.len; i++) {
-        const Column *column = &input->columns.at[i];
+        const InputColumn *column = &input->columns.at[i];
         if ((!column->rule || column->rule->operation < FIRST_FILLED) &&
             names_alike(input->names.at[column->from[0]], name))
             return column;
@@ -262,7 +263,7 @@ int table_require(Table *table, const char *names, const char *advice)
             return table_find(table, table_name(table, column).at);
         lacking = MAX(lacking, input);
     }
-    const Column *renamed = renamed_from(lacking, str_of(names));
+    const InputColumn *renamed = renamed_from(lacking, str_of(names));
     if (renamed)
         fail_at(input_name(lacking), MAX(lacking->header_lines, 1),
                 "column %s is read as " STR_FORMAT "; use that name", names,

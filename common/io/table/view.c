@@ -95,8 +95,7 @@ void view_free(View *view)
     arena_free(&view->names);
 }
 
-static inline void put_value(const View *view, const ViewColumn *column, const ViewRow *shown,
-                             Buf *out)
+inline void view_put(const View *view, const ViewColumn *column, const ViewRow *shown, Buf *out)
 {
     Str text =
         column->origin == FROM_CONSTANT ? column->constant : row_text(shown->row, column->column);
@@ -110,16 +109,11 @@ static inline void put_value(const View *view, const ViewColumn *column, const V
         buf_str(out, text);
 }
 
-void view_put(const View *view, const ViewColumn *column, const ViewRow *shown, Buf *out)
-{
-    put_value(view, column, shown, out);
-}
-
 void view_cells(const View *view, const ViewColumn *columns, size_t count, const ViewRow *shown,
                 Buf *out)
 {
     for (size_t i = 0; i < count; i++) {
-        put_value(view, &columns[i], shown, out);
+        view_put(view, &columns[i], shown, out);
         end_cell(out);
     }
 }
@@ -140,7 +134,7 @@ bool view_take(const View *view, const Row *row, ViewRow *shown, Buf *scratch)
     for (size_t i = 0; i < view->conditions.len; i++) {
         const Condition *condition = &view->conditions.at[i];
         size_t start = scratch->len;
-        put_value(view, &condition->column, shown, scratch);
+        view_put(view, &condition->column, shown, scratch);
         Str cell = str_slice(buf_view(scratch), start, scratch->len);
         scratch->len = start;
         if (is_among(cell, condition->values) == condition->negated)

@@ -6,14 +6,14 @@ typedef struct {
     _Alignas(64) Buf text; /* threads do not share a cache line */
     Buf scratch;
     Str packed;
-} Lane;
+} WriterLane;
 
 typedef struct {
     Output *output;
     bool (*fetch)(void *, size_t);
     void (*write)(void *, size_t, Buf *);
     void *context;
-    Lane *lanes;
+    WriterLane *lanes;
 } Batches;
 
 static bool fetch_batch(void *context, size_t worker)
@@ -25,7 +25,7 @@ static bool fetch_batch(void *context, size_t worker)
 static void make_batch(void *context, size_t worker)
 {
     const Batches *batches = context;
-    Lane *lane = &batches->lanes[worker];
+    WriterLane *lane = &batches->lanes[worker];
     lane->text.len = 0;
     batches->write(batches->context, worker, &lane->text);
     lane->packed = output_pack(batches->output, buf_view(&lane->text), &lane->scratch);
@@ -41,7 +41,7 @@ void write_batches(Output *output, bool (*fetch)(void *, size_t),
                    void (*write)(void *, size_t, Buf *), void *context)
 {
     static const Stage STAGES[] = {{make_batch, false}, {commit_batch, true}};
-    Lane *lanes = xcalloc_aligned(thread_count(), sizeof *lanes);
+    WriterLane *lanes = xcalloc_aligned(thread_count(), sizeof *lanes);
     pipeline_run(fetch_batch, STAGES, COUNT_OF(STAGES),
                  &(Batches){output, fetch, write, context, lanes});
     for (size_t i = 0; i < thread_count(); i++) {

@@ -17,16 +17,16 @@ static uint32_t *cluster_sizes(const uint32_t *first, size_t count)
 typedef struct {
     uint32_t *first;
     uint64_t pairs; /* of junctions in one cluster */
-} Linkage;
+} JunctionClusters;
 
-static Linkage count_pairs(uint32_t *first, size_t count)
+static JunctionClusters count_pairs(uint32_t *first, size_t count)
 {
-    Linkage linkage = {first};
+    JunctionClusters clusters = {first};
     uint32_t *sizes = cluster_sizes(first, count);
     for (size_t i = 0; i < count; i++)
-        linkage.pairs += (uint64_t)sizes[i] * (sizes[i] - 1) / 2;
+        clusters.pairs += (uint64_t)sizes[i] * (sizes[i] - 1) / 2;
     free(sizes);
-    return linkage;
+    return clusters;
 }
 
 /* A bucket's distinct junctions. */
@@ -35,10 +35,10 @@ typedef struct {
     size_t count;
     bool dense;
     uint32_t by_nearest[HAMMING_FAR + 1]; /* how many have their nearest neighbour so far away */
-} Junctions;
+} DistinctJunctions;
 
 /* Without junctions that just miss a link, a rise in the pairs is only the luck of a few clones. */
-static bool is_crowded(const Junctions *junctions, unsigned radius)
+static bool is_crowded(const DistinctJunctions *junctions, unsigned radius)
 {
     uint32_t near_misses = 0;
     for (unsigned far = radius + 1; far <= radius + KINSHIP.near_miss && far < HAMMING_FAR; far++)
@@ -49,14 +49,14 @@ static bool is_crowded(const Junctions *junctions, unsigned radius)
 /* Among relatives, each further mismatch allowed joins fewer pairs than the one before. In a
  * crowded bucket, chance links join whole clones and the pairs gained rise instead. The radius
  * steps down until they no longer do. */
-static uint32_t *link_without_chaining(const Junctions *junctions, unsigned *radius)
+static uint32_t *link_without_chaining(const DistinctJunctions *junctions, unsigned *radius)
 {
     HammingSet *set = junctions->set;
     size_t count = junctions->count;
-    Linkage kept = count_pairs(hamming_link(set, *radius), count);
-    Linkage below = count_pairs(hamming_relink(set, kept.first, *radius - 1), count);
+    JunctionClusters kept = count_pairs(hamming_link(set, *radius), count);
+    JunctionClusters below = count_pairs(hamming_relink(set, kept.first, *radius - 1), count);
     while (kept.pairs > below.pairs && is_crowded(junctions, *radius)) {
-        Linkage lowest = count_pairs(hamming_relink(set, below.first, *radius - 2), count);
+        JunctionClusters lowest = count_pairs(hamming_relink(set, below.first, *radius - 2), count);
         if (kept.pairs - below.pairs <= below.pairs - lowest.pairs) {
             free(lowest.first);
             break;
@@ -72,18 +72,19 @@ static uint32_t *link_without_chaining(const Junctions *junctions, unsigned *rad
 
 /* Are most of a very large bucket's junctions joined by steps too short for chance? To search so
  * many like junctions for signs of crowding would take quadratic time. */
-static bool is_one_clone(const Junctions *junctions)
+static bool is_one_clone(const DistinctJunctions *junctions)
 {
     if (junctions->count < KINSHIP.very_large_bucket)
         return false;
-    Linkage close = count_pairs(hamming_link(junctions->set, KINSHIP.short_step), junctions->count);
+    JunctionClusters close =
+        count_pairs(hamming_link(junctions->set, KINSHIP.short_step), junctions->count);
     free(close.first);
     return close.pairs > (uint64_t)junctions->count * junctions->count / 8;
 }
 
 bool clusters_link(const Bucket *bucket, const uint8_t *nearest, bool may_lower)
 {
-    Junctions junctions = {0};
+    DistinctJunctions junctions = {0};
     Str *distinct = xmalloc(bucket->count, sizeof *distinct);
     uint32_t *starts = xmalloc(bucket->count + 1, sizeof *starts);
     for (uint32_t member = 0, end = 0; member < bucket->count; member = end) {

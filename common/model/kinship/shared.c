@@ -68,19 +68,19 @@ static uint32_t round_key(const Sketch *sketch, size_t round, bool crowded)
 typedef struct {
     uint32_t member, key;
     uint32_t earlier; /* the last one before it in its slot, or 0 */
-} Entry;
+} RoundEntry;
 
 /* Most entries have nobody before them in their slot, or one that is already of their clone. They
  * are passed over without a branch, and `open` lists the rest. */
-static size_t fill_slots(const uint32_t *clones, Entry *entries, uint32_t count, uint32_t *slots,
-                         uint32_t *open)
+static size_t fill_slots(const uint32_t *clones, RoundEntry *entries, uint32_t count,
+                         uint32_t *slots, uint32_t *open)
 {
     size_t n_slots = SLOTS_EACH * (size_t)count, n_open = 0;
     memset(slots, 0, n_slots * sizeof *slots);
     for (uint32_t i = 1; i <= count; i++) {
-        Entry *entry = &entries[i];
+        RoundEntry *entry = &entries[i];
         uint32_t *slot = &slots[(uint64_t)entry->key * n_slots >> 32];
-        const Entry *other = &entries[entry->earlier = *slot];
+        const RoundEntry *other = &entries[entry->earlier = *slot];
         *slot = open[n_open] = i;
         bool alike = other->key == entry->key,
              apart = clones[other->member] != clones[entry->member];
@@ -89,11 +89,12 @@ static size_t fill_slots(const uint32_t *clones, Entry *entries, uint32_t count,
     return n_open;
 }
 
-static void link_to_earlier(const KinSearch *search, const Entry *entries, const Entry *entry)
+static void link_to_earlier(const KinSearch *search, const RoundEntry *entries,
+                            const RoundEntry *entry)
 {
     uint32_t *clones = search->bucket->clones, before = entry->earlier;
     for (int looked = 0; before && looked < LOOK_BACK; looked++) {
-        const Entry *other = &entries[before];
+        const RoundEntry *other = &entries[before];
         before = other->earlier;
         if (other->key != entry->key)
             continue;
@@ -112,7 +113,7 @@ void link_kin(const Bucket *bucket, const Background *background)
     KinSearch search = {bucket, background, exp(-KINSHIP.kin_level) / bucket->count,
                         exp(-KINSHIP.copy_level)};
     Sketch *sketches = xmalloc(bucket->count, sizeof *sketches);
-    Entry *entries = xcalloc(bucket->count + 1, sizeof *entries);
+    RoundEntry *entries = xcalloc(bucket->count + 1, sizeof *entries);
     uint32_t count = 0;
     for (uint32_t member = 0; member < bucket->count; member++) {
         if (bucket->members[member].n_mutations) {

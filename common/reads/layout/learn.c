@@ -12,7 +12,7 @@ typedef struct {
     Oligos given;   /* the user's primers that come next */
     size_t stagger; /* how far on they may start */
     PrimerSet proposed;
-} EndStudy;
+} LearnedEnd;
 
 /* The Ns that a file puts before a primer are found as random bases, like any others. */
 static void drop_leading_ns(Oligo *oligo)
@@ -35,7 +35,7 @@ static Oligo oligo_turned(const Oligo *oligo)
 }
 
 /* Takes each file, as it is written or turned over, that enough of the reads go on with. */
-static bool find_given(EndStudy *study, PrimerFile *files, size_t n_files, size_t stagger)
+static bool find_given(LearnedEnd *learned, PrimerFile *files, size_t n_files, size_t stagger)
 {
     for (PrimerFile *file = files; file < files + n_files; file++) {
         Oligos turned = {0};
@@ -46,77 +46,77 @@ static bool find_given(EndStudy *study, PrimerFile *files, size_t n_files, size_
         }
         const Oligos *ways[] = {&file->oligos, &turned};
         for (size_t way = 0; way < COUNT_OF(ways); way++) {
-            if (share_found(study->reads, ways[way], stagger) <= (sure ? READS.minor_share : 0.5))
+            if (share_found(learned->reads, ways[way], stagger) <= (sure ? READS.minor_share : 0.5))
                 continue;
             for (size_t i = 0; i < ways[way]->len; i++)
-                vec_push(&study->given, ways[way]->at[i]);
+                vec_push(&learned->given, ways[way]->at[i]);
             file->found = true;
         }
         vec_free(&turned);
     }
-    study->stagger = stagger;
-    return study->given.len > 0;
+    learned->stagger = stagger;
+    return learned->given.len > 0;
 }
 
-static void learn_up_to_primers(EndStudy *study, PrimerFile *files, size_t n_files)
+static void learn_up_to_primers(LearnedEnd *learned, PrimerFile *files, size_t n_files)
 {
-    bool enough = study->reads->len >= READS.least_sample;
+    bool enough = learned->reads->len >= READS.least_sample;
     for (int round = 0; round < MOST_ROUNDS; round++) {
         if (enough)
-            learn_random_bases(study->reads, false, study->end);
-        if (find_given(study, files, n_files, READS.most_stagger))
+            learn_random_bases(learned->reads, false, learned->end);
+        if (find_given(learned, files, n_files, READS.most_stagger))
             return;
         AdapterKind kind =
-            enough ? learn_adapter(study->reads, study->name, study->end) : NO_ADAPTER;
-        study->complete = kind == SWITCH_OLIGO;
+            enough ? learn_adapter(learned->reads, learned->name, learned->end) : NO_ADAPTER;
+        learned->complete = kind == SWITCH_OLIGO;
         if (kind != ADAPTER)
             break;
     }
-    if (!study->complete)
-        find_given(study, files, n_files, FURTHEST_PRIMER);
+    if (!learned->complete)
+        find_given(learned, files, n_files, FURTHEST_PRIMER);
 }
 
 /* Raw reads without a switch oligo had some V primer, so there the question is only whether it is
  * still on them. */
-static bool shows_primers(const EndStudy *study, bool raw)
+static bool shows_primers(const LearnedEnd *learned, bool raw)
 {
-    const PrimerSet *set = &study->proposed;
+    const PrimerSet *set = &learned->proposed;
     return set->share >= READS.set_share &&
-           (set->pooled || (raw && study->name == END_V ? set->score >= READS.raw_primer_score
-                                                        : set->wary_score >= READS.primer_score));
+           (set->pooled || (raw && learned->name == END_V ? set->score >= READS.raw_primer_score
+                                                          : set->wary_score >= READS.primer_score));
 }
 
-static bool starts_at_set_places(const EndStudy *study)
+static bool starts_at_set_places(const LearnedEnd *learned)
 {
-    return study->proposed.outside_share >= READS.set_share;
+    return learned->proposed.outside_share >= READS.set_share;
 }
 
 /* Returns whether the end is accounted for. */
-static bool add_primers(EndStudy *study, bool raw)
+static bool add_primers(LearnedEnd *learned, bool raw)
 {
-    const PrimerSet *set = &study->proposed;
-    Oligos *all = &study->given;
+    const PrimerSet *set = &learned->proposed;
+    Oligos *all = &learned->given;
     if (all->len) {
         /* Primers that the files lack come from the reads, where the files' leave many over. */
         bool add = all->at[0].length >= READS.least_primer && set->share > READS.minor_share &&
-                   study->stagger == READS.most_stagger;
+                   learned->stagger == READS.most_stagger;
         for (size_t i = 0; add && i < set->oligos.len; i++)
             vec_push(all, set->oligos.at[i]);
-        return add_staggered(study->reads, all->at, all->len, study->stagger, study->end);
+        return add_staggered(learned->reads, all->at, all->len, learned->stagger, learned->end);
     }
-    const Oligos *chosen = shows_primers(study, raw)            ? &set->oligos
-                           : raw && starts_at_set_places(study) ? &set->outside_genes
-                                                                : NULL;
-    return study->complete || (chosen && add_staggered(study->reads, chosen->at, chosen->len,
-                                                       READS.most_stagger, study->end));
+    const Oligos *chosen = shows_primers(learned, raw)            ? &set->oligos
+                           : raw && starts_at_set_places(learned) ? &set->outside_genes
+                                                                  : NULL;
+    return learned->complete || (chosen && add_staggered(learned->reads, chosen->at, chosen->len,
+                                                         READS.most_stagger, learned->end));
 }
 
 /* A primer that is too like its genes to be cut would still hide their mutations. */
-static void doubt_primers(EndStudy *study, double least_score)
+static void doubt_primers(LearnedEnd *learned, double least_score)
 {
-    const PrimerSet *set = &study->proposed;
+    const PrimerSet *set = &learned->proposed;
     if (set->reach && set->share >= READS.set_share && set->score > least_score)
-        layout_add_oligos(study->end, 0, &(Oligo){.doubtful = set->reach}, 1);
+        layout_add_oligos(learned->end, 0, &(Oligo){.doubtful = set->reach}, 1);
 }
 
 static bool learn_strand(const ReadSample *sample, Layout *layout)
@@ -141,30 +141,30 @@ LayoutDoubt layout_learn(ReadSample *sample, bool from_pairs, PrimerFile *files,
                learn_random_bases(&sample->ends[END_INDEX], true, &layout->ends[END_INDEX]);
     /* Until the V end is measured, a difference from the reference says little. */
     GeneVariation variation = {0, READS.primer_differs / 3};
-    EndStudy studies[2];
+    LearnedEnd ends[2];
     for (LayoutEndName name = END_V; name <= END_C; name++) {
-        EndStudy *study = &studies[name];
-        *study = (EndStudy){&sample->ends[name], name, &layout->ends[name]};
-        learn_up_to_primers(study, files, n_files);
-        if (enough && !study->complete)
-            study->proposed = propose_primers(study->reads, name, &study->given, &variation);
-        raw |= study->end->n_parts || study->given.len || shows_primers(study, false);
+        LearnedEnd *learned = &ends[name];
+        *learned = (LearnedEnd){&sample->ends[name], name, &layout->ends[name]};
+        learn_up_to_primers(learned, files, n_files);
+        if (enough && !learned->complete)
+            learned->proposed = propose_primers(learned->reads, name, &learned->given, &variation);
+        raw |= learned->end->n_parts || learned->given.len || shows_primers(learned, false);
     }
-    raw |= from_pairs && studies[END_V].proposed.share >= READS.set_share &&
-           starts_at_set_places(&studies[END_C]);
+    raw |= from_pairs && ends[END_V].proposed.share >= READS.set_share &&
+           starts_at_set_places(&ends[END_C]);
 
-    bool v_end_known = add_primers(&studies[END_V], raw);
-    bool v_end_in_doubt = !v_end_known && (raw || shows_primers(&studies[END_V], true));
-    bool c_end_known = add_primers(&studies[END_C], raw);
+    bool v_end_known = add_primers(&ends[END_V], raw);
+    bool v_end_in_doubt = !v_end_known && (raw || shows_primers(&ends[END_V], true));
+    bool c_end_known = add_primers(&ends[END_C], raw);
     /* Raw reads must have had a V primer, but may have been cut to the end of J. */
     if (raw && sample->with_quality && !v_end_known)
-        doubt_primers(&studies[END_V], -READS.primer_score);
+        doubt_primers(&ends[END_V], -READS.primer_score);
     if (raw && sample->with_quality && !c_end_known)
-        doubt_primers(&studies[END_C], READS.raw_primer_score);
+        doubt_primers(&ends[END_C], READS.raw_primer_score);
     for (LayoutEndName name = END_V; name <= END_C; name++) {
-        vec_free(&studies[name].given);
-        vec_free(&studies[name].proposed.oligos);
-        vec_free(&studies[name].proposed.outside_genes);
+        vec_free(&ends[name].given);
+        vec_free(&ends[name].proposed.oligos);
+        vec_free(&ends[name].proposed.outside_genes);
         if (enough)
             place_stagger(sample, name, &layout->ends[name]);
     }

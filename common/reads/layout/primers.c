@@ -18,6 +18,7 @@
 
 #include <float.h>
 #include <gsl/gsl_randist.h>
+#include <gsl/gsl_sort_double.h>
 #include <math.h>
 
 enum {
@@ -176,11 +177,6 @@ static bool is_common(double reads, const PrimerColumn *column)
     return reads >= MAX((double)READS.least_group, READS.minor_share * column->reads);
 }
 
-static int compare_reals(const void *one, const void *other)
-{
-    return COMPARE(*(const double *)one, *(const double *)other);
-}
-
 /* The mean of the lower two thirds passes over the columns at which a group's genes differ. Unlike
  * a quantile, it is not 0 where a few clones leave most columns without a mutation. */
 static void measure_variation(const PrimerGroup *largest, GeneVariation *variation)
@@ -197,7 +193,7 @@ static void measure_variation(const PrimerGroup *largest, GeneVariation *variati
     }
     if (count < (COLUMNS - INNER_START) / 3)
         return;
-    sort_items(rates, count, sizeof *rates, compare_reals);
+    gsl_sort(rates, 1, count);
     size_t kept = 2 * count / 3;
     double mutated = 0;
     for (size_t i = 0; i < kept; i++)

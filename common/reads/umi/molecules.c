@@ -204,7 +204,7 @@ static void find_all_families(MoleculeRun *run)
     run->work = xcalloc_aligned(thread_count(), sizeof *run->work);
     run->end_shard = FIRST_SHARDS;
     pipeline_run(take_shard, STAGES, COUNT_OF(STAGES), run);
-    /* Aligning costs four times all the rest, and is vain in a library whose mates lie far apart.
+    /* Aligning costs four times all the rest, and gains nothing if the mates lie far apart.
      */
     uint64_t unread = 0, closed = 0;
     for (size_t i = 0; i < thread_count(); i++) {
@@ -212,7 +212,7 @@ static void find_all_families(MoleculeRun *run)
         closed += run->work[i].closed;
     }
     for (size_t i = 0; i < thread_count(); i++)
-        run->work[i].keeps_unread = unread > READS.vain_alignments * (closed + 1);
+        run->work[i].keeps_unread = unread > READS.alignments_per_closing * (closed + 1);
     run->end_shard = SHARDS;
     pipeline_run(take_shard, STAGES, COUNT_OF(STAGES), run);
     for (ShardFamilies *work = run->work; work < run->work + thread_count(); work++) {

@@ -53,7 +53,7 @@ static void arrange_fields(Chunk *chunk, size_t width)
         row->fields = chunk->moved_fields.at + i * width;
         row->verbatim = false;
         for (size_t slot = 0; slot < width; slot++) {
-            const Column *column = input->by_slot[slot];
+            const InputColumn *column = input->by_slot[slot];
             if (!column)
                 row->fields[slot] = (Str){chunk->text.at, 0};
             else if (column->rule)

@@ -14,13 +14,13 @@ static bool is_null(const Row *row, Str cell, const ColumnUse *use, const Conven
     if (use->kind == KIND_TEXT)
         return (word & conventions->null_words) ||
                (word == NULL_WORD_NA && !conventions->empty_nulls);
-    Str witness = row_text(row, use->witness);
+    Str related = row_text(row, use->related);
     if (use->kind == KIND_QUALITY)
-        return witness.len != cell.len;
+        return related.len != cell.len;
     /* NA is real where the length is 2, or the bases are two codons with up to two bases at each
      * end. */
     return word != NULL_WORD_NA ||
-           !(str_is(witness, "2") || (witness.len >= 6 && witness.len <= 10));
+           !(str_is(related, "2") || (related.len >= 6 && related.len <= 10));
 }
 
 static Str with_decimal_point(Str cell)

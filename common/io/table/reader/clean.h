@@ -10,9 +10,9 @@
 typedef struct {
     Kind kind;
     bool used;
-    /* In a short sequence "NA" may be two letters. This column tells: the sequence's length, or
-     * the bases of a translation. */
-    int witness;
+    /* In a short sequence "NA" may be two letters, and not a null. This column tells which: it has
+     * the sequence's length, or the bases that a translation or the qualities belong to. */
+    int related;
 } ColumnUse;
 
 /* A cell that is not of its column's kind becomes the chunk's problem, and ends its rows. */

@@ -61,8 +61,8 @@ static inline bool is_plain(Kind kind, Str cell, const Conventions *conventions)
 }
 
 /* A row at a time, while its text is in the nearest cache. The loop over kinds is unrolled, so that
- * each loop over columns holds only its kind's test. Witnesses come before the columns that they
- * tell of. */
+ * each loop over columns holds only its kind's test. The kinds go in reverse, so that a
+ * `related` column is clean before the one that needs it. */
 void KERNEL(clean_unless_plain)(Chunk *chunk, const ColumnUse *uses, Bins by_kind)
 {
     const Conventions conventions = chunk->input->conventions;

@@ -1,7 +1,7 @@
 /* Splits tables: TSV, and CSV with commas or semicolons. */
 #include "base/number.h"
 #include "io/table/reader/delimited_kernel.h"
-#include "io/table/reader/header.h"
+#include "io/table/reader/input.h"
 
 #define TOTAL STR("total")
 

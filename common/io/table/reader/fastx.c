@@ -14,9 +14,9 @@ typedef struct {
     Str body, quality;            /* the lines of each */
     uint32_t first_line, n_lines; /* the blank lines before the title, and all the lines taken */
     const char *problem;
-} Entry;
+} FastxEntry;
 
-static inline bool next_line(Str *text, Str *line, Entry *entry)
+static inline bool next_line(Str *text, Str *line, FastxEntry *entry)
 {
     size_t end = str_find(*text, '\n');
     if (end == text->len)
@@ -27,9 +27,9 @@ static inline bool next_line(Str *text, Str *line, Entry *entry)
     return true;
 }
 
-static inline bool next_title(Str *text, char mark, Entry *entry)
+static inline bool next_title(Str *text, char mark, FastxEntry *entry)
 {
-    *entry = (Entry){0};
+    *entry = (FastxEntry){0};
     Str line;
     do {
         entry->first_line = entry->n_lines;
@@ -118,7 +118,7 @@ static void take_plain_fastq(Str *text, Chunk *chunk)
     *text = (Str){at, (size_t)(end - at)};
 }
 
-static inline bool next_fasta(Str *text, Entry *entry)
+static inline bool next_fasta(Str *text, FastxEntry *entry)
 {
     if (!next_title(text, '>', entry))
         return false;
@@ -131,7 +131,7 @@ static inline bool next_fasta(Str *text, Entry *entry)
 static const char CUT_OFF[] = "the FASTQ record is cut off; copy or download the file again";
 
 /* A quality line may start with @ or +, so the record's end is found by counting letters. */
-static inline bool next_fastq(Str *text, Entry *entry)
+static inline bool next_fastq(Str *text, FastxEntry *entry)
 {
     if (!next_title(text, '@', entry))
         return false;
@@ -159,7 +159,7 @@ static inline bool next_fastq(Str *text, Entry *entry)
     return true;
 }
 
-static inline bool next_entry(const Input *input, Str *text, Entry *entry)
+static inline bool next_entry(const Input *input, Str *text, FastxEntry *entry)
 {
     return input->format == &FORMAT_FASTA ? next_fasta(text, entry) : next_fastq(text, entry);
 }
@@ -189,7 +189,7 @@ static size_t read_header(Input *input, Str head)
     if (input->format == &FORMAT_FASTQ)
         vec_push(&input->names, STR("quality"));
     input->first_title_field = input->names.len;
-    Entry entry;
+    FastxEntry entry;
     Str first = head;
     bool contigs = next_entry(input, &first, &entry) && cell_of_contig(first_word(entry.title)).len;
     while (str_find(head, '=') < head.len && next_entry(input, &head, &entry)) {
@@ -242,7 +242,7 @@ static size_t whole_fastq(const Input *input, Str text)
     size_t whole = last_plain_fastq(text);
     if (whole)
         return whole;
-    Entry entry;
+    FastxEntry entry;
     for (Str rest = text; next_fastq(&rest, &entry) && entry.problem != CUT_OFF;)
         whole = text.len - rest.len;
     return whole;
@@ -325,7 +325,7 @@ static void split(const Input *input, Chunk *chunk)
          fields = input->names.len > input->first_title_field;
     if (!fields && !late_counts)
         (fastq ? take_plain_fastq : take_plain_fasta)(&rest, chunk);
-    Entry entry;
+    FastxEntry entry;
     for (; next_entry(input, &rest, &entry); chunk->n_lines += entry.n_lines) {
         uint32_t line = chunk->n_lines + entry.first_line;
         if (late_counts && !entry.problem && has_unread_count(input, entry.title))

@@ -1,13 +1,160 @@
-#include "io/table/reader/header.h"
-
+/* Finds a delimited file's separator and header, below any title, and learns from the first rows
+ * which columns are only row numbers and how values are spelt. */
 #include "base/number.h"
 #include "io/dialect/calls.h"
 #include "io/dialect/dialect.h"
-#include "io/table/reader/header_line.h"
 
 #include <math.h>
 
-enum { SAMPLE_ROWS = 200, MAX_SAVES = 8 };
+enum { TITLE_LINES = 30, SAMPLE_ROWS = 200, MAX_SAVES = 8 };
+
+/* A line, split at the separator that suits it best. */
+typedef struct {
+    size_t start;
+    size_t n_cells, n_filled, n_known, n_numbers;
+    char separator;
+    bool full; /* no cell is empty, unless the first */
+    bool remark;
+} HeadLine;
+
+static bool is_known(Str name)
+{
+    return schema_name(name).len || dialect_marks(name);
+}
+
+static Str header_name(Str cell)
+{
+    cell = str_trim(cell);
+    Str rest = str_trim(str_slice(cell, 1, cell.len));
+    return str_starts_with(cell, "#") && is_known(rest) ? rest : cell;
+}
+
+static HeadLine split_line(Str text, char separator, Arena *arena, Record *record)
+{
+    record_next(&text, (Quotation){separator}, arena, record);
+    HeadLine line = {.separator = separator, .n_cells = record->cells.len, .full = true};
+    for (size_t i = 0; i < line.n_cells; i++) {
+        Str cell = header_name(record->cells.at[i]);
+        double number = 0;
+        line.n_filled += cell.len > 0;
+        line.n_known += is_known(cell);
+        line.n_numbers += parse_real(cell, &number);
+        line.full &= cell.len > 0 || i == 0;
+    }
+    return line;
+}
+
+/* Spaces separate R's quoted names, or names such as v_call as awk prints them. */
+static bool spaces_separate(Str text, const HeadLine *spaced)
+{
+    if (text.at[0] == '"')
+        return str_contains(text, STR("\" \"")) && !str_starts_with(text, "\"{");
+    return text.at[0] != '#' && str_find(text, '_') < text.len && spaced->n_known >= 2 &&
+           2 * spaced->n_known > spaced->n_filled;
+}
+
+static HeadLine judge_line(Str text, Arena *arena, Record *record)
+{
+    HeadLine best = split_line(text, '\t', arena, record);
+    if (best.n_cells > 1)
+        return best; /* commas and semicolons beside tabs are text */
+    for (const char *separator = ",;"; *separator; separator++) {
+        HeadLine line = split_line(text, *separator, arena, record);
+        if (line.n_cells > 1 && line.n_filled == 0)
+            return line;
+        if (line.n_known > best.n_known ||
+            (line.n_known == best.n_known && line.n_filled > best.n_filled))
+            best = line;
+    }
+    if (best.n_cells > 1 || best.n_known)
+        return best;
+    HeadLine spaced = split_line(text, ' ', arena, record);
+    return spaces_separate(text, &spaced) ? spaced : best;
+}
+
+/* The first lines that are not blank. Of a run of remarks, only the last can be a header. */
+static size_t judge_lines(Str head, HeadLine *lines, Arena *arena, Record *record)
+{
+    size_t count = 0;
+    for (size_t start = 0, end; start < head.len && count < TITLE_LINES; start = end) {
+        end = start + str_find(str_slice(head, start, head.len), '\n') + 1;
+        Str text = str_slice(head, start, end);
+        HeadLine line = judge_line(text, arena, record);
+        line.start = start;
+        line.remark = text.at[0] == '#' || text.at[0] == '{' || str_starts_with(text, "\"{");
+        if (line.n_filled == 0)
+            continue;
+        const HeadLine *above = count ? &lines[count - 1] : NULL;
+        count -= above && above->remark && line.remark && above->n_known <= line.n_known;
+        lines[count++] = line;
+    }
+    return count;
+}
+
+static bool same_shape(const HeadLine *one, const HeadLine *other)
+{
+    return one->separator == other->separator && one->n_cells == other->n_cells;
+}
+
+/* Values such as CDR1 and productive are names too, but stand below a full line of their shape. */
+static bool is_named(const HeadLine *lines, const HeadLine *line)
+{
+    bool may_be_data = line->n_numbers || 2 * line->n_known <= line->n_filled;
+    for (const HeadLine *above = lines; may_be_data && above < line; above++)
+        if (above->full && !above->remark && same_shape(above, line))
+            return false;
+    return line->n_known >= 2;
+}
+
+/* A title or remark may mention some of the columns that follow it. */
+static const HeadLine *first_named(const HeadLine *lines, const HeadLine *end)
+{
+    for (const HeadLine *line = lines; line < end; line++) {
+        const HeadLine *next = line + 1;
+        while (next < end && next->remark)
+            next++;
+        bool outdone =
+            next < end && is_named(lines, next) && (line->remark || next->n_known > line->n_known);
+        if (is_named(lines, line) && !outdone)
+            return line;
+    }
+    return NULL;
+}
+
+/* A title with commas stands above words of another shape, which the next line shares. */
+static bool is_title(const HeadLine *line, const HeadLine *end)
+{
+    const HeadLine *next = line + 1;
+    if (line->remark) /* or a header that starts with #, as NumPy's does */
+        return next < end && !(same_shape(line, next) && next->n_numbers);
+    if (line->n_known || end - line < 3 || next->n_numbers || !same_shape(next, next + 1))
+        return false;
+    return next->n_filled > line->n_filled + 1 ||
+           (next->n_cells > 1 && next->separator == '\t' && line->separator != '\t');
+}
+
+/* The first line that is not a lone cell (a title), unless that is a known name with no tabs below
+ * it (a table of one column). */
+static const HeadLine *first_wide(const HeadLine *lines, const HeadLine *end)
+{
+    const HeadLine *lone = NULL;
+    for (const HeadLine *line = lines; line < end; line++) {
+        if (!lone && !line->remark && line->n_known == 1 && line->n_filled == 1)
+            lone = line;
+        if (line->n_filled > 1 && !is_title(line, end) &&
+            (!lone || line->separator == '\t' || line->n_known))
+            return lone && !line->n_known ? lone : line;
+    }
+    return lone ? lone : lines;
+}
+
+static HeadLine find_header(Str head, Arena *arena, Record *record)
+{
+    HeadLine lines[TITLE_LINES] = {{.separator = '\t'}};
+    const HeadLine *end = lines + judge_lines(head, lines, arena, record);
+    const HeadLine *line = first_named(lines, end);
+    return *(line ? line : first_wide(lines, end));
+}
 
 typedef struct {
     size_t n_rows, n_longer; /* those with one cell more than the header */
@@ -15,7 +162,7 @@ typedef struct {
     size_t n_counters; /* leading cells that are whole numbers in every row */
     size_t n_rising;   /* those of them that count the rows, from 0 or 1 */
     bool *filled;      /* for each cell of a longer row: is it ever not empty? */
-} Sample;
+} FirstRows;
 
 static bool next_row(const Input *input, Str *rows, Arena *arena, Record *record)
 {
@@ -27,7 +174,7 @@ static bool next_row(const Input *input, Str *rows, Arena *arena, Record *record
     return false;
 }
 
-static void observe_counters(Sample *sample, const Record *record, int64_t *last)
+static void observe_counters(FirstRows *sample, const Record *record, int64_t *last)
 {
     for (size_t i = 0; i < sample->n_counters; i++) {
         int64_t number = 0;
@@ -39,10 +186,10 @@ static void observe_counters(Sample *sample, const Record *record, int64_t *last
     }
 }
 
-static Sample sample_rows(const Input *input, Str rows, Arena *arena, Record *record)
+static FirstRows sample_rows(const Input *input, Str rows, Arena *arena, Record *record)
 {
     size_t width = input->names.len;
-    Sample sample = {.filled = memset(arena_alloc(arena, width + 1, 1), 0, width + 1)};
+    FirstRows sample = {.filled = memset(arena_alloc(arena, width + 1, 1), 0, width + 1)};
     sample.n_counters = sample.n_rising = MAX_SAVES;
     int64_t last[MAX_SAVES] = {0};
     while (sample.n_rows < SAMPLE_ROWS && next_row(input, &rows, arena, record)) {
@@ -58,7 +205,7 @@ static Sample sample_rows(const Input *input, Str rows, Arena *arena, Record *re
 
 /* R's write.table gives the row names no header cell; some exports end each row with a separator.
  */
-static void add_unnamed_column(Input *input, const Sample *sample)
+static void add_unnamed_column(Input *input, const FirstRows *sample)
 {
     bool numbered = sample->n_counters > 0;
     bool quoted = sample->n_first_quoted == sample->n_rows;
@@ -89,7 +236,7 @@ static bool is_numbered(Str name, const char *stem)
 
 /* pandas and readr name the row numbers of an earlier save so. R's name for them, X or X.1, may
  * be a user's own, and is believed only if the column counts the rows. */
-static bool holds_row_numbers(const Input *input, const Sample *sample, size_t column)
+static bool holds_row_numbers(const Input *input, const FirstRows *sample, size_t column)
 {
     Str name = input->names.at[column];
     if (column >= sample->n_counters || column + 1 >= input->names.len)
@@ -102,7 +249,7 @@ static bool holds_row_numbers(const Input *input, const Sample *sample, size_t c
 }
 
 /* Leaves empty the name of a column to drop: row numbers, or one without any value. */
-static void name_the_unnamed(Input *input, const Sample *sample)
+static void name_the_unnamed(Input *input, const FirstRows *sample)
 {
     while (holds_row_numbers(input, sample, input->n_row_numbers))
         input->names.at[input->n_row_numbers++] = STR("");
@@ -170,7 +317,7 @@ size_t header_read(Input *input, Str head)
 {
     Arena *arena = &input->passing;
     Record *record = &input->record;
-    HeaderLine header = header_line_find(head, arena, record);
+    HeadLine header = find_header(head, arena, record);
     Str rows = str_slice(head, header.start, head.len);
     input->quotation.separator = header.separator;
     record_next(&rows, input->quotation, arena, record);
@@ -179,12 +326,12 @@ size_t header_read(Input *input, Str head)
                 MAX_COLUMNS);
     input->header_text = str_keep(&input->arena, record->text);
     for (size_t i = 0; i < record->cells.len; i++)
-        vec_push(&input->names, str_keep(&input->arena, header_line_name(record->cells.at[i])));
+        vec_push(&input->names, str_keep(&input->arena, header_name(record->cells.at[i])));
     refuse_numbers(input);
     if (!str_starts_with(input->header_text, "\"")) /* else it quotes all its text, as R does */
         input->quotation.width = input->names.len;
 
-    Sample sample = sample_rows(input, rows, arena, record);
+    FirstRows sample = sample_rows(input, rows, arena, record);
     if (sample.n_rows && sample.n_longer == sample.n_rows)
         add_unnamed_column(input, &sample);
     input->title_like_row =

@@ -31,7 +31,7 @@ typedef struct {
     const Rule *rule;      /* NULL: it is the cell from[0] */
     int from[MAX_SOURCES]; /* the file's own cells */
     int light;             /* the cell for the second row of a pair, or NO_COLUMN if the same */
-} Column;
+} InputColumn;
 
 struct Input {
     Source *source;
@@ -49,13 +49,13 @@ struct Input {
     bool title_like_row;      /* a line above the header has as many cells as it */
     Conventions conventions;
     const Dialect *dialect;
-    VEC(Column) columns;
+    VEC(InputColumn) columns;
     Arena arena;
     Arena passing; /* these two serve only to read the header */
     Record record;
 
     /* Set by the table. */
-    const Column **by_slot; /* for each of the table's columns; NULL if they are the file's own */
+    const InputColumn **by_slot; /* by the table's column; NULL if they are the file's own */
     uint64_t lines_numbered;
     size_t chunk_limit; /* in bytes; 0 for the usual size */
 
@@ -89,6 +89,10 @@ static inline size_t name_outline(Str name)
            N_OUTLINES;
 }
 
+/* header.c: the read_header of FORMAT_DELIMITED. */
+size_t header_read(Input *input, Str head);
+
+/* sniff.c: what kind of file it is. */
 void sniff_refuse_binary(const char *name, Str head); /* stops the program unless it is text */
 
 /* Also takes any title or comments above the first FASTA record off `lines`. */
