@@ -26,7 +26,7 @@ typedef struct {
     bool *large;             /* by bucket */
     DistanceCounts *tallies; /* by worker */
     Distances distances;
-} NeighbourSearch;
+} DistanceSearch;
 
 /* A bucket's distinct junctions. */
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
     uint32_t *numbers; /* by chain of the bucket: its junction's in `distinct` */
 } BucketJunctions;
 
-static BucketJunctions list_junctions(const NeighbourSearch *search, size_t bucket)
+static BucketJunctions list_junctions(const DistanceSearch *search, size_t bucket)
 {
     const uint32_t *starts = search->members.starts;
     BucketJunctions list = {&search->chains->kinds.at[search->buckets.kinds[bucket]],
@@ -70,7 +70,7 @@ static uint8_t *find_nearest(const BucketJunctions *list, size_t n_queries, unsi
 }
 
 /* Returns how many chains have none. */
-static size_t store_nearest(NeighbourSearch *search, const BucketJunctions *list,
+static size_t store_nearest(DistanceSearch *search, const BucketJunctions *list,
                             const uint8_t *nearest)
 {
     size_t n_far = 0;
@@ -98,7 +98,7 @@ static size_t draw_sample(Str *junctions, size_t count)
 
 static void measure_bucket(void *context, size_t number, size_t worker)
 {
-    NeighbourSearch *search = context;
+    DistanceSearch *search = context;
     if (search->members.starts[number + 1] - search->members.starts[number] == 1)
         return;
     BucketJunctions list = list_junctions(search, number);
@@ -120,7 +120,7 @@ static void measure_bucket(void *context, size_t number, size_t worker)
 
 static void measure_large_bucket(void *context, size_t number, size_t worker)
 {
-    NeighbourSearch *search = context;
+    DistanceSearch *search = context;
     if (!search->large[number])
         return;
     BucketJunctions list = list_junctions(search, number);
@@ -134,7 +134,7 @@ static void measure_large_bucket(void *context, size_t number, size_t worker)
     junctions_free(&list);
 }
 
-static double choose_threshold(const NeighbourSearch *search, Locus locus)
+static double choose_threshold(const DistanceSearch *search, Locus locus)
 {
     DistanceHistogram histogram = {0};
     for (size_t worker = 0; worker < thread_count(); worker++)
@@ -154,9 +154,9 @@ static double choose_threshold(const NeighbourSearch *search, Locus locus)
 
 Distances distances_measure(const Chains *chains, const Buckets *buckets, CloneSettings settings)
 {
-    NeighbourSearch *search =
-        &(NeighbourSearch){chains, settings, *buckets, chains_by_bucket(chains, buckets, NULL),
-                           .distances.nearest = xcalloc(chains->all.len, 1)};
+    DistanceSearch *search =
+        &(DistanceSearch){chains, settings, *buckets, chains_by_bucket(chains, buckets, NULL),
+                          .distances.nearest = xcalloc(chains->all.len, 1)};
     search->large = xcalloc(search->buckets.count, sizeof *search->large);
     search->tallies = xcalloc(thread_count(), sizeof *search->tallies);
     parallel_for(search->buckets.count, measure_bucket, search);
