@@ -1,3 +1,4 @@
+#include "io/table/columns.h"
 #include "reads/umi/molecules.h"
 
 static const char *by;
@@ -20,8 +21,9 @@ int main(int argc, char **argv)
 {
     Table *table = table_open(options_parse(&PROGRAM, argc, argv));
     use_germline(germline_paths);
-    if (!by && table_find(table, "sample_id") != NO_COLUMN)
-        by = "sample_id";
+    int sample = table_find_first(table, "sample_id|sample|repertoire_id");
+    if (!by && sample != NO_COLUMN)
+        by = table_name(table, sample).at;
     MoleculeSettings settings = {groups_within_subjects(table, by), (size_t)megabytes << 20,
                                  (uint64_t)min_count};
     MoleculeCounts counts = molecules_write(table, &settings);

@@ -98,6 +98,9 @@ molecules() {
     tsv 'sequence umi subject_id sample_id lane' 'ACGTACGT x1 Ann s1 '{1,2} 'ACGTACGT x1 Ann s2 1' 'ACGTACGT x1 Bob s1 1' >reads.tsv
     same "$(umiconsensus reads.tsv | columns subject_id,sample_id,consensus_count | sort)" "$(tsv 'Ann s1 2' 'Ann s2 1' 'Bob s1 1')"
     same "$(umiconsensus -b lane reads.tsv | columns subject_id,lane,consensus_count | sort)" "$(tsv 'Ann 1 2' 'Ann 2 1' 'Bob 1 1')"
+    for name in sample repertoire_id; do
+        same "$(sed "1s/sample_id/$name/" reads.tsv | umiconsensus | columns consensus_count | sort)" "$(tsv 1 1 2)"
+    done
 }
 
 @test "rows without a UMI pass through, and failed ones are left out" {
