@@ -163,7 +163,7 @@ static Crossover best_centre(const ScanPanel *panel, const ChimeraRead *read, Ge
 
 /* The member of a cluster that saves most mismatches at one end, if it beats `best`. The crossover
  * is placed to the base, by walking along the bases where only one of the two alleles is wrong. */
-static void try_members(const AlleleCluster *cluster, const Rearrangement *found,
+static void try_members(const NearAlleles *cluster, const Rearrangement *found,
                         const ChimeraRead *read, GeneEnd end, Crossover *best)
 {
     int core_end = cluster->members->core_end, shift = end == END_5 ? 0 : read->len - core_end;
@@ -205,7 +205,7 @@ Crossover KERNEL(find_crossover)(const Aligner *aligner, const Rearrangement *fo
     if (!lay_out(found, &read))
         return (Crossover){0};
     const ScanPanel *panel = &aligner->index.panels[v_locus(called)];
-    const AlleleCluster *clusters = aligner->index.v_clusters.at, *own = &clusters[called->cluster];
+    const NearAlleles *clusters = aligner->index.v_clusters.at, *own = &clusters[called->cluster];
     ChimeraPrior prior = fit == FIT_POOR               ? ALIGN.chimera.poor_fit
                          : called->allele->in_genotype ? ALIGN.chimera.genotype
                          : fit == FIT_GOOD             ? ALIGN.chimera.good_fit

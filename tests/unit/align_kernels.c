@@ -199,7 +199,7 @@ TEST(the_scan_counts_the_mismatches_of_every_centre_from_each_end)
     static char bases[COUNT][MAX_TARGET], letters[MAX_TARGET + READ_SLACK];
     Allele *alleles = xcalloc(COUNT, sizeof *alleles);
     static AlignTarget centres[COUNT];
-    AlleleCluster clusters[COUNT];
+    NearAlleles clusters[COUNT];
     Arena arena = {0};
     for (int i = 0; i < COUNT; i++) {
         alleles[i] = (Allele){.name = STR("x"),
@@ -209,7 +209,7 @@ TEST(the_scan_counts_the_mismatches_of_every_centre_from_each_end)
         alleles[i].gapped = alleles[i].bases;
         alleles[i].anchor = (int)alleles[i].bases.len - 3 - below(9);
         target_init(&centres[i], &alleles[i], 0, &arena);
-        clusters[i] = (AlleleCluster){&centres[i], 1};
+        clusters[i] = (NearAlleles){&centres[i], 1};
     }
     ScanPanel panel;
     ScanCounts counts = {0};

@@ -54,13 +54,13 @@ KERNEL_DECLARE(void, scan_centres,
 typedef struct {
     AlignPath path;
     BitPlanes projected;
-    const AlleleCluster *cluster; /* the first that had it */
-    int diagonal;                 /* of a straight path */
+    const NearAlleles *cluster; /* the first that had it */
+    int diagonal;               /* of a straight path */
     bool banded;
 } CoreFit;
 
 typedef struct {
-    const AlleleCluster *cluster;
+    const NearAlleles *cluster;
     CoreFit *fit;
 } FittedCluster;
 
