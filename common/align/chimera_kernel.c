@@ -142,6 +142,7 @@ static Crossover best_centre(const ScanPanel *panel, const ChimeraRead *read, Ge
         own[piece + 1] = (uint8_t)MIN(own[piece] + count_piece(read->wrong + at), UINT8_MAX);
     }
     uint8_t gains[MAX_CLUSTERS], best = 0;
+    Lanes tops = lanes_of(0);
     for (int lane = 0; lane < panel->n_parents; lane += LANES) {
         const uint8_t *row = scan_row(panel, scan, end, first) + lane;
         Lanes before = lanes_at(row), most = lanes_of(0);
@@ -149,12 +150,13 @@ static Crossover best_centre(const ScanPanel *panel, const ChimeraRead *read, Ge
             Lanes theirs = simde_mm256_sub_epi8(lanes_at(row += panel->width), before);
             most = simde_mm256_max_epu8(most, simde_mm256_subs_epu8(lanes_of(own[piece]), theirs));
         }
-        most &= lanes_first(panel->n_parents - lane);
-        simde_mm256_storeu_si256(gains + lane,
-                                 simde_mm256_subs_epu8(most, lanes_at(panel->handicap + lane)));
+        most = simde_mm256_subs_epu8(most, lanes_at(panel->handicap + lane)) &
+               lanes_first(panel->n_parents - lane);
+        simde_mm256_storeu_si256(gains + lane, most);
+        tops = simde_mm256_max_epu8(tops, most);
     }
-    for (int lane = 0; lane < ((panel->n_parents + LANES - 1) & -LANES); lane++)
-        best = MAX(best, gains[lane]);
+    for (int lane = 0; lane < LANES; lane++)
+        best = MAX(best, ((const uint8_t *)&tops)[lane]);
     if (!best)
         return (Crossover){0};
     const uint8_t *lane = memchr(gains, best, (size_t)panel->n_parents);

@@ -68,6 +68,7 @@ static const struct {
         int end_bases;
         /* Points lost at a mismatch, at an end and inside, beyond which gaps are tried (speed). */
         int rough_mismatch, rough_end, rough_inner;
+        float rough_rate; /* above this a mismatch costs no more than a match gains (speed) */
     } gap;
 
     /* What makes an allele a guide: chance gives one in 1% of random reads (speed). */
@@ -218,7 +219,8 @@ static const struct {
             .end_bases = 36,
             .rough_mismatch = 3,
             .rough_end = 9,
-            .rough_inner = 32},
+            .rough_inner = 32,
+            .rough_rate = 0.15f},
     .guide = {.sigmas = 4, .doubtful = 2, .whole = 5},
     .v = {.cluster_radius = 9,
           .cluster_margin = 2,

@@ -104,10 +104,12 @@ static inline MismatchCount count_differences(const BitPlanes *a, const BitPlane
 }
 
 /* Whether the block has an end or a stretch so poor that a gap or a clip may do better. */
-static inline bool is_rough(const EncodedRead *read, const AlignTarget *target, PathBlock block)
+static inline bool is_rough(const EncodedRead *read, const AlignTarget *target, PathBlock block,
+                            const BaseScores *scores)
 {
     block.start = MAX(block.start, -block.diagonal);
     block.end = MIN(block.end, read->len - block.diagonal);
+    int loss = scores->rate > ALIGN.gap.rough_rate ? -MISMATCH_POINTS : ALIGN.gap.rough_mismatch;
     int points = 0, peak = 0, next = block.start;
     for (int word = block.start / 64; 64 * word < block.end; word++) {
         uint64_t bits = compare_word(read, target, block.diagonal, word).wrong &
@@ -116,7 +118,7 @@ static inline bool is_rough(const EncodedRead *read, const AlignTarget *target, 
             int at = 64 * word + __builtin_ctzll(bits);
             points += MATCH_POINTS * (at - next);
             peak = MAX(peak, points);
-            points -= ALIGN.gap.rough_mismatch;
+            points -= loss;
             if (points <= -ALIGN.gap.rough_end || peak - points >= ALIGN.gap.rough_inner)
                 return true;
             next = at + 1;

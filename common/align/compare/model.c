@@ -9,7 +9,7 @@
 static float substitution_share(int from, int to)
 {
     const Targeting *site =
-        &targeting_table(LOCUS_ANY)[targeting_context((Str){BASE_LETTERS + from, 1}, 0)];
+        &targeting_table(LOCUS_ANY)[targeting_context((Str){&BASE_LETTERS[from], 1}, 0)];
     float plain = (from ^ to) == 2 ? 0.5f : 0.25f; /* half of all changes are transitions */
     return plain + ALIGN.targeting.substitution * (site->rate[to] / site->mutability - plain);
 }

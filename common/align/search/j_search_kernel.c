@@ -111,7 +111,7 @@ static void fit_cluster(const EncodedRead *read, const BaseScores *scores, JPlac
     int diagonal = placement.core - centre->core_start;
     PathBlock whole = {MAX(centre->core_start - ALIGN.j.rough_lead, 0), centre->end, diagonal};
     path_set_straight(path, whole);
-    if (is_rough(read, centre, whole)) {
+    if (is_rough(read, centre, whole, scores)) {
         KERNEL(align_banded)(read, centre, diagonal, diagonal, scores, ALIGN.gap.usual, band, path);
         path_settle_ends(path, centre, read);
     }

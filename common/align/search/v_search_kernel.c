@@ -86,14 +86,37 @@ static bool one_gap_fits(const VSearch *search, const AlignTarget *centre, int f
            (MIN(sum, 0) - least) * (search->scores->match_units - search->scores->mismatch_units) >
                cost &&
            !may_have_long_gap(search->read, centre, *path) &&
-           !is_rough(search->read, centre, path->blocks[0]) &&
-           !is_rough(search->read, centre, path->blocks[1]);
+           !is_rough(search->read, centre, path->blocks[0], search->scores) &&
+           !is_rough(search->read, centre, path->blocks[1], search->scores);
+}
+
+/* A primer spoils only the start, and then only FWR1 needs the band. True if that is so. */
+static bool only_start_is_rough(const VSearch *search, const AlignTarget *centre, int diagonal,
+                                AlignPath *path)
+{
+    PathBlock rest = {ALIGN.gap.end_bases, centre->core_end, diagonal};
+    if (rest.end <= IMGT_FWR1_END || rest.start + diagonal < 0 ||
+        lacks_cys(search->read, centre, diagonal) ||
+        is_rough(search->read, centre, rest, search->scores))
+        return false;
+    AlignTarget fwr1 = *centre;
+    fwr1.end = fwr1.core_end = IMGT_FWR1_END;
+    KERNEL(align_banded)
+    (search->read, &fwr1, diagonal, diagonal, search->scores, ALIGN.gap.usual, &search->room->band,
+     path);
+    if (!path->n_blocks || path_last(path)->end != fwr1.end ||
+        path_last(path)->diagonal != diagonal)
+        return false;
+    path->blocks[path->n_blocks - 1].end = centre->end;
+    path_settle_ends(path, centre, search->read);
+    return path->n_blocks && path->blocks[0].start < ALIGN.gap.end_bases;
 }
 
 static void align_with_gaps(VSearch *search, const AlignTarget *centre, int first, int last,
                             AlignPath *path)
 {
-    if (first != last && one_gap_fits(search, centre, first, last, path))
+    if (first == last ? only_start_is_rough(search, centre, first, path)
+                      : one_gap_fits(search, centre, first, last, path))
         return;
     int low = MIN(first, last), high = MAX(first, last);
     BandScratch *band = &search->room->band;
@@ -142,8 +165,9 @@ static CoreFit *fit_cluster(VSearch *search, const NearAlleles *cluster, int dia
 static CoreFit *fit_well(VSearch *search, const NearAlleles *cluster, int diagonal)
 {
     const AlignTarget *centre = cluster->members;
-    bool rough = lacks_cys(search->read, centre, diagonal) ||
-                 is_rough(search->read, centre, (PathBlock){0, centre->core_end, diagonal});
+    bool rough =
+        lacks_cys(search->read, centre, diagonal) ||
+        is_rough(search->read, centre, (PathBlock){0, centre->core_end, diagonal}, search->scores);
     return fit_cluster(search, cluster, diagonal, diagonal, rough);
 }
 

@@ -278,7 +278,8 @@ static char *put_fraction(char *out, double value)
     if (isnan(value))
         return put_empty(out, 1);
     int units = (int)(value * 10000 + 0.5);
-    memcpy(out, units >= 10000 ? "1\t" : "0.", 2);
+    out[0] = units >= 10000 ? '1' : '0';
+    out[1] = units >= 10000 ? '\t' : '.';
     out[2] = (char)('0' + units / 1000);
     memcpy(out + 3, DIGITS[units % 1000], 3);
     out[6] = '\t';
