@@ -46,7 +46,7 @@ typedef struct {
 /* Mutations may have changed the conserved codons that show the numbering; a germline has them. */
 static const char *problem_with(Str sequence, Str germline)
 {
-    if (sequence.len > MAX_COLUMNS)
+    if (sequence.len > MAX_ALIGNED_COLUMNS)
         return "the sequence has over 3000 columns";
     if (!imgt_gapped(sequence) && !(same_gaps(sequence, germline) && imgt_gapped(germline)))
         return "the sequence is not IMGT-gapped; pipe germlines through germset, and reads through "

@@ -9,7 +9,6 @@
 #include <math.h>
 
 enum { GENE_BITS = 14, FAMILY_BITS = 10, LOCUS_BITS = 8 };
-enum { V_BASES = 290 }; /* in a V region, to the end of FWR3 */
 
 double gene_model_error(double tested, double others)
 {
@@ -101,10 +100,10 @@ double row_expected_errors(const Row *row, ErrorColumns columns)
         row_bool(row, columns.inferred, &inferred);
     if (size != NO_COLUMN)
         row_integer(row, size, &reads);
-    double errors = inferred || reads > 1 ? 0 : V_BASES * ERROR_RATES.without_quality;
+    double errors = inferred || reads > 1 ? 0 : SELECTION.v_bases * ERROR_RATES.without_quality;
     if (columns.v_errors != NO_COLUMN)
         row_real(row, columns.v_errors, &errors);
-    return MAX(errors, V_BASES * ERROR_RATES.copying);
+    return MAX(errors, SELECTION.v_bases * ERROR_RATES.copying);
 }
 
 /* Reads differ in quality, so their errors are geometric in number, as their mutations are:
@@ -122,10 +121,9 @@ double prior_error_share(double expected_errors, int64_t mismatches)
     return (mutated * moments + u * m * last) / ((mutated * powers + u * last) * m);
 }
 
-/* Each estimate weighs by the inverse of its variance. The prior one may be off by its own size,
- * as libraries differ severalfold.  A prior
- * that the score far exceeds, as in reads of poor quality, is taken to be as far off as it seems.
- */
+/* Each estimate weighs by the inverse of its variance. The prior one may be off by its own size, as
+ * libraries differ severalfold. A prior that the score far exceeds, as in reads of poor quality, is
+ * taken to be as far off as it seems. */
 ErrorShare group_error_share(double prior, double score, double mutations)
 {
     double of_score = SELECTION.score_variance / mutations +

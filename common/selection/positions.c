@@ -123,6 +123,7 @@ static Count count_of(const CodonEvidence *evidence, const Neutral *neutral, siz
 static void check_model(const CodonEvidence *evidence, Neutral *neutral)
 {
     enum { MOST_STEPS = 20 };
+    const double growth = 1.25; /* the search's step: 12% in the standard error */
     for (int step = 0; step < MOST_STEPS; step++) {
         double excess = 0, codons = 0;
         for (size_t codon = 0; codon < V_CODONS; codon++) {
@@ -134,7 +135,7 @@ static void check_model(const CodonEvidence *evidence, Neutral *neutral)
         }
         if (excess <= sqrt(2 * codons))
             return;
-        neutral->model_variance *= 1.25;
+        neutral->model_variance *= growth;
     }
 }
 

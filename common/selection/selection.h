@@ -25,7 +25,7 @@
  *                           an edge of a lineage tree, against the parent
  *     selpdf    baseline/   each sequence's trial (x, n, p) in each region, and its posterior
  *     pdfconv   pooled/     each group's evidence, as sums that merge exactly, and both estimates
- *     pdftest   pooled/     differences between groups  (pairs.c)
+ *     pdftest   pooled/     differences between groups (pairs.c)
  *     selsites  positions.h a strength for each codon, shrunk toward its region's
  *     shmsim    simulate.h  sequences with a known sigma */
 #ifndef IGSIEVE_SELECTION_SELECTION_H
@@ -77,6 +77,7 @@ static const struct {
     /* READ ERRORS. The prior for a row's true mutations: none, or else a geometric number. These
      * are round figures for blood, where about half of B cells are naive. */
     double unmutated_share, mean_mutations;
+    double v_bases; /* that can be misread: a usual V region's, to the end of FWR3 */
     /* The standard error that is left, however many the mutations, in a share of errors that is
      * judged by hot spots. Real repertoires with few errors come out within two of it of 0. */
     double hot_spot_misfit;
@@ -110,6 +111,7 @@ static const struct {
                .misfit_deviations = 2,
                .unmutated_share = 0.5,
                .mean_mutations = 15,
+               .v_bases = 290,
                .hot_spot_misfit = 0.15,
                .score_per_mutation = 0.006,
                .sigma_of_errors = 0.3,

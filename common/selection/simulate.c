@@ -10,10 +10,11 @@ enum { SITES_PER_BLOCK = 16, BATCH_COPIES = 256 };
 
 /* A sequence and its weights. Sites are its letters other than gaps. */
 typedef struct {
-    char letters[MAX_COLUMNS + 2];
-    uint8_t bases[2 + MAX_COLUMNS + 2]; /* the sites' codes, between unknown ones */
-    BaseRates changes[MAX_COLUMNS];
-    double site_sums[MAX_COLUMNS + SITES_PER_BLOCK], block_sums[MAX_COLUMNS / SITES_PER_BLOCK + 1];
+    char letters[MAX_ALIGNED_COLUMNS + 2];
+    uint8_t bases[2 + MAX_ALIGNED_COLUMNS + 2]; /* the sites' codes, between unknown ones */
+    BaseRates changes[MAX_ALIGNED_COLUMNS];
+    double site_sums[MAX_ALIGNED_COLUMNS + SITES_PER_BLOCK],
+        block_sums[MAX_ALIGNED_COLUMNS / SITES_PER_BLOCK + 1];
 } MutableSequence;
 
 /* Some of one founder's copies. */
@@ -47,11 +48,11 @@ typedef struct CopyMaker {
     const ChangeRates *rates;
     bool started, out_of_frame;
     size_t n_columns, n_sites, cdr3_end;
-    uint16_t column_of[MAX_COLUMNS];
-    uint8_t germline_bases[2 + MAX_COLUMNS + 2];
-    BaseRates germline_changes[MAX_COLUMNS];
+    uint16_t column_of[MAX_ALIGNED_COLUMNS];
+    uint8_t germline_bases[2 + MAX_ALIGNED_COLUMNS + 2];
+    BaseRates germline_changes[MAX_ALIGNED_COLUMNS];
     MutableSequence founder, current;
-    uint32_t codon_counts[MAX_COLUMNS / 3][NO_CODON + 1];
+    uint32_t codon_counts[MAX_ALIGNED_COLUMNS / 3][NO_CODON + 1];
 } CopyMaker;
 
 static size_t blocks_of(size_t sites)
@@ -142,7 +143,7 @@ static void predict_germline(CopyMaker *maker, Str germline)
 {
     const ChangeRates *rates = maker->rates;
     bool wide = !rates->model->fivemers;
-    ShmSite sites[MAX_COLUMNS];
+    ShmSite sites[MAX_ALIGNED_COLUMNS];
     maker->n_sites = shm_sites_of_sequence(germline, true, sites);
     memset(maker->germline_bases, BASE_OTHER, 2 + maker->n_sites + 2);
     for (size_t i = 0; i < maker->n_sites; i++) {

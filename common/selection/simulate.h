@@ -10,9 +10,9 @@
 #include "selection/counts/regions.h"
 
 typedef struct {
-    Str sequence;    /* IMGT-gapped, of at most MAX_COLUMNS; if empty, it gets one empty row */
-    Str germline;    /* gives the wider context, if it has the same gaps */
-    Str name, cells; /* the second start each of its rows */
+    Str sequence; /* IMGT-gapped, of at most MAX_ALIGNED_COLUMNS; if empty, it gets one empty row */
+    Str germline; /* gives the wider context, if it has the same gaps */
+    Str name, cells;        /* the second start each of its rows */
     size_t junction_length; /* 0 if unknown: CDR3 then runs to the end */
     Locus locus;
     bool out_of_frame; /* then nothing is selected, not even against stop codons */

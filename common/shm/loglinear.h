@@ -24,9 +24,9 @@ typedef struct {
 
 TermLayout term_layout(void);
 
-/* Fills per_site terms. Returns the code of the central 15-mer, or NO_WORD. */
+/* Fills per_site terms. Returns the code of the central 15-mer, or UNKNOWN_15MER. */
 enum { WORD_FLANK = 7 };
-#define NO_WORD UINT32_MAX
+#define UNKNOWN_15MER UINT32_MAX
 uint32_t site_terms(const ShmSite *site, uint16_t *terms);
 
 /* For each of a site's sequence_per_site terms, the bases of its word, as bits 1 << place in the

@@ -180,7 +180,7 @@ uint32_t site_terms(const ShmSite *site, uint16_t *terms)
         fill_terms((PackedContext){forward.bases}, (PackedContext){oriented.bases},
                    site->imgt_position, terms);
     enum { SPAN = 2 * WORD_FLANK + 1 };
-    return bits_at(forward.unknown, -WORD_FLANK, SPAN) ? NO_WORD
+    return bits_at(forward.unknown, -WORD_FLANK, SPAN) ? UNKNOWN_15MER
                                                        : bits_at(forward.bases, -WORD_FLANK, SPAN);
 }
 

@@ -53,10 +53,10 @@ typedef struct {
     size_t width;              /* whole codons */
     size_t shared;             /* of those, the columns that both sequences reach */
     size_t cdr3_end;
-} ReadColumns;
+} ComparedColumns;
 
 /* n_regions stands for none. */
-static inline size_t region_of(const ReadColumns *layout, size_t column)
+static inline size_t region_of(const ComparedColumns *layout, size_t column)
 {
     const MutationCounter *counter = layout->counter;
     size_t region = region_at(counter->regions, column, layout->cdr3_end);
@@ -67,7 +67,7 @@ static inline size_t region_of(const ReadColumns *layout, size_t column)
 }
 
 /* A column up to which the region stays that of `column`. */
-static size_t stretch_end(const ReadColumns *layout, size_t column)
+static size_t stretch_end(const ComparedColumns *layout, size_t column)
 {
     const Regions *regions = layout->counter->regions;
     if (layout->counter->settings.strand_bias)
@@ -92,7 +92,7 @@ static size_t junction_columns(Aligned pair)
 }
 
 /* Each changed base is judged alone, in the parent's codon. */
-static void observe(const ReadColumns *layout, ReadCounts *counting)
+static void observe(const ComparedColumns *layout, ReadCounts *counting)
 {
     size_t n_regions = layout->counter->n_regions;
     const Ancestor *ancestor = layout->ancestor;
@@ -132,7 +132,7 @@ static inline uint8_t is_read(char letter)
     return (letter != 'N') & (letter != '.') & (letter != '-');
 }
 
-static void count_positions(const ReadColumns *layout, ReadCounts *counting)
+static void count_positions(const ComparedColumns *layout, ReadCounts *counting)
 {
     counting->positions = 0;
     /* As in SHazaM, FWR4 ends with its last whole codon. */
@@ -150,7 +150,7 @@ static void count_positions(const ReadColumns *layout, ReadCounts *counting)
 }
 
 /* Marks the columns where the read has no base to show a mutation. */
-static void mark_unread(const ReadColumns *layout, const ColumnBlock *blocks, uint64_t *unread)
+static void mark_unread(const ComparedColumns *layout, const ColumnBlock *blocks, uint64_t *unread)
 {
     for (size_t block = 0; block < blocks_for(layout->width); block++) {
         size_t start = block * BLOCK_COLUMNS;
@@ -161,7 +161,7 @@ static void mark_unread(const ReadColumns *layout, const ColumnBlock *blocks, ui
     }
 }
 
-static void list_stretches(const ReadColumns *layout, RegionStretch *stretches)
+static void list_stretches(const ComparedColumns *layout, RegionStretch *stretches)
 {
     for (size_t column = 0; column < layout->width; column = stretches++->end)
         *stretches = (RegionStretch){(uint16_t)stretch_end(layout, column),
@@ -184,7 +184,7 @@ static Shares share_out(const Expected *sums, size_t n_regions, Arena *arena)
 }
 
 /* Most reads share their germline and their coverage with an earlier one, so answers are kept. */
-static Shares *expect(const ReadColumns *layout, size_t model, ReadCounts *counting)
+static Shares *expect(const ComparedColumns *layout, size_t model, ReadCounts *counting)
 {
     size_t n_regions = layout->counter->n_regions;
     if (counting->by_coverage.len > MAX_KEPT_SHARES / n_regions + MIN_KEPT) {
@@ -223,7 +223,7 @@ static Str padded_to(Str letters, size_t width, Buf *room)
     return buf_view(room);
 }
 
-static const char *lay_out(ReadColumns *layout, ReadCounts *counting, Aligned pair)
+static const char *lay_out(ComparedColumns *layout, ReadCounts *counting, Aligned pair)
 {
     const Regions *regions = layout->counter->regions;
     layout->width = regions->fixed_columns;
@@ -232,7 +232,7 @@ static const char *lay_out(ReadColumns *layout, ReadCounts *counting, Aligned pa
             return "no junction, which full-length regions need";
         if (pair.read.len != pair.parent.len)
             return "read and germline differ in length; pipe the table through vdjalign";
-        if (pair.read.len > MAX_COLUMNS)
+        if (pair.read.len > MAX_ALIGNED_COLUMNS)
             return "the alignment has over 3000 columns";
         layout->width = (pair.read.len + 2) / 3 * 3;
         layout->cdr3_end = cdr3_end_of(pair.read, pair.junction_length);
@@ -260,7 +260,7 @@ static Aligned in_imgt_columns(Aligned pair, ReadCounts *counting)
 const char *count_mutations(const MutationCounter *counter, ReadCounts *counting, Aligned pair)
 {
     pair = in_imgt_columns(pair, counting);
-    ReadColumns layout = {counter, &counter->expectations[pair.model]};
+    ComparedColumns layout = {counter, &counter->expectations[pair.model]};
     const char *problem = lay_out(&layout, counting, pair);
     size_t compared = MIN(MIN(pair.read.len, pair.parent.len), MAX(layout.width, IMGT_FWR3_END));
     KERNEL_CALL(compare_columns)(pair.read.at, pair.parent.at, compared, counting->blocks);

@@ -6,7 +6,7 @@
 #include "selection/counts/expected.h"
 #include "seq/gapped.h"
 
-enum { MAX_BLOCKS = MAX_COLUMNS / BLOCK_COLUMNS + 1 };
+enum { MAX_BLOCKS = MAX_ALIGNED_COLUMNS / BLOCK_COLUMNS + 1 };
 
 typedef struct {
     const char *classes, *model; /* as for effects_init() and rates_open() */
@@ -53,7 +53,7 @@ typedef struct {
     Arena kept; /* what it holds lasts as long as `shares` */
     /* The rest is the counter's. */
     ColumnBlock blocks[MAX_BLOCKS];
-    RegionStretch stretches[MAX_COLUMNS];
+    RegionStretch stretches[MAX_ALIGNED_COLUMNS];
     Expected sums[MAX_REGIONS + 1];
     Buf uninserted[2], padded[2]; /* for the germline and the parent */
     Dict coverages;

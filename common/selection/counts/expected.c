@@ -240,7 +240,7 @@ static inline void sum_heat(Ancestor *ancestor, size_t column, Weights weights, 
 static void average_heat(Ancestor *ancestor)
 {
     float gap = 0, columns = 0;
-    for (size_t kind = 0; kind < N_KINDS; kind++) {
+    for (size_t kind = 0; kind < MUTATION_KINDS; kind++) {
         HeatSums sums = ancestor->heat_sums[kind];
         float mean = sums[SUM_OF_COLUMNS] > 0 && sums[SUM_OF_WEIGHT] > 0
                          ? sums[SUM_OF_WEIGHTED_HEAT] / sums[SUM_OF_WEIGHT]
@@ -257,7 +257,7 @@ static void expect_of_germline(const Expectation *expectation, AncestorCache *ca
 {
     static const struct CodonRates NOTHING = {.scales = {1, 1, 1}};
     Str letters = germline->letters;
-    uint8_t padded[SHM_FLANK + MAX_COLUMNS + SHM_FLANK], *bases = padded + SHM_FLANK;
+    uint8_t padded[SHM_FLANK + MAX_ALIGNED_COLUMNS + SHM_FLANK], *bases = padded + SHM_FLANK;
     size_t count = 0;
     for (size_t column = 0; column < letters.len; column++) {
         bases[count] = (uint8_t)base_code(letters.at[column]);

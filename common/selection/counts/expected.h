@@ -38,14 +38,14 @@ typedef struct {
 } Expected;
 
 /* The kinds of mutation that selection tells apart. */
-enum { KIND_FWR_REPLACEMENT, KIND_CDR_REPLACEMENT, KIND_SILENT, N_KINDS };
+enum { FWR_REPLACEMENT, CDR_REPLACEMENT, ANY_SILENT, MUTATION_KINDS };
 
 /* Without a branch, which no processor could foresee. */
 static inline size_t kind_of(size_t column, Effect effect)
 {
     size_t in_cdr = (column - IMGT_FWR1_END < IMGT_CDR1_END - IMGT_FWR1_END) |
                     (column - IMGT_FWR2_END < IMGT_CDR2_END - IMGT_FWR2_END);
-    return MAX(in_cdr, (size_t)(effect == EFFECT_SILENT) * KIND_SILENT);
+    return MAX(in_cdr, (size_t)(effect == EFFECT_SILENT) * ANY_SILENT);
 }
 
 /* Over the columns where a kind of mutation can happen. */
@@ -60,11 +60,11 @@ typedef struct {
     ColumnFacts *columns;
     float *scales;    /* by column; see rates.h */
     Expected *before; /* the sum over the columns before each one, and then over all */
-    HeatSums heat_sums[N_KINDS];
+    HeatSums heat_sums[MUTATION_KINDS];
     /* The mean heat of each kind's mutations, and 1 / how far below that read errors fall. So a
      * mismatch's error score, (mutation_heat - its heat) x per_heat_gap, averages 1 for a read
      * error and 0 for a mutation, however that was selected. */
-    int mutation_heat[N_KINDS];
+    int mutation_heat[MUTATION_KINDS];
     double per_heat_gap;
 } Ancestor;
 
@@ -84,8 +84,8 @@ typedef struct {
 
 void ancestor_cache_free(AncestorCache *cache);
 
-/* Both sequences are the same whole codons, at most MAX_COLUMNS, and may be the same text. The
- * result lasts until the next call. */
+/* Both sequences are the same whole codons, at most MAX_ALIGNED_COLUMNS, and may be the same text.
+ * The result lasts until the next call. */
 const Ancestor *ancestor_of(const Expectation *expectation, AncestorCache *cache, Str germline,
                             Str parent);
 
@@ -94,7 +94,7 @@ typedef struct {
     uint16_t end, region;
 } RegionStretch;
 
-/* Adds to each region's sum what is expected of one read . `unread` has a bit for each
+/* Adds to each region's sum what is expected of one read. `unread` has a bit for each
  * column where the read could show no mutation, and such a codon weighs nothing. For a 5-mer model
  * the column is also unknown as context, as in SHazaM; a wider model reads the ancestor there. */
 void expect_regions(const Expectation *expectation, const Ancestor *ancestor,

@@ -31,7 +31,7 @@ static const char *add_stretch(Regions *regions, Str name, int64_t start, int64_
     }
     if (!plain)
         return "a region's name is 1 to 64 letters, digits and underscores";
-    if (start < 1 || end < start || end > MAX_COLUMNS)
+    if (start < 1 || end < start || end > MAX_ALIGNED_COLUMNS)
         return "a region needs a start and an end, with 1 <= start <= end <= 3000";
     uint32_t region = dict_add(&regions->names, (Str){lower, name.len});
     if (region == MAX_REGIONS)
@@ -57,7 +57,7 @@ static void add_scheme(Regions *regions, Str order, Str parts)
     regions->full_length = str_next(&parts, ' ', &name);
     if (regions->full_length) {
         regions->cdr3 = (uint16_t)dict_find(&regions->names, name);
-        add_stretch(regions, parts, IMGT_FWR3_END + 1, MAX_COLUMNS);
+        add_stretch(regions, parts, IMGT_FWR3_END + 1, MAX_ALIGNED_COLUMNS);
         regions->fixed_columns = IMGT_FWR3_END;
     }
 }
@@ -128,15 +128,15 @@ static const char *add_definition(Regions *regions, const char *definition)
 Regions *regions_open(const char *definition)
 {
     Regions *regions = xcalloc(1, sizeof *regions);
-    for (size_t column = 0; column < MAX_COLUMNS; column++)
+    for (size_t column = 0; column < MAX_ALIGNED_COLUMNS; column++)
         regions->of_column[column] = UNASSIGNED;
     const char *problem = add_definition(regions, definition);
     if (problem)
         fail_usage("--regions %s: %s", definition, problem);
-    for (size_t column = 0; column < MAX_COLUMNS; column++)
+    for (size_t column = 0; column < MAX_ALIGNED_COLUMNS; column++)
         if (regions->of_column[column] == UNASSIGNED)
             regions->of_column[column] = (uint16_t)regions->names.keys.len;
-    for (size_t column = MAX_COLUMNS, end = column; column-- > 0;) {
+    for (size_t column = MAX_ALIGNED_COLUMNS, end = column; column-- > 0;) {
         regions->stretch_end[column] = (uint16_t)end;
         if (column > 0 && regions->of_column[column - 1] != regions->of_column[column])
             end = column;

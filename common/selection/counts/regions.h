@@ -4,14 +4,14 @@
 
 #include "base/dict.h"
 
-enum { MAX_COLUMNS = 3000, MAX_REGIONS = 1000 };
+enum { MAX_ALIGNED_COLUMNS = 3000, MAX_REGIONS = 1000 };
 
 typedef struct {
     Dict names;           /* in lower case. The number names.keys.len stands for no region */
     size_t fixed_columns; /* whole codons */
-    uint16_t of_column[MAX_COLUMNS];   /* past the fixed columns, FWR4 or none */
-    uint16_t stretch_end[MAX_COLUMNS]; /* the next column at which of_column changes */
-    bool full_length;                  /* CDR3 and FWR4 follow the fixed columns */
+    uint16_t of_column[MAX_ALIGNED_COLUMNS];   /* past the fixed columns, FWR4 or none */
+    uint16_t stretch_end[MAX_ALIGNED_COLUMNS]; /* the next column at which of_column changes */
+    bool full_length;                          /* CDR3 and FWR4 follow the fixed columns */
     uint16_t cdr3;
 } Regions;
 

@@ -191,7 +191,7 @@ bool write_group_summary(const SelectionGroup *group, bool equal, Buf *out)
     cell_digits(out, pooled.model_error, ALLOWANCE_DIGITS);
     cell_digits(out, pooled.read_errors, ALLOWANCE_DIGITS);
     end_row(out);
-    return pooled.read_errors > 0.5;
+    return pooled.read_errors > 0.5; /* most */
 }
 
 void write_group_grid(const SelectionGroup *group, bool equal, Buf *out)

@@ -314,7 +314,7 @@ LogLinear *loglinear_fit(const TrainingSet *set, const ShmRate *fivemers, int wi
                 in_sequence[row] = in_all[row];
         }
         Str key = {(const char *)&word, sizeof word};
-        fit.words[row] = word == NO_WORD ? DICT_ABSENT : dict_add(&model->words, key);
+        fit.words[row] = word == UNKNOWN_15MER ? DICT_ABSENT : dict_add(&model->words, key);
         model->uses_position |= site->imgt_position != 0;
     }
     model->corrections = xcalloc(model->words.keys.len + 1, sizeof(Four));
