@@ -68,7 +68,10 @@ refined() {
         refined cdr3.tsv | columns sequence >found.txt
         holds "$(wc -l <found.txt) >= 14"
         while read -r gene; do grep -q "$gene" true.txt; done <found.txt
+        cat found.txt >>all.txt
+        grep -xFf true.txt found.txt >>whole.txt
     done
+    holds "$(wc -l <all.txt) >= 100 && $(wc -l <whole.txt) >= 46"
 }
 
 @test "wrong, absent and missing candidates make no difference, nor do threads and order" {
@@ -97,6 +100,19 @@ refined() {
 @test "a gene joined backwards is not a second gene" {
     simulate 4000 "$GENE_A:20 $(rev <<<"$GENE_A" | tr ACGT TGCA):1" >cdr3.tsv
     same "$(drefine -q --de-novo cdr3.tsv | columns sequence)" "$GENE_A"
+}
+
+@test "a variant a twentieth as common as its gene is taken for a mutant, though it is a candidate" {
+    simulate 4000 "$GENE_A:20 $ALLELE:1" >cdr3.tsv
+    same "$(tsv sequence "$GENE_A" "$ALLELE" | drefine -q cdr3.tsv | columns sequence)" "$GENE_A"
+}
+
+@test "a stretch that keeps its distance from the CDR3's end is not a D gene" {
+    simulate 2500 "$GENE_A:1" | awk -v piece="$GENE_C" 'NR > 1 && NR % 4 == 0 {
+            $0 = substr($0, 1, 25) piece
+            for (i = 1; i <= 4; i++) $0 = $0 substr("ACGT", int(NR / 4 ^ i) % 4 + 1, 1)
+        } 1' >cdr3.tsv
+    same "$(tsv sequence "$GENE_A" "$GENE_C" | drefine -q cdr3.tsv | columns sequence)" "$GENE_A"
 }
 
 @test "a large clone is not a gene" {

@@ -13,8 +13,8 @@ refined() {
     need_shared
     local cdr3s=$SHARED/data/dgenes/$1.fa.gz
     [[ $1 == sim_* ]] || { cdr3consensus "$cdr3s" >cdr3.tsv && cdr3s=cdr3.tsv; }
-    mining_d "$cdr3s" | drefine -q "$cdr3s" >"$1"
-    score "$1" "$2"
+    mining_d "$cdr3s" | drefine -q "$cdr3s" >genes.tsv
+    score genes.tsv "$2"
 }
 
 @test "the pipe finds MINING-D's genes less one, and no more false ones" {
@@ -61,6 +61,11 @@ SETS
 @test "drefine on human IgM and IgD" {
     refined human_igh_igmd_hc3 germline/human_ighd.fa
     holds "$genes >= 22 && $fraction >= 0.95 && $wrong == 0"
+    # The scorer forgives three bases at an end.
+    airrcat --no-header -c sequence "$SHARED/data/dgenes/germline/human_ighd.fa" >true.txt
+    holds "$(columns sequence genes.tsv | while read -r gene; do grep -q "$gene" true.txt || echo; done | wc -l) <= 1"
+    refined more/human_igh_igmd_hc5 germline/human_ighd.fa
+    holds "$genes >= 22 && $wrong == 0"
 }
 
 @test "drefine keeps 95% of the genes' length on half as many IgM and IgD CDR3s" {
@@ -78,6 +83,26 @@ SETS
 @test "drefine on human switched memory" {
     refined human_igh_switched_at germline/human_ighd.fa
     holds "$genes >= 18 && $wrong == 0"
+    refined more/human_igh_switched_iz germline/human_ighd.fa
+    holds "$genes >= 18 && $wrong == 0"
+}
+
+@test "drefine leaves out bases that could be mutants, in small sets of switched memory" {
+    need_shared
+    cdr3consensus "$SHARED/data/dgenes/human_igh_switched_at.fa.gz" >all.tsv
+    for part in 0 1 2; do
+        awk -v part="$part" 'NR == 1 || NR % 6 == part' all.tsv >cdr3.tsv
+        mining_d cdr3.tsv | drefine -q cdr3.tsv >genes.tsv
+        score genes.tsv germline/human_ighd.fa
+        holds "$genes >= 14 && $wrong == 0"
+    done
+}
+
+@test "drefine finds no gene in real light chains" {
+    need_shared
+    vdjalign -q "$SHARED/data/cells/human_paired.fasta.gz" | by_name 'v("locus") ~ /IG[KL]/ { print v("junction") }' |
+        sed '1i junction' >cdr3.tsv
+    same "$(drefine -q --de-novo cdr3.tsv | wc -l)" 1
 }
 
 @test "drefine on human TRB" {

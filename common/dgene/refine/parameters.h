@@ -117,7 +117,7 @@ static const struct {
     .long_seed_depth = 400,    /* and 4% of the long ones */
 
     /* What a gene must add to the log-likelihood, beyond the cost of its bases. */
-    .gene_penalty = 8,      /* nats */
+    .gene_penalty = 8,      /* nats; at 0 small sets give false genes, at 12 they lose 1% */
     .per_own_cdr3 = 1,      /* nats for each of its CDR3s */
     .per_any_cdr3 = 0.0005, /* nats for each CDR3 of the sample */
     .per_heir_cdr3 = 0.02,  /* nats for each CDR3 of the gene that would take its own */
