@@ -1,5 +1,4 @@
 #include "dgene/assign/assign.h"
-#include "dgene/cdr3/cdr3s.h"
 #include "germline/row_locus.h"
 #include "io/table/rows.h"
 #include "seq/bases.h"

@@ -1,8 +1,4 @@
-#include "base/report.h"
 #include "dgene/assign/assign.h"
-#include "dgene/cdr3/cdr3s.h"
-#include "germline/row_locus.h"
-#include "io/stream/output.h"
 #include "io/table/rows.h"
 
 static TextList germline_paths;
@@ -53,42 +49,6 @@ static void release(void *context, void *worker)
     classification_free(worker);
 }
 
-static void write_novel(Table *table, int column, const Germline *set)
-{
-    LocusColumns locus_columns = find_locus_columns(table);
-    Output *output = output_open();
-    Buf *out = output_text(output), name = {0};
-    buf_text(out, "allele\tlocus\tsegment\tparent\tsequence\n");
-    Classification found = {0};
-    Dict written = {0};
-    for (const Row *row; (row = table_next(table));) {
-        Locus locus = row_locus(row, locus_columns);
-        if (!locus_has_d(locus))
-            locus = (Locus[]){LOCUS_IGH, LOCUS_TRB, LOCUS_TRD}[default_locus];
-        AlleleList known = germline_select(set, 'D', locus);
-        Str gene = candidate_of_row(row, column), sequence;
-        if (known.len == 0)
-            row_fail(row, "the set has no %s genes; check -g and --locus", locus_name(locus));
-        if (gene.len == 0)
-            continue;
-        classify_gene(gene, known, &found);
-        size_t before = written.keys.len;
-        if (!novel_d_allele(gene, &found, locus, &name, &sequence) ||
-            dict_add(&written, buf_view(&name)) < before)
-            continue;
-        cell_str(out, buf_view(&name));
-        buf_printf(out, "%s\tD\t", locus_name(locus));
-        cell_str(out, found.gene_class == CLASS_NOVEL_GENE ? STR("") : found.first->call);
-        cell_str(out, sequence);
-        end_row(out);
-    }
-    output_close(output);
-    report_count("novel_d", NO_GROUP, written.keys.len);
-    classification_free(&found);
-    dict_free(&written);
-    buf_free(&name);
-}
-
 int main(int argc, char **argv)
 {
     Table *table = table_open(options_parse(&PROGRAM, argc, argv));
@@ -97,7 +57,8 @@ int main(int argc, char **argv)
     Germline *set =
         novel ? germline_load(germline_paths, "D") : known_genes_load(germline_paths, &job.known);
     if (novel) {
-        write_novel(table, job.sequence, set);
+        write_novel_d(table, job.sequence, set,
+                      (Locus[]){LOCUS_IGH, LOCUS_TRB, LOCUS_TRD}[default_locus]);
     } else {
         table_limit_chunks(table, 4096); /* a short row is aligned with every known gene */
         rows_extend(

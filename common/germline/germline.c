@@ -23,7 +23,7 @@ typedef struct {
     size_t file;  /* 1-based: the last that gave its sequence */
     bool added;   /* that file holds novel alleles only */
     bool carried; /* a genotype table does not rule it out */
-} Entry;
+} NameEntry;
 
 /* What the files say of one segment of one locus. */
 typedef struct {
@@ -37,8 +37,8 @@ typedef struct {
 typedef struct {
     Germline *set;
     Dict names;
-    Dict parents;       /* of novel alleles */
-    VEC(Entry) entries; /* by the names' numbers */
+    Dict parents;           /* of novel alleles */
+    VEC(NameEntry) entries; /* by the names' numbers */
     Cover covers[N_LOCI + 1][N_SEGMENTS];
     size_t files;
     bool named;       /* -g names set->species, rather than leaving it to be found */
@@ -52,11 +52,11 @@ static Cover *cover_of(Loader *loader, Locus locus, char segment)
     return &loader->covers[locus][segment_number(segment)];
 }
 
-static Entry *entry_for(Loader *loader, Str name)
+static NameEntry *entry_for(Loader *loader, Str name)
 {
     uint32_t number = dict_add(&loader->names, name);
     if (number == loader->entries.len)
-        vec_push(&loader->entries, (Entry){0});
+        vec_push(&loader->entries, (NameEntry){0});
     return &loader->entries.at[number];
 }
 
@@ -90,7 +90,7 @@ static bool only_adds(const RecordFile *file)
     return !file->genotype;
 }
 
-static void keep_other_names(Loader *loader, Entry *entry, const AlleleRecord *record)
+static void keep_other_names(Loader *loader, NameEntry *entry, const AlleleRecord *record)
 {
     if (record->asc_name.len)
         entry->asc_name = str_keep(&loader->set->text, record->asc_name);
@@ -105,7 +105,7 @@ static const char *add_sequence(Loader *loader, const AlleleRecord *record, cons
     if (curated->fault)
         return curated->fault;
     Allele allele = curated->allele;
-    Entry *entry = entry_for(loader, record->name);
+    NameEntry *entry = entry_for(loader, record->name);
     /* IMGT repeats a name for each strain, and for each exon of a C gene. Subjects may each know
      * more or less of an allele's ends. */
     if (entry->file == loader->files) {
@@ -145,7 +145,7 @@ static void add_verdicts(Loader *loader, const RecordFile *file)
         const AlleleRecord *record = &file->records.at[i];
         size_t before = seen.keys.len;
         repeated |= dict_add(&seen, record->name) < before;
-        Entry *entry = entry_for(loader, record->name);
+        NameEntry *entry = entry_for(loader, record->name);
         entry->carried |= !record->rejected;
         if (entry->file) {
             cover_of(loader, entry->allele.locus, entry->allele.segment)->genotype = loader->files;
@@ -198,7 +198,7 @@ static void add_file(Loader *loader, const char *name, Str bytes)
             continue;
         }
         usable++;
-        Entry *entry = entry_for(loader, record->name);
+        NameEntry *entry = entry_for(loader, record->name);
         keep_other_names(loader, entry, record);
         if (!refers && !added) {
             Cover *cover = cover_of(loader, entry->allele.locus, entry->allele.segment);
@@ -292,8 +292,8 @@ static Species nearest_species(const Loader *loader)
     VEC(Str) genes = {0};
     Str stated = {0};
     for (int any = 0; any < 2 && genes.len == 0; any++) {
-        for (const Entry *at = loader->entries.at, *end = at + loader->entries.len; at < end;
-             at++) {
+        for (size_t i = 0; i < loader->entries.len; i++) {
+            const NameEntry *at = &loader->entries.at[i];
             if (!at->file || !(any || at->allele.segment == 'V'))
                 continue;
             stated = genes.len == 0 || str_equal(stated, at->species) ? at->species : STR("");
@@ -394,7 +394,7 @@ static void add_built_in(Loader *loader, const char *needed)
         const Cover *cover = cover_of(loader, record->locus, record->segment);
         if (!cover->wanted)
             continue;
-        Entry *entry = entry_for(loader, record->name);
+        NameEntry *entry = entry_for(loader, record->name);
         if (entry->file)
             continue;
         used = true;
@@ -421,7 +421,7 @@ static void add_alias(Allele *allele, Str *aliases, Str alias, Arena *arena)
         aliases[allele->n_aliases++] = str_keep(arena, alias);
 }
 
-static void complete_names(Entry *entry, Arena *arena)
+static void complete_names(NameEntry *entry, Arena *arena)
 {
     Allele *allele = &entry->allele;
     allele->gene = str_keep(arena, allele_gene(allele->name));
@@ -454,18 +454,18 @@ static bool carried_otherwise(const Loader *loader, const Allele *allele)
 /* A carried D or J allele that even the built-in set lacks should not cost the reads its gene. */
 static void keep_gene(Loader *loader, Str gene)
 {
-    Entry *entries = loader->entries.at, *end = entries + loader->entries.len;
-    for (const Entry *at = entries; at < end; at++)
+    NameEntry *entries = loader->entries.at, *end = entries + loader->entries.len;
+    for (const NameEntry *at = entries; at < end; at++)
         if (at->file && at->carried && str_equal(allele_gene(at->allele.name), gene))
             return;
-    for (Entry *at = entries; at < end; at++)
+    for (NameEntry *at = entries; at < end; at++)
         at->carried |= at->allele.filler && str_equal(at->allele.call, gene);
 }
 
 static void keep_genes_without_sequence(Loader *loader)
 {
     for (size_t i = 0; i < loader->entries.len; i++) {
-        const Entry *entry = &loader->entries.at[i];
+        const NameEntry *entry = &loader->entries.at[i];
         Str name = loader->names.keys.at[i];
         if (entry->carried && !entry->file && allele_segment(name) != 'V')
             keep_gene(loader, allele_gene(name));
@@ -479,7 +479,7 @@ static Germline *finish(Loader *loader, const char *needed)
     add_built_in(loader, loader->named && !*needed ? "VDJ" : needed);
     keep_genes_without_sequence(loader);
     for (size_t i = 0; i < loader->entries.len; i++) {
-        Entry *entry = &loader->entries.at[i];
+        NameEntry *entry = &loader->entries.at[i];
         if (entry->allele.bases.len == 0)
             continue;
         complete_names(entry, &set->text);

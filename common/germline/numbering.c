@@ -58,7 +58,7 @@ static const struct {
 /* Codons at one place, and in all of FR1, the only region where they may lengthen the gene. */
 enum { MAX_INSERTED = 4 };
 
-typedef enum { OCCUPIED, EMPTY, STATES } State;
+typedef enum { OCCUPIED, EMPTY, STATES } PositionState;
 
 typedef struct {
     float residues[POSITIONS][RESIDUES];
@@ -71,7 +71,7 @@ enum { TAKEN_MASK = 3, FROM_EMPTY = 4, FROM_START = 8, INSERTED = 16 };
 typedef struct {
     float score;
     int position, offset; /* the last position numbered, and the bases used by then */
-} End;
+} PathEnd;
 
 /* Learnt from the built-in human genes when first needed. */
 static PositionScores profiles[N_LOCI];
@@ -85,11 +85,11 @@ typedef struct {
 
 static void count_gene(Str gapped, PositionScores *counts)
 {
-    State before = OCCUPIED;
+    PositionState before = OCCUPIED;
     for (size_t position = strspn(gapped.at, ".") / 3;
          position < MIN(gapped.len / 3, (size_t)POSITIONS); position++) {
         const char *codon = gapped.at + 3 * position;
-        State state = is_gap(codon[1]) ? EMPTY : OCCUPIED;
+        PositionState state = is_gap(codon[1]) ? EMPTY : OCCUPIED;
         counts->steps[position][before][state]++;
         if (state == OCCUPIED)
             counts->residues[position][residue_of_letter[(int)translate_codon(codon)]]++;
@@ -134,14 +134,14 @@ static void score_positions(const PositionScores *own, const PositionScores *poo
     for (int position = 0; position < POSITIONS; position++) {
         score_residues(own->residues[position], pooled->residues[position],
                        profile->residues[position]);
-        for (State before = OCCUPIED; before < STATES; before++) {
+        for (PositionState before = OCCUPIED; before < STATES; before++) {
             float empty = before == EMPTY                     ? SCORES.gap_goes_on
                           : imgt_in_cdr(3 * (size_t)position) ? SCORES.cdr_gap
                                                               : SCORES.framework_gap;
             float steps[STATES] = {1 - empty, empty};
             smooth(pooled->steps[position][before], STATES, SCORES.pooled_steps, steps);
             smooth(own->steps[position][before], STATES, SCORES.own_steps, steps);
-            for (State state = OCCUPIED; state < STATES; state++)
+            for (PositionState state = OCCUPIED; state < STATES; state++)
                 profile->steps[position][before][state] = logf(steps[state]);
         }
     }
@@ -172,12 +172,13 @@ static void learn_profiles(void)
 /* The scores of one position's cells, by state and by the bases used so far. */
 typedef struct {
     float at[STATES][MAX_V_BASES + 1];
-} Column;
+} ViterbiColumn;
 
 /* Fills the cells [low, high] of a position. `before` must be valid from low - 3 on. An insertion
  * follows a cell of the same position, so it has a loop of its own, and each vectorises. */
 static void fill_position(Viterbi *viterbi, const PositionScores *profile, int position, int low,
-                          int high, const Column *restrict before, Column *restrict here)
+                          int high, const ViterbiColumn *restrict before,
+                          ViterbiColumn *restrict here)
 {
     float steps[STATES][STATES];
     memcpy(steps, profile->steps[position], sizeof steps);
@@ -223,33 +224,33 @@ static void fill_position(Viterbi *viterbi, const PositionScores *profile, int p
     }
 }
 
-static void clear_cells(Column *column, int low, int high)
+static void clear_cells(ViterbiColumn *column, int low, int high)
 {
     for (int used = MAX(low, 0); used <= high; used++)
         column->at[OCCUPIED][used] = column->at[EMPTY][used] = IMPOSSIBLE;
 }
 
-static End align_codons(Viterbi *viterbi, const PositionScores *profile, int length)
+static PathEnd align_codons(Viterbi *viterbi, const PositionScores *profile, int length)
 {
     /* The band: a V gene has at most 48 bases past its Cys and at least 255 in all, so its length
      * bounds the columns that it can leave empty and the leader that it can have. */
     int most_empty = length > 320 ? 75 : IMGT_FWR3_END + 48 - length;
     int most_leader = length > 320 ? length - 255 : 2 + 3 * MAX_INSERTED;
-    Column columns[2];
+    ViterbiColumn columns[2];
     clear_cells(&columns[0], 0, length);
     clear_cells(&columns[1], 0, length);
-    End end = {IMPOSSIBLE, 0, 0};
+    PathEnd end = {IMPOSSIBLE, 0, 0};
     for (int position = 0; position < POSITIONS; position++) {
         int column = 3 * position + 3;
         int low = MAX(column - most_empty, 0), high = MIN(column + most_leader, length);
-        Column *here = &columns[position % 2];
+        ViterbiColumn *here = &columns[position % 2];
         clear_cells(here, low - 6, MIN(low + 2, length));
         fill_position(viterbi, profile, position, low, high, &columns[1 - position % 2], here);
         /* It ends at the Cys, or where the bases run out. */
         for (int used = position == POSITIONS - 1 ? low : MAX(low, length - 2); used <= high;
              used++)
             if (here->at[OCCUPIED][used] > end.score)
-                end = (End){here->at[OCCUPIED][used], position, used};
+                end = (PathEnd){here->at[OCCUPIED][used], position, used};
     }
     return end;
 }
@@ -280,11 +281,11 @@ typedef struct {
     int first, end;
 } Slots;
 
-static void trace_back(const Viterbi *viterbi, End end, Slots *slots)
+static void trace_back(const Viterbi *viterbi, PathEnd end, Slots *slots)
 {
     slots->first = slots->end = (int)COUNT_OF(slots->at);
     int position = end.position, used = end.offset, way = 0;
-    for (State state = OCCUPIED; !(way & FROM_START); position -= !(way & INSERTED)) {
+    for (PositionState state = OCCUPIED; !(way & FROM_START); position -= !(way & INSERTED)) {
         way = viterbi->trace[position][state][used];
         slots->first--;
         slots->at[slots->first].position = position;
@@ -329,7 +330,7 @@ static void make_room(Slots *slots)
 }
 
 /* Returns the number of bases before position 1. */
-static size_t write_gapped(const Viterbi *viterbi, End end, Str bases, Buf *gapped)
+static size_t write_gapped(const Viterbi *viterbi, PathEnd end, Str bases, Buf *gapped)
 {
     Slots slots;
     trace_back(viterbi, end, &slots);
@@ -361,7 +362,7 @@ bool number_v(Str bases, Locus locus, Buf *gapped, Numbering *found)
     for (Locus tried = 0; tried < N_LOCI; tried++) {
         if (locus != LOCUS_ANY && tried != locus)
             continue;
-        End end = align_codons(viterbi, &profiles[tried], (int)bases.len);
+        PathEnd end = align_codons(viterbi, &profiles[tried], (int)bases.len);
         if (end.score > best) {
             best = end.score;
             *found = (Numbering){tried, write_gapped(viterbi, end, bases, gapped)};

@@ -114,7 +114,7 @@ static void add_plainly(KmerCounter *counter, Str bases)
             table[kmer]++;
         } else if (run >= k) {
             /* A batch at least as long as the counted ones keeps the time linear. */
-            KmerBag *bag = &counter->bags[kmer >> (2 * k - BAG_BITS)];
+            KmerBag *bag = &counter->bags[kmer >> (2 * MAX(k, MAX_DIRECT) - BAG_BITS)];
             if (bag->pending.len == bag->pending.cap &&
                 bag->pending.len >= MAX(LEAST_BATCH, bag->counted.len))
                 settle_bag(bag, k);

@@ -16,7 +16,7 @@ static size_t cdr3s_holding(const Dict *cdr3s, Str string)
 
 static void compare_neighbours(Cdr3Index *index, const Dict *cdr3s, Str string)
 {
-    Neighbours neighbours = index_neighbours(index, string);
+    NextBases neighbours = index_neighbours(index, string);
     char text[MAX_CDR3 + 2];
     memcpy(text + 1, string.at, string.len);
     for (unsigned base = 0; base < 4; base++) {

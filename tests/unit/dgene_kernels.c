@@ -13,10 +13,10 @@ static int below(gsl_rng *generator, int limit)
     return (int)gsl_rng_uniform_int(generator, (unsigned long)limit);
 }
 
-static Mixture *random_cdr3(gsl_rng *generator)
+static DMixture *random_cdr3(gsl_rng *generator)
 {
     static Cell cells[SIZE];
-    static Mixture mixture = {.sample.cells = cells};
+    static DMixture mixture = {.sample.cells = cells};
     for (size_t i = 0; i < SIZE; i++) {
         cells[i] = (Cell)below(generator, 4);
         for (Side side = LEFT; side <= RIGHT; side++)
@@ -49,7 +49,7 @@ static Gene *random_gene(gsl_rng *generator, int length)
         for (unsigned base = 0; base < 4; base++)
             gene->emission[k][base] = (float)(1 + 3 * gsl_rng_uniform(generator));
     }
-    for (int count = 1 + below(generator, 2 * LANES); count > 0; count--) {
+    for (int count = 1 + below(generator, 2 * HIT_LANES); count > 0; count--) {
         int offset = below(generator, CDR3_LENGTH - gene->width);
         Hit hit = {.start = SAMPLE_PADDING,
                    .offset = {(int16_t)offset, (int16_t)(CDR3_LENGTH - gene->width - offset)}};
@@ -61,7 +61,7 @@ static Gene *random_gene(gsl_rng *generator, int length)
 }
 
 typedef struct {
-    double weight, stops[MAX_COLUMNS][2], seen[MAX_COLUMNS][4];
+    double weight, stops[MAX_WIDTH][2], seen[MAX_WIDTH][4];
 } Sums;
 
 static void sum_stretches(const Gene *gene, const Sample *sample, const Hit *hit, Sums *sums)
@@ -107,7 +107,7 @@ TEST(paths_equal_a_sum_over_every_stretch)
 {
     gsl_rng *generator = random_new(1);
     for (int trial = 0; trial < TRIALS; trial++) {
-        const Mixture *mixture = random_cdr3(generator);
+        const DMixture *mixture = random_cdr3(generator);
         Gene *gene = random_gene(generator, trial ? MIN_GENE + trial : MAX_GENE);
         Trellis trellis;
         for (size_t i = 0; i < gene->hits.len; i++) {
@@ -163,8 +163,9 @@ TEST(stops_equal_each_cdr3_alone)
 
 TEST(the_convolution_equals_its_sum)
 {
-    enum { COUNT = 2 * LANES + 1 };
-    double openings[FLANK_WINDOW], lengths[FLANK_WINDOW + COUNT + LANES], sums[COUNT + LANES];
+    enum { COUNT = 2 * HIT_LANES + 1 };
+    double openings[FLANK_WINDOW], lengths[FLANK_WINDOW + COUNT + HIT_LANES],
+        sums[COUNT + HIT_LANES];
     for (size_t i = 0; i < COUNT_OF(lengths); i++)
         openings[i % FLANK_WINDOW] = 1 / (lengths[i] = (double)(i * i + 1));
     WIDE_KERNEL_CALL(convolve_flank)(openings, lengths + FLANK_WINDOW, COUNT, sums);

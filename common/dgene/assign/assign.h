@@ -4,8 +4,7 @@
 #ifndef IGSIEVE_DGENE_ASSIGN_ASSIGN_H
 #define IGSIEVE_DGENE_ASSIGN_ASSIGN_H
 
-#include "base/buf.h"
-#include "germline/germline.h"
+#include "dgene/cdr3/cdr3s.h"
 
 enum { MAX_KNOWN_GENES = 5000 };
 
@@ -30,10 +29,8 @@ typedef struct {
 /* `gene` has 1 to MAX_CDR3 bases, and `known` is not empty. */
 void classify_gene(Str gene, AlleleList known, Classification *result);
 
-/* The gene as an allele for a germline set. With few substitutions it is a new allele of the
- * nearest gene, and has that gene's ends; else it is a new gene of `locus`, named by its sequence.
- * False if it is known, or too short to be told from chance. */
-bool novel_d_allele(Str gene, const Classification *found, Locus locus, Buf *name, Str *sequence);
+/* Writes the genes in that column that the set lacks, as a table of novel alleles for -g. */
+void write_novel_d(Table *table, int column, const Germline *set, Locus default_locus);
 
 void classification_free(Classification *classification);
 

@@ -1,6 +1,9 @@
 #include "dgene/assign/assign.h"
 
-#include "dgene/cdr3/cdr3s.h"
+#include "base/report.h"
+#include "germline/row_locus.h"
+#include "io/stream/output.h"
+#include "io/table/cells.h"
 #include "seq/allele.h"
 
 /* The paper's: a known gene may have this many more bases at either end. */
@@ -181,7 +184,11 @@ void classify_gene(Str gene, AlleleList known, Classification *result)
     apply_substitutions(&best, gene, first->bases, &result->variant);
 }
 
-bool novel_d_allele(Str gene, const Classification *found, Locus locus, Buf *name, Str *sequence)
+/* The gene as an allele for a germline set. With few substitutions it is a new allele of the
+ * nearest gene, and has that gene's ends; else it is a new gene of `locus`, named by its sequence.
+ * False if it is known, or too short to be told from chance. */
+static bool novel_d_allele(Str gene, const Classification *found, Locus locus, Buf *name,
+                           Str *sequence)
 {
     if (found->gene_class == CLASS_KNOWN || gene.len < MIN_NOVEL_GENE || gene.len > MAX_D_BASES)
         return false;
@@ -207,6 +214,42 @@ bool novel_d_allele(Str gene, const Classification *found, Locus locus, Buf *nam
     allele_name_by_sequence(name, STR("D0"), gene); /* 0 is OGRDB's unknown family */
     *sequence = gene;
     return true;
+}
+
+void write_novel_d(Table *table, int column, const Germline *set, Locus default_locus)
+{
+    LocusColumns locus_columns = find_locus_columns(table);
+    Output *output = output_open();
+    Buf *out = output_text(output), name = {0};
+    buf_text(out, "allele\tlocus\tsegment\tparent\tsequence\n");
+    Classification found = {0};
+    Dict written = {0};
+    for (const Row *row; (row = table_next(table));) {
+        Locus locus = row_locus(row, locus_columns);
+        if (!locus_has_d(locus))
+            locus = default_locus;
+        AlleleList known = germline_select(set, 'D', locus);
+        Str gene = candidate_of_row(row, column), sequence;
+        if (known.len == 0)
+            row_fail(row, "the set has no %s genes; check -g and --locus", locus_name(locus));
+        if (gene.len == 0)
+            continue;
+        classify_gene(gene, known, &found);
+        size_t before = written.keys.len;
+        if (!novel_d_allele(gene, &found, locus, &name, &sequence) ||
+            dict_add(&written, buf_view(&name)) < before)
+            continue;
+        cell_str(out, buf_view(&name));
+        buf_printf(out, "%s\tD\t", locus_name(locus));
+        cell_str(out, found.gene_class == CLASS_NOVEL_GENE ? STR("") : found.first->call);
+        cell_str(out, sequence);
+        end_row(out);
+    }
+    output_close(output);
+    report_count("novel_d", NO_GROUP, written.keys.len);
+    classification_free(&found);
+    dict_free(&written);
+    buf_free(&name);
 }
 
 void classification_free(Classification *classification)

@@ -1,6 +1,5 @@
 #include "dgene/assign/assign.h"
 
-#include "dgene/cdr3/cdr3s.h"
 #include "dgene/relation.h"
 #include "seq/allele.h"
 #include "seq/kmers.h"

@@ -16,7 +16,7 @@ struct Cdr3Index {
 
     pthread_mutex_t lock; /* guards the answers */
     Dict asked;
-    VEC(Neighbours) answers;
+    VEC(NextBases) answers;
 };
 
 typedef struct {
@@ -205,7 +205,7 @@ static inline uint32_t next_cdr3(const Cdr3Index *index, size_t position)
     return (uint32_t)(position + str_find((Str){index->text + position, MAX_CDR3}, '\n') + 1);
 }
 
-static Neighbours count_neighbours(const Cdr3Index *index, Str string)
+static NextBases count_neighbours(const Cdr3Index *index, Str string)
 {
     uint32_t counts[2][BASE_OTHER + 1] = {0};
     unsigned counted[2] = {0}; /* a bit for each base seen in the CDR3 in hand */
@@ -221,17 +221,17 @@ static Neighbours count_neighbours(const Cdr3Index *index, Str string)
         }
     }
     free(walk.sorted);
-    Neighbours neighbours;
+    NextBases neighbours;
     for (Side side = LEFT; side <= RIGHT; side++)
         memcpy(neighbours.cdr3s[side], counts[side], sizeof neighbours.cdr3s[side]);
     return neighbours;
 }
 
-Neighbours index_neighbours(Cdr3Index *index, Str string)
+NextBases index_neighbours(Cdr3Index *index, Str string)
 {
     pthread_mutex_lock(&index->lock);
     uint32_t number = dict_find(&index->asked, string);
-    Neighbours answer = number == DICT_ABSENT ? (Neighbours){0} : index->answers.at[number];
+    NextBases answer = number == DICT_ABSENT ? (NextBases){0} : index->answers.at[number];
     pthread_mutex_unlock(&index->lock);
     if (number != DICT_ABSENT)
         return answer;

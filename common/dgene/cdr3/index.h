@@ -15,9 +15,9 @@ size_t index_size(const Cdr3Index *index); /* CDR3s */
 /* How many CDR3s hold the string with each base (by code) on each side. Answers are remembered. */
 typedef struct {
     uint32_t cdr3s[2][4];
-} Neighbours;
+} NextBases;
 
-Neighbours index_neighbours(Cdr3Index *index, Str string);
+NextBases index_neighbours(Cdr3Index *index, Str string);
 
 /* Of the string's first occurrence in each CDR3 that holds it. Shares are NaN if none does. */
 typedef struct {

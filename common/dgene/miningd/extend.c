@@ -39,7 +39,7 @@ typedef struct {
     bool rejects, branches;
 } Test;
 
-static Test test_side(const Cdr3Index *index, ExtensionRule rule, Neighbours neighbours, Side side)
+static Test test_side(const Cdr3Index *index, ExtensionRule rule, NextBases neighbours, Side side)
 {
     double scale = rule.depth ? fmin(1, (double)rule.depth / (double)index_size(index)) : 1;
     const uint32_t *cdr3s = neighbours.cdr3s[side];
@@ -59,7 +59,7 @@ static Test test_side(const Cdr3Index *index, ExtensionRule rule, Neighbours nei
 
 static Test next_step(Cdr3Index *index, ExtensionRule rule, Str string)
 {
-    Neighbours neighbours = index_neighbours(index, string);
+    NextBases neighbours = index_neighbours(index, string);
     Test left = test_side(index, rule, neighbours, LEFT);
     Test right = test_side(index, rule, neighbours, RIGHT);
     return left.log_p < right.log_p ? left : right;

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     Cdr3Set with[MAX_GENE][4];
     int n_cdr3s;
-} Sites;
+} SiteCarriers;
 
 static int count_common(const Cdr3Set *a, const Cdr3Set *b)
 {
@@ -29,7 +29,7 @@ static int count_common(const Cdr3Set *a, const Cdr3Set *b)
     return count;
 }
 
-static void draw_cdr3s(const Gene *gene, const Mixture *mixture, Sites *sites)
+static void draw_cdr3s(const Gene *gene, const DMixture *mixture, SiteCarriers *sites)
 {
     gsl_rng *generator = random_new(0);
     Trellis trellis;
@@ -59,7 +59,7 @@ static double shortfall(double seen, double expected)
 }
 
 /* Sets the CDR3s of the two bases that most avoid each other, if any do. */
-static void find_rivals(const Gene *gene, const Sites *sites, const Cdr3Set *rivals[2])
+static void find_rivals(const Gene *gene, const SiteCarriers *sites, const Cdr3Set *rivals[2])
 {
     const Cdr3Set *own[MAX_GENE];
     double counts[MAX_GENE], strongest = REFINE.blend_evidence;
@@ -79,7 +79,8 @@ static void find_rivals(const Gene *gene, const Sites *sites, const Cdr3Set *riv
 }
 
 /* The consensus of these CDR3s, where enough of them lie; NULL if that is too short. */
-static Gene *part_of(const Gene *gene, const Sites *sites, const Cdr3Set *cdr3s, double per_cdr3)
+static Gene *part_of(const Gene *gene, const SiteCarriers *sites, const Cdr3Set *cdr3s,
+                     double per_cdr3)
 {
     char text[MAX_GENE];
     int start = gene->length, end = 0, n_cdr3s = count_common(cdr3s, cdr3s);
@@ -103,9 +104,9 @@ static Gene *part_of(const Gene *gene, const Sites *sites, const Cdr3Set *cdr3s,
     return gene_new((Str){text + start, (size_t)(end - start)}, per_cdr3 * n_cdr3s);
 }
 
-void find_blend(Gene *gene, const Mixture *mixture)
+void find_blend(Gene *gene, const DMixture *mixture)
 {
-    Sites *sites = xcalloc(1, sizeof *sites);
+    SiteCarriers *sites = xcalloc(1, sizeof *sites);
     const Cdr3Set *rivals[2] = {0};
     draw_cdr3s(gene, mixture, sites);
     find_rivals(gene, sites, rivals);

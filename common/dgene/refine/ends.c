@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     const Gene *gene;
-    const Mixture *mixture;
+    const DMixture *mixture;
     Side side;
     int depth, anchor; /* the anchor's distance from the present end, and its column */
     float match, mismatch;
@@ -33,9 +33,9 @@ typedef struct {
     double exposure; /* the CDR3s expected at a trimming rate of 1 */
     _Alignas(64) StopBlock blocks[END_CDR3S / STOP_LANES];
     float odds[END_CDR3S * MAX_STEPS]; /* under one hypothesis */
-} GeneEnd;
+} EndTest;
 
-static void add_cdr3(GeneEnd *end, const Trellis *trellis, size_t lane, const Hit *hit)
+static void add_cdr3(EndTest *end, const Trellis *trellis, size_t lane, const Hit *hit)
 {
     const Gene *gene = end->gene;
     const Sample *sample = &end->mixture->sample;
@@ -67,7 +67,7 @@ static void add_cdr3(GeneEnd *end, const Trellis *trellis, size_t lane, const Hi
 }
 
 /* The relative's bases beyond the anchor. */
-static void borrow_end(GeneEnd *end)
+static void borrow_end(EndTest *end)
 {
     Str gene = gene_text(end->gene), relative = str_of(end->gene->relative);
     int shift = best_overlay(gene, relative).shift, length = end->gene->length;
@@ -82,9 +82,9 @@ static void borrow_end(GeneEnd *end)
 }
 
 /* Release with free(). */
-static GeneEnd *end_new(const Gene *gene, const Mixture *mixture, Side side)
+static EndTest *end_new(const Gene *gene, const DMixture *mixture, Side side)
 {
-    GeneEnd *end = memset(xmalloc_aligned(1, sizeof *end), 0, offsetof(GeneEnd, blocks));
+    EndTest *end = memset(xmalloc_aligned(1, sizeof *end), 0, offsetof(EndTest, blocks));
     end->gene = gene;
     end->mixture = mixture;
     end->side = side;
@@ -108,7 +108,7 @@ static GeneEnd *end_new(const Gene *gene, const Mixture *mixture, Side side)
 }
 
 /* A step may be negative: inside the anchor. */
-static unsigned base_at(const GeneEnd *end, const Hypothesis *hypothesis, int step)
+static unsigned base_at(const EndTest *end, const Hypothesis *hypothesis, int step)
 {
     return step > 0 ? hypothesis->bases[step]
                     : gene_column(end->gene, end->side, end->anchor - step);
@@ -129,7 +129,7 @@ static double cdr3s_keeping(const Hypothesis *hypothesis, int step)
 }
 
 /* True if the first `count` bases beyond `hinge` could be its P bases. */
-static bool mirrors(const GeneEnd *end, const Hypothesis *hypothesis, int hinge, int count)
+static bool mirrors(const EndTest *end, const Hypothesis *hypothesis, int hinge, int count)
 {
     for (int i = 0; i < count; i++)
         if (base_at(end, hypothesis, hinge + 1 + i) !=
@@ -138,7 +138,7 @@ static bool mirrors(const GeneEnd *end, const Hypothesis *hypothesis, int hinge,
     return true;
 }
 
-static double log_prior(const GeneEnd *end, const Hypothesis *hypothesis)
+static double log_prior(const EndTest *end, const Hypothesis *hypothesis)
 {
     const Hypothesis *borrowed = &end->borrowed;
     double total = hypothesis->added == borrowed->added ? REFINE.relative_end : 0;
@@ -155,7 +155,7 @@ static double log_prior(const GeneEnd *end, const Hypothesis *hypothesis)
 
 /* Each trimming rate has a gamma prior around the pooled one. The marginal likelihood is that of
  * Cheeseman and Stutz (1996): exact for the expected counts, times the fit's ratio to them. */
-static void score(GeneEnd *end, Hypothesis *hypothesis)
+static void score(EndTest *end, Hypothesis *hypothesis)
 {
     const Gene *gene = end->gene;
     int added = hypothesis->added, n_steps = added + P_BASES + 1;
@@ -191,7 +191,7 @@ static void score(GeneEnd *end, Hypothesis *hypothesis)
     for (int k = gene->width - REFINE.visible_stretch; k > end->anchor; k--) {
         visible += gene->trimming[opposite(end->side)][gene->width - REFINE.visible_stretch - k];
         double expected =
-            REFINE.trimming_prior_cdr3s * pooled[MIN(k + added - end->depth, MAX_COLUMNS - 1)];
+            REFINE.trimming_prior_cdr3s * pooled[MIN(k + added - end->depth, MAX_WIDTH - 1)];
         total += log_rising(expected, end->fraction * gene->skipped[end->side][k]) -
                  expected * log1p(visible * cdr3s / REFINE.trimming_prior_cdr3s);
     }
@@ -199,7 +199,7 @@ static void score(GeneEnd *end, Hypothesis *hypothesis)
 }
 
 /* The bases that best continue from the anchor, one at a time, while one clearly leads. */
-static Hypothesis likeliest_path(const GeneEnd *end)
+static Hypothesis likeliest_path(const EndTest *end)
 {
     enum { BLOCKS = END_CDR3S / STOP_LANES };
     Hypothesis path = {0};
@@ -238,7 +238,7 @@ static Hypothesis likeliest_path(const GeneEnd *end)
     return path;
 }
 
-static Hypothesis present_end(const GeneEnd *end)
+static Hypothesis present_end(const EndTest *end)
 {
     Hypothesis present = {.added = end->depth};
     for (int step = 1; step <= end->depth; step++)
@@ -247,7 +247,7 @@ static Hypothesis present_end(const GeneEnd *end)
 }
 
 /* Tries `model` cut to each length from `least` to `most`; true if one replaces `best`. */
-static bool try_lengths(GeneEnd *end, const Hypothesis *model, int least, int most,
+static bool try_lengths(EndTest *end, const Hypothesis *model, int least, int most,
                         Hypothesis *best)
 {
     bool better = false;
@@ -265,7 +265,7 @@ static bool try_lengths(GeneEnd *end, const Hypothesis *model, int least, int mo
 }
 
 /* The best hypothesis, if it beats the present end. */
-static bool find_better(GeneEnd *end, Hypothesis *best)
+static bool find_better(EndTest *end, Hypothesis *best)
 {
     Hypothesis present = present_end(end), path = likeliest_path(end);
     int same = 0, borrowed = end->borrowed.added;
@@ -299,9 +299,9 @@ static void adopt(Gene *gene, Side side, int depth, const Hypothesis *hypothesis
     memset(gene->seen, 0, sizeof gene->seen);
 }
 
-static bool move_end(Gene *gene, const Mixture *mixture, Side side)
+static bool move_end(Gene *gene, const DMixture *mixture, Side side)
 {
-    GeneEnd *end = end_new(gene, mixture, side);
+    EndTest *end = end_new(gene, mixture, side);
     Hypothesis best;
     bool moved = end->exposure > 0 && find_better(end, &best);
     if (moved)
@@ -310,7 +310,7 @@ static bool move_end(Gene *gene, const Mixture *mixture, Side side)
     return moved;
 }
 
-bool gene_settle_ends(Gene *gene, const Mixture *mixture, const double *others)
+bool gene_settle_ends(Gene *gene, const DMixture *mixture, const double *others)
 {
     int moves = 0;
     gene_see_others(gene, mixture, others);
@@ -330,7 +330,7 @@ bool gene_settle_ends(Gene *gene, const Mixture *mixture, const double *others)
 }
 
 /* The posterior odds of a rival against a score. */
-static double odds_against(GeneEnd *end, Hypothesis rival, double against)
+static double odds_against(EndTest *end, Hypothesis rival, double against)
 {
     score(end, &rival);
     return exp(fmin(rival.score - against, MOST_LOG_ODDS));
@@ -338,7 +338,7 @@ static double odds_against(GeneEnd *end, Hypothesis rival, double against)
 
 /* True if the bases beyond `step` could be P bases, the last perhaps an inserted one, and are as
  * rare as those would be. */
-static bool like_p_bases(const GeneEnd *end, const Hypothesis *present, int step)
+static bool like_p_bases(const EndTest *end, const Hypothesis *present, int step)
 {
     int count = end->depth - step;
     if (count < 2 || count > REFINE.likely_p_bases || !mirrors(end, present, step, 2))
@@ -350,7 +350,7 @@ static bool like_p_bases(const GeneEnd *end, const Hypothesis *present, int step
 
 /* Of the rivals that agree with the present end up to `step`: they stop there, or have another base
  * next. P bases are never quite as the model has them, which many CDR3s would add up to a proof. */
-static double odds_of_leaving(GeneEnd *end, const Hypothesis *present, int step)
+static double odds_of_leaving(EndTest *end, const Hypothesis *present, int step)
 {
     Hypothesis rival = *present;
     rival.added = step;
@@ -368,7 +368,7 @@ static double odds_of_leaving(GeneEnd *end, const Hypothesis *present, int step)
     return odds;
 }
 
-static int sure_steps(GeneEnd *end)
+static int sure_steps(EndTest *end)
 {
     Hypothesis present = present_end(end);
     score(end, &present);
@@ -384,9 +384,9 @@ static int sure_steps(GeneEnd *end)
     return steps;
 }
 
-int doubtful_bases(const Gene *gene, const Mixture *mixture, Side side)
+int doubtful_bases(const Gene *gene, const DMixture *mixture, Side side)
 {
-    GeneEnd *end = end_new(gene, mixture, side);
+    EndTest *end = end_new(gene, mixture, side);
     int doubtful = end->exposure > 0 ? end->depth - sure_steps(end) : 0;
     free(end);
     return doubtful;

@@ -50,7 +50,7 @@ static void estimate_emission(Gene *gene, int column, double mutation_rate)
 }
 
 /* The maximisation step: makes the model from the expected numbers. */
-static void estimate(Gene *gene, const Mixture *mixture)
+static void estimate(Gene *gene, const DMixture *mixture)
 {
     for (Side side = LEFT; side <= RIGHT; side++) {
         double *trimming = gene->trimming[side], sum = 0;
@@ -72,12 +72,12 @@ static void estimate(Gene *gene, const Mixture *mixture)
 }
 
 /* Subtraction from a far greater total leaves rounding error, which must not pass for nothing. */
-static inline double at_least_no_d(const Mixture *mixture, size_t cdr3, double weight)
+static inline double at_least_no_d(const DMixture *mixture, size_t cdr3, double weight)
 {
     return MAX(weight, mixture->share_without_d * mixture->sample.without_d[cdr3]);
 }
 
-double *gene_others(const Gene *gene, const Mixture *mixture)
+double *gene_others(const Gene *gene, const DMixture *mixture)
 {
     double *others = xmalloc(mixture->sample.n_cdr3s, sizeof *others);
     memcpy(others, mixture->total, mixture->sample.n_cdr3s * sizeof *others);
@@ -86,7 +86,7 @@ double *gene_others(const Gene *gene, const Mixture *mixture)
     return others;
 }
 
-void gene_see_others(Gene *gene, const Mixture *mixture, const double *others)
+void gene_see_others(Gene *gene, const DMixture *mixture, const double *others)
 {
     for (Hit *hit = gene->hits.at, *end = hit + gene->hits.len; hit < end;) {
         Hit *next = hit;
@@ -104,23 +104,23 @@ void gene_see_others(Gene *gene, const Mixture *mixture, const double *others)
 static double sum_lanes(const float *values)
 {
     double sum = 0;
-    for (size_t lane = 0; lane < LANES; lane++)
+    for (size_t lane = 0; lane < HIT_LANES; lane++)
         sum += values[lane];
     return sum;
 }
 
-void gene_step(Gene *gene, const Mixture *mixture, const double *others)
+void gene_step(Gene *gene, const DMixture *mixture, const double *others)
 {
     gene_see_others(gene, mixture, others);
     estimate(gene, mixture);
     gene->count = 0;
     ColumnCounts *counts = xcalloc_aligned((size_t)gene->width, sizeof *counts);
     Trellis trellis;
-    for (size_t first = 0; first < gene->hits.len; first += LANES) {
+    for (size_t first = 0; first < gene->hits.len; first += HIT_LANES) {
         Hit *hits = gene->hits.at + first;
         ByLane factors = {0};
         trellis_lane(&trellis, gene, mixture, &gene->hits, first);
-        for (size_t lane = 0; lane < MIN(gene->hits.len - first, LANES); lane++) {
+        for (size_t lane = 0; lane < MIN(gene->hits.len - first, HIT_LANES); lane++) {
             hits[lane].weight = trellis.weight[lane];
             double per_weight = 1 / (hits[lane].rest + hits[lane].weight);
             gene->count += hits[lane].weight * per_weight;
@@ -182,11 +182,11 @@ static Diagonals find_words(const Gene *gene, const Sample *sample, size_t first
     Diagonals found = {.at = xmalloc(count, sizeof(Diagonal)), .cap = count};
     visit_words(gene, sample, first_cdr3, ends, found.at);
     free(ends);
-    uint32_t last_cdr3[MAX_COLUMNS + MAX_CDR3] = {0}; /* by offset, plus one */
+    uint32_t last_cdr3[MAX_WIDTH + MAX_CDR3] = {0}; /* by offset, plus one */
     for (size_t i = 0; i < count; i++) {
         Diagonal diagonal = found.at[found.len] = found.at[i];
-        found.len += last_cdr3[diagonal.offset + MAX_COLUMNS] != diagonal.cdr3 + 1;
-        last_cdr3[diagonal.offset + MAX_COLUMNS] = diagonal.cdr3 + 1;
+        found.len += last_cdr3[diagonal.offset + MAX_WIDTH] != diagonal.cdr3 + 1;
+        last_cdr3[diagonal.offset + MAX_WIDTH] = diagonal.cdr3 + 1;
     }
     return found;
 }
@@ -246,7 +246,7 @@ static Hits plausible_hits(const Gene *gene, const Sample *sample, const double 
     return hits;
 }
 
-void gene_find_hits(Gene *gene, const Mixture *mixture, const double *others, size_t first_cdr3)
+void gene_find_hits(Gene *gene, const DMixture *mixture, const double *others, size_t first_cdr3)
 {
     estimate(gene, mixture);
     Hits tried = plausible_hits(gene, &mixture->sample, others, first_cdr3), *hits = &gene->hits;

@@ -14,7 +14,7 @@ enum { DRAW_BLOCK = 1024 }; /* CDR3s that share a stream of random numbers */
 #define LEAST_WEIGHT 1e-9 /* for a CDR3 whose flanks overlap */
 
 /* The prior is model/recombination.h's lengths, and equal bases. */
-static void estimate(Insertion *model, const Insertion *counts, int kind)
+static void estimate(InsertionModel *model, const InsertionModel *counts, int kind)
 {
     const double *lengths = counts->length;
     double total = REFINE.prior_insertions;
@@ -45,7 +45,7 @@ typedef struct {
     double openings[FLANK_WINDOW]; /* f / c */
 } Gap;
 
-static void open_gap(Gap *gap, const Mixture *mixture, size_t number, int kind)
+static void open_gap(Gap *gap, const DMixture *mixture, size_t number, int kind)
 {
     const Sample *sample = &mixture->sample;
     Side side = kind == RIGHT ? RIGHT : LEFT;
@@ -67,14 +67,14 @@ static void open_gap(Gap *gap, const Mixture *mixture, size_t number, int kind)
 }
 
 typedef struct {
-    Mixture *mixture;
-    double lengths[INSERTION_KINDS][2 * FLANK_WINDOW + MAX_CDR3 + LANES]; /* between zeros */
-    Insertion (*counts)[INSERTION_KINDS];                                 /* by block, to fit */
-} Weighing;
+    DMixture *mixture;
+    double lengths[INSERTION_KINDS][2 * FLANK_WINDOW + MAX_CDR3 + HIT_LANES]; /* between zeros */
+    InsertionModel (*counts)[INSERTION_KINDS];                                /* by block, to fit */
+} GapWeighing;
 
-static Weighing weighing_of(Mixture *mixture)
+static GapWeighing weighing_of(DMixture *mixture)
 {
-    Weighing weighing = {mixture};
+    GapWeighing weighing = {mixture};
     for (int kind = 0; kind < INSERTION_KINDS; kind++)
         memcpy(weighing.lengths[kind] + (ptrdiff_t)2 * FLANK_WINDOW,
                mixture->insertions[kind].length, sizeof mixture->insertions[kind].length);
@@ -82,7 +82,7 @@ static Weighing weighing_of(Mixture *mixture)
 }
 
 /* The CDR3's weight without a D. weights[i] is that with a J flank i bases past its margin. */
-static double weigh_without_d(const Weighing *weighing, size_t number, Gap *gap, double *weights)
+static double weigh_without_d(const GapWeighing *weighing, size_t number, Gap *gap, double *weights)
 {
     open_gap(gap, weighing->mixture, number, WHOLE_GAP);
     const double *lengths = weighing->lengths[WHOLE_GAP] + FLANK_WINDOW + 1 + MAX(gap->room, 0);
@@ -97,11 +97,11 @@ static double weigh_without_d(const Weighing *weighing, size_t number, Gap *gap,
 
 static void weigh_cdr3(void *context, size_t number)
 {
-    const Weighing *weighing = context;
+    const GapWeighing *weighing = context;
     Sample *sample = &weighing->mixture->sample;
     Cdr3 cdr3 = sample->cdr3s[number];
     Gap gaps[2];
-    double sums[2][MAX_CDR3 + LANES];
+    double sums[2][MAX_CDR3 + HIT_LANES];
     sample->without_d[number] =
         fmax(weigh_without_d(weighing, number, gaps, sums[0]), LEAST_WEIGHT);
     for (Side side = LEFT; side <= RIGHT; side++) {
@@ -116,16 +116,16 @@ static void weigh_cdr3(void *context, size_t number)
                    cell_of_edge(RIGHT, sums[RIGHT][back] * gaps[RIGHT].chain[back]);
 }
 
-void insertions_apply(Mixture *mixture, size_t first_cdr3)
+void insertions_apply(DMixture *mixture, size_t first_cdr3)
 {
-    Weighing weighing = weighing_of(mixture);
+    GapWeighing weighing = weighing_of(mixture);
     for_each_cdr3(first_cdr3, mixture->sample.n_cdr3s, weigh_cdr3, &weighing);
 }
 
-void insertions_start(Mixture *mixture)
+void insertions_start(DMixture *mixture)
 {
     for (int kind = 0; kind < INSERTION_KINDS; kind++)
-        estimate(&mixture->insertions[kind], &(Insertion){0}, kind);
+        estimate(&mixture->insertions[kind], &(InsertionModel){0}, kind);
     insertions_apply(mixture, 0);
 }
 
@@ -142,8 +142,8 @@ static int draw_flank(const double weights[FLANK_WINDOW], gsl_rng *generator)
 }
 
 /* Draws the start of an insertion that ends at `end` from its posterior, and counts it. */
-static void count_insertion(const Gap *gap, const Insertion *model, int end, gsl_rng *generator,
-                            Insertion *counts)
+static void count_insertion(const Gap *gap, const InsertionModel *model, int end,
+                            gsl_rng *generator, InsertionModel *counts)
 {
     if (end < 0 || end > gap->room)
         return;
@@ -156,8 +156,8 @@ static void count_insertion(const Gap *gap, const Insertion *model, int end, gsl
         counts->base[gap->triplets[k]]++;
 }
 
-static void count_beside_hits(const Mixture *mixture, const Gene *gene, const Hits *hits,
-                              gsl_rng *generator, Insertion *counts)
+static void count_beside_hits(const DMixture *mixture, const Gene *gene, const Hits *hits,
+                              gsl_rng *generator, InsertionModel *counts)
 {
     Trellis trellis;
     Gap gap;
@@ -176,8 +176,8 @@ static void count_beside_hits(const Mixture *mixture, const Gene *gene, const Hi
 static void draw_block(void *context, size_t block, size_t worker)
 {
     (void)worker;
-    const Weighing *weighing = context;
-    const Mixture *mixture = weighing->mixture;
+    const GapWeighing *weighing = context;
+    const DMixture *mixture = weighing->mixture;
     size_t first = block * DRAW_BLOCK, end = MIN(first + DRAW_BLOCK, mixture->sample.n_cdr3s);
     gsl_rng *generator = random_new((int64_t)block);
     double undrawn[DRAW_BLOCK],
@@ -205,14 +205,14 @@ static void draw_block(void *context, size_t block, size_t worker)
 }
 
 /* One step of stochastic EM: each of a pilot's CDR3s is given one history, from its posterior. */
-void insertions_fit(Mixture *mixture)
+void insertions_fit(DMixture *mixture)
 {
     size_t n_blocks = count_blocks(MIN(mixture->sample.n_cdr3s, REFINE.pilot), DRAW_BLOCK);
-    Weighing weighing = weighing_of(mixture);
+    GapWeighing weighing = weighing_of(mixture);
     weighing.counts = xcalloc(n_blocks, sizeof *weighing.counts);
     parallel_for(n_blocks, draw_block, &weighing);
     for (int kind = 0; kind < INSERTION_KINDS; kind++) {
-        Insertion sum = {0};
+        InsertionModel sum = {0};
         for (size_t block = 0; block < n_blocks; block++) {
             for (int n = 0; n <= MAX_CDR3; n++)
                 sum.length[n] += weighing.counts[block][kind].length[n];

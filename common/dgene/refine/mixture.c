@@ -14,10 +14,10 @@ static double usual_trimming(int skipped)
     return trimming_probability('D', lost + beyond) * pow(REFINE.long_palindrome, beyond);
 }
 
-static void pool_genes_rates(Mixture *mixture)
+static void pool_genes_rates(DMixture *mixture)
 {
     double votes = REFINE.trimming_prior_genes, bases = 1, mutations = REFINE.flank_mutation_rate;
-    for (int k = 0; k < MAX_COLUMNS; k++)
+    for (int k = 0; k < MAX_WIDTH; k++)
         mixture->trimming[LEFT][k] = mixture->trimming[RIGHT][k] = votes * usual_trimming(k);
     for (size_t i = 0; i < mixture->genes.len; i++) {
         const Gene *gene = mixture->genes.at[i];
@@ -31,7 +31,7 @@ static void pool_genes_rates(Mixture *mixture)
             mutations += cdr3s - gene->seen[k][gene_column(gene, LEFT, k)];
         }
     }
-    for (int k = 0; k < MAX_COLUMNS; k++) {
+    for (int k = 0; k < MAX_WIDTH; k++) {
         mixture->trimming[LEFT][k] /= votes;
         mixture->trimming[RIGHT][k] /= votes;
     }
@@ -39,9 +39,9 @@ static void pool_genes_rates(Mixture *mixture)
         fmin(fmax(mutations / bases, REFINE.min_mutation_rate), REFINE.max_mutation_rate);
 }
 
-Mixture *mixture_new(Sample sample)
+DMixture *mixture_new(Sample sample)
 {
-    Mixture *mixture = xcalloc(1, sizeof *mixture);
+    DMixture *mixture = xcalloc(1, sizeof *mixture);
     mixture->sample = sample;
     mixture->total = xcalloc(sample.n_sampled, sizeof *mixture->total);
     pool_genes_rates(mixture);
@@ -50,7 +50,7 @@ Mixture *mixture_new(Sample sample)
     return mixture;
 }
 
-void mixture_free(Mixture *mixture)
+void mixture_free(DMixture *mixture)
 {
     for (size_t i = 0; i < mixture->genes.len; i++)
         gene_free(mixture->genes.at[i]);
@@ -76,7 +76,7 @@ Hits hits_between(const Gene *gene, size_t first_cdr3, size_t end_cdr3)
 static void sum_block(void *context, size_t block, size_t worker)
 {
     (void)worker;
-    const Mixture *mixture = context;
+    const DMixture *mixture = context;
     size_t first = block * SUM_BLOCK, end = MIN(first + SUM_BLOCK, mixture->sample.n_cdr3s);
     for (size_t cdr3 = first; cdr3 < end; cdr3++)
         mixture->total[cdr3] = mixture->share_without_d * mixture->sample.without_d[cdr3];
@@ -87,7 +87,7 @@ static void sum_block(void *context, size_t block, size_t worker)
     }
 }
 
-void mixture_sum(Mixture *mixture)
+void mixture_sum(DMixture *mixture)
 {
     size_t n_cdr3s = mixture->sample.n_cdr3s;
     double share = 1;
@@ -98,8 +98,8 @@ void mixture_sum(Mixture *mixture)
 }
 
 typedef struct {
-    const Mixture *mixture;
-    void (*body)(Gene *, const Mixture *);
+    const DMixture *mixture;
+    void (*body)(Gene *, const DMixture *);
     size_t first_cdr3;
 } GeneLoop;
 
@@ -110,19 +110,19 @@ static void run_body(void *context, size_t number, size_t worker)
     loop->body(loop->mixture->genes.at[number], loop->mixture);
 }
 
-void mixture_each(Mixture *mixture, void (*body)(Gene *, const Mixture *))
+void mixture_each(DMixture *mixture, void (*body)(Gene *, const DMixture *))
 {
     parallel_for(mixture->genes.len, run_body, &(GeneLoop){mixture, body});
 }
 
-static void step_gene(Gene *gene, const Mixture *mixture)
+static void step_gene(Gene *gene, const DMixture *mixture)
 {
     gene->resting &= gene->quiet_rounds > 0;
     if (!gene->resting)
         gene_step(gene, mixture, NULL);
 }
 
-void mixture_steps(Mixture *mixture, int steps)
+void mixture_steps(DMixture *mixture, int steps)
 {
     for (int step = 0; step < steps; step++) {
         mixture_each(mixture, step_gene);
@@ -134,19 +134,19 @@ void mixture_steps(Mixture *mixture, int steps)
 static void find_hits(void *context, size_t number, size_t worker)
 {
     (void)worker;
-    const Mixture *mixture = ((GeneLoop *)context)->mixture;
+    const DMixture *mixture = ((GeneLoop *)context)->mixture;
     gene_find_hits(mixture->genes.at[number], mixture, mixture->total,
                    ((GeneLoop *)context)->first_cdr3);
 }
 
-void mixture_find_hits(Mixture *mixture, size_t first_cdr3)
+void mixture_find_hits(DMixture *mixture, size_t first_cdr3)
 {
     mixture_sum(mixture);
     parallel_for(mixture->genes.len, find_hits, &(GeneLoop){mixture, .first_cdr3 = first_cdr3});
     mixture_sum(mixture);
 }
 
-void mixture_grow(Mixture *mixture, size_t n_cdr3s)
+void mixture_grow(DMixture *mixture, size_t n_cdr3s)
 {
     size_t first = mixture->sample.n_cdr3s;
     double factor = (double)n_cdr3s / (double)first;
@@ -167,7 +167,7 @@ void mixture_grow(Mixture *mixture, size_t n_cdr3s)
     mixture_steps(mixture, 1);
 }
 
-void mixture_remove(Mixture *mixture, size_t gene)
+void mixture_remove(DMixture *mixture, size_t gene)
 {
     gene_free(mixture->genes.at[gene]);
     memmove(mixture->genes.at + gene, mixture->genes.at + gene + 1,
@@ -182,7 +182,7 @@ static int most_used_first(const void *left, const void *right)
                                 : str_compare(gene_text(a), gene_text(b));
 }
 
-void mixture_sort(Mixture *mixture)
+void mixture_sort(DMixture *mixture)
 {
     sort_items(mixture->genes.at, mixture->genes.len, sizeof *mixture->genes.at, most_used_first);
     for (size_t i = 0; i < mixture->genes.len; i++) {

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { MAX_COLUMNS = MAX_GENE + 2 * P_BASES };
+enum { MAX_WIDTH = MAX_GENE + 2 * P_BASES };
 
 #define BASE_PENALTY (2 * M_LN2) /* the log-likelihood that it costs to state one base */
 
@@ -31,9 +31,9 @@ typedef struct Gene {
     Hits hits;         /* by CDR3 */
 
     /* Expected numbers of CDR3s, and the model that is made of them before each step. */
-    double count, skipped[2][MAX_COLUMNS], seen[MAX_COLUMNS][4];
-    double scale, trimming[2][MAX_COLUMNS];
-    float emission[MAX_COLUMNS][4];
+    double count, skipped[2][MAX_WIDTH], seen[MAX_WIDTH][4];
+    double scale, trimming[2][MAX_WIDTH];
+    float emission[MAX_WIDTH][4];
 
     /* What the search knows of it. */
     char relative[MAX_GENE + 1]; /* the commoner gene most like it; empty if none is close */
@@ -41,6 +41,7 @@ typedef struct Gene {
     bool resting; /* so well known that the mixture's steps pass it over until it is disturbed */
     bool split;   /* a test of one site told it from a sister allele */
     bool needed;
+    Placement placement;
     struct Gene *offspring[2]; /* an allele to try beside it, or the parts of a blend */
 } Gene;
 
@@ -52,17 +53,17 @@ enum { WHOLE_GAP = 2, INSERTION_KINDS, TRIPLETS = 64 };
 typedef struct {
     double length[MAX_CDR3 + 1];
     double base[TRIPLETS]; /* the weight of a triplet's last base */
-} Insertion;
+} InsertionModel;
 
 typedef struct {
     Sample sample;
     VEC(Gene *) genes;
-    Insertion insertions[INSERTION_KINDS];
-    double mutation_rate;            /* for each base */
-    double trimming[2][MAX_COLUMNS]; /* of all genes, by columns skipped */
+    InsertionModel insertions[INSERTION_KINDS];
+    double mutation_rate;          /* for each base */
+    double trimming[2][MAX_WIDTH]; /* of all genes, by columns skipped */
     double share_without_d;
     double *total; /* each CDR3's weight, by every gene and by none */
-} Mixture;
+} DMixture;
 
 /* gene.c */
 
@@ -90,32 +91,32 @@ static inline int column_from(const Gene *gene, Side side, int column)
 
 /* Adds the gene's hits on the CDR3s from `first_cdr3` on, or with 0 replaces them all. `others` has
  * each CDR3's weight without the gene. */
-void gene_find_hits(Gene *gene, const Mixture *mixture, const double *others, size_t first_cdr3);
+void gene_find_hits(Gene *gene, const DMixture *mixture, const double *others, size_t first_cdr3);
 /* Each CDR3's weight without a gene of the mixture. Release with free(). */
-double *gene_others(const Gene *gene, const Mixture *mixture);
+double *gene_others(const Gene *gene, const DMixture *mixture);
 /* Brings each hit's `rest` up to date with `others`, or if that is NULL with the mixture's total,
  * of which the gene must then be part. */
-void gene_see_others(Gene *gene, const Mixture *mixture, const double *others);
+void gene_see_others(Gene *gene, const DMixture *mixture, const double *others);
 /* The same, and then one step of expectation and maximisation with the other genes held fixed. */
-void gene_step(Gene *gene, const Mixture *mixture, const double *others);
+void gene_step(Gene *gene, const DMixture *mixture, const double *others);
 
 /* insertions.c: each fills the sample's edges and `without_d`. The first starts from the prior; the
  * second is for the CDR3s from `first_cdr3` on; the third refits the insertions first. */
-void insertions_start(Mixture *mixture);
-void insertions_apply(Mixture *mixture, size_t first_cdr3);
-void insertions_fit(Mixture *mixture);
+void insertions_start(DMixture *mixture);
+void insertions_apply(DMixture *mixture, size_t first_cdr3);
+void insertions_fit(DMixture *mixture);
 
 /* mixture.c */
 
-Mixture *mixture_new(Sample sample); /* with no genes; owns the sample */
-void mixture_free(Mixture *mixture);
-void mixture_each(Mixture *mixture, void (*body)(Gene *, const Mixture *)); /* in parallel */
-void mixture_sum(Mixture *mixture); /* after any change to the genes or their hits */
-void mixture_steps(Mixture *mixture, int steps);
-void mixture_find_hits(Mixture *mixture, size_t first_cdr3); /* no gene has any from there on */
-void mixture_grow(Mixture *mixture, size_t n_cdr3s); /* takes in the next CDR3s, and a step */
-void mixture_remove(Mixture *mixture, size_t gene);
-void mixture_sort(Mixture *mixture); /* the most used first; sets their relatives */
+DMixture *mixture_new(Sample sample); /* with no genes; owns the sample */
+void mixture_free(DMixture *mixture);
+void mixture_each(DMixture *mixture, void (*body)(Gene *, const DMixture *)); /* in parallel */
+void mixture_sum(DMixture *mixture); /* after any change to the genes or their hits */
+void mixture_steps(DMixture *mixture, int steps);
+void mixture_find_hits(DMixture *mixture, size_t first_cdr3); /* no gene has any from there on */
+void mixture_grow(DMixture *mixture, size_t n_cdr3s); /* takes in the next CDR3s, and a step */
+void mixture_remove(DMixture *mixture, size_t gene);
+void mixture_sort(DMixture *mixture); /* the most used first; sets their relatives */
 
 Hits hits_between(const Gene *gene, size_t first_cdr3, size_t end_cdr3); /* a view */
 

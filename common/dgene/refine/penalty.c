@@ -61,7 +61,7 @@ static Relation relation(const Gene *gene, const Gene *other, double mutation_ra
 /* True if most of the gene's bases match the other's columns in some ungapped alignment. */
 static bool resembles(const Gene *gene, const Gene *other)
 {
-    char columns[MAX_COLUMNS];
+    char columns[MAX_WIDTH];
     for (int k = 0; k < other->width; k++)
         columns[k] = BASE_LETTERS[gene_column(other, LEFT, k)];
     Str other_text = {columns, (size_t)other->width};
@@ -69,7 +69,7 @@ static bool resembles(const Gene *gene, const Gene *other)
 }
 
 /* Such a gene's hypermutated CDR3s may be taken for this one's, so it counts as an heir. */
-static double resembled_cdr3s(const Mixture *mixture, const Gene *gene)
+static double resembled_cdr3s(const DMixture *mixture, const Gene *gene)
 {
     double most = 0;
     for (size_t i = 0; i < mixture->genes.len; i++) {
@@ -80,7 +80,7 @@ static double resembled_cdr3s(const Mixture *mixture, const Gene *gene)
     return most;
 }
 
-static double penalty(const Mixture *mixture, const Gene *gene, double heir_cdr3s)
+static double penalty(const DMixture *mixture, const Gene *gene, double heir_cdr3s)
 {
     return REFINE.gene_penalty + BASE_PENALTY * gene->length + REFINE.per_own_cdr3 * gene->count +
            REFINE.per_any_cdr3 * (double)mixture->sample.n_cdr3s +
@@ -88,7 +88,7 @@ static double penalty(const Mixture *mixture, const Gene *gene, double heir_cdr3
 }
 
 /* A quick lower bound of the gene's worth, from the CDR3s that no other gene could take. */
-static double decisive_evidence(const Mixture *mixture, Gene *gene)
+static double decisive_evidence(const DMixture *mixture, Gene *gene)
 {
     gene_see_others(gene, mixture, NULL);
     size_t decisive = 0;
@@ -97,7 +97,7 @@ static double decisive_evidence(const Mixture *mixture, Gene *gene)
     return (double)decisive * log(REFINE.decisive) - gene->count;
 }
 
-GeneLoss gene_loss(const Gene *gene, const Mixture *mixture)
+GeneLoss gene_loss(const Gene *gene, const DMixture *mixture)
 {
     size_t n_cdr3s = mixture->sample.n_cdr3s;
     double *others = gene_others(gene, mixture);
@@ -129,7 +129,7 @@ GeneLoss gene_loss(const Gene *gene, const Mixture *mixture)
     return loss;
 }
 
-bool gene_may_be_needed(const Gene *gene, const Mixture *mixture)
+bool gene_may_be_needed(const Gene *gene, const DMixture *mixture)
 {
     double gain = 0; /* at most, as the other genes keep their usage */
     for (const Hit *hit = gene->hits.at, *end = hit + gene->hits.len; hit < end; hit++)
@@ -137,7 +137,7 @@ bool gene_may_be_needed(const Gene *gene, const Mixture *mixture)
     return gain - gene->count > penalty(mixture, gene, 0);
 }
 
-bool gene_is_needed(Gene *gene, const Mixture *mixture)
+bool gene_is_needed(Gene *gene, const DMixture *mixture)
 {
     Relation closest = UNRELATED;
     double most_cdr3s = 0;

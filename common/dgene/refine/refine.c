@@ -35,7 +35,7 @@ static bool first_try(Dict *tried, Str text)
 }
 
 /* Among the first `count` genes. */
-static Gene *similar_gene(const Mixture *mixture, size_t count, Str text)
+static Gene *similar_gene(const DMixture *mixture, size_t count, Str text)
 {
     for (size_t i = 0; i < count; i++)
         if (genes_similar(gene_text(mixture->genes.at[i]), text))
@@ -43,7 +43,7 @@ static Gene *similar_gene(const Mixture *mixture, size_t count, Str text)
     return NULL;
 }
 
-static void add_candidates(Mixture *mixture, const Dict *candidates)
+static void add_candidates(DMixture *mixture, const Dict *candidates)
 {
     uint32_t *order = dict_sorted(candidates);
     for (size_t length = MAX_GENE; length >= MIN_GENE; length--) {
@@ -60,7 +60,7 @@ static void add_candidates(Mixture *mixture, const Dict *candidates)
     mixture_find_hits(mixture, 0);
 }
 
-static void settle_gene(Gene *gene, const Mixture *mixture)
+static void settle_gene(Gene *gene, const DMixture *mixture)
 {
     if (gene->quiet_rounds >= REFINE.settled_rounds)
         return;
@@ -71,7 +71,7 @@ static void settle_gene(Gene *gene, const Mixture *mixture)
 }
 
 /* This and the next stages each return how many genes they changed. */
-static size_t move_ends(Mixture *mixture)
+static size_t move_ends(DMixture *mixture)
 {
     mixture_sort(mixture);
     mixture_each(mixture, settle_gene);
@@ -83,7 +83,7 @@ static size_t move_ends(Mixture *mixture)
     return moved;
 }
 
-static void check_blend(Gene *gene, const Mixture *mixture)
+static void check_blend(Gene *gene, const DMixture *mixture)
 {
     if (gene->quiet_rounds <= REFINE.settled_rounds) {
         gene_see_others(gene, mixture, NULL);
@@ -91,14 +91,14 @@ static void check_blend(Gene *gene, const Mixture *mixture)
     }
 }
 
-static void add_gene(Mixture *mixture, Gene *gene)
+static void add_gene(DMixture *mixture, Gene *gene)
 {
     gene_find_hits(gene, mixture, mixture->total, 0);
     vec_push(&mixture->genes, gene);
 }
 
 /* Both parts go in together, so that neither gains by growing back over the other's CDR3s. */
-static size_t part_blends(Mixture *mixture)
+static size_t part_blends(DMixture *mixture)
 {
     size_t parted = 0;
     mixture_each(mixture, check_blend);
@@ -119,13 +119,13 @@ static size_t part_blends(Mixture *mixture)
     return parted;
 }
 
-static void judge_gene(Gene *gene, const Mixture *mixture)
+static void judge_gene(Gene *gene, const DMixture *mixture)
 {
     gene->needed = gene_is_needed(gene, mixture);
 }
 
 /* A gene that is not needed is judged again in its turn, as the loss of another may change that. */
-static size_t drop_genes(Mixture *mixture)
+static size_t drop_genes(DMixture *mixture)
 {
     size_t before = mixture->genes.len;
     mixture_sort(mixture);
@@ -140,7 +140,7 @@ static size_t drop_genes(Mixture *mixture)
     return before - mixture->genes.len;
 }
 
-static void check_sites(Gene *gene, const Mixture *mixture)
+static void check_sites(Gene *gene, const DMixture *mixture)
 {
     if (gene->quiet_rounds <= REFINE.settled_rounds) {
         gene_see_others(gene, mixture, NULL);
@@ -149,7 +149,7 @@ static void check_sites(Gene *gene, const Mixture *mixture)
     }
 }
 
-static size_t split_alleles(Mixture *mixture, Dict *tried)
+static size_t split_alleles(DMixture *mixture, Dict *tried)
 {
     size_t before = mixture->genes.len;
     mixture_each(mixture, check_sites);
@@ -180,14 +180,14 @@ static size_t split_alleles(Mixture *mixture, Dict *tried)
 }
 
 typedef struct {
-    const Mixture *mixture;
+    const DMixture *mixture;
     Gene *genes[SEED_BATCH];
 } Growing;
 
 static void grow_seed(void *context, size_t number, size_t worker)
 {
     (void)worker;
-    const Mixture *mixture = ((Growing *)context)->mixture;
+    const DMixture *mixture = ((Growing *)context)->mixture;
     Gene *gene = ((Growing *)context)->genes[number];
     gene_find_hits(gene, mixture, mixture->total, 0);
     for (int step = 0; step < 3; step++)
@@ -197,7 +197,7 @@ static void grow_seed(void *context, size_t number, size_t worker)
 }
 
 /* Takes a grown seed or frees it. */
-static bool admit(Mixture *mixture, Gene *gene)
+static bool admit(DMixture *mixture, Gene *gene)
 {
     if (!gene->needed || mixture->genes.len == MAX_GENES ||
         similar_gene(mixture, mixture->genes.len, gene_text(gene))) {
@@ -213,7 +213,7 @@ static bool admit(Mixture *mixture, Gene *gene)
     return false;
 }
 
-static size_t discover_long_genes(Mixture *mixture, Dict *tried)
+static size_t discover_long_genes(DMixture *mixture, Dict *tried)
 {
     size_t found = 0;
     Arena seeds = {0};
@@ -235,7 +235,7 @@ static bool overlaps_any(const Dict *texts, Str seed)
     return false;
 }
 
-static size_t discover_genes(Mixture *mixture, Dict *tried)
+static size_t discover_genes(DMixture *mixture, Dict *tried)
 {
     size_t found = discover_long_genes(mixture, tried), failed = 0;
     Buf seeds = unexplained_seeds(mixture);
@@ -266,7 +266,7 @@ static size_t discover_genes(Mixture *mixture, Dict *tried)
 }
 
 /* New seeds are sought until a round finds none. The last two rounds only settle what is there. */
-static void run_rounds(Mixture *mixture, int insertion_rounds)
+static void run_rounds(DMixture *mixture, int insertion_rounds)
 {
     Dict tried = {0};
     size_t changed = 1, discovered = 1;
@@ -287,7 +287,7 @@ static void run_rounds(Mixture *mixture, int insertion_rounds)
     dict_free(&tried);
 }
 
-static RefinedGenes search(Mixture *mixture, const Dict *candidates, size_t n_unrelated)
+static RefinedGenes search(DMixture *mixture, const Dict *candidates, size_t n_unrelated)
 {
     add_candidates(mixture, candidates);
     mixture_steps(mixture, 2);
@@ -313,7 +313,7 @@ RefinedGenes refine_genes(const Cdr3s *cdr3s, const Dict *candidates, size_t mos
     size_t n_unrelated = sample.n_cdr3s;
     if (n_unrelated > 3 * REFINE.pilot)
         sample.n_cdr3s = REFINE.pilot;
-    Mixture *mixture = mixture_new(sample);
+    DMixture *mixture = mixture_new(sample);
     RefinedGenes genes = {0};
     if (n_unrelated >= REFINE.fewest_cdr3s)
         genes = search(mixture, candidates, n_unrelated);

@@ -1,15 +1,15 @@
 /* The loops over lanes are not unrolled, so that each becomes one vector instruction. */
 #include "dgene/refine/refine_kernel.h"
 
-enum { PREFETCH_AHEAD = 3 * LANES };
+enum { PREFETCH_AHEAD = 3 * HIT_LANES };
 
 /* Spare lanes repeat the last hit. A gene's CDR3s lie far apart, so later ones are prefetched. */
 static void fill_trellis(Trellis *restrict trellis, const Gene *gene, const Cell *cells,
                          const Hit *hits, size_t count)
 {
-    const Cell *own[LANES];
-    int32_t first[LANES], last[LANES], width = gene->width;
-    for (size_t lane = 0; lane < LANES; lane++) {
+    const Cell *own[HIT_LANES];
+    int32_t first[HIT_LANES], last[HIT_LANES], width = gene->width;
+    for (size_t lane = 0; lane < HIT_LANES; lane++) {
         const Hit *hit = &hits[MIN(lane, count - 1)];
         const Hit *later = &hits[MIN(lane + PREFETCH_AHEAD, count - 1)];
         own[lane] = cells + hit->start + hit->offset[LEFT];
@@ -19,7 +19,7 @@ static void fill_trellis(Trellis *restrict trellis, const Gene *gene, const Cell
             __builtin_prefetch(cells + later->start + later->offset[LEFT] + part * width / 3);
     }
     for (int k = 0; k < width; k++)
-        for (size_t lane = 0; lane < LANES; lane++)
+        for (size_t lane = 0; lane < HIT_LANES; lane++)
             trellis->cell[k][lane] = own[lane][k];
     for (int k = 0; k < width; k++) {
         const float *bases = gene->emission[k];
@@ -27,7 +27,7 @@ static void fill_trellis(Trellis *restrict trellis, const Gene *gene, const Cell
         const float left = (float)gene->trimming[LEFT][k];
         const float right = (float)gene->trimming[RIGHT][width - 1 - k];
 #pragma GCC unroll 1
-        for (size_t lane = 0; lane < LANES; lane++) {
+        for (size_t lane = 0; lane < HIT_LANES; lane++) {
             Cell cell = trellis->cell[k][lane];
             Cell used = cell & -(Cell)((k >= first[lane]) & (k <= last[lane]));
             float low = cell & 1 ? c : a, high = cell & 1 ? t : g;
@@ -45,7 +45,7 @@ void KERNEL(forward_backward)(Trellis *restrict trellis, const Gene *gene, const
     ByLane from_left = {0}, from_right = {0}, weight = {0};
     for (int k = 0, back = gene->width - 1; back >= 0; k++, back--) {
 #pragma GCC unroll 1
-        for (size_t lane = 0; lane < LANES; lane++) {
+        for (size_t lane = 0; lane < HIT_LANES; lane++) {
             double left = from_left[lane] + trellis->stop[LEFT][k][lane];
             double right = from_right[lane] + trellis->stop[RIGHT][back][lane];
             trellis->outside[LEFT][k][lane] = left;
@@ -55,7 +55,7 @@ void KERNEL(forward_backward)(Trellis *restrict trellis, const Gene *gene, const
             weight[lane] += from_left[lane] * trellis->stop[RIGHT][k][lane];
         }
     }
-    for (size_t lane = 0; lane < LANES; lane++)
+    for (size_t lane = 0; lane < HIT_LANES; lane++)
         trellis->weight[lane] = gene->scale * weight[lane];
 }
 
@@ -64,7 +64,7 @@ void KERNEL(add_expected_counts)(const Trellis *restrict trellis, int width,
 {
     for (int k = 0; k < width; k++) {
 #pragma GCC unroll 1
-        for (size_t lane = 0; lane < LANES; lane++) {
+        for (size_t lane = 0; lane < HIT_LANES; lane++) {
             double emitted = trellis->emitted[k][lane] * factors[lane];
             double leftward = emitted * trellis->outside[LEFT][k][lane];
             double right = trellis->outside[RIGHT][k][lane];
@@ -135,9 +135,9 @@ double KERNEL(expect_stops)(const float *odds, size_t n_blocks, const float *rat
 void KERNEL(convolve_flank)(const double *restrict openings, const double *restrict lengths,
                             int count, double *restrict sums)
 {
-    for (int k = 0; k < count; k += LANES) {
+    for (int k = 0; k < count; k += HIT_LANES) {
 #pragma GCC unroll 1
-        for (int lane = 0; lane < LANES; lane++) {
+        for (int lane = 0; lane < HIT_LANES; lane++) {
             double sum = 0;
             for (int i = 0; i < FLANK_WINDOW; i++)
                 sum += openings[i] * lengths[k + lane - i];

@@ -7,9 +7,9 @@
 
 #include <gsl/gsl_rng.h>
 
-enum { LANES = 8, STOP_LANES = 16 };
+enum { HIT_LANES = 8, STOP_LANES = 16 };
 
-typedef double ByLane[LANES];
+typedef double ByLane[HIT_LANES];
 
 /* The forward-backward algorithm over the stretches of a gene that a hit may use. With e(k) the
  * weight of the CDR3's base at column k, and l(k) and r(k) those of all that lies outside a stretch
@@ -22,11 +22,11 @@ typedef double ByLane[LANES];
  * The stretches through column k weigh F(k) e(k) B(k). One column's weights fit a float; their
  * products along a long gene do not. */
 typedef struct {
-    _Alignas(64) ByLane outside[2][MAX_COLUMNS];
-    ByLane weight;                     /* of the hit; only this has the gene's scale */
-    Cell cell[MAX_COLUMNS][LANES];     /* the CDR3's */
-    float emitted[MAX_COLUMNS][LANES]; /* e */
-    float stop[2][MAX_COLUMNS][LANES]; /* l and r */
+    _Alignas(64) ByLane outside[2][MAX_WIDTH];
+    ByLane weight;                       /* of the hit; only this has the gene's scale */
+    Cell cell[MAX_WIDTH][HIT_LANES];     /* the CDR3's */
+    float emitted[MAX_WIDTH][HIT_LANES]; /* e */
+    float stop[2][MAX_WIDTH][HIT_LANES]; /* l and r */
 } Trellis;
 
 /* Weighs the first of `count` hits, which must be at least 1, and prefetches the next. */
@@ -36,7 +36,7 @@ KERNEL_DECLARE(void, forward_backward,
 
 /* A gene's `skipped` and `seen` at one column, still to be summed over the lanes. */
 typedef struct {
-    float stops[2][LANES], seen[4][LANES];
+    float stops[2][HIT_LANES], seen[4][HIT_LANES];
 } ColumnCounts;
 
 /* Adds each lane's stretches to the counts of each column, times that lane's factor. */
@@ -44,13 +44,13 @@ KERNEL_DECLARE(void, add_expected_counts,
                (const Trellis *trellis, int width, const double *factors, ColumnCounts *counts));
 
 /* The lane that holds hit `i`, in a loop over the hits from 0. */
-static inline size_t trellis_lane(Trellis *trellis, const Gene *gene, const Mixture *mixture,
+static inline size_t trellis_lane(Trellis *trellis, const Gene *gene, const DMixture *mixture,
                                   const Hits *hits, size_t i)
 {
     const Cell *cells = mixture->sample.cells;
-    if (i % LANES == 0)
+    if (i % HIT_LANES == 0)
         WIDE_KERNEL_CALL(forward_backward)(trellis, gene, cells, hits->at + i, hits->len - i);
-    return i % LANES;
+    return i % HIT_LANES;
 }
 
 /* The weight of the stretches that stop at a column, counted from the side on which they stop. */
@@ -95,7 +95,7 @@ KERNEL_DECLARE(double, expect_stops,
                 bool with_likelihood));
 
 /* sums[k] = sum over i < FLANK_WINDOW of openings[i] lengths[k - i], for each k below `count`
- * rounded up to whole LANES. */
+ * rounded up to whole HIT_LANES. */
 KERNEL_DECLARE(void, convolve_flank,
                (const double *openings, const double *lengths, int count, double *sums));
 

@@ -12,14 +12,14 @@ typedef struct {
 } Claim;
 
 typedef struct {
-    const Mixture *mixture;
+    const DMixture *mixture;
     Claim *claims; /* by gene */
 } Claiming;
 
 static void claim_gene(void *context, size_t number, size_t worker)
 {
     (void)worker;
-    const Mixture *mixture = ((Claiming *)context)->mixture;
+    const DMixture *mixture = ((Claiming *)context)->mixture;
     Claim *claim = &((Claiming *)context)->claims[number];
     Gene *gene = mixture->genes.at[number];
     claim->evidence = gene_loss(gene, mixture).log_likelihood;
@@ -49,16 +49,17 @@ static double mean_skipped(const Gene *gene, Side side)
     return sum / gene->count;
 }
 
-static Placement place(const Gene *gene, const Sample *sample)
+static void place_gene(Gene *gene, const DMixture *mixture)
 {
-    double at_offset[2][MAX_COLUMNS + MAX_CDR3 + 1] = {0}, cdr3s = 0;
+    const Sample *sample = &mixture->sample;
+    double at_offset[2][MAX_WIDTH + MAX_CDR3 + 1] = {0}, cdr3s = 0;
     double skipped[2] = {mean_skipped(gene, LEFT), mean_skipped(gene, RIGHT)};
     Placement placement = {0};
     for (size_t i = 0; i < gene->hits.len; i++) {
         const Hit *hit = &gene->hits.at[i];
         double share = hit->weight / (hit->weight + hit->rest), outside[2];
         for (Side side = LEFT; side <= RIGHT; side++) {
-            double *here = &at_offset[side][hit->offset[side] + MAX_COLUMNS];
+            double *here = &at_offset[side][hit->offset[side] + MAX_WIDTH];
             placement.anchored = fmax(placement.anchored, *here += share);
             outside[side] =
                 fmax(hit->offset[side] + skipped[side], sample->cdr3s[hit->cdr3].flank[side]);
@@ -68,7 +69,7 @@ static Placement place(const Gene *gene, const Sample *sample)
     }
     placement.relative_position /= cdr3s;
     placement.anchored /= cdr3s;
-    return placement;
+    gene->placement = placement;
 }
 
 static int most_used_first(const void *left, const void *right)
@@ -90,13 +91,14 @@ static void add_gene(RefinedGenes *refined, const RefinedGene *gene)
     vec_push(refined, *gene);
 }
 
-RefinedGenes report_genes(Mixture *mixture)
+RefinedGenes report_genes(DMixture *mixture)
 {
     const Sample *sample = &mixture->sample;
     Claim *claims = xcalloc(mixture->genes.len, sizeof *claims);
     mixture_sort(mixture);
     parallel_for(mixture->genes.len, claim_gene, &(Claiming){mixture, claims});
     mixture_grow(mixture, sample->n_sampled);
+    mixture_each(mixture, place_gene);
 
     RefinedGenes refined = {0};
     double per_cdr3 = (double)sample->n_distinct / (double)sample->n_sampled, traced = 0;
@@ -104,11 +106,10 @@ RefinedGenes report_genes(Mixture *mixture)
         const Gene *gene = mixture->genes.at[i];
         const Claim *claim = &claims[i];
         int length = gene->length - claim->cut[LEFT] - claim->cut[RIGHT];
-        Placement placement = place(gene, sample);
-        if (length < MIN_GENE || !(placement.anchored <= MAX_ANCHORED))
+        if (length < MIN_GENE || !(gene->placement.anchored <= MAX_ANCHORED))
             continue;
         RefinedGene result = {.count = gene->count * per_cdr3,
-                              .relative_position = placement.relative_position,
+                              .relative_position = gene->placement.relative_position,
                               .evidence = claim->evidence};
         memcpy(result.text, claim->text + claim->cut[LEFT], (size_t)length);
         for (Side side = LEFT; side <= RIGHT; side++)

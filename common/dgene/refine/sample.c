@@ -10,12 +10,12 @@ typedef struct {
     size_t first, end;
     void (*body)(void *, size_t);
     void *context;
-} Loop;
+} Cdr3Loop;
 
 static void run_task(void *context, size_t task, size_t worker)
 {
     (void)worker;
-    const Loop *loop = context;
+    const Cdr3Loop *loop = context;
     size_t first = loop->first + task * CDR3S_PER_TASK;
     for (size_t cdr3 = first; cdr3 < MIN(first + CDR3S_PER_TASK, loop->end); cdr3++)
         loop->body(loop->context, cdr3);
@@ -24,7 +24,7 @@ static void run_task(void *context, size_t task, size_t worker)
 void for_each_cdr3(size_t first, size_t end, void (*body)(void *, size_t), void *context)
 {
     parallel_for(count_blocks(end - first, CDR3S_PER_TASK), run_task,
-                 &(Loop){first, end, body, context});
+                 &(Cdr3Loop){first, end, body, context});
 }
 
 static int by_text(const void *left, const void *right)
@@ -41,6 +41,7 @@ static KinshipChain *draw_chains(const Cdr3s *cdr3s, size_t most, Sample *sample
     struct {
         Str text;
         uint32_t subject;
+        uint8_t locus;
     } *all = xmalloc(cdr3s->count + 1, sizeof *all);
     uint64_t *words = xmalloc(2 * cdr3s->count, sizeof *words);
     size_t count = 0;
@@ -48,6 +49,7 @@ static KinshipChain *draw_chains(const Cdr3s *cdr3s, size_t most, Sample *sample
         Str rest = buf_view(&part->text);
         for (size_t i = 0; str_next(&rest, '\n', &all[count].text); i++) {
             all[count].subject = part->subjects.at[i];
+            all[count].locus = (uint8_t)junction_locus(all[count].text);
             words[count] = hash_bytes(all[count].text) >> 32 << 32 | count;
             if (only_acgt(all[count].text))
                 count++;
@@ -61,10 +63,9 @@ static KinshipChain *draw_chains(const Cdr3s *cdr3s, size_t most, Sample *sample
     KinshipChain *chains = xmalloc(count, sizeof *chains);
     for (size_t start = 0, end = 0; start < sample->n_sampled; start = end) {
         for (; end < count && sorted[end] >> 32 == sorted[start] >> 32; end++) {
-            Str text = all[(uint32_t)sorted[end]].text;
-            chains[end] =
-                (KinshipChain){text.at, .v_gene = all[(uint32_t)sorted[end]].subject,
-                               .length = (uint8_t)text.len, .locus = junction_locus(text)};
+            uint32_t i = (uint32_t)sorted[end];
+            chains[end] = (KinshipChain){all[i].text.at, .v_gene = all[i].subject,
+                                         .length = (uint8_t)all[i].text.len, .locus = all[i].locus};
         }
         if (end - start > 1)
             sort_items(chains + start, end - start, sizeof *chains, by_text);

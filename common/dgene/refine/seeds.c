@@ -11,7 +11,7 @@ enum { WORDS = 1 << 2 * SEED_LENGTH };
 #define GAIN_UNITS 16.0F
 
 typedef struct {
-    const Mixture *mixture;
+    const DMixture *mixture;
     _Atomic uint32_t *gains; /* by word */
 } Seeding;
 
@@ -34,7 +34,7 @@ static void add_gains(void *context, size_t number)
     }
 }
 
-Buf unexplained_seeds(const Mixture *mixture)
+Buf unexplained_seeds(const DMixture *mixture)
 {
     Seeding seeding = {mixture, xcalloc_aligned(WORDS, sizeof *seeding.gains)};
     for_each_cdr3(0, mixture->sample.n_cdr3s, add_gains, &seeding);
@@ -55,7 +55,7 @@ Buf unexplained_seeds(const Mixture *mixture)
 /* A word from the middle of a long gene leaves the rest of it to two insertions, which are then too
  * unlikely for the word to gain anything. So such a gene is first spelt out by MINING-D's rule,
  * from the commonest word between the flanks of the long CDR3s that no gene explains. */
-Str long_seed(const Mixture *mixture, Arena *arena)
+Str long_seed(const DMixture *mixture, Arena *arena)
 {
     const Sample *sample = &mixture->sample;
     ExtensionRule rule = {REFINE.long_seed_pvalue, (int64_t)REFINE.long_seed_depth};

@@ -69,7 +69,7 @@ static void open_frames(const Gene *gene, int site, Pileup *pileup)
 }
 
 /* By column. Release with free(). */
-static Pileup *pile_up(const Gene *gene, const Mixture *mixture)
+static Pileup *pile_up(const Gene *gene, const DMixture *mixture)
 {
     Pileup *pileups = xcalloc((size_t)gene->width, sizeof *pileups);
     for (int site = END_SITES; site < gene->length - END_SITES; site++)
@@ -171,7 +171,7 @@ static unsigned runner_up(const SiteFit *fit, unsigned own)
     return second;
 }
 
-void find_allele(Gene *gene, const Mixture *mixture)
+void find_allele(Gene *gene, const DMixture *mixture)
 {
     Pileup *pileups = pile_up(gene, mixture);
     double strongest = REFINE.allele_evidence, rate = mixture->mutation_rate;
@@ -211,7 +211,7 @@ static char call_site(const Gene *gene, int site, const Pileup *pileup, double m
     return 'N';
 }
 
-void call_sites(const Gene *gene, const Mixture *mixture, char *text)
+void call_sites(const Gene *gene, const DMixture *mixture, char *text)
 {
     Pileup *pileups = pile_up(gene, mixture);
     memcpy(text, gene->text, (size_t)gene->length);
