@@ -10,7 +10,7 @@ static uint32_t add_node(Lineage *lineage, uint32_t parent, const uint64_t *base
         observation ? observation->letters : arena_alloc(&sample->arena, sample->width, 1);
     const char *germline = sample->germline;
     for (size_t i = 0, width = observation ? 0 : sample->width; i < width; i++)
-        letters[i] = (char)((parent == NONE) | (germline[i] == '.') ? germline[i] : 'N');
+        letters[i] = (char)(((parent == NONE) | (germline[i] == '.')) ? germline[i] : 'N');
     lineage->nodes[lineage->count] =
         (LineageNode){observation, parent, observation != NULL, false, bases, letters};
     return lineage->count++;

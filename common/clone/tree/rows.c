@@ -45,17 +45,16 @@ NodeRow *find_node_rows(const TreeOutput *output, const Clone *clone, const Line
     rows[0] = (NodeRow){.name = STR("")};
     for (uint32_t node = 1; node < lineage->count; node++) {
         const Observation *observation = lineage->nodes[node].observation;
-        NodeRow *own = &rows[node];
-        *own = (NodeRow){observation ? observation->rows[chain] : NULL};
-        if (own->row) {
-            own->cells =
-                member_row(output->store, own->row->cells,
-                           arena_alloc(&sample->arena, output->columns.width, sizeof(Str)));
-            own->source = own;
+        const SampleRow *row = observation ? observation->rows[chain] : NULL;
+        Row cells = {0};
+        Str id = STR("");
+        if (row) {
+            Str *fields = arena_alloc(&sample->arena, output->columns.width, sizeof *fields);
+            cells = member_row(output->store, row->cells, fields);
+            id = row_text(&cells, output->sequence_id);
         }
-        own->name =
-            name_node(sample, own->row ? row_text(&own->cells, output->sequence_id) : STR(""),
-                      clone, clone->chains[chain].locus, node);
+        rows[node] = (NodeRow){row, cells, row ? &rows[node] : NULL,
+                               name_node(sample, id, clone, clone->chains[chain].locus, node)};
     }
     for (uint32_t node = lineage->count; node-- > 1;) {
         const NodeRow *own = rows[node].source, **above = &rows[lineage->nodes[node].parent].source;
