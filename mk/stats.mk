@@ -10,6 +10,7 @@ kernels += common/stats/log_gamma_kernel.c common/stats/log_gamma_kernel.h
 library += common/stats/log_gamma_sum.c common/stats/log_gamma_sum.h
 library += common/stats/mann_whitney.c common/stats/mann_whitney.h
 library += common/stats/neighbours.c
+library += common/stats/newick.h
 library += common/stats/pam.c common/stats/pam.h
 library += common/stats/points.c common/stats/points.h
 wide_kernels += common/stats/points_kernel.c common/stats/points_kernel.h

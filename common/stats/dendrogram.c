@@ -1,6 +1,7 @@
 #include "stats/linkage.h"
 
 #include "base/number.h"
+#include "stats/newick.h"
 
 void dendrogram_free(Dendrogram *tree)
 {
@@ -20,17 +21,6 @@ size_t dendrogram_cut(const Dendrogram *tree, double height, uint32_t *cluster)
             cluster[tree->order[place++]] = clusters;
     }
     return clusters;
-}
-
-void newick_label(Str label, Buf *out)
-{
-    bool quoted = false;
-    for (const char *special = "()[]':;, "; *special; special++)
-        quoted |= str_find(label, *special) < label.len;
-    buf_fill(out, '\'', quoted);
-    for (size_t i = 0; i < label.len; i++)
-        buf_fill(out, label.at[i], label.at[i] == '\'' ? 2 : 1);
-    buf_fill(out, '\'', quoted);
 }
 
 void dendrogram_newick(const Dendrogram *tree, const Str *labels, Buf *out)

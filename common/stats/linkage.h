@@ -45,10 +45,6 @@ static inline uint32_t dendrogram_root(const Dendrogram *tree)
  * Returns the number of clusters. */
 size_t dendrogram_cut(const Dendrogram *tree, double height, uint32_t *cluster);
 
-/* Newick reads a bare underscore as a blank, but its common readers keep it, and they differ over
- * quotes. So only labels that need quotes get them. */
-void newick_label(Str label, Buf *out);
-
 /* Appends one line of Newick, in which the path between two leaves is as long as their merge is
  * high. */
 void dendrogram_newick(const Dendrogram *tree, const Str *labels, Buf *out);

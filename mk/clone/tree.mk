@@ -8,7 +8,7 @@ library += common/clone/tree/sites.c common/clone/tree/sites.h
 library += common/clone/tree/topology.c common/clone/tree/topology.h
 library += common/clone/tree/tree.c common/clone/tree/tree.h
 library += common/clone/tree/formats.c common/clone/tree/rows.c common/clone/tree/output.h
-library += common/clone/tree/parameters.h common/clone/tree/states.h
+library += common/clone/tree/states.h
 
 bin_PROGRAMS += filters/clonetree
 dist_man_MANS += man/clonetree.1

@@ -1,7 +1,7 @@
 #include "base/number.h"
 #include "clone/tree/output.h"
 #include "seq/codons.h"
-#include "stats/linkage.h"
+#include "stats/newick.h"
 
 #include <jansson.h>
 

@@ -1,7 +1,6 @@
 #include "clone/tree/placement_kernel.h"
 
 #include "base/hash.h"
-#include "clone/tree/parameters.h"
 
 typedef struct {
     Placer *placer;

@@ -1,6 +1,5 @@
 #include "clone/tree/sites.h"
 
-#include "clone/tree/parameters.h"
 #include "seq/codons.h"
 
 #include <math.h>

@@ -7,6 +7,16 @@
 #include "clone/tree/states.h"
 #include "model/targeting.h"
 
+/* The tuned values of the whole search. tree.c gives each with its unit and source. */
+typedef struct {
+    float indel_rate;
+    unsigned indel_drift;
+    unsigned max_detour, max_visits, visit_budget;
+    unsigned start_budget, max_starts, starts_per_leaf, agreeing_starts, settling_rounds;
+} TreeParameters;
+
+extern const TreeParameters TREE;
+
 typedef struct {
     uint32_t chain;
     uint32_t column;       /* in the alignment; for an insertion, its germline position */

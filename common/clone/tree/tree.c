@@ -25,11 +25,11 @@
  *    tree gets no shorter.
  * 4. Stages 2 and 3 are started again, with the order of the sequences and the ties between places
  *    drawn at random, and the best tree is kept.
- * 5. lineage.c puts observed sequences in their ancestors' places, and spells the others out. */
+ * 5. lineage.c puts observed sequences in their ancestors' places, and spells the others out.
+ * 6. rows.c writes the nodes as a table, or formats.c the tree as Newick or JSON. */
 #include "clone/tree/tree.h"
 
 #include "base/hash.h"
-#include "clone/tree/parameters.h"
 #include "clone/tree/placement_kernel.h"
 
 /* "Chosen" values are the least that gave as few mutations on 90 real clones, and as few wrong

@@ -53,7 +53,7 @@ static void write_newick(const AscSet *set, Buf *out)
 typedef struct {
     double x;
     Str cluster, family; /* empty unless all leaves below share it */
-} DrawnNode;
+} DendrogramPoint;
 
 static Str in_common(Str one, Str other)
 {
@@ -63,15 +63,16 @@ static Str in_common(Str one, Str other)
 static void write_dendrogram(const AscSet *set, Buf *out)
 {
     const Dendrogram *tree = &set->tree;
-    DrawnNode *drawn = xcalloc(2 * tree->leaves, sizeof *drawn);
+    DendrogramPoint *drawn = xcalloc(2 * tree->leaves, sizeof *drawn);
     for (size_t i = 0; i < tree->leaves; i++) {
         Str name = set->alleles.at[i].asc_name;
-        drawn[i] = (DrawnNode){tree->nodes[i].first + 1, allele_gene(name), allele_family(name)};
+        drawn[i] =
+            (DendrogramPoint){tree->nodes[i].first + 1, allele_gene(name), allele_family(name)};
     }
     for (size_t i = tree->leaves; i <= dendrogram_root(tree); i++) {
-        DrawnNode left = drawn[tree->nodes[i].left], right = drawn[tree->nodes[i].right];
-        drawn[i] = (DrawnNode){(left.x + right.x) / 2, in_common(left.cluster, right.cluster),
-                               in_common(left.family, right.family)};
+        DendrogramPoint left = drawn[tree->nodes[i].left], right = drawn[tree->nodes[i].right];
+        drawn[i] = (DendrogramPoint){(left.x + right.x) / 2, in_common(left.cluster, right.cluster),
+                                     in_common(left.family, right.family)};
     }
     for (size_t place = 0; place <= dendrogram_root(tree); place++) {
         size_t node = place < tree->leaves ? tree->order[place] : place;

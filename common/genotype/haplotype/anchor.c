@@ -71,7 +71,7 @@ static AnchorVerdict judge(const Anchor *anchor, double least_share)
                : ANCHOR_SERVES;
 }
 
-static void survey_segment(AnchorList *list, CallCounts calls, char segment,
+static void survey_segment(AnchorList *list, CallCountList calls, char segment,
                            const DMarkers *markers)
 {
     Dict texts = {0}, genes = {0};
@@ -122,7 +122,7 @@ static int best_first(const void *left, const void *right)
     return str_compare(a->gene, b->gene);
 }
 
-AnchorList anchors_survey(CallCounts calls, const DMarkers *markers, double least_share)
+AnchorList anchors_survey(CallCountList calls, const DMarkers *markers, double least_share)
 {
     AnchorList list = {0};
     survey_segment(&list, calls, 'J', &(DMarkers){0});

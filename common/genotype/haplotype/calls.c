@@ -18,7 +18,7 @@ typedef struct {
     Dict *keys;
     LocusColumns locus;
     int clone_id, chimeric, read, germline;
-    CallCounts result;
+    CallCountList result;
     HashSet seen;
     /* Each distinct junction or clone_id with one combination of calls, and that combination. */
     VEC(KinshipChain) chains;
@@ -190,8 +190,8 @@ static void count_clones(CallReading *reading)
     free(clones);
 }
 
-CallCounts call_counts_read(Table *table, const HaplotypeSettings *settings,
-                            const DMarkers *markers, Dict *keys)
+CallCountList call_counts_read(Table *table, const HaplotypeSettings *settings,
+                               const DMarkers *markers, Dict *keys)
 {
     CallReading reading = {settings,
                            markers,
@@ -213,7 +213,7 @@ CallCounts call_counts_read(Table *table, const HaplotypeSettings *settings,
         arena_free(&reading.arenas.at[i]);
     vec_free(&reading.arenas);
 
-    CallCounts sorted = {0};
+    CallCountList sorted = {0};
     uint32_t *order = dict_sorted(keys);
     for (size_t i = 0; i < reading.result.len; i++)
         if (reading.result.at[order[i]].reads)

@@ -65,7 +65,8 @@ static uint64_t tidy_call(Str call, Buf *out)
     return genes;
 }
 
-static CallClasses count_classes(CallCounts calls, const Anchor *anchor, char segment, Dict *tidied)
+static CallClasses count_classes(CallCountList calls, const Anchor *anchor, char segment,
+                                 Dict *tidied)
 {
     CallClasses classes = {xcalloc(calls.len, sizeof(CallClass))};
     Dict as_written = {0};
@@ -290,7 +291,7 @@ static void write_chromosome(const Linking *linking, NamedClasses gene, int side
     vec_free(&alleles);
 }
 
-static void phase_segment(Linking *linking, CallCounts calls, char segment, Buf *out)
+static void phase_segment(Linking *linking, CallCountList calls, char segment, Buf *out)
 {
     Dict tidied = {0};
     CallClasses classes = count_classes(calls, linking->anchor, segment, &tidied);
@@ -325,7 +326,7 @@ static void phase_segment(Linking *linking, CallCounts calls, char segment, Buf 
     dict_free(&tidied);
 }
 
-PhasingSummary phase_genes(CallCounts calls, const Anchor *anchor,
+PhasingSummary phase_genes(CallCountList calls, const Anchor *anchor,
                            const HaplotypeSettings *settings, Buf *out)
 {
     Linking linking = {settings, anchor, calls.at->group};

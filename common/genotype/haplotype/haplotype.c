@@ -62,7 +62,7 @@ static bool is_checked(const Anchor *anchor)
 
 /* Writes the haplotype, unless it shows that the anchor does not serve after all. Two J genes that
  * pass for alleles share nearly every V, though one V may favour one of them. */
-static void try_anchor(Phasing *phasing, CallCounts calls, Anchor *anchor, Buf *out)
+static void try_anchor(Phasing *phasing, CallCountList calls, Anchor *anchor, Buf *out)
 {
     size_t mark = out->len;
     PhasingSummary found = phase_genes(calls, anchor, phasing->settings, out);
@@ -112,7 +112,7 @@ static void explain(Phasing *phasing, Str group, const Anchor *anchor)
         buf_text(problem, "; name it with --anchor to use it anyway");
 }
 
-static void phase_group(Phasing *phasing, CallCounts calls, Buf *out)
+static void phase_group(Phasing *phasing, CallCountList calls, Buf *out)
 {
     const char *only = phasing->settings->anchor_gene;
     AnchorList anchors = anchors_survey(calls, &phasing->markers, phasing->settings->least_share);
@@ -145,7 +145,7 @@ void haplotypes_write(Table *table, const HaplotypeSettings *settings, const Ger
     if (settings->junction != NO_COLUMN)
         phasing.markers = d_markers_new(germline);
     Dict keys = {0};
-    CallCounts calls = call_counts_read(table, settings, &phasing.markers, &keys);
+    CallCountList calls = call_counts_read(table, settings, &phasing.markers, &keys);
     Output *output = output_open();
     Buf *out = output_text(output);
     groups_header(&settings->groups, table, out);
@@ -153,7 +153,7 @@ void haplotypes_write(Table *table, const HaplotypeSettings *settings, const Ger
     for (size_t first = 0, end = 0; first < calls.len; first = end) {
         while (end < calls.len && str_equal(calls.at[end].group, calls.at[first].group))
             end++;
-        phase_group(&phasing, (CallCounts){calls.at + first, end - first}, out);
+        phase_group(&phasing, (CallCountList){calls.at + first, end - first}, out);
         if (phasing.phased)
             output_drain(output);
     }

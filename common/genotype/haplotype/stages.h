@@ -36,11 +36,11 @@ typedef struct {
     int64_t reads;
 } CallCount;
 
-typedef VEC(CallCount) CallCounts;
+typedef VEC(CallCount) CallCountList;
 
 /* By group, and then in an order that does not depend on the rows'. Their text lies in `keys`. */
-CallCounts call_counts_read(Table *table, const HaplotypeSettings *settings,
-                            const DMarkers *markers, Dict *keys);
+CallCountList call_counts_read(Table *table, const HaplotypeSettings *settings,
+                               const DMarkers *markers, Dict *keys);
 
 typedef enum {
     ANCHOR_SERVES,
@@ -67,7 +67,7 @@ typedef VEC(Anchor) AnchorList;
 
 /* Judges every J and D gene called, and lists them by locus with the best first. The rarer allele
  * must have `least_share` of the pair's reads. */
-AnchorList anchors_survey(CallCounts calls, const DMarkers *markers, double least_share);
+AnchorList anchors_survey(CallCountList calls, const DMarkers *markers, double least_share);
 int anchor_side(const Anchor *anchor, const CallCount *calls); /* 0, 1, or -1 for neither */
 Str call_sole_gene(Str call); /* empty if the call names several genes */
 
@@ -77,7 +77,7 @@ typedef struct {
 } PhasingSummary;
 
 /* Appends the rows of one group's V genes and, for a J anchor, its D genes. */
-PhasingSummary phase_genes(CallCounts calls, const Anchor *anchor,
+PhasingSummary phase_genes(CallCountList calls, const Anchor *anchor,
                            const HaplotypeSettings *settings, Buf *out);
 
 #endif
