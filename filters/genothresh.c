@@ -114,7 +114,7 @@ static void write_threshold(Str name, const Sightings *seen, const Thresholds *p
         !thresholds_find(previous, allele_parent(name), &before))
         thresholds_find(previous, allele_gene(name), &before);
     Buf reason = {0};
-    Calibration fit = calibrate(before, seen->at, seen->len, &settings, &reason);
+    FittedThreshold fit = calibrate(before, seen->at, seen->len, &settings, &reason);
     cell_str(out, name);
     cell_real(out, fit.threshold);
     cell_real(out, before);

@@ -328,3 +328,10 @@ calls() {
         holds "$(by_name 'v("locus") == "IGK" { sum += v("clones") } END { print sum }' genotype.tsv) > 200"
     done
 }
+
+@test "of two estimates of a novel allele's last base, the likelier is carried" {
+    allele=$(with_bases "$(germline_of 'IGHV1-18*01')" 150=C)
+    tsv 'allele sequence' "IGHV1-18*01_T150C $allele" "IGHV1-18*01_T150C_A320G $(with_bases "$allele" 320=G)" >novel.tsv
+    { reads_header && reads_of 'IGHV1-18*01_T150C' "${allele:0:317}" 40 && reads_of 'IGHV1-18*01_T150C' "$allele" 1 2; } >rep.tsv
+    same "$(genocall -q -s V -g novel.tsv rep.tsv | carried -)" "$allele"
+}

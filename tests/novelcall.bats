@@ -279,3 +279,17 @@ own_reads() {
     holds "$(columns sequence truth.tsv | tr -d . | grep -cxFf - found.txt) >= 0.75 * $(wc -l <found.txt)"
     holds "$(wc -l <found.txt) > 80"
 }
+
+@test "an allele that completes a partial record is named after a whole one of its gene" {
+    parent=$(<"$BATS_FILE_TMPDIR/parent.txt")
+    allele=$(with_bases "$parent" 150=C)
+    printf '>%s\n%s\n' 'IGHV1-18*01' "$parent" 'IGHV1-18*02' "........................${allele:24}" >set.fasta
+    own_reads a "$allele" 30 1 | vdjalign -q -g set.fasta >rep.tsv
+    same "$(novelcall -q -g set.fasta rep.tsv | columns allele,sequence)" "$(tsv "IGHV1-18*01_T150C $allele")"
+}
+
+@test "an allele with a lost codon gets the right start where its reads lack one" {
+    parent=$(tr -d . <"$BATS_FILE_TMPDIR/parent.txt")
+    allele=${parent:0:90}${parent:93}
+    same "$(own_reads a "${allele:21}" 40 1 | vdjalign -q | novelcall -q | columns sequence | tr -d .)" "$allele"
+}

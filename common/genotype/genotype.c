@@ -1,8 +1,7 @@
 /* The model. A subject's reads fall into clones, which are independent, and each clone is
  * represented by its least mutated read x. With alleles a of usage u(a),
  *
- *     P(x) = sum over a of  u(a)  integral over t of  G(t)  product over sites s of  P(x_s | a_s,
- * t).
+ *     P(x) = sum over a of  u(a)  integral of  G(t)  product over sites s of  P(x_s | a_s, t)  dt.
  *
  * t is the clone's rate of change, with a distribution G that is learnt from the subject. A site
  * takes another base by hypermutation (model/targeting.h), by a read error (model/errors.h), or
@@ -14,13 +13,13 @@
  * against each allele that might explain them (mixture/odds.h). The stages, for each subject and
  * locus:
  *
- * 1. reads/       Fit each read to the known V alleles, and find the clones.
- * 2. mixture/     Give each clone to its nearest allele, and learn G and the sites' mutabilities.
- *                 Drop each allele that the others explain. Propose sequences that the clones
- * share, and repeat until none is kept. Then do the same for the J alleles.
- * 3. novel/       novelcall names the kept sequences that the set lacks.
- *    test/        genocall gives the known ones their verdicts and their shares of the reads. D and
- * J alleles are weighed by their calls, under the same odds.
+ * 1. reads/    Fit each read to the known V alleles, and find the clones.
+ * 2. mixture/  Give each clone to its nearest allele, and learn G and the sites' mutabilities. Drop
+ *              each allele that the others explain. Propose sequences that the clones share, and
+ *              repeat until none is kept. Then do the same for the J alleles.
+ * 3. novel/    novelcall finds where the kept sequences that the set lacks end, and names them.
+ *    test/     genocall gives the known ones their verdicts and their shares of the reads. D and J
+ *              alleles are weighed by their calls, under the same odds.
  *
  * TIgGER's and PIgLET's methods, in published/, take the place of stage 2. */
 #include "genotype/genotype.h"
@@ -33,11 +32,14 @@
 
 #include <inttypes.h>
 
-/* "Fitted" values were chosen on vdjsim's subjects and checked on real ones. */
+/* "Fitted" values were chosen on vdjsim's subjects and checked on real ones. "On cells" means on
+ * the 10x contigs of one person (Jaffe et al. 2022), with alleles taken from the set, and of six
+ * macaques. The rest are round figures for the reason given. */
 const GenotypeParameters GENOTYPE = {
     .known_bar = 2.3,         /* nats; about one known allele in ten is carried */
     .novel_bar = 10.4,        /* nats; and one possible substitution in 30,000 */
     .bar_per_site = 3,        /* nats more for each further substitution; fitted */
+    .rival_bar = 4.5,         /* nats for a second novel allele, with a base of the set; on cells */
     .refuted = -1.1,          /* nats; odds of 1 to 3 */
     .refuted_by_calls = -1.6, /* nats; 1 to 5, as wrong calls are predicted less well */
     .usage_mean = -0.9,       /* of ln(an allele's clones / its commoner sister's) */
@@ -47,6 +49,9 @@ const GenotypeParameters GENOTYPE = {
     .known_unshown = 1e-4,    /* chance of clones so far from an allele; for a few hundred tests */
     .novel_unshown = 0.01,    /* the same; a true allele in a hundred is lost */
     .most_shown_clones = 30,  /* that count towards that chance; fitted on real memory cells */
+    .sister_margin = 3,       /* sites beyond the nearest, up to which an allele may explain it */
+    .confused_mismatches = 2, /* between alleles of different genes that calls confuse */
+    .doubting_clones = 3,     /* that put a known allele in doubt by agreeing on another */
 
     .prior_mutations = 4,       /* by which a context's factor is shrunk towards 1; fitted */
     .unlearnt_mutability = 0.4, /* added where that prior is all there is; fitted */
@@ -55,7 +60,8 @@ const GenotypeParameters GENOTYPE = {
     .prior_changes = 100,       /* the weight of that, in changes that are each due once */
     .least_spread = 0.15,       /* of 100,000 sites, some miss by more than the rest; fitted */
     .widest_deviation = 3.5,    /* of a normal prior on the same, which bounds it; fitted */
-    .unlearnt_spread = 0.4,
+    .unlearnt_spread = 0.4,     /* the least where few clones or trimming tell; above real reads' */
+    .prior_site_mutations = 8,  /* by which a site's own factor is shrunk towards 1; on cells */
 
     .joint_mimicry = {0.6, 0.3},      /* chance of a given base after trimming: a J's, or added */
     .miscalls = {0.005, 0.01, 0.005}, /* odds of a sister's call, in unmutated V, D, J; fitted */
@@ -76,18 +82,23 @@ const GenotypeParameters GENOTYPE = {
     .somatic_indels = 0.03, /* of mutated clones, for each sign; 2 to 6% of memory cells have one */
     .spoilt_j = {0.0005, 0.01}, /* of a J's clones, far from it and near; up to 7% in 454 reads */
     .read_slips = 0.01,         /* clones with one lost and one gained base, as in 454 reads */
+    .crossover_changes = 3,     /* from both templates; mutation often gives fewer */
+    .longest_slip = 2,          /* bases, in a homopolymer */
+    .indel_companions = 8,      /* substitutions that the clones with a somatic indel may share */
+    .family_mismatches = 18,    /* in the 108 bases before the Cys, between genes of one family */
 
-    .seed_score = 3,        /* nats for a base to be followed up; saves time */
-    .tail_lead = 1.4,       /* times the known base's votes; fitted */
-    .tail_mutability = 1.5, /* of a junction, over the V's mean */
-    .trimming_clones = 60,  /* the weight of the mean trimming in one gene's; fitted */
-    .donor_cost = 0.2,      /* nats against copying a tail, for each change in the body; fitted */
-    .end_margin = 3,
-    .alike_joints = 4,         /* that count, of one pair of genes and length; fitted */
-    .even_changes = 0.3,       /* share of a hot spot's changes that favour no base */
-    .rival_bar = 4.5,          /* nats; for a second novel allele, with a base of the set's */
-    .prior_site_mutations = 8, /* by which a site's own factor is shrunk towards 1 */
-    .untold_bases = {5, 2},    /* at a joined end, without and with D genes: usually trimmed */
+    .seed_score = 3,     /* nats for a base to be followed up; saves time */
+    .tail_lead = 1.4,    /* times the known base's votes, to replace it; fitted */
+    .even_changes = 0.3, /* share of a hot spot's changes that favour no base; on cells */
+    .refit_below = 0.9,  /* of the mean rate: new alleles explain enough to learn the sites again */
+
+    .tail_mutability = 1.5, /* of a junction over the V's mean, as CDRs have */
+    .trimming_clones = 60,  /* the weight of the mean trimming in a gene's; on cells, 30 to 100 */
+    .donor_cost = 0.2,      /* nats against copying a tail, for each change in the body */
+    .end_margin = 3,        /* nats to change a tail; on cells, 2 to 4 */
+    .alike_joints = 4,      /* that count, of one pair of genes and length; on cells, 2 to 5 */
+    .untold_bases = {5, 2}, /* at a joined end, without and with D genes: usually trimmed */
+    .trimmed_bases = 11,    /* trimming seldom goes deeper */
 
     .primer_columns = 27,  /* a long V primer */
     .primer_alleles = 3,   /* that differ only there */
@@ -99,11 +110,12 @@ const GenotypeParameters GENOTYPE = {
     .extended_share = 1.0 / 30, /* of an accepted allele's remnants that added bases take so far */
     .remnant_chance = 1e-4,     /* of as many telling junctions; for dozens of D alleles */
 
-    .sampled_clones = 24,       /* of one allele and bin of mutations, in genocall; saves time */
+    .cluster_step = 16,   /* mismatches up to which a read is set against its call's relatives */
+    .kin_step = 4,        /* mismatches that hypermutation may bridge within a clone */
+    .sampled_clones = 24, /* of one allele and bin of mutations, in genocall; saves time */
     .named_substitutions = 8,   /* most in a name, which stays under 70 characters */
     .namesake_agreement = 0.7}; /* see allele_agreement() */
 
-enum { MIN_SUGGESTED_CLONES = 3 }; /* that put a known allele in doubt by agreeing on another */
 enum { MAX_NAMES_LISTED = 8 };
 
 typedef struct {
@@ -111,11 +123,11 @@ typedef struct {
     Judging judging;
     Catalogue catalogue;
     Genotype *genotypes;
-} Study;
+} Genotyping;
 
 /* One group's reads of one locus. */
 typedef struct {
-    const Study *study;
+    const Genotyping *genotyping;
     SegmentSample samples[N_SEGMENTS];
     AlleleSearch search;
 } LocusCall;
@@ -129,7 +141,7 @@ static void weigh_segment(void *context, size_t segment, size_t worker)
 {
     (void)worker;
     LocusCall *call = context;
-    const GenotypeRules *rules = call->study->judging.rules;
+    const GenotypeRules *rules = call->genotyping->judging.rules;
     SegmentSample *sample = &call->samples[segment];
     if (weighs_evidence(rules)) {
         evidence_weigh(sample, &call->search);
@@ -139,19 +151,19 @@ static void weigh_segment(void *context, size_t segment, size_t worker)
     }
 }
 
-static void call_locus(const Study *study, const ReadGroup *group, Locus locus, ReadStore *store,
-                       Genotype *genotype)
+static void call_locus(const Genotyping *genotyping, const ReadGroup *group, Locus locus,
+                       ReadStore *store, Genotype *genotype)
 {
-    LocusCall call = {study};
-    Catalogue catalogue = study->catalogue;
+    LocusCall call = {genotyping};
+    Catalogue catalogue = genotyping->catalogue;
     unsigned segments = 0;
     for (size_t i = 0; i < N_SEGMENTS; i++)
-        segments |= (group->loci[i] >> locus & 1) << i & study->judging.rules->segments;
+        segments |= (group->loci[i] >> locus & 1) << i & genotyping->judging.rules->segments;
     if (!segments)
         return;
-    if (weighs_evidence(study->judging.rules) && group->aligned[locus]) {
+    if (weighs_evidence(genotyping->judging.rules) && group->aligned[locus]) {
         SearchSettings settings = {
-            false, segments >> SEGMENT_J & 1, MIN_SUGGESTED_CLONES,
+            false, segments >> SEGMENT_J & 1, GENOTYPE.doubting_clones,
             (double)group->chimeras / (double)(group->chimeras + group->reads.len), store};
         call.search = search_alleles(catalogue.panel, group->reads, locus, &settings);
         report_search(&call.search, group->key);
@@ -161,7 +173,7 @@ static void call_locus(const Study *study, const ReadGroup *group, Locus locus, 
     samples_take(&catalogue, group->reads, locus, segments, call.samples);
     parallel_for(N_SEGMENTS, weigh_segment, &call);
     for (size_t i = 0; i < N_SEGMENTS; i++) {
-        verdicts_add(&study->judging, &call.samples[i], locus, genotype);
+        verdicts_add(&genotyping->judging, &call.samples[i], locus, genotype);
         segment_sample_free(&call.samples[i]);
     }
     search_free(&call.search);
@@ -170,19 +182,19 @@ static void call_locus(const Study *study, const ReadGroup *group, Locus locus, 
 static void call_group(void *context, size_t item, size_t worker)
 {
     (void)worker;
-    const Study *study = context;
-    const ReadGroup *group = &study->repertoire->groups.at[item];
-    study->genotypes[item].key = group->key;
-    ReadStore store = {(uint32_t)study->catalogue.n_sets};
+    const Genotyping *genotyping = context;
+    const ReadGroup *group = &genotyping->repertoire->groups.at[item];
+    genotyping->genotypes[item].key = group->key;
+    ReadStore store = {(uint32_t)genotyping->catalogue.n_sets};
     for (Locus locus = 0; locus <= LOCUS_ANY; locus++)
-        call_locus(study, group, locus, &store, &study->genotypes[item]);
+        call_locus(genotyping, group, locus, &store, &genotyping->genotypes[item]);
     store_free(&store);
 }
 
 static bool has_verdict(const Genotype *genotype)
 {
     for (size_t i = 0; i < genotype->verdicts.len; i++) {
-        const Verdict *verdict = &genotype->verdicts.at[i];
+        const AlleleVerdict *verdict = &genotype->verdicts.at[i];
         if (verdict->evidence != EVIDENCE_TOO_FEW_READS && verdict->count > 0)
             return true;
     }
@@ -195,7 +207,7 @@ static void report_open_genes(const Genotype *genotype)
     Dict genes = {0};
     unsigned *seen = xcalloc(genotype->verdicts.len, sizeof *seen);
     for (size_t i = 0; i < genotype->verdicts.len; i++) {
-        const Verdict *verdict = &genotype->verdicts.at[i];
+        const AlleleVerdict *verdict = &genotype->verdicts.at[i];
         seen[dict_add(&genes, allele_gene(verdict->name))] |= 1U << verdict->carried;
     }
     Buf names = {0};
@@ -218,7 +230,7 @@ static size_t report_verdicts(const Genotype *genotype)
 {
     size_t with[CARRIED_YES + 1] = {0}, unshown = 0;
     for (size_t i = 0; i < genotype->verdicts.len; i++) {
-        const Verdict *verdict = &genotype->verdicts.at[i];
+        const AlleleVerdict *verdict = &genotype->verdicts.at[i];
         with[verdict->carried]++;
         unshown +=
             verdict->carried == CARRIED_UNKNOWN && verdict->doubt >= DOUBT_SHARED_DIFFERENCES;
@@ -281,15 +293,15 @@ Genotype *genotypes_call(const Repertoire *repertoire, const GenotypeRules *rule
         catalogue_new(repertoire->panel, &repertoire->names, repertoire->sets.keys.len,
                       rules->method != METHOD_THRESHOLD);
     double *thresholds = catalogue_thresholds(&catalogue, &rules->thresholds, rules->threshold);
-    Study study = {repertoire,
-                   {rules, thresholds, repertoire->clones_told},
-                   catalogue,
-                   xcalloc(repertoire->groups.len, sizeof *study.genotypes)};
-    parallel_for(repertoire->groups.len, call_group, &study);
+    Genotyping genotyping = {repertoire,
+                             {rules, thresholds, repertoire->clones_told},
+                             catalogue,
+                             xcalloc(repertoire->groups.len, sizeof *genotyping.genotypes)};
+    parallel_for(repertoire->groups.len, call_group, &genotyping);
     free(catalogue.labels);
     free(thresholds);
-    report_shortfalls(study.genotypes, repertoire->groups.len, rules);
-    return study.genotypes;
+    report_shortfalls(genotyping.genotypes, repertoire->groups.len, rules);
+    return genotyping.genotypes;
 }
 
 void genotypes_free(Genotype *genotypes, size_t count)

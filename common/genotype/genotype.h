@@ -30,12 +30,12 @@ typedef struct {
     Doubt doubt;
     Carried carried;
     Zygosity zygosity;
-} Verdict;
+} AlleleVerdict;
 
 typedef struct {
-    Str key;               /* of its group */
-    VEC(Verdict) verdicts; /* by locus, segment and name */
-    size_t primer_end;     /* columns that were ignored because they look like a primer's, or 0 */
+    Str key;                     /* of its group */
+    VEC(AlleleVerdict) verdicts; /* by locus, segment and name */
+    size_t primer_end; /* columns that were ignored because they look like a primer's, or 0 */
     Arena text;
 } Genotype;
 

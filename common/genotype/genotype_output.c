@@ -19,7 +19,7 @@ void genotype_header(GenotypeMethod method, Buf *out)
     end_row(out);
 }
 
-static void threshold_cells(const Verdict *verdict, Buf *out)
+static void threshold_cells(const AlleleVerdict *verdict, Buf *out)
 {
     double threshold = verdict->threshold, due = threshold * verdict->depth;
     bool compared = !isnan(threshold) && !isnan(verdict->frequency);
@@ -37,7 +37,7 @@ void genotype_rows(const Genotype *genotype, GenotypeMethod method, Buf *out)
         "", "supported", "few_clones", "sister_errors", "ambiguous", "too_few_reads"};
     static const char *const CARRIED[] = {[CARRIED_UNKNOWN] = "", "F", "T"};
     for (size_t i = 0; i < genotype->verdicts.len; i++) {
-        const Verdict *verdict = &genotype->verdicts.at[i];
+        const AlleleVerdict *verdict = &genotype->verdicts.at[i];
         buf_str(out, genotype->key);
         cell_text(out, locus_name(verdict->locus));
         cell_str(out, (Str){&SEGMENT_LETTERS[verdict->segment], 1});
@@ -68,7 +68,7 @@ void genotype_fasta(const Genotype *genotype, Buf *out)
 {
     size_t missing = 0;
     for (size_t i = 0; i < genotype->verdicts.len; i++) {
-        const Verdict *verdict = &genotype->verdicts.at[i];
+        const AlleleVerdict *verdict = &genotype->verdicts.at[i];
         if (verdict->carried != CARRIED_NO && verdict->sequence.len)
             buf_printf(out, ">%s\n%s\n", verdict->name.at, verdict->sequence.at);
         missing += verdict->carried != CARRIED_NO && verdict->sequence.len == 0;
@@ -84,7 +84,7 @@ static void append(json_t *list, json_t *item)
         fail("a group, allele or file has a name that is not UTF-8, which JSON needs; rename it");
 }
 
-static void add_allele(json_t *record, const Verdict *verdict, const char *origin)
+static void add_allele(json_t *record, const AlleleVerdict *verdict, const char *origin)
 {
     if (allele_is_novel(verdict->name) && verdict->sequence.len)
         append(json_object_get(record, "undocumented_alleles"),
@@ -106,7 +106,7 @@ static json_t *genotype_set(const Genotype *genotype, const char *origin)
     json_t *records = json_array(), *record = NULL;
     Locus locus = LOCUS_ANY;
     for (size_t i = 0; i < genotype->verdicts.len; i++) {
-        const Verdict *verdict = &genotype->verdicts.at[i];
+        const AlleleVerdict *verdict = &genotype->verdicts.at[i];
         if (verdict->carried != CARRIED_YES || verdict->locus == LOCUS_ANY)
             continue;
         if (verdict->locus != locus) {

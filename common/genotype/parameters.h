@@ -4,13 +4,14 @@
 #define IGSIEVE_GENOTYPE_PARAMETERS_H
 
 typedef struct {
-    double known_bar, novel_bar, bar_per_site, refuted, refuted_by_calls;
+    double known_bar, novel_bar, bar_per_site, rival_bar, refuted, refuted_by_calls;
     double usage_mean, usage_deviation;
     double least_clones, telling_clones;
     double known_unshown, novel_unshown, most_shown_clones;
+    unsigned sister_margin, confused_mismatches, doubting_clones;
 
     double prior_mutations, unlearnt_mutability, prior_spread, prior_changes, least_spread,
-        widest_deviation, unlearnt_spread, least_site_factor;
+        widest_deviation, unlearnt_spread, least_site_factor, prior_site_mutations;
     double joint_mimicry[2];
     double miscalls[3], miscall_mutability, miscall_spread;
 
@@ -18,11 +19,11 @@ typedef struct {
     double convergent_share, mutated_crossovers, convergent_clones[3], convergent_fading,
         convergent_half, hot_spot_share, somatic_indels;
     double read_slips, spoilt_j[2];
+    unsigned crossover_changes, longest_slip, indel_companions, family_mismatches;
 
-    double seed_score, tail_lead;
-    double tail_mutability, trimming_clones, donor_cost, alike_joints, end_margin;
-    double even_changes, rival_bar, prior_site_mutations;
-    unsigned untold_bases[2];
+    double seed_score, tail_lead, even_changes, refit_below;
+    double tail_mutability, trimming_clones, donor_cost, end_margin;
+    unsigned alike_joints, untold_bases[2], trimmed_bases;
 
     unsigned primer_columns, primer_alleles, primer_remnant;
     double primer_chance;
@@ -30,7 +31,7 @@ typedef struct {
     unsigned telling_score, telling_margin;
     double extended_share, remnant_chance;
 
-    unsigned sampled_clones, named_substitutions;
+    unsigned cluster_step, kin_step, sampled_clones, named_substitutions;
     double namesake_agreement;
 } GenotypeParameters;
 

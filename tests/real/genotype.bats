@@ -144,3 +144,11 @@ accuracy() {
     set=(-g "$DATA/airrship/germline.fasta.gz")
     same "$(vdjalign -q "${set[@]}" "$DATA/airrship/mutated.tsv.gz" | novelcall -q "${set[@]}" | columns allele)" ''
 }
+
+@test "a common allele or gene that the set has lost comes back to the last base nine times in ten" {
+    need_shared
+    removal_trials "$SHARED/data/cells/human_paired.fasta.gz" 100 >trials.txt
+    holds "$(grep -c ' 1$' trials.txt) >= 0.9 * $(wc -l <trials.txt) && $(wc -l <trials.txt) >= 80"
+    # With the whole set, hot spots of these memory cells add no allele.
+    holds "$(columns allele novel.tsv | wc -l) <= 9"
+}

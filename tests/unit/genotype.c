@@ -270,6 +270,20 @@ TEST(the_bayes_factor_is_near_its_integral)
     }
 }
 
+TEST(a_deep_allele_is_not_taken_for_mutations_of_its_own_mutants)
+{
+    Difference difference = {1, {{0.5}}, {{3}}, 0.15};
+    Rates rates = {.mean = 0.05};
+    CloneCounts clones = {0};
+    for (size_t load = 0; load <= MAX_LOAD; load++)
+        rates.given[load] = 0.04 + 0.0005 * (double)load;
+    for (size_t bin = 6; bin < 10; bin++) {
+        clones[bin][1][0] = 500 + 40 * (float)bin;
+        clones[bin][1][1] = 4500;
+    }
+    assert_true(target_log_odds(&difference, &rates, clones) > GENOTYPE.known_bar);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -279,6 +293,7 @@ int main(void)
         cmocka_unit_test(own_bases_have_inserted_codons_but_no_frameshift),
         cmocka_unit_test(expected_loads_follow_the_reads_own_spread),
         cmocka_unit_test(confusion_is_the_sum_over_all_bases),
+        cmocka_unit_test(a_deep_allele_is_not_taken_for_mutations_of_its_own_mutants),
         cmocka_unit_test(the_bayes_factor_is_near_its_integral)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,9 +9,8 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
-enum { CHIMERA_SAMPLE = 1000, MIN_CROSSOVER_CHANGES = 3, MAX_SLIP = 2 };
-enum { INDEL_COMPANIONS = 8 }; /* substitutions that the clones with a somatic indel may share */
-enum { FWR3_BASES = 108, FAMILY_MISMATCHES = 18 }; /* before the Cys; and among those */
+enum { CHIMERA_SAMPLE = 1000 };
+enum { FWR3_BASES = 108 }; /* before the Cys */
 
 /* The position of the first mismatch, or BODY_END. */
 static unsigned agrees_until(const PackedBases *one, const PackedBases *other)
@@ -63,8 +62,9 @@ double chimera_rate(const Mixture *v, double flagged)
         const CloneRead *clone = &v->clones.at[i * MAX(v->clones.len / CHIMERA_SAMPLE, 1)];
         if (clone->read->chimeric)
             continue;
-        uint64_t hash =
-            clone->mutations >= MIN_CROSSOVER_CHANGES ? crossover_of(&clone->bases, &carried) : 0;
+        uint64_t hash = clone->mutations >= GENOTYPE.crossover_changes
+                            ? crossover_of(&clone->bases, &carried)
+                            : 0;
         bool fresh = false;
         if (hash)
             hash_set_add(&seen, &hash, 1, &fresh);
@@ -105,7 +105,7 @@ static Template template_of(const Mixture *v, const MixtureAllele *allele, uint3
     unsigned apart =
         is_known(allele) ? 0 : KERNEL_CALL(body_mismatches)(&allele->bases, &other->bases);
     Template template = {number, {until, until}, {from, from}, apart, other->weight};
-    if (apart >= MIN_CROSSOVER_CHANGES) {
+    if (apart >= GENOTYPE.crossover_changes) {
         PackedBases forgiven = allele->bases;
         forgiven.words[(from - 1) / 64].known &= ~(1ULL << (from - 1) % 64);
         template.until[1] = starts_alike_until(allele, other, until + 1);
@@ -118,9 +118,9 @@ static Template template_of(const Mixture *v, const MixtureAllele *allele, uint3
 static bool can_join(const Template *first, const Template *second)
 {
     unsigned apart = MIN(first->apart, second->apart);
-    if (apart == MIN_CROSSOVER_CHANGES)
+    if (apart == GENOTYPE.crossover_changes)
         return second->from[1] <= first->until[0] || second->from[0] <= first->until[1];
-    bool far = apart > MIN_CROSSOVER_CHANGES;
+    bool far = apart > GENOTYPE.crossover_changes;
     return second->from[far] <= first->until[far];
 }
 
@@ -130,7 +130,7 @@ static bool of_one_family(const MixtureAllele *one, const MixtureAllele *other)
                      *theirs = other->bases.words + BODY_WORDS;
     return __builtin_popcountll(word_mismatches(ours[-1], theirs[-1])) +
                __builtin_popcountll(word_mismatches(ours[-2], theirs[-2]) >> (128 - FWR3_BASES)) <=
-           FAMILY_MISMATCHES;
+           (int)GENOTYPE.family_mismatches;
 }
 
 /* An unfinished strand of one gene primes on another of its family, anywhere that the two agree.
@@ -180,7 +180,8 @@ static uint32_t nearest_relative(const Mixture *v, uint32_t number, Route route,
 {
     const MixtureAllele *alleles = v->alleles.at;
     uint32_t nearest = NO_ALLELE;
-    *changes = route == BY_INDEL ? INDEL_COST + INDEL_COMPANIONS : FAMILY_MISMATCHES;
+    *changes =
+        route == BY_INDEL ? INDEL_COST + GENOTYPE.indel_companions : GENOTYPE.family_mismatches;
     if (route == BY_SUBSTITUTION) {
         nearest = alleles[number].reference;
         *changes = changes_between(&alleles[number], &alleles[nearest]);
@@ -282,7 +283,7 @@ static bool is_slip(const MixtureAllele *one, const MixtureAllele *other)
     unsigned first = agrees_until(&one->bases, &other->bases),
              end = agrees_from(&one->bases, &other->bases);
     const char *ours = one->letters + first, *theirs = other->letters + first;
-    for (unsigned shift = 1; shift <= MAX_SLIP && first + shift < end; shift++)
+    for (unsigned shift = 1; shift <= GENOTYPE.longest_slip && first + shift < end; shift++)
         if (memcmp(ours, theirs + shift, end - first - shift) == 0 ||
             memcmp(ours + shift, theirs, end - first - shift) == 0)
             return true;

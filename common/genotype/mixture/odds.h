@@ -4,8 +4,7 @@
  * those sites at which it has either allele's base, c, and the number with the target's, j. Under
  * the source
  *
- *     P(j | n) is proportional to  F^j  e_j(o_1, ..., o_k)  R(n + 1) ... R(n + j - 1) / R(n)^(j -
- * 1),
+ *     P(j | n)  is as  F^j  e_j(o_1, ..., o_k)  R(n + 1) ... R(n + j - 1) / R(n)^(j - 1),
  *
  * where o_s are the sites' odds of changing at the rate R(n), e_j is the elementary symmetric
  * polynomial, and the last factor says that each mutation seen raises the rate to expect. F is the

@@ -5,10 +5,7 @@
 
 #include <math.h>
 
-/* Sisters are the nearest alleles, and a few that are up to SISTER_MARGIN sites further. */
-enum { MAX_SISTERS = 4, SISTER_MARGIN = 3, MAX_NEIGHBOURS = 8 };
-/* Past a difference this near a gene's joined end, a read that has it tells no more. */
-enum { TRIMMED_BASES = 12 };
+enum { MAX_SISTERS = 4, MAX_NEIGHBOURS = 8 }; /* that an allele is tested against; looked at */
 
 /* So many of an allele's clones, which are in random order, stand for all of them in a test. */
 static size_t counted_clones(const MixtureAllele *allele)
@@ -34,7 +31,8 @@ bool contrast_of(const Mixture *mixture, const MutationModel *model, uint32_t nu
             if (count == MAX_SITES)
                 return false;
             contrast->positions[count++] = at;
-            ended = at >= BODY_END && at + TRIMMED_BASES >= source->end;
+            /* Past a difference that trimming may make, a read that has it tells no more. */
+            ended = at >= BODY_END && at + 1 + GENOTYPE.trimmed_bases >= source->end;
         }
     }
     for (unsigned i = 0; i < count; i++) {
@@ -142,15 +140,15 @@ typedef struct {
 typedef struct {
     Lineup alleles;
     unsigned distances[MAX_NEIGHBOURS];
-} Neighbours;
+} Sisters;
 
-static Neighbours neighbours_of(const Pruning *pruning, uint32_t number, unsigned start)
+static Sisters neighbours_of(const Pruning *pruning, uint32_t number, unsigned start)
 {
     const Lineup *carried = &pruning->carried;
     PackedBases read_part = pruning->mixture->alleles.at[number].bases;
     for (unsigned word = 0; 64 * word < start; word++)
         read_part.words[word].known &= start - 64 * word < 64 ? ~0ULL << start % 64 : 0;
-    Neighbours neighbours = {0};
+    Sisters neighbours = {0};
     uint32_t nearest[MAX_NEIGHBOURS];
     size_t count = 0;
     for (size_t i = 0; i < carried->numbers.len; i++) {
@@ -234,7 +232,7 @@ static void test_allele(void *context, size_t item, size_t worker)
     const Mixture *mixture = pruning->mixture;
     uint32_t number = pruning->tested.at[item];
     MixtureAllele *allele = &mixture->alleles.at[number];
-    Neighbours neighbours = neighbours_of(pruning, number, usual_start(mixture, allele->clones));
+    Sisters neighbours = neighbours_of(pruning, number, usual_start(mixture, allele->clones));
     allele->log_odds = NAN;
     allele->evidence = EVIDENCE_FEW_CLONES;
     if (count_own(pruning, allele, &neighbours.alleles)) {
@@ -243,7 +241,7 @@ static void test_allele(void *context, size_t item, size_t worker)
             from = MIN(from, packed_start(&mixture->clones.at[allele->clones.at[i]].bases));
         double margin = INFINITY;
         for (size_t i = 0; i < MIN(neighbours.alleles.numbers.len, (size_t)MAX_SISTERS); i++)
-            if (neighbours.distances[i] <= neighbours.distances[0] + SISTER_MARGIN)
+            if (neighbours.distances[i] <= neighbours.distances[0] + GENOTYPE.sister_margin)
                 try_source(pruning, allele, neighbours.alleles.numbers.at[i], from, &margin);
         if (!is_known(allele))
             try_source(pruning, allele, allele->reference, from, &margin);

@@ -9,8 +9,6 @@
 /* A sequence that failed is tried again, as the model improves with each allele found. */
 enum { MAX_ROUNDS = 12, MAX_TRIES = 3, MAX_SUGGESTED = 5000 };
 
-static const double REFIT_BELOW = 0.9;
-
 typedef struct {
     Mixture *mixture;
     const MutationModel *model;
@@ -80,8 +78,7 @@ static void fit_model(MutationModel *model, const Mixture *v, const SearchSettin
 }
 
 /* A hot spot that is taken for an allele would hide from the model, so that is fitted again only
- * after proposals have explained a good part of the mutations. J alleles use the model of the V
- * alleles. */
+ * once new alleles explain a good part of the mutations. J alleles use the V alleles' model. */
 static void search_mixture(Mixture *mixture, MutationModel *model, const SearchSettings *settings)
 {
     bool is_v = mixture->segment == SEGMENT_V;
@@ -93,8 +90,9 @@ static void search_mixture(Mixture *mixture, MutationModel *model, const SearchS
     Dict suggested = {0};
     bool gained = true;
     for (int round = 0; round < MAX_ROUNDS && gained; round++) {
-        bool refit = is_v && (round > 0 ? mean_rate(mixture) < REFIT_BELOW * model->rates.mean
-                                        : settings->discover);
+        bool refit =
+            is_v && (round > 0 ? mean_rate(mixture) < GENOTYPE.refit_below * model->rates.mean
+                               : settings->discover);
         if (refit)
             fit_model(model, mixture, settings);
         Lineup added =

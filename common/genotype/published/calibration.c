@@ -16,9 +16,9 @@ static double step_at_most(double limit)
     return (digit >= 5 ? 5 : digit >= 2 ? 2 : 1) / scale;
 }
 
-static Calibration describe(double threshold, const Sighting *sightings, size_t count)
+static FittedThreshold describe(double threshold, const Sighting *sightings, size_t count)
 {
-    Calibration result = {threshold, .lowest_carrier = NAN};
+    FittedThreshold result = {threshold, .lowest_carrier = NAN};
     for (size_t i = 0; i < count; i++) {
         result.supported += sightings[i].phase == PHASE_SUPPORTS;
         result.contradicted += sightings[i].phase == PHASE_CONTRADICTS;
@@ -55,8 +55,8 @@ static double lower(double threshold, const Sighting *sightings, size_t count, B
     return roomy > contradicted ? roomy : step_at_most(rarest * (1 - 2 * ROUNDING));
 }
 
-Calibration calibrate(double threshold, const Sighting *sightings, size_t count,
-                      const CalibrationSettings *settings, Buf *reason)
+FittedThreshold calibrate(double threshold, const Sighting *sightings, size_t count,
+                          const CalibrationSettings *settings, Buf *reason)
 {
     double lowest_supported = INFINITY;
     for (size_t i = 0; i < count; i++)
@@ -65,7 +65,7 @@ Calibration calibrate(double threshold, const Sighting *sightings, size_t count,
     if (lowest_supported < threshold)
         return describe(lower(threshold, sightings, count, reason), sightings, count);
 
-    Calibration result = describe(threshold, sightings, count);
+    FittedThreshold result = describe(threshold, sightings, count);
     double lowest = fmin(result.lowest_carrier, lowest_supported);
     if (result.carriers == 0) {
         buf_text(reason, "no carrier");

@@ -25,11 +25,11 @@ typedef struct {
     size_t carriers;       /* at the new threshold */
     double lowest_carrier; /* NaN if there is none */
     size_t supported, contradicted;
-} Calibration;
+} FittedThreshold;
 
 /* New thresholds are 1, 2 or 5 times a power of ten. Appends the reason, as a clause. */
-Calibration calibrate(double threshold, const Sighting *sightings, size_t count,
-                      const CalibrationSettings *settings, Buf *reason);
+FittedThreshold calibrate(double threshold, const Sighting *sightings, size_t count,
+                          const CalibrationSettings *settings, Buf *reason);
 
 /* What a cohort's haplotypes, from haplocall, say about each subject's alleles.
  * Each key is a subject's cells, as from groups_key(), and a name. Empty when zeroed. */

@@ -39,7 +39,7 @@ static Str bases_to_judge_by(const Panel *panel, Str name)
 }
 
 /* Joins names that the set lacks where their namesakes are identical, under the first name. */
-static void join_namesakes(Label *labels, uint32_t first, uint32_t last)
+static void join_namesakes(NamedAllele *labels, uint32_t first, uint32_t last)
 {
     for (uint32_t i = first; i < last; i++)
         for (uint32_t j = first; labels[i].bases.len && j < last; j++)
@@ -49,7 +49,7 @@ static void join_namesakes(Label *labels, uint32_t first, uint32_t last)
 }
 
 /* Alleles that share an ASC name become one unit under it. */
-static void use_asc_names(const Panel *panel, Label *labels)
+static void use_asc_names(const Panel *panel, NamedAllele *labels)
 {
     Dict names = {0};
     uint32_t *first_named = xmalloc(panel->alleles.len, sizeof *first_named);
@@ -68,12 +68,12 @@ static void use_asc_names(const Panel *panel, Label *labels)
     dict_free(&names);
 }
 
-static void link_twins(Label *labels, uint32_t count)
+static void link_twins(NamedAllele *labels, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
         labels[i].unit = labels[labels[i].unit].unit;
     for (uint32_t i = count; i-- > 0;) {
-        Label *first = &labels[labels[i].unit];
+        NamedAllele *first = &labels[labels[i].unit];
         if (labels[i].unit != i) {
             labels[i].next_twin = first->next_twin;
             first->next_twin = i;
@@ -84,11 +84,11 @@ static void link_twins(Label *labels, uint32_t count)
 Catalogue catalogue_new(const Panel *panel, const CalledNames *names, size_t n_sets, bool as_tigger)
 {
     uint32_t count = (uint32_t)(panel->alleles.len + names->unknown.keys.len);
-    Label *labels = xmalloc(count, sizeof *labels);
+    NamedAllele *labels = xmalloc(count, sizeof *labels);
     for (uint32_t i = 0; i < panel->alleles.len; i++) {
         const PanelAllele *allele = &panel->alleles.at[i];
-        labels[i] = (Label){allele->name, unit_of(panel, i, as_tigger), NO_ALLELE,
-                            allele->known->filler ? STR("") : allele->sequence};
+        labels[i] = (NamedAllele){allele->name, unit_of(panel, i, as_tigger), NO_ALLELE,
+                                  allele->known->filler ? STR("") : allele->sequence};
         if (allele->known->segment != 'V')
             labels[i].bases = allele->sequence;
         if (names->spellings[i].len)
@@ -98,7 +98,7 @@ Catalogue catalogue_new(const Panel *panel, const CalledNames *names, size_t n_s
         use_asc_names(panel, labels);
     for (uint32_t i = (uint32_t)panel->alleles.len; i < count; i++) {
         Str name = names->unknown.keys.at[i - panel->alleles.len];
-        labels[i] = (Label){name, i, NO_ALLELE, STR(""), bases_to_judge_by(panel, name)};
+        labels[i] = (NamedAllele){name, i, NO_ALLELE, STR(""), bases_to_judge_by(panel, name)};
     }
     if (!as_tigger)
         join_namesakes(labels, (uint32_t)panel->alleles.len, count);

@@ -11,11 +11,11 @@ typedef struct {
     uint32_t next_twin; /* the next allele of its unit, or NO_ALLELE */
     Str sequence;       /* to write; empty if it is not known */
     Str bases;          /* to judge a D or J allele by; may be empty */
-} Label;
+} NamedAllele;
 
 typedef struct {
     const Panel *panel;
-    Label *labels; /* by allele number, which runs on past the panel's; release with free() */
+    NamedAllele *labels; /* by allele number, which runs on past the panel's; release with free() */
     size_t n_labels, n_sets;
 } Catalogue;
 

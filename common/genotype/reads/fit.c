@@ -12,9 +12,9 @@ enum { MAX_OWN_BASES = 2 * IMGT_JUNCTION_OFFSET, STRAND_WINDOW = 40 };
 typedef struct {
     Str sequence;
     bool reversed;
-} Strand;
+} GeneStrand;
 
-static char strand_at(Strand strand, size_t at)
+static char strand_at(GeneStrand strand, size_t at)
 {
     if (at >= strand.sequence.len)
         return 'N';
@@ -23,18 +23,18 @@ static char strand_at(Strand strand, size_t at)
     return strand.sequence.at[at];
 }
 
-static Strand strand_of(Str sequence, size_t start, Str aligned)
+static GeneStrand strand_of(Str sequence, size_t start, Str aligned)
 {
     int forward = 0;
     for (size_t i = 0; i < MIN(aligned.len, (size_t)STRAND_WINDOW) && sequence.len; i++)
-        forward += (aligned.at[i] == strand_at((Strand){sequence, false}, start + i)) -
-                   (aligned.at[i] == strand_at((Strand){sequence, true}, start + i));
-    return (Strand){sequence, forward < 0};
+        forward += (aligned.at[i] == strand_at((GeneStrand){sequence, false}, start + i)) -
+                   (aligned.at[i] == strand_at((GeneStrand){sequence, true}, start + i));
+    return (GeneStrand){sequence, forward < 0};
 }
 
 /* Adds the read's bases for the gene's columns before `first`, if it has them all. Where it starts
  * later, what lies there is an adapter or barcode, which is not half like the gene. */
-static bool add_start(Strand strand, size_t start, const PanelAllele *home, size_t first,
+static bool add_start(GeneStrand strand, size_t start, const PanelAllele *home, size_t first,
                       Buf *bases)
 {
     char gene[V_COLUMNS];
@@ -67,7 +67,7 @@ bool find_own_bases(AlignedCells cells, const PanelAllele *home, Buf *bases, boo
     CigarOperation op;
     Str cigar = cells.v_cigar;
     size_t at = cigar_next(&cigar, &op) && op.kind == 'S' ? op.count : 0;
-    Strand strand = strand_of(cells.sequence, at, aligned);
+    GeneStrand strand = strand_of(cells.sequence, at, aligned);
     bases->len = 0;
     *whole = first == 0 || (home && !masked && add_start(strand, at, home, first, bases));
     for (cigar = cells.v_cigar; aligned.len && cigar_next(&cigar, &op);) {

@@ -2,18 +2,13 @@
 
 #include "base/buf.h"
 #include "base/dict.h"
+#include "genotype/parameters.h"
 #include "genotype/reads/fit_kernel.h"
 #include "seq/bases.h"
 #include "seq/imgt.h"
 #include "stats/union_find.h"
 
-enum {
-    CLUSTER_STEP = 16, /* mismatches that join two alleles into a cluster */
-    KIN_STEP = 4,      /* mismatches that hypermutation may bridge within a clone */
-    TAIL_COLUMNS = 11  /* trimming seldom goes deeper */
-};
-
-typedef VEC(uint32_t) Numbers;
+typedef VEC(uint32_t) AlleleNumbers;
 
 static unsigned apart(const PanelAllele *one, const PanelAllele *other)
 {
@@ -50,7 +45,7 @@ static void record_letters(Panel *panel, PanelAllele *allele)
 static void add_known(Panel *panel, AlleleList alleles)
 {
     Dict sequences = {0};
-    Numbers first_with = {0};
+    AlleleNumbers first_with = {0};
     Buf key = {0};
     for (size_t i = 0; i < alleles.len; i++) {
         const Allele *known = alleles.at[i];
@@ -89,10 +84,11 @@ static void join_relatives(Panel *panel)
             if (!alleles[j].letters)
                 continue;
             unsigned distance = apart(&alleles[i], &alleles[j]);
-            bool one_gene = distance <= 2 * CLUSTER_STEP && same_gene(&alleles[i], &alleles[j]);
-            if (distance <= CLUSTER_STEP || one_gene)
+            bool one_gene =
+                distance <= 2 * GENOTYPE.cluster_step && same_gene(&alleles[i], &alleles[j]);
+            if (distance <= GENOTYPE.cluster_step || one_gene)
                 sets_join(clusters, i, j);
-            if (distance <= KIN_STEP || one_gene)
+            if (distance <= GENOTYPE.kin_step || one_gene)
                 sets_join(kin, i, j);
             if (one_gene)
                 alleles[i].end = alleles[j].end = MAX(alleles[i].end, alleles[j].end);
@@ -101,7 +97,8 @@ static void join_relatives(Panel *panel)
         alleles[i].cluster = sets_root(clusters, i);
         alleles[i].kin = sets_root(kin, i);
         int recorded_end = (int)MIN(alleles[i].sequence.len, alleles[i].end);
-        alleles[i].tail = (uint16_t)MAX(recorded_end - TAIL_COLUMNS, IMGT_JUNCTION_OFFSET);
+        alleles[i].tail =
+            (uint16_t)MAX(recorded_end - (int)GENOTYPE.trimmed_bases, IMGT_JUNCTION_OFFSET);
     }
     free(clusters);
     free(kin);
@@ -117,7 +114,7 @@ static char *filled_letters(Panel *panel, const PanelAllele *allele)
     uint16_t missing[V_COLUMNS];
     size_t n_missing = 0;
     for (size_t i = 0; i < V_COLUMNS; i++)
-        if (!letters[i] && i < (size_t)allele->end + TAIL_COLUMNS)
+        if (!letters[i] && i < (size_t)allele->end + GENOTYPE.trimmed_bases)
             missing[n_missing++] = (uint16_t)i;
     for (size_t j = allele->cluster; j < panel->alleles.len; j++) {
         const PanelAllele *donor = &panel->alleles.at[j];
@@ -125,7 +122,8 @@ static char *filled_letters(Panel *panel, const PanelAllele *allele)
             (donor->end <= allele->end && !same_gene(allele, donor) &&
              allele->recorded == allele->end))
             continue;
-        unsigned rank = 1 + apart(allele, donor) + (same_gene(allele, donor) ? 0 : CLUSTER_STEP);
+        unsigned rank =
+            1 + apart(allele, donor) + (same_gene(allele, donor) ? 0 : GENOTYPE.cluster_step);
         for (const uint16_t *at = missing; at < missing + n_missing; at++)
             if (donor->letters[*at] && rank < donor_rank[*at]) {
                 donor_rank[*at] = (uint16_t)rank;
@@ -237,7 +235,7 @@ static void lay_out_letters(Panel *panel, AlleleCluster *cluster)
     }
 }
 
-static AlleleCluster lay_out_cluster(Panel *panel, const Numbers *members)
+static AlleleCluster lay_out_cluster(Panel *panel, const AlleleNumbers *members)
 {
     uint32_t size = (uint32_t)members->len;
     AlleleCluster cluster = {.size = size,
@@ -261,7 +259,7 @@ static AlleleCluster lay_out_cluster(Panel *panel, const Numbers *members)
 /* Lays out the stand-ins whose `cluster` is `label`, and gives them their places. */
 static AlleleCluster gather_cluster(Panel *panel, uint32_t label)
 {
-    Numbers members = {0};
+    AlleleNumbers members = {0};
     for (uint32_t i = 0; i < panel->alleles.len; i++) {
         PanelAllele *allele = &panel->alleles.at[i];
         if (allele->letters && allele->stand_in == i && allele->cluster == label) {

@@ -6,7 +6,7 @@
 
 static void list_members(SegmentSample *sample, bool *listed, const AlleleSet *set)
 {
-    const Label *labels = sample->catalogue->labels;
+    const NamedAllele *labels = sample->catalogue->labels;
     for (size_t i = 0; i < set->size; i++) {
         uint32_t unit = labels[set->members[i]].unit;
         if (!listed[unit])

@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-enum { SISTER_MISMATCHES = 2 }; /* between V alleles of different genes that calls confuse */
-
 uint32_t mixture_number(const SegmentSample *sample, const Mixture *mixture, uint32_t candidate)
 {
     const Panel *panel = sample->catalogue->panel;
@@ -40,7 +38,7 @@ static bool are_sisters(const SegmentSample *sample, uint32_t one, uint32_t othe
     return str_equal(first->gene, second->gene) || remnants_alike(sample, one, other) ||
            (sample_letters(sample, one) && sample_letters(sample, other) &&
             panel_distance(sample->catalogue->panel, first->allele, second->allele) <=
-                SISTER_MISMATCHES);
+                GENOTYPE.confused_mismatches);
 }
 
 static void accept(Weighing *weighing, Candidate *candidate)

@@ -10,12 +10,11 @@
 
 /* A stretch scores 1 for a match and loses STRETCH_MISMATCH for a mismatch. */
 enum { STRETCH_MISMATCH = 2, WORD_BASES = 64 };
-enum { SPARED_BASES = 2 };   /* a gene too short to be telling is so without this many bases */
-enum { ALIKE_DISTANCE = 2 }; /* substitutions between alleles that calls confuse */
+enum { SPARED_BASES = 2 }; /* a gene too short to be telling is so without this many bases */
 
 enum { MAX_JUNCTIONS = 1000 }; /* that are looked at, for one D allele */
 
-typedef VEC(uint64_t) Junctions; /* as in a ReadClass */
+typedef VEC(uint64_t) JunctionKeys; /* as in a ReadClass */
 
 typedef struct {
     int score;
@@ -50,7 +49,8 @@ static Mismatches mismatches_between(const SegmentSample *sample, uint32_t one, 
 
 bool remnants_alike(const SegmentSample *sample, uint32_t one, uint32_t other)
 {
-    return mismatches_between(sample, one, other, ALIKE_DISTANCE).count <= ALIKE_DISTANCE;
+    return mismatches_between(sample, one, other, GENOTYPE.confused_mismatches).count <=
+           GENOTYPE.confused_mismatches;
 }
 
 double remnants_mimicry(const SegmentSample *sample, uint32_t source, uint32_t target)
@@ -164,7 +164,7 @@ static void list_rivals(const SegmentSample *sample, uint32_t candidate, Inspect
 /* Some of the junctions of the candidate's classes that are not taken, in the order of a hash.
  * Returns how many there are in all. */
 static size_t list_junctions(const SegmentSample *sample, const Candidate *own, const bool *taken,
-                             Junctions *some)
+                             JunctionKeys *some)
 {
     size_t all = 0;
     for (const uint32_t *at = own->classes; at < own->classes + own->n_classes; at++)
@@ -183,7 +183,7 @@ bool remnants_bear_out(const SegmentSample *sample, uint32_t candidate, const bo
     Str bases = bases_of(sample, candidate);
     if (bases.len <= SPARED_BASES)
         return true;
-    Junctions some = {0};
+    JunctionKeys some = {0};
     size_t junctions = list_junctions(sample, &sample->candidates.at[candidate], taken, &some);
     vec_reserve(&some, 2 * some.len + 1);
     const uint64_t *sorted = radix_sort(some.at, some.at + some.len, some.len, 32, 64);

@@ -5,12 +5,12 @@
 
 #include <math.h>
 
-typedef VEC(uint32_t) Numbers;
+typedef VEC(uint32_t) NameList;
 
 /* The names that a candidate goes by: those that the calls use, or else all. */
-static void add_names(const SegmentSample *sample, uint32_t unit, Numbers *names)
+static void add_names(const SegmentSample *sample, uint32_t unit, NameList *names)
 {
-    const Label *labels = sample->catalogue->labels;
+    const NamedAllele *labels = sample->catalogue->labels;
     size_t before = names->len;
     for (int any = 0; any < 2 && names->len == before; any++)
         for (uint32_t i = unit; i != NO_ALLELE; i = labels[i].next_twin)
@@ -20,7 +20,7 @@ static void add_names(const SegmentSample *sample, uint32_t unit, Numbers *names
                 vec_push(names, i);
 }
 
-static Str join_names(const SegmentSample *sample, const Numbers *names, uint32_t except,
+static Str join_names(const SegmentSample *sample, const NameList *names, uint32_t except,
                       Arena *arena)
 {
     Buf text = {0};
@@ -48,9 +48,9 @@ static double as_written(double frequency)
 
 /* A row for each of the candidate's names, which share its reads. */
 static void add_verdicts(const Judging *judging, const SegmentSample *sample,
-                         const Candidate *candidate, Verdict verdict, Genotype *genotype)
+                         const Candidate *candidate, AlleleVerdict verdict, Genotype *genotype)
 {
-    Numbers names = {0};
+    NameList names = {0};
     vec_reserve(&names, 1);
     add_names(sample, candidate->allele, &names);
     size_t rows = judging->rules->method == METHOD_THRESHOLD ? names.len : 1;
@@ -118,7 +118,7 @@ static Str note_on(const Candidate *candidate, double gene_clones, Arena *arena)
 }
 
 static void judge_gene(const Judging *judging, SegmentSample *sample, uint32_t first, uint32_t last,
-                       Verdict verdict, Genotype *genotype)
+                       AlleleVerdict verdict, Genotype *genotype)
 {
     const GenotypeRules *rules = judging->rules;
     if (rules->method == METHOD_FRACTION)
@@ -159,7 +159,7 @@ static void judge_gene(const Judging *judging, SegmentSample *sample, uint32_t f
 void verdicts_add(const Judging *judging, SegmentSample *sample, Locus locus, Genotype *genotype)
 {
     uint32_t count = (uint32_t)sample->candidates.len;
-    Verdict verdict = {locus, sample->segment, .depth = sample->depth};
+    AlleleVerdict verdict = {locus, sample->segment, .depth = sample->depth};
     const Candidate *candidates = sample->candidates.at;
     for (uint32_t first = 0, last = 0; first < count; first = last) {
         while (last < count && str_equal(candidates[last].gene, candidates[first].gene))
