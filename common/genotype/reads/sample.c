@@ -97,7 +97,8 @@ typedef struct {
     bool *listed;       /* by unit: it is a candidate */
 } Counting;
 
-static void count_read(const Counting *counting, const CalledRead *read, size_t index)
+static void count_read(const Counting *counting, const CalledRead *read, size_t index, unsigned bin,
+                       double share)
 {
     SegmentSample *sample = counting->sample;
     const AlleleSet *call = read->called[sample->segment];
@@ -119,11 +120,8 @@ static void count_read(const Counting *counting, const CalledRead *read, size_t 
         list_members(sample, counting->listed, set);
     }
     ReadClass *class = &sample->classes.at[counting->class_of[set->number] - 1];
-    /* Shares of a clone are rounded to this unit, so that their sum is exact in any order. */
-    enum { WHOLE = 1 << 28 };
-    uint32_t share = WHOLE / read->clone_reads;
-    class->reads[bin_of_read(read)]++;
-    class->clones[bin_of_read(read)] += (double)share / WHOLE;
+    class->reads[bin]++;
+    class->clones[bin] += share;
     if (sample->segment == SEGMENT_D && read->representative && read->junction_length)
         vec_push(&class->junctions, (uint64_t)read->content << 32 | index);
 }
@@ -139,10 +137,15 @@ void samples_take(const Catalogue *catalogue, ReadList reads, Locus locus, unsig
                                   xcalloc(catalogue->n_sets, sizeof(bool)),
                                   xcalloc(catalogue->n_labels, sizeof(bool))};
     }
-    for (size_t at = 0; at < reads.len; at++)
+    for (size_t at = 0; at < reads.len; at++) {
+        /* Shares of a clone are rounded to this unit, so that their sum is exact in any order. */
+        enum { WHOLE = 1 << 28 };
+        const CalledRead *read = read_in(reads, at);
+        uint32_t share = WHOLE / read->clone_reads;
         for (size_t i = 0; i < N_SEGMENTS; i++)
             if (segments >> i & 1)
-                count_read(&countings[i], read_in(reads, at), at);
+                count_read(&countings[i], read, at, bin_of_read(read), (double)share / WHOLE);
+    }
     for (size_t i = 0; i < N_SEGMENTS; i++) {
         SegmentSample *sample = &samples[i];
         uint32_t *candidate_of = sort_candidates(sample);
