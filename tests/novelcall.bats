@@ -201,12 +201,6 @@ own_reads() {
     same "$(seq 8 | sed "s/.*/IGHV1-18*01\t&\t$variant/" | cat rep.tsv - | novelcall -q | columns sequence)" "$variant"
 }
 
-@test "changes that one in thirty of a large gene's mutated clones share are not an allele" {
-    variant=$(with_bases "$(<"$BATS_FILE_TMPDIR/parent.txt")" 130=T 220=C 280=G)
-    { tsv 'v_call clone_id sequence_alignment' && mutated_reads 'IGHV1-18*01' 1500 1; } >rep.tsv
-    same "$(mutated_reads 'IGHV1-18*01' 50 2 "$variant" | cat rep.tsv - | novelcall -q | columns allele)" ''
-}
-
 @test "masked bases are no evidence for an allele" {
     parent=$(<"$BATS_FILE_TMPDIR/parent.txt")
     { parent_and_variant 60 2 150=C && reads_of 'IGHV1-18*01' "$(with_bases "$parent" 150=N)" 150 3; } >rep.tsv

@@ -45,11 +45,11 @@ const GenotypeParameters GENOTYPE = {
     .usage_mean = -0.9,       /* of ln(an allele's clones / its commoner sister's) */
     .usage_deviation = 1.8,   /* of the same; wide enough for 1 to 100 */
     .least_clones = 1.5,      /* two, of which one may be shared with another allele */
-    .telling_clones = 10,     /* of a gene; with fewer, its second allele is easily missed */
-    .known_unshown = 1e-4,    /* chance of clones so far from an allele; for a few hundred tests */
-    .novel_unshown = 0.01,    /* the same; a true allele in a hundred is lost */
-    .most_shown_clones = 30,  /* that count towards that chance; fitted on real memory cells */
-    .sister_margin = 3,       /* sites beyond the nearest, up to which an allele may explain it */
+    .well_read_clones = 10,   /* of a gene; with fewer, its second allele is easily missed */
+    .known_misfit_p = 1e-4, /* p value that no clone is nearer its allele; for hundreds of tests */
+    .novel_misfit_p = 0.01, /* the same for a novel allele; a true one in a hundred is lost */
+    .misfit_clones = 30,    /* the most that count towards that p value; on cells */
+    .sister_margin = 3,     /* sites beyond the nearest, up to which an allele may explain it */
     .confused_mismatches = 2, /* between alleles of different genes that calls confuse */
     .doubting_clones = 3,     /* that put a known allele in doubt by agreeing on another */
 
@@ -58,10 +58,13 @@ const GenotypeParameters GENOTYPE = {
     .least_site_factor = 0.5,   /* of a site's mutability over its 5-mer's; fitted */
     .prior_spread = 0.45,       /* logistic scale of ln(true / predicted); real reads: 0.35 */
     .prior_changes = 100,       /* the weight of that, in changes that are each due once */
-    .least_spread = 0.15,       /* of 100,000 sites, some miss by more than the rest; fitted */
+    .least_spread = 0.15,       /* the floor of that scale, for the worst of many sites; fitted */
     .widest_deviation = 3.5,    /* of a normal prior on the same, which bounds it; fitted */
     .unlearnt_spread = 0.4,     /* the least where few clones or trimming tell; above real reads' */
     .prior_site_mutations = 8,  /* by which a site's own factor is shrunk towards 1; on cells */
+    .surprise = 4, /* times (due + 1) changes at a site, which Poisson noise does not give */
+    .familiar_share = 0.25, /* most of the shared model in a 5-mer, for that to count */
+    .learnt_clones = 8,     /* the fewest of an allele, for its sites to be learnt from */
 
     .joint_mimicry = {0.6, 0.3},      /* chance of a given base after trimming: a J's, or added */
     .miscalls = {0.005, 0.01, 0.005}, /* odds of a sister's call, in unmutated V, D, J; fitted */
@@ -75,17 +78,19 @@ const GenotypeParameters GENOTYPE = {
 
     .convergent_share = 0.007, /* of a gene's mutated clones; up to 9% in real memory cells */
     .mutated_crossovers = 0.1, /* more of the same, over the rate of chimeras; fitted on a run */
-    .convergent_clones = {0.005, 0.07, 0.35}, /* besides: with 0, 3 or any other mutations */
+    .convergent_tiers = {0, 3, 999},          /* other mutations: none, a few read errors, or any */
+    .convergent_clones = {0.005, 0.07, 0.35}, /* due in each tier, however small the gene */
     .convergent_fading = 0.88, /* of those, with each further change; both fitted on cells */
     .convergent_half = 3,   /* other clones of the gene, at which half of those are due; fitted */
+    .pattern_share = 0.75,  /* of an allele's changes, that a clone needs to count for it */
     .hot_spot_share = 0.1,  /* of clones with a hot spot's commonest change, at 5% mutation */
     .somatic_indels = 0.03, /* of mutated clones, for each sign; 2 to 6% of memory cells have one */
-    .spoilt_j = {0.0005, 0.01}, /* of a J's clones, far from it and near; up to 7% in 454 reads */
-    .read_slips = 0.01,         /* clones with one lost and one gained base, as in 454 reads */
-    .crossover_changes = 3,     /* from both templates; mutation often gives fewer */
-    .longest_slip = 2,          /* bases, in a homopolymer */
-    .indel_companions = 8,      /* substitutions that the clones with a somatic indel may share */
-    .family_mismatches = 18,    /* in the 108 bases before the Cys, between genes of one family */
+    .misread_j = {0.0005, 0.01}, /* of a J's clones, to a far or near J; up to 7% in 454 reads */
+    .read_slips = 0.01,          /* clones with one lost and one gained base, as in 454 reads */
+    .crossover_changes = 3,      /* from both templates; mutation often gives fewer */
+    .longest_slip = 2,           /* bases, in a homopolymer */
+    .indel_companions = 8,       /* substitutions that the clones with a somatic indel may share */
+    .family_mismatches = 18,     /* in the 108 bases before the Cys, between genes of one family */
 
     .seed_score = 3,     /* nats for a base to be followed up; saves time */
     .tail_lead = 1.4,    /* times the known base's votes, to replace it; fitted */
@@ -97,7 +102,7 @@ const GenotypeParameters GENOTYPE = {
     .donor_cost = 0.2,      /* nats against copying a tail, for each change in the body */
     .end_margin = 3,        /* nats to change a tail; on cells, 2 to 4 */
     .alike_joints = 4,      /* that count, of one pair of genes and length; on cells, 2 to 5 */
-    .untold_bases = {5, 2}, /* at a joined end, without and with D genes: usually trimmed */
+    .unsure_bases = {5, 2}, /* at a joined end, without and with D genes: usually trimmed */
     .trimmed_bases = 11,    /* trimming seldom goes deeper */
 
     .primer_columns = 27,  /* a long V primer */
@@ -105,14 +110,15 @@ const GenotypeParameters GENOTYPE = {
     .primer_remnant = 4,   /* bases that readtrim may leave of one */
     .primer_chance = 0.02, /* that as many real alleles would */
 
-    .telling_score = 11,        /* bases of a D allele in a junction, as in IgScout's 11-mers */
-    .telling_margin = 4,        /* bases more than an accepted allele; one mutation gives 3 */
+    .remnant_score = 11,        /* matching bases that show a D allele, as in IgScout's 11-mers */
+    .remnant_margin = 4,        /* bases more than an accepted allele; one mutation gives 3 */
     .extended_share = 1.0 / 30, /* of an accepted allele's remnants that added bases take so far */
     .remnant_chance = 1e-4,     /* of as many telling junctions; for dozens of D alleles */
 
     .cluster_step = 16,   /* mismatches up to which a read is set against its call's relatives */
     .kin_step = 4,        /* mismatches that hypermutation may bridge within a clone */
     .sampled_clones = 24, /* of one allele and bin of mutations, in genocall; saves time */
+    .j_clones = {1000, 8000},   /* for a dozen J genes, in genocall and novelcall; saves time */
     .named_substitutions = 8,   /* most in a name, which stays under 70 characters */
     .namesake_agreement = 0.7}; /* see allele_agreement() */
 
@@ -262,8 +268,7 @@ static void report_shortfalls(const Genotype *genotypes, size_t count, const Gen
     if (unshown)
         warning("germline_misfit",
                 "the reads of %zu allele%s do not show them, so their in_genotype is empty; the "
-                "germline "
-                "set lacks the subject's own, which novelcall finds",
+                "germline set lacks the subject's own, which novelcall finds",
                 unshown, unshown == 1 ? "" : "s");
     if (without)
         warning("too_few_groups",

@@ -6,32 +6,35 @@
 typedef struct {
     double known_bar, novel_bar, bar_per_site, rival_bar, refuted, refuted_by_calls;
     double usage_mean, usage_deviation;
-    double least_clones, telling_clones;
-    double known_unshown, novel_unshown, most_shown_clones;
+    double least_clones, well_read_clones;
+    double known_misfit_p, novel_misfit_p, misfit_clones;
     unsigned sister_margin, confused_mismatches, doubting_clones;
 
     double prior_mutations, unlearnt_mutability, prior_spread, prior_changes, least_spread,
-        widest_deviation, unlearnt_spread, least_site_factor, prior_site_mutations;
+        widest_deviation, unlearnt_spread, least_site_factor, prior_site_mutations, surprise,
+        familiar_share;
+    unsigned learnt_clones;
     double joint_mimicry[2];
     double miscalls[3], miscall_mutability, miscall_spread;
 
     double prior_chimeras, prior_molecules, detected_chimeras, many_chimeras;
     double convergent_share, mutated_crossovers, convergent_clones[3], convergent_fading,
-        convergent_half, hot_spot_share, somatic_indels;
-    double read_slips, spoilt_j[2];
-    unsigned crossover_changes, longest_slip, indel_companions, family_mismatches;
+        convergent_half, hot_spot_share, pattern_share, somatic_indels;
+    double read_slips, misread_j[2];
+    unsigned convergent_tiers[3], crossover_changes, longest_slip, indel_companions,
+        family_mismatches;
 
     double seed_score, tail_lead, even_changes, refit_below;
     double tail_mutability, trimming_clones, donor_cost, end_margin;
-    unsigned alike_joints, untold_bases[2], trimmed_bases;
+    unsigned alike_joints, unsure_bases[2], trimmed_bases;
 
     unsigned primer_columns, primer_alleles, primer_remnant;
     double primer_chance;
 
-    unsigned telling_score, telling_margin;
+    unsigned remnant_score, remnant_margin;
     double extended_share, remnant_chance;
 
-    unsigned cluster_step, kin_step, sampled_clones, named_substitutions;
+    unsigned cluster_step, kin_step, sampled_clones, j_clones[2], named_substitutions;
     double namesake_agreement;
 } GenotypeParameters;
 

@@ -229,33 +229,36 @@ static double clones_near(const Mixture *v, const MixtureAllele *allele, unsigne
 /* Sites do not mutate independently: antigens select the same changes in unrelated clones, PCR
  * joins mutated strands, and a few relatives pass for unrelated clones. So some of a relative's
  * mutated clones may have any one pattern of changes. A real allele stands out among the least
- * mutated, and only clones with three quarters of its changes count for it. */
+ * mutated, and only clones with most of its changes count for it. */
 static double against_convergence(const Mixture *v, const MutationModel *model,
                                   const MixtureAllele *allele, const MixtureAllele *relative,
                                   unsigned changes)
 {
-    static const unsigned MOST_MUTATIONS[] = {0, 3, PACKED_BASES};
     /* A single site's changes are allowed for by its own mutability. */
     double share =
         changes > 1 ? GENOTYPE.convergent_share + GENOTYPE.mutated_crossovers * model->chimeras : 0;
     /* Wherever it lies, an indel brings a clone nearer to a sequence of its new length. */
     share += allele->start != relative->start ? GENOTYPE.somatic_indels : 0;
-    double with_pattern[COUNT_OF(MOST_MUTATIONS)] = {0};
+    double with_pattern[COUNT_OF(GENOTYPE.convergent_tiers)] = {0};
     unsigned apart = MIN(KERNEL_CALL(body_mismatches)(&allele->bases, &relative->bases), changes);
     for (size_t i = 0; i < allele->clones.len; i++) {
         const CloneRead *clone = clone_in(v, allele->clones, i);
         int lead =
             (int)KERNEL_CALL(body_mismatches)(&clone->bases, &relative->bases) - clone->mutations;
-        for (size_t tier = 0; 4 * lead >= 3 * (int)apart && tier < COUNT_OF(MOST_MUTATIONS); tier++)
-            with_pattern[tier] += clone->mutations <= MOST_MUTATIONS[tier] ? clone->weight : 0;
+        for (size_t tier = 0;
+             lead >= GENOTYPE.pattern_share * apart && tier < COUNT_OF(GENOTYPE.convergent_tiers);
+             tier++)
+            with_pattern[tier] +=
+                clone->mutations <= GENOTYPE.convergent_tiers[tier] ? clone->weight : 0;
     }
     /* Such clones are some of their gene's, so a gene with hardly any other clone gives fewer. */
     double others = MAX(clones_near(v, allele, changes), relative->weight) + 1;
     double best = -INFINITY, fading = pow(GENOTYPE.convergent_fading, changes - 1.0) * others /
                                       (others + GENOTYPE.convergent_half);
-    for (size_t i = 0; i < COUNT_OF(MOST_MUTATIONS); i++) {
-        double due = GENOTYPE.convergent_clones[i] * fading +
-                     share * clones_within(v, relative, changes, changes + MOST_MUTATIONS[i]);
+    for (size_t i = 0; i < COUNT_OF(GENOTYPE.convergent_tiers); i++) {
+        double due =
+            GENOTYPE.convergent_clones[i] * fading +
+            share * clones_within(v, relative, changes, changes + GENOTYPE.convergent_tiers[i]);
         best = MAX(best, excess_log_odds(with_pattern[i], due));
     }
     return best;
@@ -292,7 +295,7 @@ static bool is_slip(const MixtureAllele *one, const MixtureAllele *other)
 
 /* A J gene lies where reads end, and wrong anchors, indels and primers there spoil a share of every
  * gene's reads. Most of those keep one of its two parts. */
-static double spoilt_j_due(const Mixture *j, uint32_t number, uint32_t *source)
+static double misread_j_due(const Mixture *j, uint32_t number, uint32_t *source)
 {
     const MixtureAllele *allele = &j->alleles.at[number];
     double due = 0, greatest = 0;
@@ -304,7 +307,7 @@ static double spoilt_j_due(const Mixture *j, uint32_t number, uint32_t *source)
             word_mismatches(allele->bases.words[BODY_WORDS], other->bases.words[BODY_WORDS]);
         bool near = __builtin_popcountll(in_tail) <= 1 ||
                     KERNEL_CALL(body_mismatches)(&allele->bases, &other->bases) <= 1;
-        double its = other->weight * GENOTYPE.spoilt_j[near];
+        double its = other->weight * GENOTYPE.misread_j[near];
         *source = its > greatest ? i : *source;
         greatest = MAX(greatest, its);
         due += its;
@@ -319,7 +322,7 @@ double artefact_log_odds(const Mixture *mixture, const MutationModel *model, uin
     bool is_v = mixture->segment == SEGMENT_V;
     double due = is_v               ? crossovers_due(mixture, model, number, source)
                  : is_known(allele) ? 0
-                                    : spoilt_j_due(mixture, number, source);
+                                    : misread_j_due(mixture, number, source);
     due += is_v && !is_known(allele) ? large_clone_due(mixture, model, allele) : 0;
     double log_odds = due > 0 ? excess_log_odds(allele->own, due) : INFINITY;
     for (Route route = 0; is_v && route < N_ROUTES; route++) {

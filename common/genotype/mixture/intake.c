@@ -225,7 +225,7 @@ PackedBases j_bases_of(const CalledRead *read)
 
 Mixture mixture_of_j(const Mixture *v, bool thorough)
 {
-    size_t most = thorough ? 8000 : 1000; /* for a dozen genes */
+    size_t most = GENOTYPE.j_clones[thorough];
     Mixture mixture = mixture_new(v->panel, v->locus, SEGMENT_J);
     vec_reserve(&mixture.clones, MIN(v->clones.len, most));
     for (size_t i = 0; i < v->clones.len && mixture.n_known && mixture.clones.len < most; i++) {

@@ -93,9 +93,9 @@ static inline bool is_known(const MixtureAllele *allele)
 }
 
 /* How many of the last bases at a gene's joined end are trimmed too often to tell two alleles. */
-static inline unsigned untold_bases(const Mixture *mixture)
+static inline unsigned unsure_bases(const Mixture *mixture)
 {
-    return GENOTYPE.untold_bases[locus_has_d(mixture->locus)];
+    return GENOTYPE.unsure_bases[locus_has_d(mixture->locus)];
 }
 
 /* Substitutions, with one insertion or deletion in the best place if the bodies' lengths differ. */

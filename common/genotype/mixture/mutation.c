@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-enum { MIN_LEARNT_CLONES = 8, MAX_LEARNT_CLONES = 1000 };
+enum { MAX_LEARNT_CLONES = 1000 };
 
 void base_counts_add(BaseCounts *counts, const PackedBases *read, const PackedBases *allele,
                      float change, float weight)
@@ -217,10 +217,9 @@ static void fit_rates(MutationModel *model, const Mixture *v)
     model->rates.mean = rate_of_loads(clones, length);
 }
 
-/* A change is a surprise if it is seen SURPRISE x (due + 1) times or more, which chance alone does
- * not give. Changes are counted by their due, in steps of 1 / STEPS, up to what stands for all
- * more. */
-enum { SURPRISE = 4, STEPS = 4, DUE_BINS = 40 };
+/* A change is a surprise if it is seen far more often than is due. Changes are counted by their
+ * due, in steps of 1 / STEPS; the last bin holds all greater ones. */
+enum { STEPS = 4, DUE_BINS = 40 };
 
 typedef struct {
     unsigned changes[DUE_BINS], surprises;
@@ -251,7 +250,7 @@ static void count_sites(void *context, size_t number, size_t worker)
     const Learning *learning = context;
     const Mixture *mixture = learning->mixture;
     MixtureAllele *allele = &mixture->alleles.at[number];
-    allele->origin = allele->clones.len < MIN_LEARNT_CLONES ? NO_ALLELE : (uint32_t)number;
+    allele->origin = allele->clones.len < GENOTYPE.learnt_clones ? NO_ALLELE : (uint32_t)number;
     if (allele->origin == NO_ALLELE)
         return;
     BaseCounts counts = {0};
@@ -319,17 +318,18 @@ static void count_surprises(void *context, size_t number, size_t worker)
         for (unsigned base = 0; base < BASE_OTHER; base++) {
             Elsewhere sums = elsewhere(learning->learnt, sites->contexts[at], sites, at, base);
             float due = sites->at[at].due[base] * factors[base];
-            bool familiar = unlearnt_share(sums) < 0.25F;
+            bool familiar = unlearnt_share(sums) < GENOTYPE.familiar_share;
             size_t bin = familiar ? (size_t)MIN(STEPS * due, DUE_BINS - 1) : 0;
             found->changes[bin]++;
-            found->surprises += bin > 0 && sites->changed[at][base] >= SURPRISE * (due + 1);
+            found->surprises +=
+                bin > 0 && sites->changed[at][base] >= GENOTYPE.surprise * (due + 1);
         }
     }
 }
 
 static double surprise_chance(double due, double spread)
 {
-    return 1 / (1 + pow(SURPRISE * (due + 1) / due, 1 / spread));
+    return 1 / (1 + pow(GENOTYPE.surprise * (due + 1) / due, 1 / spread));
 }
 
 /* The spread that gives as many surprises as were seen, by bisection. It is the upper tail that

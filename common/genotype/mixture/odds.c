@@ -272,7 +272,7 @@ static double log_marginal(const Strata *strata, const Difference *difference, b
                            double log_usage)
 {
     PosteriorPoint mode = {{0, 0, log_usage}, -INFINITY};
-    double step[N_UNKNOWNS] = {0}, at_zero[N_UNKNOWNS], length = 0, gain = INFINITY;
+    double step[N_UNKNOWNS] = {0}, at_zero[N_UNKNOWNS] = {0}, length = 0, gain = INFINITY;
     for (int round = 0; round < MAX_STEPS && gain > LEAST_GAIN; round++) {
         PosteriorPoint next = {0};
         for (size_t i = 0; i < N_UNKNOWNS; i++)

@@ -175,7 +175,7 @@ static void vote_on_tail(const Mixture *mixture, CloneList clones, const Mixture
     for (size_t i = 0; i < count; i++)
         tails[i] = mixture->clones.at[clones.at[i]].bases.words[BODY_WORDS];
     memcpy(letters + BODY_END, known->letters + BODY_END, PACKED_BASES - BODY_END);
-    for (unsigned bit = 0, at = BODY_END; at + untold_bases(mixture) < known->end; bit++, at++) {
+    for (unsigned bit = 0, at = BODY_END; at + unsure_bases(mixture) < known->end; bit++, at++) {
         float votes[BASE_OTHER + 1] = {0};
         for (size_t i = 0; i < count; i++)
             votes[word_base(tails[i], bit)] += (float)(tails[i].known >> bit & 1);
@@ -198,7 +198,7 @@ static bool differs_from_known(const Mixture *mixture, const MixtureAllele *alle
         word_mismatches(allele->bases.words[BODY_WORDS], known->bases.words[BODY_WORDS]);
     return KERNEL_CALL(body_mismatches)(&allele->bases, &known->bases) ||
            (in_tail &&
-            BODY_END + (unsigned)__builtin_ctzll(in_tail) + untold_bases(mixture) < known->end);
+            BODY_END + (unsigned)__builtin_ctzll(in_tail) + unsure_bases(mixture) < known->end);
 }
 
 /* The likeliest allele behind some clones. The body keeps the bases of `guess` unless they outvote
@@ -298,7 +298,7 @@ static size_t find_shared_bases(const Proposing *proposing, SharedBase *shared)
     }
     size_t count = 0;
     for (unsigned at = MAX(allele->start, proposing->from);
-         at + untold_bases(proposing->mixture) < allele->end; at++)
+         at + unsure_bases(proposing->mixture) < allele->end; at++)
         for (unsigned base = 0; base < BASE_OTHER; base++) {
             double seen = counts.changed[at][base];
             if (seen < MIN_CARRIERS || seen > 0.9 * counts.all)

@@ -307,15 +307,15 @@ bool is_shown(const Mixture *mixture, const MutationModel *model, const MixtureA
     for (size_t i = 0; i < allele->clones.len; i++)
         least = MIN(least, mixture->clones.at[allele->clones.at[i]].mutations);
     /* Genes differ in their share of naive cells, so many clones tell little more than a few. */
-    double clones = 1 / (1 / (double)allele->clones.len + 1 / GENOTYPE.most_shown_clones);
+    double clones = 1 / (1 / (double)allele->clones.len + 1 / GENOTYPE.misfit_clones);
     double chance = pow(1 - model->fewer[least], clones);
     if (!is_known(allele))
-        return chance >= GENOTYPE.novel_unshown;
+        return chance >= GENOTYPE.novel_misfit_p;
     /* The more of the subject's alleles the set lacks, the likelier that these clones' is one. */
     double all = 0, unknown = 0;
     for (size_t i = 0; i < mixture->alleles.len; i++) {
         all += mixture->alleles.at[i].weight;
         unknown += i < mixture->n_known ? 0 : mixture->alleles.at[i].weight;
     }
-    return chance >= MAX(GENOTYPE.known_unshown, pow(unknown / MAX(all, 1), 4));
+    return chance >= MAX(GENOTYPE.known_misfit_p, pow(unknown / MAX(all, 1), 4));
 }

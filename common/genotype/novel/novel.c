@@ -122,7 +122,7 @@ static bool name_after(const Mixture *mixture, const MixtureAllele *allele, Str 
     novel->parent = parent->name;
     /* Records of one V gene often end a base or two apart. */
     size_t slack =
-        mixture->segment == SEGMENT_V && parent->anchor != NO_ANCHOR ? untold_bases(mixture) : 0;
+        mixture->segment == SEGMENT_V && parent->anchor != NO_ANCHOR ? unsure_bases(mixture) : 0;
     Str as_parent = str_slice(bases, 0, parent->bases.len);
     Buf gapped = {0}, name = {0};
     unsigned changes = 0;

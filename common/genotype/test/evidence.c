@@ -21,10 +21,10 @@ typedef struct {
     const AlleleSearch *search;
     double *support; /* by candidate: clones that fit it, alone or among others */
     bool *taken;     /* by class: it has an accepted member */
-} Weighing;
+} AlleleWeighing;
 
 /* The candidate's number among the V alleles, if it is judged by the reads' bases. */
-static uint32_t by_bases(const Weighing *weighing, uint32_t candidate)
+static uint32_t by_bases(const AlleleWeighing *weighing, uint32_t candidate)
 {
     const SegmentSample *sample = weighing->sample;
     return mostly_aligned(sample) && sample->candidates.at[candidate].n_classes
@@ -41,7 +41,7 @@ static bool are_sisters(const SegmentSample *sample, uint32_t one, uint32_t othe
                 GENOTYPE.confused_mismatches);
 }
 
-static void accept(Weighing *weighing, Candidate *candidate)
+static void accept(AlleleWeighing *weighing, Candidate *candidate)
 {
     candidate->accepted = true;
     for (size_t i = 0; i < candidate->n_classes; i++)
@@ -49,14 +49,14 @@ static void accept(Weighing *weighing, Candidate *candidate)
 }
 
 /* The reads have gone to a sequence that the set lacks, or none of them is near the allele. */
-static bool is_unshown(const Weighing *weighing, const Mixture *mixture, uint32_t number)
+static bool is_unshown(const AlleleWeighing *weighing, const Mixture *mixture, uint32_t number)
 {
     const MixtureAllele *allele = &mixture->alleles.at[number];
     return allele->displaced ||
            (allele->carried && !is_shown(mixture, &weighing->search->model, allele));
 }
 
-static void take_from_mixture(Weighing *weighing, Candidate *candidate, uint32_t number)
+static void take_from_mixture(AlleleWeighing *weighing, Candidate *candidate, uint32_t number)
 {
     const Mixture *v = &weighing->search->v;
     const MixtureAllele *allele = &v->alleles.at[number];
@@ -72,7 +72,7 @@ static void take_from_mixture(Weighing *weighing, Candidate *candidate, uint32_t
 
 /* Adds the clones of a candidate's classes that lack `without`, or with NO_CANDIDATE of those that
  * are not taken, as having `as_target` of one site. Returns how many. */
-static double count_calls(const Weighing *weighing, uint32_t number, uint32_t without,
+static double count_calls(const AlleleWeighing *weighing, uint32_t number, uint32_t without,
                           unsigned as_target, CloneCounts counts)
 {
     const Candidate *candidate = &weighing->sample->candidates.at[number];
@@ -95,11 +95,11 @@ typedef struct {
     CloneCounts counts;
     double clones,
         miscalls; /* the sisters' clones, and those of them that are due to be miscalled */
-} CallCounts;
+} SisterCalls;
 
 /* Returns the miscalls that it adds. */
-static double add_sister(const Weighing *weighing, uint32_t sister, uint32_t target,
-                         CallCounts *calls)
+static double add_sister(const AlleleWeighing *weighing, uint32_t sister, uint32_t target,
+                         SisterCalls *calls)
 {
     const SegmentSample *sample = weighing->sample;
     double clones = count_calls(weighing, sister, target, 0, calls->counts) + 1e-3;
@@ -110,18 +110,18 @@ static double add_sister(const Weighing *weighing, uint32_t sister, uint32_t tar
     return miscalls;
 }
 
-static double log_odds_by_calls(const Weighing *weighing, CallCounts *calls)
+static double log_odds_by_calls(const AlleleWeighing *weighing, SisterCalls *calls)
 {
     SiteChange change = {GENOTYPE.miscall_mutability, calls->miscalls / calls->clones};
     Difference difference = {1, {change}, {change}, GENOTYPE.miscall_spread};
     return target_log_odds(&difference, &weighing->search->model.rates, calls->counts);
 }
 
-static void judge_by_calls(Weighing *weighing, uint32_t number)
+static void judge_by_calls(AlleleWeighing *weighing, uint32_t number)
 {
     const SegmentSample *sample = weighing->sample;
     Candidate *candidate = &sample->candidates.at[number];
-    CallCounts calls = {0};
+    SisterCalls calls = {0};
     candidate->clones = count_calls(weighing, number, NO_CANDIDATE, 1, calls.counts);
     candidate->evidence = EVIDENCE_FEW_CLONES;
     if (candidate->clones < GENOTYPE.least_clones)
@@ -148,7 +148,7 @@ static void judge_by_calls(Weighing *weighing, uint32_t number)
 }
 
 /* Two subjects' novel alleles that differ only in their last bases are two estimates of one. */
-static bool are_one_novel(const Weighing *weighing, uint32_t one, uint32_t other)
+static bool are_one_novel(const AlleleWeighing *weighing, uint32_t one, uint32_t other)
 {
     const Mixture *v = &weighing->search->v;
     if (one == NO_ALLELE || other == NO_ALLELE)
@@ -157,16 +157,16 @@ static bool are_one_novel(const Weighing *weighing, uint32_t one, uint32_t other
     return allele_is_novel(v->panel->alleles.at[first->known].name) &&
            allele_is_novel(v->panel->alleles.at[second->known].name) &&
            memcmp(first->letters, second->letters,
-                  MAX(first->end, second->end) - untold_bases(v)) == 0;
+                  MAX(first->end, second->end) - unsure_bases(v)) == 0;
 }
 
 /* Are the reads that fit an accepted allele but not its rival more than errors from the rival? */
-static bool beats(const Weighing *weighing, uint32_t number, uint32_t rival)
+static bool beats(const AlleleWeighing *weighing, uint32_t number, uint32_t rival)
 {
     uint32_t target = by_bases(weighing, number), source = by_bases(weighing, rival);
     if (are_one_novel(weighing, target, source))
         return true;
-    CallCounts calls = {0};
+    SisterCalls calls = {0};
     if (count_calls(weighing, number, rival, 1, calls.counts) < GENOTYPE.least_clones)
         return false;
     if (target == NO_ALLELE || source == NO_ALLELE) {
@@ -183,7 +183,7 @@ static bool beats(const Weighing *weighing, uint32_t number, uint32_t rival)
 
 /* Where the reads seldom cover what tells an accepted allele from another, and those that do
  * settle nothing, one of the two is carried but the data cannot say which. */
-static void find_confounded(const Weighing *weighing, uint32_t number)
+static void find_confounded(const AlleleWeighing *weighing, uint32_t number)
 {
     const SegmentSample *sample = weighing->sample;
     Candidate *candidate = &sample->candidates.at[number];
@@ -205,18 +205,18 @@ static void find_confounded(const Weighing *weighing, uint32_t number)
 }
 
 /* A lone clone is noise beside a well-read gene or sister; elsewhere it may be all there is. */
-static void excuse_if_rare(const Weighing *weighing, uint32_t number)
+static void excuse_if_rare(const AlleleWeighing *weighing, uint32_t number)
 {
     const SegmentSample *sample = weighing->sample;
     double clones = 0;
     for (uint32_t i = 0; i < sample->candidates.len; i++)
         if (sample->candidates.at[i].accepted && are_sisters(sample, i, number))
             clones += weighing->support[i];
-    if (clones < GENOTYPE.telling_clones)
+    if (clones < GENOTYPE.well_read_clones)
         sample->candidates.at[number].evidence = EVIDENCE_TOO_FEW_READS;
 }
 
-static bool withhold_if_unshown(const Weighing *weighing, uint32_t number)
+static bool withhold_if_unshown(const AlleleWeighing *weighing, uint32_t number)
 {
     const SegmentSample *sample = weighing->sample;
     const Mixture *mixture =
@@ -250,8 +250,8 @@ void evidence_weigh(SegmentSample *sample, const AlleleSearch *search)
 {
     size_t count = sample->candidates.len;
     Candidate *candidates = sample->candidates.at;
-    Weighing weighing = {sample, search, xcalloc(count, sizeof *weighing.support),
-                         xcalloc(sample->classes.len, sizeof *weighing.taken)};
+    AlleleWeighing weighing = {sample, search, xcalloc(count, sizeof *weighing.support),
+                               xcalloc(sample->classes.len, sizeof *weighing.taken)};
     Ranked *ranks = xcalloc(count, sizeof *ranks);
     for (uint32_t i = 0; i < count; i++) {
         for (size_t j = 0; j < candidates[i].n_classes; j++)

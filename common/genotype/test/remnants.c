@@ -140,14 +140,14 @@ static void inspect(Inspection *inspection, const CalledRead *read)
     if (!junction.known || !inspection->allele.known)
         return;
     /* What an accepted allele shares of a stretch is mere chance below this score. */
-    int floor = (int)(GENOTYPE.telling_score - GENOTYPE.telling_margin);
+    int floor = (int)(GENOTYPE.remnant_score - GENOTYPE.remnant_margin);
     Stretch own = best_stretch(junction, junction.known, &inspection->allele, floor);
     int rival = floor - 1;
     for (size_t i = 0; own.span && i < inspection->rivals.len && rival < own.score; i++)
         rival = best_stretch(junction, own.span, &inspection->rivals.at[i], rival).score;
     bool shared = rival >= floor;
     inspection->seen +=
-        own.score >= (shared ? rival + (int)GENOTYPE.telling_margin : inspection->telling);
+        own.score >= (shared ? rival + (int)GENOTYPE.remnant_margin : inspection->telling);
     inspection->due += shared ? GENOTYPE.extended_share : 0;
 }
 
@@ -187,7 +187,7 @@ bool remnants_bear_out(const SegmentSample *sample, uint32_t candidate, const bo
     size_t junctions = list_junctions(sample, &sample->candidates.at[candidate], taken, &some);
     vec_reserve(&some, 2 * some.len + 1);
     const uint64_t *sorted = radix_sort(some.at, some.at + some.len, some.len, 32, 64);
-    Inspection inspection = {pack_word(bases), .telling = MIN((int)GENOTYPE.telling_score,
+    Inspection inspection = {pack_word(bases), .telling = MIN((int)GENOTYPE.remnant_score,
                                                               (int)bases.len - SPARED_BASES)};
     list_rivals(sample, candidate, &inspection);
 

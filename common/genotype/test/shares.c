@@ -27,12 +27,12 @@ typedef struct {
 typedef struct {
     uint32_t candidate;
     double odds[LOAD_BINS];
-} NearAllele;
+} Confusion;
 
-typedef VEC(NearAllele) NearAlleles;
+typedef VEC(Confusion) Confusions;
 
 static void find_neighbours(const SegmentSample *sample, const AlleleSearch *search,
-                            uint32_t target, NearAlleles *neighbours)
+                            uint32_t target, Confusions *neighbours)
 {
     const Mixture *v = &search->v;
     uint32_t number = mixture_number(sample, v, target);
@@ -45,13 +45,13 @@ static void find_neighbours(const SegmentSample *sample, const AlleleSearch *sea
                 NEAR ||
             !contrast_of(v, &search->model, source, &v->alleles.at[number], 0, &contrast))
             continue;
-        NearAllele neighbour = {i};
+        Confusion neighbour = {i};
         confusion_odds(&contrast.difference, &search->model.rates, neighbour.odds);
         vec_push(neighbours, neighbour);
     }
 }
 
-static void add_bins(const ReadClass *class, const NearAlleles *neighbours, ReadBins *bins)
+static void add_bins(const ReadClass *class, const Confusions *neighbours, ReadBins *bins)
 {
     for (size_t bin = 0; bin < LOAD_BINS; bin++) {
         /* Without neighbours, all mutated reads are alike. */
@@ -61,7 +61,7 @@ static void add_bins(const ReadClass *class, const NearAlleles *neighbours, Read
         for (size_t i = 0; reads > 0 && i < class->size; i++)
             vec_push(&bins->origins, (Origin){class->members[i], 1});
         for (size_t i = 0; reads > 0 && i < neighbours->len; i++) {
-            const NearAllele *neighbour = &neighbours->at[i];
+            const Confusion *neighbour = &neighbours->at[i];
             if (!class_has(class, neighbour->candidate))
                 vec_push(&bins->origins, (Origin){neighbour->candidate, neighbour->odds[bin]});
         }
@@ -75,7 +75,7 @@ static void add_bins(const ReadClass *class, const NearAlleles *neighbours, Read
 
 static ReadBins list_bins(const SegmentSample *sample, const AlleleSearch *search)
 {
-    NearAlleles *neighbours = xcalloc(sample->candidates.len, sizeof *neighbours);
+    Confusions *neighbours = xcalloc(sample->candidates.len, sizeof *neighbours);
     for (uint32_t i = 0; mostly_aligned(sample) && i < sample->candidates.len; i++)
         find_neighbours(sample, search, i, &neighbours[i]);
     ReadBins bins = {0};

@@ -92,7 +92,7 @@ static Carried carried_by(const Candidate *candidate, const GenotypeRules *rules
 static Str note_on(const Candidate *candidate, double gene_clones, Arena *arena)
 {
     if (candidate->evidence == EVIDENCE_SUPPORTED || candidate->evidence == EVIDENCE_UNTESTED)
-        return candidate->accepted && gene_clones < GENOTYPE.telling_clones
+        return candidate->accepted && gene_clones < GENOTYPE.well_read_clones
                    ? STR("little data: the gene may have another allele")
                    : STR("");
     if (candidate->confounded != NO_CANDIDATE)
