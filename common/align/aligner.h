@@ -23,7 +23,7 @@ typedef struct {
 /* Another V allele that explains one end of a read, and the mismatches that it saves there. */
 typedef struct {
     const AlignTarget *target;
-    GeneEnd end;
+    GeneSide end;
     int gain;
 } Crossover;
 

@@ -123,7 +123,7 @@ static float crossover_score(const AlignModel *model, const ChimeraRead *read, C
 
 /* The cluster whose centre saves most mismatches at one end. The outer pieces at the 5' end, where
  * a primer may be, do not count. Without them the search's own scan will often do. */
-static Crossover best_centre(const ScanPanel *panel, const ChimeraRead *read, GeneEnd end,
+static Crossover best_centre(const ScanPanel *panel, const ChimeraRead *read, GeneSide end,
                              ScanCounts *scan)
 {
     int outer = (ALIGN.chimera.primer + SCAN_PIECE - 1) / SCAN_PIECE,
@@ -165,8 +165,8 @@ static Crossover best_centre(const ScanPanel *panel, const ChimeraRead *read, Ge
 
 /* The member of a cluster that saves most mismatches at one end, if it beats `best`. The crossover
  * is placed to the base, by walking along the bases where only one of the two alleles is wrong. */
-static void try_members(const NearAlleles *cluster, const Rearrangement *found,
-                        const ChimeraRead *read, GeneEnd end, Crossover *best)
+static void try_members(const TargetCluster *cluster, const Rearrangement *found,
+                        const ChimeraRead *read, GeneSide end, Crossover *best)
 {
     int core_end = cluster->members->core_end, shift = end == END_5 ? 0 : read->len - core_end;
     BitPlanes view;
@@ -207,7 +207,7 @@ Crossover KERNEL(find_crossover)(const Aligner *aligner, const Rearrangement *fo
     if (!lay_out(found, &read))
         return (Crossover){0};
     const ScanPanel *panel = &aligner->index.panels[v_locus(called)];
-    const NearAlleles *clusters = aligner->index.v_clusters.at, *own = &clusters[called->cluster];
+    const TargetCluster *clusters = aligner->index.v_clusters.at, *own = &clusters[called->cluster];
     ChimeraPrior prior = fit == FIT_POOR               ? ALIGN.chimera.poor_fit
                          : called->allele->in_genotype ? ALIGN.chimera.genotype
                          : fit == FIT_GOOD             ? ALIGN.chimera.good_fit
@@ -220,7 +220,7 @@ Crossover KERNEL(find_crossover)(const Aligner *aligner, const Rearrangement *fo
            (float)needed * -logf(kinship_of(prior, &read, needed)) < needed_score)
         needed++;
     Crossover best = {0};
-    for (GeneEnd end = END_5; end < N_ENDS && needed <= read.mismatches; end++) {
+    for (GeneSide end = END_5; end < N_ENDS && needed <= read.mismatches; end++) {
         int least = MAX(needed, (int)(ALIGN.chimera.clipped_share * (float)read.clipped[end]));
         Crossover centre = best_centre(panel, &read, end, scan), partner = {.gain = least - 1};
         if (centre.gain && centre.gain + ALIGN.chimera.centre_slack >= least)

@@ -35,7 +35,7 @@ int next_unread(const EncodedRead *read, int from)
 /* The piece with the V, and the other one, both on the genes' strand. */
 typedef struct {
     const EncodedRead *own, *other;
-    GeneEnd side; /* of the own piece, where the stretch is */
+    GeneSide side; /* of the own piece, where the stretch is */
     const BaseScores *scores;
 } UnreadPieces;
 

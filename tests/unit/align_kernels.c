@@ -180,7 +180,7 @@ TEST(d_odds_are_those_of_every_trimming_and_place)
 }
 
 /* The mismatches of a centre's bases, in whole pairs of known ones, counted from one end. */
-static int plain_scan(const AlignTarget *centre, GeneEnd end, const uint8_t *codes, int bases)
+static int plain_scan(const AlignTarget *centre, GeneSide end, const uint8_t *codes, int bases)
 {
     int mismatches = 0;
     for (int i = 0; i < MIN(bases, centre->core_end / 2 * 2); i++) {
@@ -199,7 +199,7 @@ TEST(the_scan_counts_the_mismatches_of_every_centre_from_each_end)
     static char bases[COUNT][MAX_TARGET], letters[MAX_TARGET + READ_SLACK];
     Allele *alleles = xcalloc(COUNT, sizeof *alleles);
     static AlignTarget centres[COUNT];
-    NearAlleles clusters[COUNT];
+    TargetCluster clusters[COUNT];
     Arena arena = {0};
     for (int i = 0; i < COUNT; i++) {
         alleles[i] = (Allele){.name = STR("x"),
@@ -209,13 +209,13 @@ TEST(the_scan_counts_the_mismatches_of_every_centre_from_each_end)
         alleles[i].gapped = alleles[i].bases;
         alleles[i].anchor = (int)alleles[i].bases.len - 3 - below(9);
         target_init(&centres[i], &alleles[i], 0, &arena);
-        clusters[i] = (NearAlleles){&centres[i], 1};
+        clusters[i] = (TargetCluster){&centres[i], 1};
     }
     ScanPanel panel;
     ScanCounts counts = {0};
     scan_panel_build(&panel, clusters, COUNT, LOCUS_IGH, &arena);
     for (int trial = 0; trial < 4; trial++) {
-        GeneEnd end = trial % 2 ? END_3 : END_5;
+        GeneSide end = trial % 2 ? END_3 : END_5;
         KERNEL_CALL(read_load)(&strand, random_bases(letters, MAX_TARGET - below(20)));
         const uint8_t *codes = read_codes(&strand) + (end == END_5 ? 0 : strand.len);
         counts.panel = NULL;

@@ -10,7 +10,7 @@
 
 enum { TARGET_WORDS = MAX_TARGET / 64 };
 
-typedef enum { END_5, END_3, N_ENDS } GeneEnd;
+typedef enum { END_5, END_3, N_ENDS } GeneSide;
 
 typedef struct {
     uint64_t low[TARGET_WORDS], high[TARGET_WORDS], known[TARGET_WORDS];

@@ -6,7 +6,7 @@
 static int fill_lane(ScanPanel *panel, int lane, const AlignTarget *centre)
 {
     int known = 0;
-    for (GeneEnd end = END_5; end < N_ENDS; end++) {
+    for (GeneSide end = END_5; end < N_ENDS; end++) {
         uint8_t *pair = panel->pairs[end] + (size_t)(lane - lane % SCAN_LANES) * (MAX_TARGET / 2) +
                         lane % SCAN_LANES;
         for (int i = 0; i + 2 <= centre->core_end; i += 2, pair += SCAN_LANES) {
@@ -20,13 +20,13 @@ static int fill_lane(ScanPanel *panel, int lane, const AlignTarget *centre)
     return known;
 }
 
-void scan_panel_build(ScanPanel *panel, const NearAlleles *clusters, size_t count, Locus locus,
+void scan_panel_build(ScanPanel *panel, const TargetCluster *clusters, size_t count, Locus locus,
                       Arena *arena)
 {
-    *panel = (ScanPanel){.clusters = arena_alloc(arena, count + 1, sizeof(const NearAlleles *))};
+    *panel = (ScanPanel){.clusters = arena_alloc(arena, count + 1, sizeof(const TargetCluster *))};
     for (int others = 0; others < 2; others++) {
         panel->n_parents = panel->n_clusters;
-        for (const NearAlleles *cluster = clusters; cluster < clusters + count; cluster++) {
+        for (const TargetCluster *cluster = clusters; cluster < clusters + count; cluster++) {
             bool parent = false;
             for (int i = 0; i < cluster->n_members; i++)
                 parent |= may_be_parent(&cluster->members[i], cluster);
@@ -39,10 +39,10 @@ void scan_panel_build(ScanPanel *panel, const NearAlleles *clusters, size_t coun
     panel->width = (int)width;
     panel->radius = zeroed_lines(arena, width);
     panel->handicap = memset(zeroed_lines(arena, width), UINT8_MAX, width);
-    for (GeneEnd end = END_5; end < N_ENDS; end++)
+    for (GeneSide end = END_5; end < N_ENDS; end++)
         panel->pairs[end] = memset(zeroed_lines(arena, bytes), NO_PAIR, bytes);
     for (int lane = 0; lane < panel->n_clusters; lane++) {
-        const NearAlleles *cluster = panel->clusters[lane];
+        const TargetCluster *cluster = panel->clusters[lane];
         int known = fill_lane(panel, lane, cluster->members);
         bool whole = cluster->whole && known + 1 >= cluster->members->core_end;
         panel->radius[lane] = (uint8_t)cluster->radius;
@@ -77,7 +77,7 @@ static void cluster_j_alleles(GeneIndex *index, AlleleList alleles, Arena *arena
                 target_init(next++, alleles.at[i], 0, arena);
             }
         }
-        vec_push(&index->j_clusters, (NearAlleles){centre, (int)(next - centre)});
+        vec_push(&index->j_clusters, (TargetCluster){centre, (int)(next - centre)});
     }
     free(placed);
 }
@@ -103,7 +103,7 @@ static void bundle_j_clusters(GeneIndex *index)
 }
 
 /* Gives the k-mers of a cluster's alleles their places in its centre. */
-static void add_places(GeneIndex *index, const NearAlleles *cluster)
+static void add_places(GeneIndex *index, const TargetCluster *cluster)
 {
     uint32_t origin = (uint32_t)(cluster->members - index->targets) * MAX_V_COLUMNS;
     for (int i = cluster->n_members; i-- > 0;) {

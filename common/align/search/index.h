@@ -25,7 +25,7 @@ typedef struct {
     int radius; /* of a V's: the most mismatches between the centre and another */
     int layout; /* equal for V clusters whose positions mean the same */
     bool whole; /* the centre has a V's first base and its Cys */
-} NearAlleles;
+} TargetCluster;
 
 /* The centres of a locus's V clusters, side by side. V genes differ in length only in the middle,
  * so they are laid out twice: from their first bases, and backward from their Cys. */
@@ -33,7 +33,7 @@ typedef struct {
     int n_clusters, width; /* the width is rounded up to SCAN_LANES */
     int n_parents;         /* the first lanes, whose alleles may be a chimera's parents */
     /* By lane. */
-    const NearAlleles **clusters;
+    const TargetCluster **clusters;
     uint8_t *radius;
     uint8_t *handicap; /* mismatches; a partial centre has few for lack of bases */
     /* By block of SCAN_LANES, pair of bases counted from that end, and lane: 4 x the first code +
@@ -45,14 +45,14 @@ typedef struct {
 typedef struct {
     Locus locus; /* as v_locus() gives */
     int n_clusters, first_row, end_row;
-    const NearAlleles *clusters; /* which follow one another */
+    const TargetCluster *clusters; /* which follow one another */
     uint8_t codes[2 * MAX_J][J_LANES];
 } JBundle;
 
 typedef struct {
     AlignTarget *targets; /* the V alleles, then the J alleles */
     size_t n_v;
-    VEC(NearAlleles) v_clusters, j_clusters;
+    VEC(TargetCluster) v_clusters, j_clusters;
     ScanPanel panels[N_LOCI]; /* by v_locus() */
     VEC(JBundle) j_bundles;
     /* By k-mer, one place of it: a centre's number among the targets, times MAX_V_COLUMNS, plus the
@@ -66,11 +66,11 @@ void gene_index_free(GeneIndex *index);
 
 /* Parts of gene_index_build(). The panel is of the clusters whose v_locus() is `locus`. */
 KERNEL_DECLARE(void, cluster_v_alleles, (GeneIndex * index, AlleleList alleles, Arena *arena));
-void scan_panel_build(ScanPanel *panel, const NearAlleles *clusters, size_t count, Locus locus,
+void scan_panel_build(ScanPanel *panel, const TargetCluster *clusters, size_t count, Locus locus,
                       Arena *arena);
 
 /* Whether an allele is whole, and likely to be expressed. */
-static inline bool may_be_parent(const AlignTarget *target, const NearAlleles *cluster)
+static inline bool may_be_parent(const AlignTarget *target, const TargetCluster *cluster)
 {
     return cluster->whole && !target->start && target->end >= cluster->members->core_end &&
            target->penalty <= ALIGN.prior.open_frame;

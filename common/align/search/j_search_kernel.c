@@ -4,7 +4,7 @@
 enum { STRETCH = J_STRETCH, VECTORS = STRETCH / 32 };
 
 typedef struct {
-    const NearAlleles *cluster;
+    const TargetCluster *cluster;
     int points, core; /* the read's position where that starts */
 } JPlacement;
 
@@ -25,7 +25,7 @@ static void fill_profile(QueryProfile *profile, const uint8_t *codes)
 
 /* The best local match with the core starting at each of `count` positions. It is built from the
  * J's last base back, since the other end is trimmed. Sums saturate at 127. */
-static JPlacement slide(const QueryProfile *profile, const NearAlleles *cluster, int first,
+static JPlacement slide(const QueryProfile *profile, const TargetCluster *cluster, int first,
                         int count)
 {
     const AlignTarget *target = cluster->members;
@@ -93,7 +93,7 @@ static int place_clusters(const GeneIndex *index, const EncodedRead *read, const
                 top = MAX(top, points[lane]);
         }
         for (int lane = 0; lane < bundle->n_clusters; lane++) {
-            const NearAlleles *cluster = &bundle->clusters[lane];
+            const TargetCluster *cluster = &bundle->clusters[lane];
             JPlacement placement =
                 profile ? slide(profile, cluster, first, MIN(query->last - first + 1, STRETCH))
                         : (JPlacement){cluster, points[lane], first};
@@ -138,7 +138,7 @@ void KERNEL(j_search)(const GeneIndex *index, const AlignModel *model, const Enc
     }
     match->alleles.len = 0;
     for (int i = 0; i < count && ranked[i].points + ALIGN.j.margin >= ranked[0].points; i++) {
-        const NearAlleles *cluster = ranked[i].cluster;
+        const TargetCluster *cluster = ranked[i].cluster;
         AlignPath *path = &room->j_paths[i];
         fit_cluster(read, &model->mutation[query->rate], ranked[i], &room->band, path);
         for (int member = 0; path->n_blocks && member < cluster->n_members; member++)

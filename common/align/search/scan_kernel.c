@@ -23,7 +23,7 @@ enum { VECTORS = SCAN_LANES / sizeof(Bytes), PAIRS = SCAN_PIECE / 2 };
 #define ROWS(a) ROW(a, 0), ROW(a, 1), ROW(a, 2), ROW(a, 3), ROW(a, 4)
 static const uint8_t MISMATCHES[25 * 16] = {ROWS(0), ROWS(1), ROWS(2), ROWS(3), ROWS(4)};
 
-void KERNEL(scan_centres)(const ScanPanel *panel, GeneEnd end, const uint8_t *codes, int n_pieces,
+void KERNEL(scan_centres)(const ScanPanel *panel, GeneSide end, const uint8_t *codes, int n_pieces,
                           ScanCounts *counts)
 {
     if (counts->panel != panel)

@@ -37,7 +37,7 @@ typedef struct {
     int n_pieces[N_ENDS];
 } ScanCounts;
 
-static inline uint8_t *scan_row(const ScanPanel *panel, const ScanCounts *counts, GeneEnd end,
+static inline uint8_t *scan_row(const ScanPanel *panel, const ScanCounts *counts, GeneSide end,
                                 int pieces)
 {
     return counts->rows.at + (size_t)((int)end * (SCAN_PIECES + 1) + pieces) * (size_t)panel->width;
@@ -47,20 +47,20 @@ static inline uint8_t *scan_row(const ScanPanel *panel, const ScanCounts *counts
  * END_5 and backward, from codes[-1], for END_3. Counts stop at 255. Codes that were
  * scanned last are not scanned again, so clear counts->panel when they change. */
 KERNEL_DECLARE(void, scan_centres,
-               (const ScanPanel *panel, GeneEnd end, const uint8_t *codes, int n_pieces,
+               (const ScanPanel *panel, GeneSide end, const uint8_t *codes, int n_pieces,
                 ScanCounts *counts));
 
 /* A read's path along the core of one or more V clusters. */
 typedef struct {
     AlignPath path;
     BitPlanes projected;
-    const NearAlleles *cluster; /* the first that had it */
-    int diagonal;               /* of a straight path */
+    const TargetCluster *cluster; /* the first that had it */
+    int diagonal;                 /* of a straight path */
     bool banded;
 } CoreFit;
 
 typedef struct {
-    const NearAlleles *cluster;
+    const TargetCluster *cluster;
     CoreFit *fit;
 } FittedCluster;
 

@@ -171,9 +171,9 @@ static void form_clusters(GeneIndex *index, GappedAllele *all, size_t count)
                    member->allele->anchor != centres.at[like]->allele->anchor)
                 like++;
             bool whole = member->first == 0 && member->allele->anchor != NO_ANCHOR;
-            vec_push(&index->v_clusters, (NearAlleles){.whole = whole, .layout = (int)like});
+            vec_push(&index->v_clusters, (TargetCluster){.whole = whole, .layout = (int)like});
         }
-        NearAlleles *cluster = &index->v_clusters.at[member->cluster];
+        TargetCluster *cluster = &index->v_clusters.at[member->cluster];
         cluster->n_members++;
         cluster->radius = MAX(cluster->radius, member->distance);
     }
@@ -186,13 +186,13 @@ static void make_targets(GeneIndex *index, const GappedAllele *all, Arena *arena
 {
     AlignTarget *next = index->targets;
     for (size_t i = 0; i < index->v_clusters.len; i++) {
-        NearAlleles *cluster = &index->v_clusters.at[i];
+        TargetCluster *cluster = &index->v_clusters.at[i];
         cluster->members = next;
         next += cluster->n_members;
         cluster->n_members = 0;
     }
     for (const GappedAllele *member = all; member < all + index->n_v; member++) {
-        NearAlleles *cluster = &index->v_clusters.at[member->cluster];
+        TargetCluster *cluster = &index->v_clusters.at[member->cluster];
         ptrdiff_t place = cluster->members - index->targets + cluster->n_members++;
         AlignTarget *target = &index->targets[place];
         target_init(target, member->allele, member->start, arena);

@@ -134,7 +134,7 @@ static void align_with_gaps(VSearch *search, const AlignTarget *centre, int firs
 
 /* A path on the diagonal; or, if `banded`, near it and the other. Clusters share paths. NULL if
  * there is none. */
-static CoreFit *fit_cluster(VSearch *search, const NearAlleles *cluster, int diagonal, int other,
+static CoreFit *fit_cluster(VSearch *search, const TargetCluster *cluster, int diagonal, int other,
                             bool banded)
 {
     SearchRoom *room = search->room;
@@ -162,7 +162,7 @@ static CoreFit *fit_cluster(VSearch *search, const NearAlleles *cluster, int dia
 }
 
 /* Straight, unless that is rough. */
-static CoreFit *fit_well(VSearch *search, const NearAlleles *cluster, int diagonal)
+static CoreFit *fit_well(VSearch *search, const TargetCluster *cluster, int diagonal)
 {
     const AlignTarget *centre = cluster->members;
     bool rough =
@@ -225,7 +225,7 @@ static void count_along(const VSearch *search, const AlignPath *path, int len)
  * and it is rough without. */
 static CoreFit *fit_lane(VSearch *search, int lane, bool eager, int most_gapped)
 {
-    const NearAlleles *cluster = search->panel->clusters[lane];
+    const TargetCluster *cluster = search->panel->clusters[lane];
     int from_start = scan_row(search->panel, &search->room->scan, END_5, search->n_pieces)[lane];
     int from_cys = scan_row(search->panel, &search->room->scan, END_3, search->n_pieces)[lane];
     int by_start = search->ends[END_5], by_cys = search->ends[END_3] - cluster->members->core_end;
@@ -332,12 +332,12 @@ MismatchCount KERNEL(v_search)(const GeneIndex *index, const AlignModel *model,
     VSearch search = {read, panel, room, ends, fewest, len / SCAN_PIECE};
     room->fitted.len = room->n_fits = 0;
 
-    GeneEnd side =
+    GeneSide side =
         guide.position < IMGT_FWR1_END || guide.target->anchor == NO_ANCHOR ? END_5 : END_3;
     WIDE_KERNEL_CALL(scan_centres)(panel, side, codes + ends[side], search.n_pieces, &room->scan);
     const uint8_t *mismatches = scan_row(panel, &room->scan, side, search.n_pieces);
     int top = best_lane(panel, mismatches);
-    const NearAlleles *cluster = panel->clusters[top];
+    const TargetCluster *cluster = panel->clusters[top];
     int diagonal = side == END_5 ? ends[END_5] : ends[END_3] - cluster->members->core_end;
     search.scores = scores_for(model, read, cluster->members, diagonal, mismatches[top]);
     CoreFit *fit = fit_well(&search, cluster, diagonal);

@@ -12,7 +12,7 @@
 enum { N_COLUMNS = 336, J_COLUMNS = 64, N_FRAMEWORKS = 3 };
 
 /* The first bases of a gene at the end of a read may be a primer's. The others cannot. */
-typedef enum { PART_OUTER, PART_INNER, N_PARTS } ReadPart;
+typedef enum { PART_OUTER, PART_INNER, N_READ_PARTS } ReadPart;
 
 typedef struct {
     uint16_t seen[BASE_OTHER], wrong[BASE_OTHER]; /* clones by their base; those that differ */
@@ -24,7 +24,7 @@ typedef struct {
     const Allele *allele; /* any of them */
     Str family;           /* which shares primers; a locus's J genes are one */
     int framework, clones;
-    ColumnClones columns[N_PARTS][N_COLUMNS];
+    ColumnClones columns[N_READ_PARTS][N_COLUMNS];
 } GeneDifferences;
 
 /* Empty when zeroed. */
