@@ -27,6 +27,10 @@ static inline Floats fused(Floats a, Floats b, Floats c)
     return _mm512_fmadd_ps(a, b, c);
 #elif KERNEL_VECTOR_BYTES == 32
     return _mm256_fmadd_ps(a, b, c);
+#elif defined __FP_FAST_FMAF
+    for (int lane = 0; lane < WIDTH; lane++)
+        c[lane] = fmaf(a[lane], b[lane], c[lane]);
+    return c;
 #else
     /* Without the instruction fmaf() is slow. Rounding twice gives the same, unless the double lies
      * halfway between two floats. */
