@@ -18,16 +18,26 @@ BEGIN {
     WANTS_MORE_DATA["undecided_genes"] = "genotype of some genes"
 }
 
+# A message may start with its subject, or list groups as "subject, sample, locus; ...". The table
+# has a column for the subject already.
+function without_subject(text, subject,    parts, count, i, kept) {
+    count = split(text, parts, "; ")
+    for (i = 1; i <= count; i++) {
+        if (index(parts[i], subject ": ") == 1 || index(parts[i], subject ", ") == 1)
+            parts[i] = substr(parts[i], length(subject) + 3)
+        kept = kept (i > 1 ? "; " : "") parts[i]
+    }
+    return kept
+}
+
 function add(key, subject, sample, step, name, text) {
     if (seen[subject, sample, key]++)
         return
-    if (index(text, subject ": ") == 1)
-        text = substr(text, length(subject) + 3)
     n++
     whose[n] = subject OFS sample
     steps[n] = step
     names[n] = name
-    texts[n] = text
+    texts[n] = without_subject(text, subject)
 }
 
 function note(what) {
@@ -59,7 +69,7 @@ cell("name") == "no_anchor" { next }
 # This advises running clonecall on all samples together, which the study has done.
 cell("name") == "reused_clone_ids" { next }
 
-# mutsites leaves out a few sites of nearly any repertoire, which keeps the model sound. Whether the
+# mutsites leaves out a few sites of any deep repertoire, which keeps the model sound. Whether the
 # alleles fit the reads is for genocall to say.
 cell("program") == "mutsites" && cell("name") == "unknown_allele" { next }
 
