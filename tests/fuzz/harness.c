@@ -3,6 +3,7 @@
 #include "harness.h"
 
 #include "base/buf.h"
+#include "germline/records.h"
 #include "io/table/schema.h"
 
 #include <sanitizer/allocator_interface.h>
@@ -46,7 +47,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!ready) {
         diag_init("fuzz", true);
         diag_set_gate(jump_back, NULL);
-        schema_kind(STR("")); /* its table is built once, and has to stay */
+        /* These tables are built once, and have to stay. */
+        schema_kind(STR(""));
+        for (Species species = 0; species < N_SPECIES; species++)
+            records_built_in(species);
         ready = __sanitizer_install_malloc_and_free_hooks(note_malloc, note_free);
     }
     n_blocks = 0;
