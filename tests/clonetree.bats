@@ -163,7 +163,7 @@ for clone in clones:
 END
 }
 
-@test "no tree of five random sequences is shorter" {
+@test "no tree of five random sequences is shorter, nor of three under a partly unknown germline" {
     need_program python3
     python3 - >in.tsv 3>least <<'END'
 import os, random
@@ -183,22 +183,23 @@ def grafts(tree, leaf):
 
 def fitch(tree, site):
     if isinstance(tree, str):
-        return {tree[site]}, 0
+        return set(tree[site].replace("N", "ACGT")), 0
     (one, left), (other, right) = fitch(tree[0], site), fitch(tree[1], site)
     return one & other or one | other, left + right + (not one & other)
 
 random.seed(1)
 flank = "ACGT" * 5
 print("clone_id\tsequence_alignment\tgermline_alignment")
-for clone in range(1, 41):
-    leaves = ["".join(random.choice("AAACG") for _ in range(8)) for _ in range(5)]
+for clone in range(1, 81):
+    root, size = ("A" * 8, 5) if clone <= 40 else ("AAAANNNN", 3)
+    leaves = ["".join(random.choice("AAACG") for _ in range(8)) for _ in range(size)]
     for leaf in leaves:
-        print(clone, leaf + flank, "A" * 8 + flank, sep="\t")
-    least = min(sum(fitch((tree, "A" * 8), site)[1] for site in range(8)) for tree in trees(leaves))
+        print(clone, leaf + flank, root + flank, sep="\t")
+    least = min(sum(fitch((tree, root), site)[1] for site in range(8)) for tree in trees(leaves))
     os.write(3, b"%d\n" % least)
 END
     same "$(clonetree in.tsv | by_name '{ sum[v("clone_id")] += v("edge_mutations") }
-        END { for (i = 1; i <= 40; i++) print sum[i] }')" "$(cat least)"
+        END { for (i = 1; i <= 80; i++) print sum[i] }')" "$(cat least)"
 }
 
 @test "every read has its row, edges agree with their sequences, and order and threads change nothing" {

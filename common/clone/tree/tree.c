@@ -23,8 +23,8 @@
  * 2. Stepwise addition: each sequence is put at its best place (placement_kernel.c).
  * 3. Subtree pruning and regrafting, between inferences of the ancestors (ancestors.c), until the
  *    tree gets no shorter.
- * 4. Stages 2 and 3 are started again, with the order of the sequences and the ties between places
- *    drawn at random, and the best tree is kept.
+ * 4. Stages 2 and 3 are started again, with the sequences in a random order, and the best tree is
+ *    kept. Every second start also settles ties at random at first, which finds shorter trees.
  * 5. lineage.c puts observed sequences in their ancestors' places, and spells the others out.
  * 6. rows.c writes the nodes as a table, or formats.c the tree as Newick or JSON. */
 #include "clone/tree/tree.h"
@@ -42,8 +42,8 @@ const TreeParameters TREE = {
     .visit_budget = 1000, /* nodes for each sequence, after which no round begins; the same */
     .start_budget = 1000, /* sequences placed over all of a clone's starts; chosen */
     .max_starts = 16,     /* chosen */
-    .starts_per_leaf = 3, /* after the third, since three have only three trees; chosen */
-    .agreeing_starts = 4, /* that reach the best tree, after which no more are made; chosen */
+    .starts_per_leaf = 3, /* after the second, as few sequences have few trees; chosen */
+    .agreeing_starts = 6, /* that reach the best tree, after which no more are made; chosen */
     .settling_rounds = 2, /* by the likelihood, after random ties; chosen */
 };
 
@@ -52,11 +52,12 @@ const TreeParameters TREE = {
  * Returns the length. */
 static uint64_t add_leaves(Placer *placer, Topology *tree, uint64_t start, uint64_t *order)
 {
+    const uint64_t *germline = tree->sites->germline;
     topology_start(tree);
     placer->visits = 0;
-    placer->at_random = start > 0;
+    placer->at_random = start % 2;
     for (uint32_t leaf = 0; leaf < tree->root; leaf++) {
-        const uint64_t *best = states_of(tree, leaf, STATE_BEST), *germline = tree->sites->germline;
+        const uint64_t *best = states_of(tree, leaf, STATE_BEST);
         uint64_t rank = 0;
         for (size_t i = 0; i < tree->n_words; i++)
             rank += (uint64_t)__builtin_popcountll(occupied(best[i] ^ germline[i]));
@@ -65,6 +66,11 @@ static uint64_t add_leaves(Placer *placer, Topology *tree, uint64_t start, uint6
         order[leaf] = rank << 32 | leaf;
     }
     sort_items(order, tree->root, sizeof *order, compare_uint64);
+    /* Where the germline is not known, the root starts with the first sequence's base. */
+    const uint64_t *first = states_of(tree, (uint32_t)order[0], STATE_BEST);
+    for (size_t i = 0; i < tree->n_words; i++)
+        states_of(tree, tree->root, STATE_BASES)[i] =
+            first_bases(or_else(germline[i] & first[i], germline[i]));
     for (uint32_t i = 0; i < tree->root; i++)
         KERNEL_CALL(place_subtree)(placer, tree, (uint32_t)order[i]);
     return ancestors_infer(tree);
@@ -143,7 +149,7 @@ static Topology search(const Sites *sites)
         return best;
     shortest = improve(&placer, &best, shortest, 1);
     uint64_t starts = MIN(TREE.start_budget / sites->n_leaves, TREE.max_starts);
-    starts = MIN(starts, 1 + TREE.starts_per_leaf * (sites->n_leaves - 3));
+    starts = MIN(starts, TREE.starts_per_leaf * (uint64_t)(sites->n_leaves - 2));
     if (starts <= 1)
         return best;
     Topology tried = topology_new(sites);
