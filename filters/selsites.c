@@ -20,7 +20,7 @@ static const Option OPTIONS[] = {OPTION_BY(&by),
                                  {0}};
 
 static const Program PROGRAM = {"selsites", "[FILE...]",
-                                "SigmaEstimate selection strength at each codon of the V gene.",
+                                "Estimate selection strength at each codon of the V gene.",
                                 OPTIONS};
 
 typedef struct {

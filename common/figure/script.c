@@ -79,6 +79,7 @@ void script_text(Script *script, const char *variable, const char *name)
     buf_printf(&script->variables, "%s_length = %zu\n", variable, length);
 }
 
+PRINTF_LIKE(4, 0)
 static void add_item(Script *script, const char *name, bool quoted, const char *format,
                      va_list arguments)
 {

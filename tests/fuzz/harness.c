@@ -3,7 +3,7 @@
 #include "harness.h"
 
 #include "base/buf.h"
-#include "germline/records.h"
+#include "germline/loader.h"
 #include "io/table/schema.h"
 
 #include <sanitizer/allocator_interface.h>

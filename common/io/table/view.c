@@ -95,7 +95,7 @@ void view_free(View *view)
     arena_free(&view->names);
 }
 
-inline void view_put(const View *view, const ViewColumn *column, const ViewRow *shown, Buf *out)
+void view_put(const View *view, const ViewColumn *column, const ViewRow *shown, Buf *out)
 {
     Str text =
         column->origin == FROM_CONSTANT ? column->constant : row_text(shown->row, column->column);
