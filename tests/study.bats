@@ -375,6 +375,13 @@ would_redo() {
         "$(columns clone_id results/work/subjects/A/largest_clones.tsv | sort -u)"
 }
 
+@test "rare out-of-frame clones get a tenth of the trees, since they are the control" {
+    vdjsim -q -n 1000 --out-of-frame 0.03 --mutation 0.03 -f fasta >rare.fasta
+    tsv 'file sample subject' 'rare.fasta s A' >rare.tsv
+    study SHEET=rare.tsv OUT=rare TREES=200 rare/work/subjects/A/edges.tsv
+    same "$(airrcat --where productive=F -c clone_id --no-header rare/work/subjects/A/edges.tsv | sort -u | wc -l)" 20
+}
+
 @test "of more reads than GERMLINE_READS, an even sample gives the alleles, and all are reassigned" {
     study GERMLINE_READS=400 results/work/parts/A.early.1/reassigned.tsv
     columns sequence_id results/work/samples/A.early/annotated.tsv >sampled

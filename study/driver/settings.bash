@@ -8,7 +8,7 @@ FILTERS=(PAIRMERGE READTRIM UMICONSENSUS VDJALIGN NOVELCALL GENOCALL HAPLOCALL C
 
 declare -A setting=([SHEET]='' [SUBJECT]='' [OUT]=results [GERMLINE]='' [CELLS]='' [BY]=''
     [KEEP]='' [FORMAT]=svg [THREADS]=2 [SHARD_BYTES]=200000000 [SLURM]='' [SRUN]='' [STEPS]=''
-    [GERMLINE_READS]='' [TREES]='')
+    [GERMLINE_READS]='' [TREES]=30000)
 for name in "${FILTERS[@]}"; do
     setting[$name]=
 done

@@ -6,6 +6,7 @@
 #   STUDY_PAIRS=N     pairs (a million; 0 for none)
 #   STUDY_SUBJECTS=   the numbers of subjects to share them among ("1 10"; for pairs, the first)
 #   STUDY_SLURM=yes   on the two nodes of examples/cluster/with-cluster, which needs root
+#   RELEASED=FOLDER   also time the merged reads with release 0.2.0, whose build/filters this is
 
 usual=1000000 cohorts='1 10'
 [ -z "${QUICK:-}" ] || usual=100000 cohorts=1
@@ -57,6 +58,13 @@ time_reads() {
         echo "$file,s$subject,p$subject,arm$((subject % 2))" >>study.csv
     done
     time_study "$1 reads of $2 subject(s)" "$1"
+    if [ -n "${RELEASED:-}" ]; then
+        local command='rm -rf study_results && igsieve-study SHEET=study.csv OUT=study_results'
+        measure "PATH='$RELEASED:$RELEASED/../study:$PATH'; $command" 2
+        local theirs=$cpu
+        measure "$command" 2
+        report "study, $1 reads of $2 subject(s)" "$cpu" 'release 0.2.0' "$theirs" 2
+    fi
 }
 
 time_pairs() {
