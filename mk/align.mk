@@ -36,8 +36,6 @@ library += common/align/table/airr.c common/align/table/airr.h
 library += common/align/table/annotation.c common/align/table/annotation.h
 library += common/align/table/earlier.c common/align/table/earlier.h
 library += common/align/table/isotype.c
-library += common/model/recombination.c common/model/recombination.h
-library += common/seq/cigar.h
 
 bin_PROGRAMS += filters/cdr3extract filters/vdjalign
 dist_man_MANS += man/cdr3extract.1 man/vdjalign.1

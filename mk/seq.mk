@@ -2,6 +2,7 @@
 
 library += common/seq/allele.c common/seq/allele.h
 library += common/seq/bases.c common/seq/bases.h
+library += common/seq/cigar.h
 library += common/seq/codons.h
 kernels += common/seq/edit_band_kernel.c common/seq/edit_band_kernel.h
 library += common/seq/edit_distance.c common/seq/edit_distance.h

@@ -73,7 +73,8 @@ const char *site_kmer_fault(Str kmer)
     return base_code(kmer.at[kmer.len / 2]) == BASE_OTHER ? "the centre base is unknown" : NULL;
 }
 
-const char *keep_name(Dict *names, Str name)
+/* The single copy. */
+static const char *keep_name(Dict *names, Str name)
 {
     uint32_t number = dict_add(names, name);
     return names->keys.at[number].at;

@@ -50,7 +50,6 @@ int site_kmer_column(Table *table);
 /* Why `kmer` is no site's context, for tally(); NULL if it is one. */
 const char *site_kmer_fault(Str kmer);
 
-const char *keep_name(Dict *names, Str name); /* the single copy */
 /* The column in which mutsites keeps each subject's counts, before any were left out. */
 #define SUBJECT_COUNTS "subject_counts"
 /* With `by_subject`, a row that has SUBJECT_COUNTS gives those, and not its own counts. The rows of
