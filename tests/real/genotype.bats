@@ -94,6 +94,16 @@ accuracy() {
     done
 }
 
+# Each subject gets a false allele without one of the search's steps: in turn, trying a proposal
+# without its weakest change, refining it, levelling its sites, and dropping a saturated change.
+@test "at 15% mutation, a hot spot's base does not ride on a true allele" {
+    need_shared
+    for seed in 9003 9011 9016 9018; do
+        simulate_subject $seed 0.15 "${IMGT[@]}"
+        same "$seed $(score_subject "${IMGT[@]}" | cut -d ' ' -f 5)" "$seed 0"
+    done
+}
+
 @test "from unmutated reads: precision and recall of 99%, every novel allele and no other" {
     need_shared
     accuracy 0

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { MIN_CARRIERS = 3, MAX_SEEDS = 4, MAX_REPEATED = 6 };
+enum { MIN_CARRIERS = 3, MAX_SEEDS = 4, MAX_REPEATED = 6, MAX_DROPPED = 3 };
 enum { MAX_VOTERS = 150, MAX_TAIL_VOTERS = 300 };
 enum { START_WINDOW = 48, MAX_SHIFT = 18 }; /* bases by which a known allele's start is placed */
 enum { MAX_DOUBLINGS = 3 };
@@ -201,9 +201,25 @@ static bool differs_from_known(const Mixture *mixture, const MixtureAllele *alle
             BODY_END + (unsigned)__builtin_ctzll(in_tail) + unsure_bases(mixture) < known->end);
 }
 
+/* An allele of these letters, or a copy of the nearest known one if nothing tells the two apart. */
+static MixtureAllele allele_near(const Mixture *mixture, const char *letters, uint32_t reference,
+                                 uint32_t origin)
+{
+    MixtureAllele found = allele_of_letters(letters);
+    reference = nearest_known(mixture, &found.bases, reference);
+    const MixtureAllele *known = &mixture->alleles.at[reference];
+    if (!differs_from_known(mixture, &found, known)) {
+        found = allele_of_letters(known->letters);
+        found.known = known->known;
+    }
+    found.reference = reference;
+    found.origin = origin;
+    return found;
+}
+
 /* The likeliest allele behind some clones. The body keeps the bases of `guess` unless they outvote
  * them. What lies before position `from`, what they do not cover, and what is too often trimmed is
- * as in the nearest known allele. If nothing tells the two apart, the result is a copy of that. */
+ * as in the nearest known allele. */
 static MixtureAllele consensus_of(const Mixture *mixture, const MutationModel *model,
                                   CloneList clones, const MixtureAllele *guess, unsigned from)
 {
@@ -221,16 +237,7 @@ static MixtureAllele consensus_of(const Mixture *mixture, const MutationModel *m
         fill_body(known, found.start, mixture->segment == SEGMENT_V, letters);
     if (known != guess)
         vote_on_tail(mixture, clones, known, letters);
-    found = allele_of_letters(letters);
-    reference = nearest_known(mixture, &found.bases, reference);
-    known = &mixture->alleles.at[reference];
-    if (!differs_from_known(mixture, &found, known)) {
-        found = allele_of_letters(known->letters);
-        found.known = known->known;
-    }
-    found.reference = reference;
-    found.origin = guess->origin;
-    return found;
+    return allele_near(mixture, letters, reference, guess->origin);
 }
 
 typedef struct {
@@ -242,22 +249,107 @@ typedef struct {
     Proposals found;
 } Proposing;
 
-/* Keeps the clones' consensus, if it is new and has half the log odds that it will need. */
-static void propose_from(Proposing *proposing, CloneList clones)
+/* Of the proposal's changes, the one that the fewest of these clones have, if a quarter lack it, or
+ * else PACKED_BASES. */
+static unsigned weakest_change(const Proposing *proposing, CloneList clones,
+                               const MixtureAllele *proposal, const Contrast *contrast)
 {
-    const Mixture *mixture = proposing->mixture;
-    MixtureAllele proposal =
-        consensus_of(mixture, proposing->model, clones, proposing->allele, proposing->from);
+    size_t count = MIN(clones.len, (size_t)MAX_VOTERS), most = count / 4;
+    unsigned weakest = PACKED_BASES;
+    for (unsigned site = 0; site < contrast->difference.n_sites; site++) {
+        unsigned at = contrast->positions[site];
+        size_t lacking = 0;
+        for (size_t i = 0; i < count; i++)
+            lacking += packed_base(&clone_in(proposing->mixture, clones, i)->bases, at) !=
+                       base_code(proposal->letters[at]);
+        weakest = lacking > most ? at : weakest;
+        most = MAX(most, lacking);
+    }
+    return weakest;
+}
+
+/* A change that the set lacks, and that even the least mutated of these clones would more likely
+ * have than not, or else PACKED_BASES. Nothing can show that an allele has it. */
+static unsigned saturated_change(const Proposing *proposing, CloneList clones,
+                                 const MixtureAllele *proposal, const Contrast *contrast)
+{
+    const char *reference = proposing->mixture->alleles.at[proposal->reference].letters;
+    unsigned least = MAX_LOAD;
+    for (size_t i = 0; i < MIN(clones.len, (size_t)MAX_VOTERS); i++) {
+        const CloneRead *clone = clone_in(proposing->mixture, clones, i);
+        least = MIN(least, clone->v_mutations +
+                               KERNEL_CALL(body_mismatches)(&clone->bases, &proposal->bases));
+    }
+    double rate = proposing->model->rates.given[least];
+    for (unsigned site = 0; site < contrast->difference.n_sites; site++) {
+        unsigned at = contrast->positions[site];
+        if (at < BODY_END && proposal->letters[at] != reference[at] &&
+            change_odds(contrast->difference.to_target[site], rate) > 1)
+            return at;
+    }
+    return PACKED_BASES;
+}
+
+/* The first of the allele's clones that the proposal fits better. */
+static CloneList list_carriers(const Proposing *proposing, const MixtureAllele *proposal,
+                               uint32_t carriers[MAX_TAIL_VOTERS])
+{
+    CloneList clones = proposing->allele->clones;
+    size_t count = 0;
+    for (size_t i = 0; i < clones.len && count < MAX_TAIL_VOTERS; i++) {
+        const CloneRead *clone = clone_in(proposing->mixture, clones, i);
+        int cost = clone->cost;
+        carriers[count] = clones.at[i];
+        count += KERNEL_CALL(cheapest_allele)(&clone->bases, &proposal->bases, 1, &cost) == 0;
+    }
+    return (CloneList){carriers, count};
+}
+
+static bool is_new(const Proposing *proposing, const MixtureAllele *proposal)
+{
     for (size_t i = 0; i <= proposing->found.len; i++) {
         const MixtureAllele *other = i ? &proposing->found.at[i - 1] : proposing->allele;
-        if (memcmp(proposal.letters, other->letters, PACKED_BASES) == 0)
-            return;
+        if (memcmp(proposal->letters, other->letters, PACKED_BASES) == 0)
+            return false;
     }
-    Contrast contrast;
-    if (!contrast_of(mixture, proposing->model, proposing->number, &proposal, 0, &contrast) ||
-        contrast_log_odds(mixture, proposing->model, proposing->number, &proposal, &contrast) >
-            bar_for(mixture, proposing->number, &proposal, &contrast) / 2)
-        vec_push(&proposing->found, proposal);
+    return true;
+}
+
+/* Keeps the clones' consensus, if it is new and has half the log odds that it will need. A hot
+ * spot's base may win the vote among mutated clones, so it is also tried without such changes.
+ * Clones that were picked for one base are a biased sample, so to `refine` is to vote again among
+ * all that the first consensus fits, as a step of k-means does. */
+static void propose_from(Proposing *proposing, CloneList clones, bool refine)
+{
+    const Mixture *mixture = proposing->mixture;
+    const MixtureAllele *source = proposing->allele;
+    MixtureAllele proposal =
+        consensus_of(mixture, proposing->model, clones, source, proposing->from);
+    uint32_t carriers[MAX_TAIL_VOTERS];
+    if (refine && is_new(proposing, &proposal)) {
+        MixtureAllele first = proposal;
+        clones = list_carriers(proposing, &first, carriers);
+        proposal = consensus_of(mixture, proposing->model, clones, &first, proposing->from);
+    }
+    for (int dropped = 0; dropped <= MAX_DROPPED && is_new(proposing, &proposal); dropped++) {
+        Contrast contrast;
+        if (!contrast_of(mixture, proposing->model, proposing->number, &proposal, 0, &contrast)) {
+            vec_push(&proposing->found, proposal);
+            return;
+        }
+        unsigned at = saturated_change(proposing, clones, &proposal, &contrast);
+        if (at == PACKED_BASES) {
+            if (contrast_log_odds(mixture, proposing->model, proposing->number, &proposal,
+                                  &contrast) >
+                bar_for(mixture, proposing->number, &proposal, &contrast) / 2)
+                vec_push(&proposing->found, proposal);
+            at = weakest_change(proposing, clones, &proposal, &contrast);
+        }
+        if (at == PACKED_BASES)
+            return;
+        proposal.letters[at] = source->letters[at];
+        proposal = allele_near(mixture, proposal.letters, proposal.reference, proposal.origin);
+    }
 }
 
 /* The position of the clone's first mismatch in the tail, after which it tells nothing. */
@@ -329,7 +421,7 @@ static void propose_by_bases(Proposing *proposing)
             n_with += packed_base(&clone->bases, seed->position) == seed->base &&
                       seed->position <= leaves_at(clone, proposing->allele);
         }
-        propose_from(proposing, (CloneList){with, n_with});
+        propose_from(proposing, (CloneList){with, n_with}, true);
     }
 }
 
@@ -352,7 +444,7 @@ static void propose_repeated(Proposing *proposing)
             continue;
         for (size_t i = 0; i < count; i++)
             same[i] = clones.at[same[i]];
-        propose_from(proposing, (CloneList){same, count});
+        propose_from(proposing, (CloneList){same, count}, false);
         tried++;
     }
     bins_free(&bins);
@@ -382,7 +474,7 @@ Proposals propose_alleles(const Mixture *mixture, const MutationModel *model, ui
     if (proposing.allele->clones.len < MIN_CARRIERS)
         return proposing.found;
     proposing.from = past_primer(mixture, proposing.allele->clones);
-    propose_from(&proposing, proposing.allele->clones);
+    propose_from(&proposing, proposing.allele->clones, false);
     if (split) {
         propose_repeated(&proposing);
         propose_by_bases(&proposing);

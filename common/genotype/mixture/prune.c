@@ -49,11 +49,16 @@ bool contrast_of(const Mixture *mixture, const MutationModel *model, uint32_t nu
     return true;
 }
 
+typedef struct {
+    CloneCounts clones;
+    double by_site[MAX_SITES][2]; /* with the source's base, and with the target's */
+} ContrastCounts;
+
 /* Counts the clones of one of the two alleles. A site in the tail is read only if the clone has the
  * bases that both alleles have before it. */
 static void count_clones(const Mixture *mixture, const MixtureAllele *source,
                          const MixtureAllele *target, bool of_target, const Contrast *contrast,
-                         CloneCounts counts)
+                         ContrastCounts *counts)
 {
     const MixtureAllele *owner = of_target ? target : source, *other = of_target ? source : target;
     unsigned n_sites = contrast->difference.n_sites;
@@ -93,22 +98,41 @@ static void count_clones(const Mixture *mixture, const MixtureAllele *source,
             bool changed = letter == other->letters[at],
                  read = changed | (letter == owner->letters[at]);
             with[changed != of_target] += read;
+            counts->by_site[site][changed != of_target] += (float)read * weight;
             mutations -= changed & (at < BODY_END);
         }
-        counts[load_bin(mutations)][with[0] + with[1]][with[1]] += weight;
+        counts->clones[load_bin(mutations)][with[0] + with[1]][with[1]] += weight;
     }
-    for (size_t bin = 0; bin < LOAD_BINS; bin++)
-        counts[bin][n_sites][of_target ? n_sites : 0] += (float)plain[bin];
+    for (size_t bin = 0; bin < LOAD_BINS; bin++) {
+        counts->clones[bin][n_sites][of_target ? n_sites : 0] += (float)plain[bin];
+        for (unsigned site = 0; site < n_sites; site++)
+            counts->by_site[site][of_target] += plain[bin];
+    }
+}
+
+/* One factor is fitted for all the sites, so their mutabilities are first put in the proportions
+ * that the clones show. Their product stays. */
+static void level_sites(const Contrast *contrast, double by_site[][2], Difference *difference)
+{
+    double excess[MAX_SITES], mean = 0;
+    unsigned count = 0;
+    for (; count < difference->n_sites && contrast->positions[count] < BODY_END; count++)
+        mean += excess[count] = log((by_site[count][1] + 1) / (by_site[count][0] + 1) /
+                                    difference->to_target[count].mutability);
+    for (unsigned i = 0; i < count; i++)
+        difference->to_target[i].mutability *= exp(excess[i] - mean / count);
 }
 
 double contrast_log_odds(const Mixture *mixture, const MutationModel *model, uint32_t number,
                          const MixtureAllele *target, const Contrast *contrast)
 {
     const MixtureAllele *source = &mixture->alleles.at[number];
-    CloneCounts counts = {0};
-    count_clones(mixture, source, target, false, contrast, counts);
-    count_clones(mixture, source, target, true, contrast, counts);
-    return target_log_odds(&contrast->difference, &model->rates, counts);
+    ContrastCounts counts = {0};
+    count_clones(mixture, source, target, false, contrast, &counts);
+    count_clones(mixture, source, target, true, contrast, &counts);
+    Difference difference = contrast->difference;
+    level_sites(contrast, counts.by_site, &difference);
+    return target_log_odds(&difference, &model->rates, counts.clones);
 }
 
 /* A substitution is no novelty if it only restores the set's base to another novel allele that is
