@@ -156,9 +156,11 @@ static CoreFit *fit_cluster(VSearch *search, const TargetCluster *cluster, int d
     else
         path_set_straight(&fit->path, (PathBlock){0, centre->end, diagonal});
     path_cut(&fit->path, 0, centre->core_end, search->read);
+    if (fit->path.n_blocks == 0)
+        return NULL;
     project(search->read, &fit->path, &fit->projected);
-    room->n_fits += fit->path.n_blocks > 0;
-    return fit->path.n_blocks ? fit : NULL;
+    room->n_fits++;
+    return fit;
 }
 
 /* Straight, unless that is rough. */
