@@ -19,9 +19,8 @@ static const Option OPTIONS[] = {OPTION_BY(&by),
                                  OPTION_GERMLINE(&germline_paths),
                                  {0}};
 
-static const Program PROGRAM = {"selsites", "[FILE...]",
-                                "Estimate selection strength at each codon of the V gene.",
-                                OPTIONS};
+static const Program PROGRAM = {
+    "selsites", "[FILE...]", "Estimate selection strength at each codon of the V gene.", OPTIONS};
 
 typedef struct {
     Dict keys;

@@ -59,10 +59,10 @@ time_reads() {
     done
     time_study "$1 reads of $2 subject(s)" "$1"
     if [ -n "${RELEASED:-}" ]; then
-        local command='rm -rf study_results && igsieve-study SHEET=study.csv OUT=study_results'
-        measure "PATH='$RELEASED:$RELEASED/../study:$PATH'; $command" 2
+        local study='rm -rf study_results && igsieve-study SHEET=study.csv OUT=study_results'
+        measure "PATH='$RELEASED:$RELEASED/../study:$PATH'; $study" 2
         local theirs=$cpu
-        measure "$command" 2
+        measure "$study" 2
         report "study, $1 reads of $2 subject(s)" "$cpu" 'release 0.2.0' "$theirs" 2
     fi
 }
