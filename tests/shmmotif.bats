@@ -4,6 +4,7 @@ load helpers
 # AGCTA with positive ones and another GGGCC with negative ones, at any place.
 planted() {
     awk -v rows="$1" -v every="$2" -v OFS='\t' 'BEGIN {
+        srand(1)
         line = "kmer"
         for (i = 1; i <= 15; i++) line = line OFS "ig_" i
         print line
