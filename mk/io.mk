@@ -7,6 +7,7 @@ library += common/io/dialect/dialect_rules.c common/io/dialect/dialect_rules.h
 
 library += common/io/stream/bgzf.c common/io/stream/bgzf.h
 library += common/io/stream/gunzip.c common/io/stream/gunzip.h
+library += common/io/stream/json.c common/io/stream/json.h
 library += common/io/stream/output.c common/io/stream/output.h
 library += common/io/stream/source.c common/io/stream/source.h
 library += common/io/stream/spool.c common/io/stream/spool.h

@@ -1,9 +1,8 @@
 /* The three forms of a genotype. */
 #include "genotype/genotype.h"
+#include "io/stream/json.h"
 #include "io/table/cells.h"
 #include "seq/allele.h"
-
-#include <jansson.h>
 
 enum { EVIDENCE_DIGITS = 4 };
 
@@ -132,11 +131,6 @@ void genotypes_json(const Genotype *genotypes, size_t count, const char *origin,
         append(sets, genotype_set(&genotypes[i], origin));
     json_t *file = json_pack("{s:{s:s, s:s}, s:o}", "Info", "title", "AIRR Data File", "version",
                              "1.4", "GenotypeSet", sets);
-    char *text = json_dumps(file, JSON_INDENT(2));
-    if (!text)
-        fail("out of memory for the JSON; write the table instead");
-    buf_text(out, text);
+    buf_json(out, file, JSON_INDENT(2));
     buf_char(out, '\n');
-    free(text);
-    json_decref(file);
 }

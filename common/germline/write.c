@@ -1,9 +1,9 @@
 #include "germline/write.h"
 
 #include "germline/set.h"
+#include "io/stream/json.h"
 #include "io/table/cells.h"
 
-#include <jansson.h>
 #include <time.h>
 
 void cells_allele_header(Buf *out)
@@ -94,12 +94,6 @@ static json_t *describe_allele(const Allele *allele, json_t *release)
     return described;
 }
 
-static int append_text(const char *text, size_t length, void *out)
-{
-    buf_str(out, (Str){text, length});
-    return 0;
-}
-
 void write_germline_sets(Buf *out, const Germline *set, AlleleList alleles, const char *name)
 {
     json_t *release = release_fields(set), *sets = json_array();
@@ -121,8 +115,7 @@ void write_germline_sets(Buf *out, const Germline *set, AlleleList alleles, cons
     }
     json_t *file = json_pack("{s:{s:s, s:s}, s:o}", "Info", "title", "AIRR Data File", "version",
                              "1.4", "GermlineSet", sets);
-    json_dump_callback(file, append_text, out, JSON_INDENT(2));
+    buf_json(out, file, JSON_INDENT(2));
     buf_char(out, '\n');
-    json_decref(file);
     json_decref(release);
 }

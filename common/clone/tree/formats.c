@@ -1,9 +1,8 @@
 #include "base/number.h"
 #include "clone/tree/output.h"
+#include "io/stream/json.h"
 #include "seq/codons.h"
 #include "stats/newick.h"
-
-#include <jansson.h>
 
 static void write_node(const NodeRow *rows, const Lineage *lineage, uint32_t node, size_t chain,
                        Buf *out)
@@ -104,12 +103,6 @@ static json_t *json_of_tree(const NodeRow *rows, const Lineage *lineage, size_t 
                      json_of(buf_view(newick)), "nodes", nodes);
 }
 
-static int append_json(const char *text, size_t size, void *out)
-{
-    buf_str(out, (Str){text, size});
-    return 0;
-}
-
 void write_airr_clone(const TreeOutput *output, const Clone *clone, const Lineage *lineage,
                       Buf *out)
 {
@@ -130,7 +123,6 @@ void write_airr_clone(const TreeOutput *output, const Clone *clone, const Lineag
             json_of(lineage_sequence(lineage, 0, chain)), "sequence_count",
             (json_int_t)json_array_size(sequences), "sequences", sequences, "trees", tree);
         buf_text(out, ",\n");
-        json_dump_callback(object, append_json, out, JSON_COMPACT);
-        json_decref(object);
+        buf_json(out, object, JSON_COMPACT);
     }
 }

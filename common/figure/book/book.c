@@ -21,6 +21,7 @@
 #include "figure/dataset.h"
 #include "figure/names.h"
 #include "genotype/asc/table.h"
+#include "io/stream/json.h"
 #include "io/stream/source.h"
 #include "io/table/cells.h"
 #include "seq/allele.h"
@@ -35,22 +36,14 @@ EMBED(page_scripts, "book.js");
 
 enum { MAX_TABLE_BYTES = 10 << 20, MAX_CELL_BYTES = 2000, MAX_FIGURE_BYTES = 64 << 20 };
 
-static int add_without_tags(const char *text, size_t size, void *json)
-{
-    for (size_t i = 0; i < size; i++)
-        if (text[i] == '<')
-            buf_text(json, "\\u003c");
-        else
-            buf_char(json, text[i]);
-    return 0;
-}
-
 /* Values and members are each written with a comma, which close_with() takes back from the last. */
 static void write_string(Buf *json, Str text)
 {
-    json_t *string = utf8_string(text);
-    json_dump_callback(string, add_without_tags, json, JSON_ENCODE_ANY);
-    json_decref(string);
+    Buf quoted = {0};
+    buf_json(&quoted, utf8_string(text), 0);
+    for (size_t i = 0; i < quoted.len; i++)
+        buf_str(json, quoted.at[i] == '<' ? STR("\\u003c") : (Str){quoted.at + i, 1});
+    buf_free(&quoted);
     buf_char(json, ',');
 }
 
