@@ -22,7 +22,7 @@ dist_study_awk_DATA = study/awk/cells.awk study/awk/conclude.awk \
 	study/awk/fates.awk study/awk/first.awk \
 	study/awk/frequency.awk study/awk/junctions.awk study/awk/largest-clones.awk \
 	study/awk/ledger.awk study/awk/name-cells.awk study/awk/notices.awk study/awk/owner.awk \
-	study/awk/quality.awk study/awk/stack.awk study/awk/table.awk
+	study/awk/quality.awk study/awk/sample-clones.awk study/awk/stack.awk study/awk/table.awk
 study_driverdir = $(studydir)/driver
 dist_study_driver_DATA = study/driver/factors.awk study/driver/first-sheet.awk \
 	study/driver/inputs.bash study/driver/mates.awk study/driver/messages.awk \
