@@ -18,5 +18,5 @@ library += common/base/sort.c common/base/sort.h
 library += common/base/str.c common/base/str.h
 library += common/base/threads.c common/base/threads.h
 
-unit_tests += tests/unit/number tests/unit/byte_range tests/unit/threads
+unit_tests += tests/unit/dict tests/unit/number tests/unit/byte_range tests/unit/threads
 EXTRA_DIST += examples/data

@@ -1,6 +1,7 @@
 #include "base/dict.h"
 
 #include "base/diag.h"
+#include "base/sort.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -90,21 +91,53 @@ uint32_t dict_find(const Dict *dict, Str key)
 static int by_key(const void *left, const void *right, void *keys)
 {
     const Str *key = keys;
-    return str_compare(key[*(const uint32_t *)left], key[*(const uint32_t *)right]);
+    return str_compare(key[(uint32_t)*(const uint64_t *)left],
+                       key[(uint32_t)*(const uint64_t *)right]);
+}
+
+/* Radix sort from the first byte on, four at a time. The keys, whose numbers are the low halves of
+ * `words`, agree in their first `depth` bytes. Comparing is quicker for a few, and bounds the
+ * recursion. */
+static void sort_keys(Str *keys, uint64_t *words, uint64_t *spare, size_t count, size_t depth)
+{
+    enum { FEW_KEYS = 48, DEEPEST = 64 };
+    if (count <= FEW_KEYS || depth == DEEPEST) {
+        qsort_r(words, count, sizeof *words, by_key, keys);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint32_t number = (uint32_t)words[i];
+        uint64_t bytes = 0;
+        for (size_t at = depth; at < depth + 4; at++)
+            bytes = bytes << 8 | (at < keys[number].len ? (uint8_t)keys[number].at[at] : 0);
+        words[i] = bytes << 32 | number;
+    }
+    memmove(words, radix_sort(words, spare, count, 32, 64), count * sizeof *words);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && words[end] >> 32 == words[first] >> 32)
+            end++;
+        sort_keys(keys, words + first, spare, end - first, depth + 4);
+    }
 }
 
 uint32_t *dict_sorted(const Dict *dict)
 {
-    uint32_t *order = xmalloc(dict->keys.len, sizeof *order);
-    for (uint32_t i = 0; i < dict->keys.len; i++)
-        order[i] = i;
-    qsort_r(order, dict->keys.len, sizeof *order, by_key, dict->keys.at);
+    size_t count = dict->keys.len;
+    uint64_t *words = xmalloc(2 * count, sizeof *words);
+    for (size_t i = 0; i < count; i++)
+        words[i] = i;
+    sort_keys(dict->keys.at, words, words + count, count, 0);
+    uint32_t *order = xmalloc(count, sizeof *order);
+    for (size_t i = 0; i < count; i++)
+        order[i] = (uint32_t)words[i];
+    free(words);
     return order;
 }
 
 void dict_clear(Dict *dict)
 {
-    if (dict->mask > 16 * (dict->keys.len + FIRST_SLOTS)) /* grown for a larger use than the last */
+    /* Wiping a table that grew for a far larger use would cost more than growing a new one. */
+    if (dict->mask > 16 * (dict->keys.len + FIRST_SLOTS))
         dict_free(dict);
     if (dict->slots)
         memset(dict->slots, 0, (dict->mask + 1) * sizeof *dict->slots);

@@ -106,11 +106,9 @@ static void write_keys(void *context, size_t worker, Buf *out)
     CloneWriter *writer = &writing->writers[worker];
     if (!writer->worker)
         writer->worker = xcalloc_aligned(1, job->worker_size);
+    for (size_t i = bins->starts[writer->first]; i < bins->starts[writer->end]; i++)
+        __builtin_prefetch(&writing->store->places.at[bins->items[i]]);
     for (size_t key = writer->first; key < writer->end; key++) {
-        __builtin_prefetch(writing->keys[key].at);
-        for (size_t i = bins->starts[key + 1]; key + 1 < writer->end && i < bins->starts[key + 2];
-             i++)
-            __builtin_prefetch(&writing->store->places.at[bins->items[i]]);
         divide_clones(writing->store, bins->items + bins->starts[key],
                       bins->starts[key + 1] - bins->starts[key], &writer->division);
         unsigned uses_by_locus[N_LOCI + 1] = {0};

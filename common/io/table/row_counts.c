@@ -68,21 +68,19 @@ static void finish(void *context, void *state)
     vec_free(&worker->pending);
 }
 
-static int by_key(const void *left, const void *right)
-{
-    const RowCount *a = left, *b = right;
-    return str_compare((Str){a->group.at, a->group.len + a->cells.len},
-                       (Str){b->group.at, b->group.len + b->cells.len});
-}
-
 RowCounts row_counts_read(Table *table, const RowCounting *counting)
 {
     Counter counter = {counting};
     RowJob job = {&counter, sizeof(PendingKeys), .row = read_row, .commit = commit,
                   .finish = finish};
     rows_run(table, &job, NULL);
-    sort_items(counter.result.counts.at, counter.result.counts.len, sizeof(RowCount), by_key);
-    return counter.result;
+    RowCounts sorted = {.keys = counter.result.keys};
+    uint32_t *order = dict_sorted(&sorted.keys);
+    for (size_t i = 0; i < counter.result.counts.len; i++)
+        vec_push(&sorted.counts, counter.result.counts.at[order[i]]);
+    free(order);
+    vec_free(&counter.result.counts);
+    return sorted;
 }
 
 void row_counts_free(RowCounts *counts)
