@@ -1,7 +1,7 @@
 #include "base/report.h"
+#include "io/dialect/schema.h"
 #include "io/table/row_counts.h"
 #include "io/table/rows.h"
-#include "io/table/schema.h"
 #include "io/table/view.h"
 #include "seq/bases.h"
 

@@ -2,8 +2,9 @@
 
 library += common/io/dialect/calls.c common/io/dialect/calls.h
 library += common/io/dialect/derive.c common/io/dialect/derive.h
-library += common/io/dialect/dialect.c common/io/dialect/dialect.h
-library += common/io/dialect/dialect_rules.c common/io/dialect/dialect_rules.h
+library += common/io/dialect/rules.c common/io/dialect/rules.h
+library += common/io/dialect/schema.c common/io/dialect/schema.h
+library += common/io/dialect/spelling.c common/io/dialect/spelling.h
 
 library += common/io/stream/bgzf.c common/io/stream/bgzf.h
 library += common/io/stream/gunzip.c common/io/stream/gunzip.h
@@ -22,7 +23,6 @@ library += common/io/table/projection.c common/io/table/projection.h
 library += common/io/table/row.c common/io/table/row.h
 library += common/io/table/row_counts.c common/io/table/row_counts.h
 library += common/io/table/rows.c common/io/table/rows.h
-library += common/io/table/schema.c common/io/table/schema.h
 library += common/io/table/table.c common/io/table/table.h
 library += common/io/table/view.c common/io/table/view.h
 library += common/io/table/writers.c common/io/table/writers.h
@@ -35,9 +35,9 @@ wide_kernels += common/io/table/reader/delimited_kernel.c common/io/table/reader
 library += common/io/table/reader/fastx.c
 library += common/io/table/reader/header.c
 library += common/io/table/reader/input.c common/io/table/reader/input.h
+library += common/io/table/reader/plan.c
 library += common/io/table/reader/record.c common/io/table/reader/record.h
 library += common/io/table/reader/sniff.c
-library += common/io/table/reader/spelling.c common/io/table/reader/spelling.h
 library += common/io/table/reader/table_chunks.h
 
 bin_PROGRAMS += filters/airrcat filters/airruniq

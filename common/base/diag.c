@@ -1,7 +1,5 @@
 #include "base/diag.h"
 
-#include "base/report.h"
-
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>

@@ -2,13 +2,9 @@
 #ifndef IGSIEVE_BASE_DIAG_H
 #define IGSIEVE_BASE_DIAG_H
 
+#include "base/report.h"
+
 #include <stdarg.h>
-#include <stdbool.h>
-#include <stdint.h>
-
-#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
-
-enum { MAX_MESSAGE = 2048 }; /* bytes; a longer one is cut */
 
 void diag_init(const char *program, bool quiet);
 

@@ -6,8 +6,13 @@
 #ifndef IGSIEVE_BASE_REPORT_H
 #define IGSIEVE_BASE_REPORT_H
 
-#include "base/diag.h"
 #include "base/str.h"
+
+#include <stdint.h>
+
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+
+enum { MAX_MESSAGE = 2048 }; /* bytes; a longer one is cut */
 
 bool report_open(const char *program, const char *path); /* false, with errno, on failure */
 bool report_close(void); /* writes the table; false, with errno, on failure */

@@ -4,7 +4,7 @@
 
 #include "base/buf.h"
 #include "germline/loader.h"
-#include "io/table/schema.h"
+#include "io/dialect/schema.h"
 
 #include <sanitizer/allocator_interface.h>
 #include <setjmp.h>

@@ -21,13 +21,12 @@ void derive_nulls(const Dialect *dialect, Str *cells, size_t count)
 
 /* What does not parse is passed on, for the column's own check to report. So is 1,234 in a
  * table, where a spreadsheet may have set off thousands; in a pRESTO title it is a list. */
-static void put_count(Str counts, const Input *input, Buf *out)
+static void put_count(Str counts, const Conventions *conventions, Buf *out)
 {
-    const Conventions *conventions = &input->conventions;
     double least = INFINITY, count = 0;
     for (Str rest = counts, part; str_next(&rest, conventions->decimal_comma ? ';' : ',', &part);) {
         if (!spelt_real(part, conventions, &count) || fabs(count) > 1e15 ||
-            (part.len == 3 && part.at > counts.at && !input->format->has_titles)) {
+            (part.len == 3 && part.at > counts.at && !conventions->count_lists)) {
             buf_str(out, counts);
             return;
         }
@@ -105,13 +104,12 @@ static void put_word(Str value, const char *words, Buf *out)
     }
 }
 
-static void put_value(const Rule *rule, const Str *source, const Input *input, Buf *out)
+void derive_value(const Rule *rule, const Str *source, const Conventions *conventions, Buf *out)
 {
-    const Conventions *conventions = &input->conventions;
     int64_t start = 0, length = 0;
     switch (rule->operation) {
     case COUNT:
-        put_count(source[0].len ? source[0] : source[1], input, out);
+        put_count(source[0].len ? source[0] : source[1], conventions, out);
         break;
     case BEST_HITS:
         put_best_hits(source[0], out);
@@ -159,29 +157,5 @@ static void put_value(const Rule *rule, const Str *source, const Input *input, B
         break;
     default:
         break;
-    }
-}
-
-Str derive_cell(Chunk *chunk, const InputColumn *column, const Str *cells)
-{
-    Str source[MAX_SOURCES];
-    for (size_t i = 0; i < MAX_SOURCES; i++) {
-        source[i] = column->from[i] == NO_COLUMN ? STR("") : str_trim(cells[column->from[i]]);
-        if (null_word(source[i]))
-            source[i].len = 0;
-    }
-    chunk->spelling.len = 0;
-    put_value(column->rule, source, chunk->input, &chunk->spelling);
-    return str_keep(&chunk->scratch, buf_view(&chunk->spelling));
-}
-
-void derive_numbers(Chunk *chunk, const InputColumn *column, size_t slot)
-{
-    Operation operation = column->rule ? column->rule->operation : RENAME;
-    for (size_t i = 0; i < chunk->rows.len && operation >= ROW_NUMBER; i++) {
-        uint64_t index = chunk->first_row + i - (operation == PAIR_NUMBER ? i % 2 : 0);
-        chunk->spelling.len = 0;
-        buf_integer(&chunk->spelling, (int64_t)index + 1);
-        chunk->rows.at[i].fields[slot] = str_keep(&chunk->scratch, buf_view(&chunk->spelling));
     }
 }

@@ -1,9 +1,10 @@
 #include "io/table/table.h"
 
 #include "base/dict.h"
+#include "base/number.h"
 #include "base/report.h"
-#include "io/dialect/derive.h"
 #include "io/table/reader/clean.h"
+#include "io/table/reader/input.h"
 #include "io/table/reader/table_chunks.h"
 
 enum { MAX_CHUNK_FIELDS = 1 << 22 };
@@ -310,6 +311,18 @@ void table_split(const Table *table, Chunk *chunk)
         clean_rows(chunk, table->uses, table_width(table));
 }
 
+/* Fills a column whose rule is to number the rows. */
+static void write_numbers(Chunk *chunk, const InputColumn *column, size_t slot)
+{
+    Operation operation = column->rule ? column->rule->operation : RENAME;
+    for (size_t i = 0; i < chunk->rows.len && operation >= ROW_NUMBER; i++) {
+        uint64_t index = chunk->first_row + i - (operation == PAIR_NUMBER ? i % 2 : 0);
+        chunk->spelling.len = 0;
+        buf_integer(&chunk->spelling, (int64_t)index + 1);
+        chunk->rows.at[i].fields[slot] = str_keep(&chunk->scratch, buf_view(&chunk->spelling));
+    }
+}
+
 void table_number(Table *table, Chunk *chunk)
 {
     chunk->first_row = table->rows_numbered;
@@ -318,7 +331,7 @@ void table_number(Table *table, Chunk *chunk)
     chunk->input->lines_numbered += chunk->n_lines;
     for (size_t slot = 0; chunk->input->by_slot && slot < table_width(table); slot++)
         if (chunk->input->by_slot[slot])
-            derive_numbers(chunk, chunk->input->by_slot[slot], slot);
+            write_numbers(chunk, chunk->input->by_slot[slot], slot);
     progress("rows", table->rows_numbered, 0);
 }
 

@@ -1,7 +1,7 @@
 #include "io/table/view.h"
 
+#include "io/dialect/spelling.h"
 #include "io/table/cells.h"
-#include "io/table/reader/spelling.h"
 #include "seq/codons.h"
 
 static const ViewColumn *find_made(const View *view, Str name)

@@ -1,6 +1,8 @@
 #include "io/table/reader/chunk.h"
 
+#include "base/number.h"
 #include "io/dialect/derive.h"
+#include "io/table/reader/input.h"
 
 bool chunk_refuse_nul(Chunk *chunk)
 {
@@ -35,6 +37,20 @@ static void double_rows(Chunk *chunk)
     chunk->rows.len *= 2;
     for (size_t i = chunk->rows.len; i-- > 0;)
         chunk->rows.at[i] = chunk->rows.at[i / 2];
+}
+
+/* The column's value, from the file's own `cells`. */
+static Str derive_cell(Chunk *chunk, const InputColumn *column, const Str *cells)
+{
+    Str source[MAX_SOURCES];
+    for (size_t i = 0; i < MAX_SOURCES; i++) {
+        source[i] = column->from[i] == NO_COLUMN ? STR("") : str_trim(cells[column->from[i]]);
+        if (null_word(source[i]))
+            source[i].len = 0;
+    }
+    chunk->spelling.len = 0;
+    derive_value(column->rule, source, &chunk->input->conventions, &chunk->spelling);
+    return str_keep(&chunk->scratch, buf_view(&chunk->spelling));
 }
 
 static void arrange_fields(Chunk *chunk, size_t width)

@@ -4,8 +4,8 @@
 
 #include "base/kernel.h"
 #include "base/sort.h"
+#include "io/dialect/schema.h"
 #include "io/table/reader/chunk.h"
-#include "io/table/schema.h"
 
 typedef struct {
     Kind kind;

@@ -9,13 +9,6 @@ static inline uint64_t places_of(const char *text, char byte)
     return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(text), _mm512_set1_epi8(byte));
 }
 
-/* With list_places() so cheap, a branch to pass over a block would cost more than it saves. */
-static inline bool any_at_most(const char *text, char byte)
-{
-    (void)text, (void)byte;
-    return true;
-}
-
 /* Writes `start` plus the place of each bit, and may overshoot. */
 static inline void list_places(uint64_t bits, uint32_t start, uint32_t *list)
 {
@@ -68,10 +61,12 @@ void KERNEL(find_delimiters)(Str text, char separator, Delimiters *found)
     uint64_t oddities = 0;
     for (size_t start = 0; start < text.len; start += 64) {
         const char *block = text.at + start;
+#if KERNEL_VECTOR_BYTES < 64
         /* Most of a repertoire's bytes are sequence, with nothing as low as a separator or quote.
-         */
+         * With AVX-512 this branch would cost more than it saves. */
         if (!any_at_most(block, (char)MAX(separator, '"')))
             continue;
+#endif
         uint64_t inside = text.len - start < 64 ? (1ULL << (text.len - start)) - 1 : ~0ULL;
         uint64_t newlines = places_of(block, '\n') & inside;
         uint64_t all = (places_of(block, separator) & inside) | newlines;

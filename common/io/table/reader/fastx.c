@@ -2,7 +2,7 @@
  * titles. */
 #include "base/byte_range.h"
 #include "io/dialect/derive.h"
-#include "io/dialect/dialect.h"
+#include "io/table/reader/input.h"
 #include "seq/bases.h"
 
 #include <simde/x86/sse2.h>
@@ -201,10 +201,10 @@ static size_t read_header(Input *input, Str head)
                 vec_push(&input->names, str_keep(&input->arena, key));
         }
     }
-    input->conventions.empty_nulls = true;
-    dialect_plan(input);
+    input->conventions.empty_nulls = input->conventions.count_lists = true;
+    plan_columns(input);
     if (contigs)
-        dialect_apply(input, &CELL_OF_CONTIG_RULE);
+        plan_rule(input, &CELL_OF_CONTIG_RULE);
     return 0;
 }
 

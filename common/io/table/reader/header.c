@@ -2,7 +2,7 @@
  * which columns are only row numbers and how values are spelt. */
 #include "base/number.h"
 #include "io/dialect/calls.h"
-#include "io/dialect/dialect.h"
+#include "io/table/reader/input.h"
 
 #include <math.h>
 
@@ -337,7 +337,7 @@ size_t header_read(Input *input, Str head)
     input->title_like_row =
         has_line_of_width(input, str_slice(head, 0, header.start), arena, record);
     name_the_unnamed(input, &sample);
-    dialect_plan(input);
+    plan_columns(input);
     learn_conventions(input, rows, arena, record);
     return head.len - rows.len;
 }

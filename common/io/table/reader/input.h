@@ -2,10 +2,10 @@
 #ifndef IGSIEVE_IO_TABLE_READER_INPUT_H
 #define IGSIEVE_IO_TABLE_READER_INPUT_H
 
-#include "io/dialect/dialect_rules.h"
+#include "io/dialect/rules.h"
+#include "io/dialect/spelling.h"
 #include "io/stream/source.h"
 #include "io/table/reader/chunk.h"
-#include "io/table/reader/spelling.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -91,6 +91,10 @@ static inline size_t name_outline(Str name)
 
 /* header.c: the read_header of FORMAT_DELIMITED. */
 size_t header_read(Input *input, Str head);
+
+/* plan.c: sets the input's `dialect` and `columns` from its `names`. */
+void plan_columns(Input *input);
+void plan_rule(Input *input, const Rule *rule); /* one more, after plan_columns() */
 
 /* sniff.c: what kind of file it is. */
 void sniff_refuse_binary(const char *name, Str head); /* stops the program unless it is text */

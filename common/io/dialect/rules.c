@@ -1,4 +1,6 @@
-#include "io/dialect/dialect_rules.h"
+#include "io/dialect/rules.h"
+
+#include "io/dialect/schema.h"
 
 #include <stddef.h>
 
@@ -222,3 +224,13 @@ const Dialect DIALECTS[] = {
                 "results (vquest_airr.tsv) instead"},
     {{"dupcount|conscount", "sequence_id|ID"}, PRESTO},
     {{NULL}}};
+
+bool dialect_marks(Str name)
+{
+    for (const Dialect *dialect = DIALECTS; dialect->marks[0]; dialect++)
+        for (size_t i = 0; i < COUNT_OF(dialect->marks); i++)
+            for (Str rest = str_of(dialect->marks[i]), mark; str_next(&rest, '|', &mark);)
+                if (names_alike(mark, name))
+                    return true;
+    return false;
+}

@@ -1,8 +1,8 @@
 /* How R, pandas and spreadsheets spell nulls, booleans and numbers. */
-#ifndef IGSIEVE_IO_TABLE_READER_SPELLING_H
-#define IGSIEVE_IO_TABLE_READER_SPELLING_H
+#ifndef IGSIEVE_IO_DIALECT_SPELLING_H
+#define IGSIEVE_IO_DIALECT_SPELLING_H
 
-#include "io/table/schema.h"
+#include "io/dialect/schema.h"
 
 #include <stdint.h>
 
@@ -11,7 +11,8 @@
 typedef struct {
     unsigned null_words; /* as from null_word() */
     bool empty_nulls, long_booleans, decimal_comma;
-    bool mouse; /* it has Adaptive's names for a mouse's genes */
+    bool count_lists; /* 1,234 is two counts, as in pRESTO's titles */
+    bool mouse;       /* it has Adaptive's names for a mouse's genes */
 } Conventions;
 
 enum { NULL_WORD_NA = 1 };

@@ -1,4 +1,4 @@
-#include "io/table/reader/spelling.h"
+#include "io/dialect/spelling.h"
 
 #include "base/number.h"
 

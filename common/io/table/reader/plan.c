@@ -1,16 +1,6 @@
-#include "io/dialect/dialect.h"
-
+/* From a file's own columns to those that filters see, by the rules of its dialect. */
 #include "base/dict.h"
-
-bool dialect_marks(Str name)
-{
-    for (const Dialect *dialect = DIALECTS; dialect->marks[0]; dialect++)
-        for (size_t i = 0; i < COUNT_OF(dialect->marks); i++)
-            for (Str rest = str_of(dialect->marks[i]), mark; str_next(&rest, '|', &mark);)
-                if (names_alike(mark, name))
-                    return true;
-    return false;
-}
+#include "io/table/reader/input.h"
 
 static InputColumn *column_named(const Input *input, Str name)
 {
@@ -34,7 +24,7 @@ static int find_source(const Input *input, const char *source)
     return NO_COLUMN;
 }
 
-void dialect_apply(Input *input, const Rule *rule)
+void plan_rule(Input *input, const Rule *rule)
 {
     InputColumn made = {str_of(rule->column), rule->operation == RENAME ? NULL : rule,
                         .light = NO_COLUMN};
@@ -124,7 +114,7 @@ static bool is_of_dialect(const Input *input, const Dialect *dialect)
            (!dialect->unless || find_source(input, dialect->unless) == NO_COLUMN);
 }
 
-void dialect_plan(Input *input)
+void plan_columns(Input *input)
 {
     for (size_t i = 0; i < input->names.len; i++) {
         Str name = input->names.at[i];
@@ -144,6 +134,6 @@ void dialect_plan(Input *input)
     if (dialect->paired)
         pair_columns(input);
     for (const Rule *rule = dialect->rules; rule && rule->column; rule++)
-        dialect_apply(input, rule);
+        plan_rule(input, rule);
     respell_names(input);
 }

@@ -1,6 +1,6 @@
 /* The columns that the reader knows by name, and what each holds. */
-#ifndef IGSIEVE_IO_TABLE_SCHEMA_H
-#define IGSIEVE_IO_TABLE_SCHEMA_H
+#ifndef IGSIEVE_IO_DIALECT_SCHEMA_H
+#define IGSIEVE_IO_DIALECT_SCHEMA_H
 
 #include "base/str.h"
 

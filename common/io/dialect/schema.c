@@ -1,4 +1,4 @@
-#include "io/table/schema.h"
+#include "io/dialect/schema.h"
 
 #include "base/buf.h"
 #include "base/dict.h"

@@ -1,9 +1,8 @@
-/* Inside the reader: how each program's columns give AIRR's. Data only; io/dialect/dialect.c
- * applies it. */
-#ifndef IGSIEVE_IO_DIALECT_DIALECT_RULES_H
-#define IGSIEVE_IO_DIALECT_DIALECT_RULES_H
+/* How each program's columns give AIRR's. io/table/reader/plan.c applies these rules. */
+#ifndef IGSIEVE_IO_DIALECT_RULES_H
+#define IGSIEVE_IO_DIALECT_RULES_H
 
-#include <stdbool.h>
+#include "base/str.h"
 
 /* The operations before FIRST_FILLED take their first source's place. The others add a column. */
 typedef enum {
@@ -47,5 +46,7 @@ typedef struct {
 
 extern const Dialect DIALECTS[];       /* ends with {0}; the first that matches applies */
 extern const Rule CELL_OF_CONTIG_RULE; /* for FASTA and FASTQ with Cell Ranger's names */
+
+bool dialect_marks(Str name); /* does a column of this name help to identify some program? */
 
 #endif
