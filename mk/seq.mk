@@ -3,7 +3,7 @@
 library += common/seq/allele.c common/seq/allele.h
 library += common/seq/bases.c common/seq/bases.h
 library += common/seq/cigar.h
-library += common/seq/codons.h
+library += common/seq/codons.c common/seq/codons.h
 kernels += common/seq/edit_band_kernel.c common/seq/edit_band_kernel.h
 library += common/seq/edit_distance.c common/seq/edit_distance.h
 library += common/seq/g4hunter.c common/seq/g4hunter.h

@@ -19,6 +19,13 @@ static inline unsigned bytes_over(simde__m128i bytes, int span)
         simde_mm_adds_epu8(bytes, simde_mm_set1_epi8((char)(INT8_MAX - span))));
 }
 
+/* A bit for each of sixteen bytes that is `byte`. */
+static inline unsigned bytes_equal(const char *text, char byte)
+{
+    return (unsigned)simde_mm_movemask_epi8(
+        simde_mm_cmpeq_epi8(simde_mm_loadu_si128(text), simde_mm_set1_epi8(byte)));
+}
+
 #ifdef KERNEL_BUILD_AVX512
 #include <immintrin.h>
 

@@ -31,16 +31,6 @@ static inline size_t translate(Str bases, char *out)
     return bases.len / 3;
 }
 
-/* In the frame of its first column; upper case. */
-static inline bool has_stop_codon(Str sequence)
-{
-    bool found = false; /* no early exit: a branch on each codon would cost more */
-    for (size_t i = 0; i + 3 <= sequence.len; i += 3) {
-        char first = sequence.at[i], second = sequence.at[i + 1], third = sequence.at[i + 2];
-        found |= (first == 'T') & (((second == 'A') & ((third == 'A') | (third == 'G'))) |
-                                   ((second == 'G') & (third == 'A')));
-    }
-    return found;
-}
+bool has_stop_codon(Str sequence); /* in the frame of its first column; upper case */
 
 #endif

@@ -1,8 +1,7 @@
 #include "io/table/projection.h"
 
+#include "base/byte_range.h"
 #include "io/table/cells.h"
-
-#include <simde/x86/sse2.h>
 
 /* Neighbouring output columns that come from neighbouring input columns, or added ones. */
 typedef struct {
@@ -157,12 +156,11 @@ size_t projection_begin(const Projection *projection, const Row *row, Buf *out)
 /* Where each of `count` cells from `at` on starts, and where the last ends. Most are short. */
 static void find_cells(Buf *out, size_t at, size_t count, size_t *starts)
 {
-    const simde__m128i tab = simde_mm_set1_epi8('\t');
-    buf_room(out, sizeof tab);
+    enum { VECTOR = 16 };
+    buf_room(out, VECTOR);
     starts[0] = at;
-    for (size_t found = 0; found < count; at += sizeof tab) {
-        unsigned tabs = (unsigned)simde_mm_movemask_epi8(
-            simde_mm_cmpeq_epi8(simde_mm_loadu_si128(out->at + at), tab));
+    for (size_t found = 0; found < count; at += VECTOR) {
+        unsigned tabs = bytes_equal(out->at + at, '\t');
         for (; tabs && found < count; tabs &= tabs - 1)
             starts[++found] = at + (size_t)__builtin_ctz(tabs) + 1;
     }
