@@ -5,6 +5,7 @@
 #include "clone/differences.h"
 #include "seq/imgt.h"
 
+/* Both only bound the memory. The texts of a larger clone are fetched again, one at a time. */
 enum { MAX_GERMLINES = 1 << 16, MAX_TEXTS_AT_HAND = 4096 };
 
 typedef struct {
@@ -73,19 +74,40 @@ void store_member(ThreadStore *thread, Member member, const MemberText *text, Bu
     memcpy(out->at + start, &member, sizeof member);
 }
 
+/* The bytes of the first member and of those that lie right after it, as in a table sorted by
+ * clone. */
+static size_t adjoining_bytes(const MemberStore *store, const uint32_t *rows, size_t count)
+{
+    const MemberPlace *first = &store->places.at[rows[0]];
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        const MemberPlace *place = &store->places.at[rows[i]];
+        if (place->thread != first->thread || place->offset != first->offset + bytes)
+            break;
+        bytes += place->bytes;
+    }
+    return bytes;
+}
+
 Member *fetch_members(const MemberStore *store, const uint32_t *rows, size_t count, Arena *arena)
 {
     Member *members = arena_alloc(arena, count, sizeof *members);
+    Str fetched = {0};
     for (size_t i = 0; i < count; i++) {
         MemberPlace place = store->places.at[rows[i]];
         const Spool *spool = &store->threads[place.thread].spool;
         if (count > MAX_TEXTS_AT_HAND) {
             spool_fetch(spool, place.offset, sizeof *members, (char *)&members[i]);
         } else {
-            char *stored = arena_alloc(arena, place.bytes, 1);
-            spool_fetch(spool, place.offset, place.bytes, stored);
-            memcpy(&members[i], stored, sizeof *members);
-            members[i].stored = stored;
+            if (fetched.len == 0) {
+                size_t bytes = adjoining_bytes(store, rows + i, count - i);
+                char *room = arena_alloc(arena, bytes, 1);
+                spool_fetch(spool, place.offset, bytes, room);
+                fetched = (Str){room, bytes};
+            }
+            memcpy(&members[i], fetched.at, sizeof *members);
+            members[i].stored = fetched.at;
+            fetched = str_slice(fetched, place.bytes, fetched.len);
         }
         members[i].row = rows[i];
     }
