@@ -212,6 +212,12 @@ END
     airrcat in.tsv | cmp - in.tsv
 }
 
+@test "29 lines of title may stand above a table or a FASTA file" {
+    seq -f 'Remark %g' 29 >title
+    same "$(tsv 'sequence_id sequence' 'a ACGT' | cat title - | airrcat)" "$(tsv 'sequence_id sequence' 'a ACGT')"
+    same "$(printf '>a\nACGT\n' | cat title - | airrcat)" "$(tsv 'sequence_id sequence' 'a ACGT')"
+}
+
 @test "remarks and titles with commas are passed over" {
     local expected
     expected=$(tsv 'sequence_id junction' 'a TGT')

@@ -6,7 +6,8 @@
 
 #include <math.h>
 
-enum { TITLE_LINES = 30, SAMPLE_ROWS = 200, MAX_SAVES = 8 };
+/* The rows from which a file's conventions are learnt, and the most columns of row numbers. */
+enum { SAMPLE_ROWS = 200, MAX_SAVES = 8 };
 
 /* A line, split at the separator that suits it best. */
 typedef struct {

@@ -10,6 +10,7 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum { N_OUTLINES = 4096 };
+enum { TITLE_LINES = 30 }; /* a header, or a first FASTA record, is sought in that many lines */
 
 typedef struct Input Input;
 

@@ -4,7 +4,7 @@
 #include "io/stream/gunzip.h"
 #include "seq/bases.h"
 
-enum { TITLE_LINES = 10, BINARY_WINDOW = 512 };
+enum { BINARY_WINDOW = 512 };
 
 #define HIGH_V_QUEST "for IMGT/HighV-QUEST, download the AIRR formatted results (vquest_airr.tsv)"
 #define WEB_PAGE "a web page; download the data file itself"
