@@ -178,6 +178,34 @@ END
     local shifted=${GERMLINE:0:312}A${GERMLINE:312:50}
     clone "$GERMLINE" "$(with 1 C "$shifted")" "$(with 1 C)" >in.tsv
     same "$(consensus in.tsv)" "$(with 1 C)"
+    same "$(clone "$shifted" "$GERMLINE" "$shifted" | consensus)" "${GERMLINE:0:312}"
+}
+
+@test "a member that ends just after FWR3 is not taken to be out of step there" {
+    local mutated
+    mutated=$(with 313 TT)
+    tsv 'clone_id umi_count sequence_alignment germline_alignment' "1 9 $GERMLINE $GERMLINE" \
+        "1 1 $mutated $GERMLINE" "1 1 ${mutated:0:315} $GERMLINE" >in.tsv
+    same "$(consensus in.tsv)" "$mutated"
+}
+
+@test "a member counts if its germline is a sister of its clone's, but not if it is of another family" {
+    while read -r gene size; do
+        other=$(germset --built-in -q -f fasta -l IGH -s V | airrcat --no-header -c sequence --where "sequence_id=$gene")
+        other=${other:0:312}${GERMLINE:312}
+        { clone "$GERMLINE" "$GERMLINE" && tsv "1 $other $other"; } >in.tsv
+        same "$gene $(cloneconsensus -q in.tsv | columns clone_size)" "$gene $size"
+    done <<'END'
+IGHV3-30*01 3
+IGHV1-2*02 2
+END
+}
+
+@test "a far mutated member joins its clone through one between them" {
+    local as=AAAAAAAAAAAAAA cs=CCCCCCCCCCCCCC
+    tsv 'clone_id umi_count junction sequence_alignment' "1 3 $as$as$as $GERMLINE" "1 2 $cs$as$as $GERMLINE" \
+        "1 1 $cs$cs$as $GERMLINE" >in.tsv
+    same "$(cloneconsensus in.tsv | columns clone_size)" 3
 }
 
 @test "alignments without IMGT gaps or out of step are refused, or left out among good ones" {

@@ -5,8 +5,8 @@
 
 enum { CYS_23_OFFSET = 66, TRP_41_OFFSET = 120, MAX_SHIFT = 12, MIN_STRETCH = 40 };
 
-/* Unrelated sequences differ at 75% of columns; the most mutated antibodies at about 35%. */
-enum { MAX_PERCENT_OVERALL = 50, MAX_PERCENT_IN_STRETCH = 62 };
+/* As MAX_ALIGNED_DIFFERENCE, but higher, since a short stretch varies more. */
+enum { MAX_PERCENT_IN_STRETCH = 62 };
 
 /* 'X' where the codon is not all there. */
 static char residue_at(Str sequence, size_t offset)
@@ -80,7 +80,7 @@ GappedFault gapped_check_blocks(Str read, Str germline, const ColumnBlock *block
         compared += blocks[i].compared;
         mismatches += blocks[i].mismatches;
     }
-    return 100 * mismatches > MAX_PERCENT_OVERALL * compared ? GAPPED_UNALIGNED : GAPPED_OK;
+    return 100 * mismatches > MAX_ALIGNED_DIFFERENCE * compared ? GAPPED_UNALIGNED : GAPPED_OK;
 }
 
 GappedFault gapped_check(Str read, Str germline)

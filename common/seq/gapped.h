@@ -6,6 +6,9 @@
 #include "base/buf.h"
 #include "seq/gapped_kernel.h"
 
+/* Percent of columns. Unrelated sequences differ at 75, and the most mutated antibodies at 35. */
+enum { MAX_ALIGNED_DIFFERENCE = 50 };
+
 typedef enum {
     GAPPED_OK,
     GAPPED_MISSING,    /* one of the two is empty */

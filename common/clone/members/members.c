@@ -3,10 +3,12 @@
 #include "base/threads.h"
 #include "clone/members/store.h"
 #include "io/table/writers.h"
-#include "seq/gapped_kernel.h"
+#include "seq/gapped.h"
 #include "seq/imgt.h"
 
-enum { BATCH_ROWS = 256, MIN_COMPARED = 16 };
+enum { BATCH_ROWS = 256 };
+/* Columns. Among fewer, two or three mutations would pass for another sequence. */
+enum { MIN_COMPARED = 16 };
 /* Percent of columns. Hypermutation can move a V call to a sister gene, but not out of a family,
  * whose genes are over 80% alike. */
 enum { MAX_SISTER_DIFFERENCE = 15 };

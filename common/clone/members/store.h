@@ -35,7 +35,6 @@ Member *fetch_members(const MemberStore *store, const uint32_t *rows, size_t cou
 /* Do the two differ at over `percent` of the columns that have a base in both, among the
  * IMGT_FWR3_END from `start` on? Both need READ_SLACK. */
 bool differ_by_over(Str one, Str other, size_t start, unsigned percent);
-enum { MAX_ALIGNED_DIFFERENCE = 50 }; /* percent; unrelated bases differ at 75 */
 
 /* Scratch space for divide_clones(). Empty when zeroed. */
 typedef struct {
