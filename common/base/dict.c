@@ -91,8 +91,8 @@ uint32_t dict_find(const Dict *dict, Str key)
 static int by_key(const void *left, const void *right, void *keys)
 {
     const Str *key = keys;
-    return str_compare(key[(uint32_t)*(const uint64_t *)left],
-                       key[(uint32_t)*(const uint64_t *)right]);
+    const uint64_t *one = left, *other = right;
+    return str_compare(key[*one & UINT32_MAX], key[*other & UINT32_MAX]);
 }
 
 /* Radix sort from the first byte on, four at a time. The keys, whose numbers are the low halves of
