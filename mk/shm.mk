@@ -18,6 +18,7 @@ library += common/shm/explain/scored_sites.c common/shm/explain/scored_sites.h
 library += common/shm/fit/fivemer_fit.c
 library += common/shm/fit/loglinear_fit.c
 library += common/shm/fit/network_fit.c
+library += common/shm/fit/ridge.c common/shm/fit/ridge.h
 library += common/shm/fit/trainer.c
 library += common/shm/fit/training.c common/shm/fit/training.h
 

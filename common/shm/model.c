@@ -285,7 +285,7 @@ void shm_predict(const ShmModel *model, ShmScratch *scratch, const ShmSite *site
 {
     if (model->fivemers)
         for (size_t i = 0; i < count; i++)
-            rates[i] = model->fivemers[fivemer_around(sites[i].bases + SHM_FLANK)];
+            rates[i] = *fivemer_rate(model->fivemers, &sites[i]);
     else if (model->loglinear)
         for (size_t i = 0; i < count; i++)
             rates[i] = loglinear_predict(model->loglinear, &sites[i]);

@@ -55,4 +55,9 @@ enum { FIVEMERS = 1024 };
 ShmRate *fivemer_table(const char *file, const double *mutability, const double *shares);
 void fivemer_write(const ShmRate *table, Buf *out);
 
+static inline const ShmRate *fivemer_rate(const ShmRate *table, const ShmSite *site)
+{
+    return &table[fivemer_around(site->bases + SHM_FLANK)];
+}
+
 #endif

@@ -26,12 +26,9 @@
 #ifndef IGSIEVE_SHM_SHM_H
 #define IGSIEVE_SHM_SHM_H
 
-#include <stddef.h>
-
 /* A value that is "set by hand" has no outside source. "The scores" are the cross-validated ones of
- * igsieve-benchmarks(7), which were measured with these values. The priors of single terms stand
- * beside those terms, in terms.c and fit/fivemer_fit.c; the networks' published shapes and the
- * defaults of shmtrain's options are in fit/network_fit.c. */
+ * igsieve-benchmarks(7), which were measured with these values. The networks' published shapes and
+ * the defaults of shmtrain's options are in fit/network_fit.c. */
 static const struct {
     /* UNKNOWN ALLELES. The rate of one change is at most over_load x the allele's mean rate +
      * over_others x that of the site's other changes; or silent_over_load x the mean, where the
@@ -49,14 +46,26 @@ static const struct {
     double site_variance;   /* of a site's log rate about the model's */
     double repeat_variance; /* of the log rate between alleles or donors at one 15-mer */
     double share_variance;  /* of a site's shares, where one mutation gives a variance of 1 */
-    /* Gamma priors, in mutations, of a factor of a 5-mer's shares and of an allele's load; set by
-     * hand. Loads' priors from 0.001 to 200 score alike on real tables. */
-    double share_prior, load_prior;
-    /* Rounds in which the log-linear model's priors are tuned, and their first and last strides, in
-     * ln of a prior's width; chosen on the data of Tang et al. (2020). */
-    size_t tuning_rounds;
-    double first_stride, last_stride;
-    size_t rate_fits; /* of reweighted least squares, each to the targets that the last gives */
+    int fewest_mutations;   /* that a table needs; with fewer a model would be its priors */
+
+    /* THE 5-MER MODEL. Gamma priors, in mutations, all set by hand: of a rate's factor for a short
+     * word on both strands, and for one strand or the whole 5-mer; of a share's factor; and of an
+     * allele's load, for which 0.001 to 200 score alike on real tables. */
+    double broad_prior, narrow_prior, share_prior, load_prior;
+    int sweeps; /* of coordinate ascent over the factors */
+
+    /* THE LOG-LINEAR MODEL. All were chosen on the data of Tang et al. (2020), and HH_OOF is fitted
+     * with them. The priors' standard deviations before tuning: of a weight for the centre base,
+     * for a word that covers it, for any other word, and for a bin of positions. */
+    float centre_sd, central_sd, flanking_sd, position_sd;
+    int tuning_rounds;                /* they earn 0.005 in the shares' score */
+    double first_stride, last_stride; /* the most that a round moves ln of a prior's width */
+    double gain_ratio;   /* the groups' mean squared gain over that which goes 0.7 of a stride */
+    double largest_fold; /* the share of the sites above which a family is too large for a fold */
+    int rate_fits;       /* of reweighted least squares, each to the targets that the last gives */
+    /* Of conjugate gradients in a round of tuning and in a fit; the first solve takes twice the
+     * steps of those that start from its answer. */
+    int tuning_steps, fit_steps;
 
     /* MOTIFS. A window is a seqlet if its attributions sum to this many standard deviations of the
      * background; set by hand. */
@@ -71,19 +80,30 @@ static const struct {
          .silent_over_load = 8,
          .significance = 0.01,
          .fewest_reads = 3,
-
          .many_reads = 10,
          .share_of_reads = 0.45,
          .share_of_mutations = 0.85,
          .site_variance = 0.1,
          .repeat_variance = 0.02,
          .share_variance = 0.05,
+         .fewest_mutations = 20,
+         .broad_prior = 5,
+         .narrow_prior = 10,
          .share_prior = 5,
          .load_prior = 20,
+         .sweeps = 12,
+         .centre_sd = 0.3F,
+         .central_sd = 0.08F,
+         .flanking_sd = 0.02F,
+         .position_sd = 0.05F,
          .tuning_rounds = 8,
          .first_stride = 0.4,
          .last_stride = 0.2,
+         .gain_ratio = 3,
+         .largest_fold = 0.75,
          .rate_fits = 3,
+         .tuning_steps = 8,
+         .fit_steps = 25,
          .seqlet_deviations = 2.5,
          .fewest_passing = 0.03,
          .motif_rounds = 6,

@@ -3,6 +3,7 @@
 #include "shm/loglinear.h"
 
 #include "seq/imgt.h"
+#include "shm/shm.h"
 
 /* What a word is crossed with. A triplet is the bases at -2 to 0, or at -1 to +1. */
 typedef enum { ALONE, STRONG_OR_WEAK, CENTRE, UPSTREAM_TRIPLET, CENTRAL_TRIPLET } Cross;
@@ -11,7 +12,6 @@ static const unsigned CROSS_VALUES[] = {1, 2, 4, 64, 64};
 
 /* A word of `span` bases is read at each start from `first` to `last`, counted from the centre. */
 typedef struct {
-    float prior_sd;
     int span, first, last;
     Cross cross;
     bool oriented;   /* read on the strand whose centre is A or C, so that both share a weight */
@@ -20,30 +20,26 @@ typedef struct {
     bool wobbly;     /* skips every third base of 8, in which related genes differ most */
 } WordForm;
 
-#define CENTRAL 0.08F
-#define FLANKING 0.02F
-
 /* Words that may lie anywhere tell which stretch of a V gene the context is like. */
-static const WordForm WORDS[] = {
-    {0.3F, 1, 0, 0},
-    {CENTRAL, 2, -1, 0},
-    {CENTRAL, 2, -1, 0, .oriented = true},
-    {CENTRAL, 3, -2, 0},
-    {CENTRAL, 3, -2, 0, .oriented = true},
-    {CENTRAL, 4, -3, 0, .oriented = true},
-    {CENTRAL, 5, -2, -2},
-    {CENTRAL, 5, -2, -2, .oriented = true},
-    {FLANKING, 1, -10, 10, CENTRE, .off_centre = true},
-    {FLANKING, 1, -10, 10, STRONG_OR_WEAK, .oriented = true, .off_centre = true},
-    {FLANKING, 2, -7, 6, CENTRE, .off_centre = true},
-    {FLANKING, 2, -7, 6, STRONG_OR_WEAK, .oriented = true, .off_centre = true},
-    {FLANKING, 3, -6, 4, STRONG_OR_WEAK, .off_centre = true},
-    {FLANKING, 3, -6, 4, STRONG_OR_WEAK, .oriented = true, .off_centre = true},
-    {FLANKING, 1, -5, 5, UPSTREAM_TRIPLET, .oriented = true, .off_centre = true},
-    {FLANKING, 1, -5, 5, CENTRAL_TRIPLET, .oriented = true, .off_centre = true},
-    {FLANKING, 3, -10, 8, STRONG_OR_WEAK, .oriented = true, .anywhere = true},
-    {FLANKING, 6, -10, 5, .anywhere = true},
-    {FLANKING, 8, -10, 3, .anywhere = true, .wobbly = true}};
+static const WordForm WORDS[] = {{1, 0, 0},
+                                 {2, -1, 0},
+                                 {2, -1, 0, .oriented = true},
+                                 {3, -2, 0},
+                                 {3, -2, 0, .oriented = true},
+                                 {4, -3, 0, .oriented = true},
+                                 {5, -2, -2},
+                                 {5, -2, -2, .oriented = true},
+                                 {1, -10, 10, CENTRE, .off_centre = true},
+                                 {1, -10, 10, STRONG_OR_WEAK, .oriented = true, .off_centre = true},
+                                 {2, -7, 6, CENTRE, .off_centre = true},
+                                 {2, -7, 6, STRONG_OR_WEAK, .oriented = true, .off_centre = true},
+                                 {3, -6, 4, STRONG_OR_WEAK, .off_centre = true},
+                                 {3, -6, 4, STRONG_OR_WEAK, .oriented = true, .off_centre = true},
+                                 {1, -5, 5, UPSTREAM_TRIPLET, .oriented = true, .off_centre = true},
+                                 {1, -5, 5, CENTRAL_TRIPLET, .oriented = true, .off_centre = true},
+                                 {3, -10, 8, STRONG_OR_WEAK, .oriented = true, .anywhere = true},
+                                 {6, -10, 5, .anywhere = true},
+                                 {8, -10, 3, .anywhere = true, .wobbly = true}};
 
 /* Bins of `size` positions, laid out `shifts` times, each moved on by size / shifts. */
 typedef struct {
@@ -51,7 +47,6 @@ typedef struct {
     Cross cross;
 } BinForm;
 
-static const float BIN_PRIOR_SD = 0.05F;
 static const BinForm BINS[] = {{24, 4}, {6, 3}, {1, 1}, {1, 1, CENTRE}, {12, 2, STRONG_OR_WEAK}};
 
 static inline bool word_is_skipped(const WordForm *form, int start)
@@ -81,15 +76,19 @@ TermLayout term_layout(void)
 {
     TermLayout layout = {.n_terms = FIRST_CENTRE_TERM};
     for (const WordForm *form = WORDS; form < WORDS + COUNT_OF(WORDS); form++) {
+        bool flanking = form->off_centre || form->anywhere;
         size_t starts = 0;
         for (int start = form->first; start <= form->last; start++)
             starts += !word_is_skipped(form, start);
         add_group(&layout, word_table_size(form) * (form->anywhere ? 1 : starts), starts,
-                  form->prior_sd);
+                  form == WORDS ? SHM.centre_sd
+                  : flanking    ? SHM.flanking_sd
+                                : SHM.central_sd);
     }
     layout.sequence_per_site = layout.per_site;
     for (const BinForm *form = BINS; form < BINS + COUNT_OF(BINS); form++)
-        add_group(&layout, (size_t)bin_table_size(form) * form->shifts, form->shifts, BIN_PRIOR_SD);
+        add_group(&layout, (size_t)bin_table_size(form) * form->shifts, form->shifts,
+                  SHM.position_sd);
     return layout;
 }
 

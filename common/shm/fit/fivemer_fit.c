@@ -4,18 +4,14 @@
  */
 #include "shm/fit/training.h"
 
-enum { SWEEPS = 12 };
-
 typedef struct {
     unsigned mask; /* of a 5-mer's ten bits */
     bool both_strands;
-    double prior; /* in mutations: the more, the closer a factor stays to 1 */
 } FactorLevel;
 
-static const FactorLevel LEVELS[] = {{0, true, 0.5},     {0x030, true, 5},   {0x0f0, true, 5},
-                                     {0x03c, true, 5},   {0x0fc, true, 5},   {0x3fc, true, 5},
-                                     {0x030, false, 10}, {0x0fc, false, 10}, {0x3ff, true, 10},
-                                     {0x3ff, false, 10}};
+static const FactorLevel LEVELS[] = {{0, true},     {0x030, true}, {0x0f0, true},  {0x03c, true},
+                                     {0x0fc, true}, {0x3fc, true}, {0x030, false}, {0x0fc, false},
+                                     {0x3ff, true}, {0x3ff, false}};
 
 enum { N_LEVELS = COUNT_OF(LEVELS) };
 
@@ -94,11 +90,19 @@ static void refine_shares(FivemerFit *fit, const uint16_t *groups)
     }
 }
 
+/* The overall rate has half a count, as in Jeffreys' prior. */
+static double prior_of(FactorLevel level)
+{
+    if (level.mask == 0)
+        return 0.5;
+    return level.both_strands && level.mask != FIVEMERS - 1 ? SHM.broad_prior : SHM.narrow_prior;
+}
+
 /* Sets one level's factors to their best, given all the others. */
 static void refine_rates(FivemerFit *fit, size_t level, const double *exposures)
 {
     const uint16_t *groups = fit->groups[level];
-    double *factors = fit->factors[level], prior = LEVELS[level].prior;
+    double *factors = fit->factors[level], prior = prior_of(LEVELS[level]);
     double observed[FIVEMERS] = {0}, expected[FIVEMERS] = {0};
     for (size_t fivemer = 0; fivemer < FIVEMERS; fivemer++) {
         fit->rate[fivemer] /= factors[groups[fivemer]];
@@ -131,7 +135,7 @@ static ShmRate *fit_table(const TrainingSet *set)
         for (size_t change = 1; change < 4; change++)
             exposures[fivemer] +=
                 fit->counts[fivemer].exposure[change] * fit->shares[fivemer][change];
-    for (int sweep = 0; sweep < SWEEPS; sweep++)
+    for (int sweep = 0; sweep < SHM.sweeps; sweep++)
         for (size_t level = 0; level < N_LEVELS; level++)
             refine_rates(fit, level, exposures);
     double by_base[FIVEMERS * 4];
@@ -152,7 +156,7 @@ static void scale_by_allele(TrainingSet *set, const ShmRate *table)
                expected[2] = {SHM.load_prior, SHM.load_prior};
         for (; end < set->examples.len && examples[end].allele == examples[first].allele; end++) {
             const Example *example = &examples[end];
-            const ShmRate *rate = &table[fivemer_around(example->site.bases + SHM_FLANK)];
+            const ShmRate *rate = fivemer_rate(table, &example->site);
             observed[example->silent_reads] += example->mutations;
             expected[example->silent_reads] +=
                 example->exposure * rate->mutability * observable_share(example, rate);

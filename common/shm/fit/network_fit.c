@@ -1,5 +1,6 @@
 #include "shm/fit/training.h"
 
+#include "base/threads.h"
 #include "stats/random.h"
 
 #include <gsl/gsl_randist.h>
@@ -27,7 +28,7 @@ NetworkRecipe network_recipe(NetworkTask task, size_t k)
 static NetworkTarget target_of(NetworkTask task, const Example *example, const ShmRate *fivemers)
 {
     NetworkTarget target = {example->site};
-    const ShmRate *expected = &fivemers[fivemer_around(example->site.bases + SHM_FLANK)];
+    const ShmRate *expected = fivemer_rate(fivemers, &example->site);
     if (task == TASK_FREQUENCY) {
         LogRate seen = observe_log_rate(example, log(expected->mutability));
         target.outputs[0] = (float)seen.value;
@@ -105,6 +106,7 @@ typedef struct {
     NetworkPass *pass;
     gsl_rng *generator;
     float *gradient, *mean_squares;
+    size_t epoch, last_epoch; /* the next to run, and the one to stop before */
 } NetworkFit;
 
 static void begin_fit(NetworkFit *fit)
@@ -127,11 +129,8 @@ static void begin_fit(NetworkFit *fit)
     fit->mean_squares = fit->gradient + fit->network->n_parameters;
 }
 
-static void run_epoch(void *fits, size_t number, size_t epoch)
+static void run_epoch(NetworkFit *fit, size_t epoch)
 {
-    NetworkFit *fit = (NetworkFit *)fits + number;
-    if (epoch == 0)
-        begin_fit(fit);
     const NetworkRecipe *recipe = fit->recipe;
     size_t count = fit->n_targets;
     gsl_ran_shuffle(fit->generator, fit->targets, count, sizeof *fit->targets);
@@ -147,17 +146,31 @@ static void run_epoch(void *fits, size_t number, size_t epoch)
     }
 }
 
+static void run_epochs(void *fits, size_t number, size_t worker)
+{
+    (void)worker;
+    NetworkFit *fit = (NetworkFit *)fits + number;
+    if (fit->epoch == 0)
+        begin_fit(fit);
+    while (fit->epoch < fit->last_epoch) {
+        run_epoch(fit, fit->epoch++);
+        if (fit->set->show_progress && number == 0)
+            progress("epochs", fit->epoch, fit->recipe->epochs);
+    }
+}
+
+/* The networks train side by side until one is done. Then the other's bands share the threads. */
 void networks_fit(const NetworkRecipe *recipes, size_t count, const TrainingSet *set,
-                  const ShmRate *fivemers, bool show_progress, Buf *model)
+                  const ShmRate *fivemers, Buf *model)
 {
     NetworkFit fits[N_TASKS] = {0};
-    size_t epochs[N_TASKS] = {0};
-    for (size_t i = 0; i < count; i++) {
-        fits[i] = (NetworkFit){&recipes[i], set, fivemers};
-        epochs[i] = recipes[i].epochs;
-    }
-    run_rounds(epochs, count, run_epoch, fits, show_progress);
+    size_t together = count > 1 ? MIN(recipes[0].epochs, recipes[1].epochs) : 0;
+    for (size_t i = 0; i < count; i++)
+        fits[i] = (NetworkFit){&recipes[i], set, fivemers, .last_epoch = together};
+    parallel_for(together ? count : 0, run_epochs, fits);
     for (NetworkFit *fit = fits; fit < fits + count; fit++) {
+        fit->last_epoch = fit->recipe->epochs;
+        run_epochs(fits, (size_t)(fit - fits), 0);
         restore_scale(fit->network, fit->scale);
         network_write(fit->network, model);
         pass_free(fit->pass);

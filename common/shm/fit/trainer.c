@@ -5,15 +5,13 @@
 
 #include <gsl/gsl_statistics_double.h>
 
-enum { FEWEST_MUTATIONS = 20 };
-
 static const char *const KIND_NAMES[] = {"loglinear", "s5f", "deepshm"};
 
 static void require_mutations(const TrainingSet *set, bool silent)
 {
-    if (set->informative < FEWEST_MUTATIONS)
+    if (set->informative < SHM.fewest_mutations)
         fail_too_few("%.0f usable mutations are too few to fit a model, which needs %d; %s",
-                     set->informative, FEWEST_MUTATIONS,
+                     set->informative, SHM.fewest_mutations,
                      silent ? "--silent counts only at sites with an imgt_position"
                             : "count more reads, with five known bases around each site");
 }
@@ -51,6 +49,7 @@ static void train(const Trainer *trainer, const SiteCount *rows, size_t count, b
                   Buf *model)
 {
     TrainingSet set = training_set(rows, count, trainer->view);
+    set.show_progress = whole;
     if (whole && set.inherited)
         notice("left out %zu site(s) where too many reads share one change, as those of an unknown "
                "allele do",
@@ -60,15 +59,12 @@ static void train(const Trainer *trainer, const SiteCount *rows, size_t count, b
     ShmRate *fivemers = fivemer_fit(&set);
     if (trainer->kind != KIND_S5F)
         training_pool(&set, fivemers);
-    if (trainer->kind == KIND_S5F) {
+    if (trainer->kind == KIND_S5F)
         fivemer_write(fivemers, model);
-    } else if (trainer->kind == KIND_LOGLINEAR) {
-        LogLinear *fitted = loglinear_fit(&set, fivemers, trainer->view.width, whole);
-        loglinear_write(fitted, model);
-        loglinear_free(fitted);
-    } else {
-        networks_fit(trainer->networks, trainer->n_networks, &set, fivemers, whole, model);
-    }
+    else if (trainer->kind == KIND_LOGLINEAR)
+        loglinear_fit(&set, fivemers, trainer->view.width, model);
+    else
+        networks_fit(trainer->networks, trainer->n_networks, &set, fivemers, model);
     free(fivemers);
     vec_free(&set.examples);
 }
@@ -158,7 +154,6 @@ static void validate_fold(void *context, size_t fold, size_t worker)
     shm_scratch_free(&scratch);
     shm_model_close(model);
     buf_free(&text);
-
     vec_free(&others);
 }
 

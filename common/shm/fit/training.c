@@ -1,9 +1,5 @@
 #include "shm/fit/training.h"
 
-#include "base/threads.h"
-
-#include <pthread.h>
-
 typedef struct {
     const char *name;
     size_t sites;
@@ -112,8 +108,7 @@ void training_pool(TrainingSet *set, const ShmRate *fivemers)
     size_t kept = 0;
     for (size_t i = 0; i < set->examples.len; i++) {
         Example example = set->examples.at[i];
-        example.exposure *=
-            observable_share(&example, &fivemers[fivemer_around(example.site.bases + SHM_FLANK)]);
+        example.exposure *= observable_share(&example, fivemer_rate(fivemers, &example.site));
         char key[1 + SHM_SITE_KEY] = {(char)example.fold};
         shm_site_key(&example.site, key + 1);
         size_t number = dict_add(&seen, (Str){key, sizeof key});
@@ -147,60 +142,4 @@ LogRate observe_log_rate(const Example *example, double expected_log_rate)
     }
     double mean = MAX(example->exposure * exp(mode), 1e-9);
     return (LogRate){mode + (example->mutations - mean) / mean, 1 / mean};
-}
-
-typedef struct {
-    const size_t *lengths;
-    size_t n_fits;
-    void (*run)(void *, size_t, size_t);
-    void *context;
-    bool show_progress;
-    pthread_mutex_t lock;      /* guards what follows */
-    size_t waiting[N_OUTPUTS]; /* each fit's rounds left; 0 while it runs */
-    size_t unfinished, done, total;
-} Schedule;
-
-static void run_until(Schedule *schedule, size_t unfinished)
-{
-    pthread_mutex_lock(&schedule->lock);
-    while (schedule->unfinished > unfinished) {
-        size_t fit = 0;
-        for (size_t other = 1; other < schedule->n_fits; other++)
-            fit = schedule->waiting[other] > schedule->waiting[fit] ? other : fit;
-        size_t left = schedule->waiting[fit];
-        if (left == 0)
-            break;
-        schedule->waiting[fit] = 0;
-        pthread_mutex_unlock(&schedule->lock);
-        schedule->run(schedule->context, fit, schedule->lengths[fit] - left);
-        pthread_mutex_lock(&schedule->lock);
-        schedule->waiting[fit] = left - 1;
-        schedule->unfinished -= left == 1;
-        if (schedule->show_progress)
-            progress("rounds", ++schedule->done, schedule->total);
-    }
-    pthread_mutex_unlock(&schedule->lock);
-}
-
-static void run_side_by_side(void *schedule, size_t item, size_t worker)
-{
-    (void)item;
-    (void)worker;
-    run_until(schedule, 1);
-}
-
-void run_rounds(const size_t *lengths, size_t n_fits, void (*run)(void *, size_t, size_t),
-                void *context, bool show_progress)
-{
-    Schedule schedule = {lengths,
-                         n_fits,
-                         run,
-                         context,
-                         show_progress,
-                         PTHREAD_MUTEX_INITIALIZER,
-                         .unfinished = n_fits};
-    for (size_t fit = 0; fit < n_fits; fit++)
-        schedule.total += schedule.waiting[fit] = lengths[fit];
-    parallel_for(n_fits, run_side_by_side, &schedule);
-    run_until(&schedule, 0);
 }

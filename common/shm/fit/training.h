@@ -33,6 +33,7 @@ typedef struct {
     size_t inherited; /* sites left out as differences in the germline */
     double mutations;
     double informative; /* those that are in an example's `to`, and whose 5-mer is all known */
+    bool show_progress; /* of fits to it */
 } TrainingSet;
 
 typedef struct {
@@ -64,9 +65,9 @@ LogRate observe_log_rate(const Example *example, double expected_log_rate);
  * release it with free(). Each example's exposure is scaled by its allele's load. */
 ShmRate *fivemer_fit(TrainingSet *set);
 
-/* `set` is pooled, and `fivemers` is fivemer_fit()'s table for it. Nothing in the fit is random. */
-LogLinear *loglinear_fit(const TrainingSet *set, const ShmRate *fivemers, int width,
-                         bool show_progress);
+/* Appends the model to `text`. `set` is pooled, and `fivemers` is fivemer_fit()'s table for it.
+ * Nothing in the fit is random. */
+void loglinear_fit(const TrainingSet *set, const ShmRate *fivemers, int width, Buf *text);
 
 typedef struct {
     NetworkShape shape;
@@ -83,15 +84,7 @@ NetworkRecipe network_recipe(NetworkTask task, size_t k);
 /* Trains a network for each recipe by weighted least squares, with dropout and RMSprop, and appends
  * it to `model`. The other arguments are those of loglinear_fit(). */
 void networks_fit(const NetworkRecipe *recipes, size_t count, const TrainingSet *set,
-                  const ShmRate *fivemers, bool show_progress, Buf *model);
-
-/* Shares the threads among up to four fits of unequal length, and calls run(context, fit, round)
- * for rounds 0 to lengths[fit] - 1 of each, in order. A free thread takes the fit with most rounds
- * left, so that all end together. The last fit runs outside any parallel loop, and may start its
- * own. */
-void run_rounds(const size_t *lengths, size_t n_fits,
-                void (*run)(void *context, size_t fit, size_t round), void *context,
-                bool show_progress);
+                  const ShmRate *fivemers, Buf *model);
 
 /* A whole fit of any kind, or its cross-validation by gene family (trainer.c). */
 typedef enum { KIND_LOGLINEAR, KIND_S5F, KIND_DEEPSHM } ModelKind;
