@@ -12,7 +12,8 @@ library += common/shm/site.c common/shm/site.h
 library += common/shm/terms.c
 
 library += common/shm/explain/contexts.c
-library += common/shm/explain/motifs.c
+library += common/shm/explain/motif_report.c
+library += common/shm/explain/motifs.c common/shm/explain/motifs.h
 library += common/shm/explain/scored_sites.c common/shm/explain/scored_sites.h
 
 library += common/shm/fit/fivemer_fit.c
@@ -27,6 +28,8 @@ library += common/shm/network/network.c common/shm/network/network.h
 library += common/shm/network/network_pass.c
 
 library += common/shm/sites/frameshift.h
+library += common/shm/sites/inherited.c
+library += common/shm/sites/read_store.c common/shm/sites/read_store.h
 library += common/shm/sites/site_merge.c
 library += common/shm/sites/site_reads.c
 library += common/shm/sites/site_rows.c common/shm/sites/site_rows.h

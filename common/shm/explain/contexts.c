@@ -106,7 +106,6 @@ typedef struct {
     const ScoredSites *sites;
     const ContextChoice *pairs;
     bool independent;
-
     RankTest *tests; /* by group and then pair */
 } Comparisons;
 
@@ -131,7 +130,6 @@ void report_context_tests(const ScoredSites *sites, const ContextChoice *pairs, 
     end_row(out);
 
     size_t n_pairs = pairs->list.len / 2, count = sites->lists.len * n_pairs;
-
     RankTest *tests = xcalloc(count, sizeof *tests);
     double *pvalues = xcalloc(count, sizeof *pvalues), *fdr = xcalloc(count, sizeof *fdr);
     parallel_for(count, run_test, &(Comparisons){sites, pairs, independent, tests});

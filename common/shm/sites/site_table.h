@@ -63,7 +63,8 @@ int site_compare_rows(const void *left, const void *right);
 void sort_sites(SiteList *sites);
 
 /* For each row, do its reads differ from their germline by birth, as those of an allele that the
- * set lacks do? An allele's rows are neighbours. Release the result with free(). */
+ * set lacks do? An allele's rows are neighbours. Release the result with free(). See inherited.c.
+ */
 bool *find_inherited(const SiteCount *rows, size_t count);
 
 /* The columns that name a site, from `allele` to the counts. */

@@ -1,5 +1,5 @@
 /* What mutsites does: it chooses the reads, and the changes in them, that show targeting and not
- * selection or descent, and counts them by site (site_reads.c); or it adds tables up
+ * selection or descent, (site_reads.c) and counts them by site (read_store.h); or it adds tables up
  * (site_merge.c). Both write the table to the program's output. */
 #ifndef IGSIEVE_SHM_SITES_SITES_H
 #define IGSIEVE_SHM_SITES_SITES_H
