@@ -27,6 +27,8 @@ static const Program PROGRAM = {
 int main(int argc, char **argv)
 {
     TextList files = options_parse(&PROGRAM, argc, argv);
+    if (settings.observed_only && !option_given("regions"))
+        definition = "IMGT_V_BY_SEGMENTS"; /* the same columns, and quicker in one stretch */
     Regions *regions = regions_open(definition);
     settings.positions |= settings.observed_only;
     Table *table = table_open(files);

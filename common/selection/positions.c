@@ -3,6 +3,8 @@
 #include "stats/fdr.h"
 #include "stats/solve.h"
 
+#include <float.h>
+
 enum { V_REGIONS = 5, DIGITS = 4 };
 static const char *const REGION_NAMES[V_REGIONS] = {"fwr1", "cdr1", "fwr2", "cdr2", "fwr3"};
 static const int REGION_ENDS[V_REGIONS] = {IMGT_FWR1_END, IMGT_CDR1_END, IMGT_FWR2_END,
@@ -19,13 +21,15 @@ bool codon_evidence_add(CodonEvidence *evidence, const ReadCounts *counting, uin
     double mutations = (double)(weight * count), half_of_others = (double)(count - 1) / 2;
     const Shares *shares = counting->shares;
     for (size_t codon = 0; codon < V_CODONS; codon++) {
-        Weights kept = 1 + shares->saturation[codon] * half_of_others;
-        Weights expected =
-            mutations * shares->expected[codon] / (Weights){MAX(kept[0], 1), MAX(kept[1], 1)};
-        for (int effect = 0; effect < COUNTED_EFFECTS; effect++) {
-            evidence->observed[codon][effect] += weight * counting->counts[codon].observed[effect];
-            evidence->expected[codon][effect] += (int64_t)expected[effect];
-        }
+        /* The codon's share, weight / total, over 1 + its saturation x half of the other mutations.
+         */
+        Expected sum = shares->sums[codon];
+        Weights loss = {MAX(sum.loss[0], 0), MAX(sum.loss[1], 0)};
+        Weights expected = mutations * sum.weight * sum.weight /
+                           (sum.weight * shares->total + loss * half_of_others + DBL_MIN);
+        const uint32_t *observed = counting->counts[codon].observed;
+        evidence->observed[codon] += (double)weight * (Weights){(int)observed[0], (int)observed[1]};
+        evidence->expected[codon] += (expected + 0x1p52) - 0x1p52; /* rounded */
     }
     evidence->mutations += weight * count;
     evidence->errors_by_prior += llrint(mutations * prior);
@@ -37,10 +41,8 @@ bool codon_evidence_add(CodonEvidence *evidence, const ReadCounts *counting, uin
 void codon_evidence_merge(CodonEvidence *evidence, const CodonEvidence *more)
 {
     for (size_t codon = 0; codon < V_CODONS; codon++) {
-        for (int effect = 0; effect < COUNTED_EFFECTS; effect++) {
-            evidence->observed[codon][effect] += more->observed[codon][effect];
-            evidence->expected[codon][effect] += more->expected[codon][effect];
-        }
+        evidence->observed[codon] += more->observed[codon];
+        evidence->expected[codon] += more->expected[codon];
     }
     evidence->mutations += more->mutations;
     evidence->errors_by_prior += more->errors_by_prior;
@@ -90,8 +92,8 @@ static Neutral neutral_of(const CodonEvidence *evidence)
 {
     double mutations = (double)evidence->mutations / MOMENT_UNIT, observed = 0, expected = 0;
     for (size_t codon = 0; codon < V_CODONS; codon++) {
-        observed += (double)evidence->observed[codon][EFFECT_SILENT] / MOMENT_UNIT;
-        expected += (double)evidence->expected[codon][EFFECT_SILENT] / MOMENT_UNIT;
+        observed += evidence->observed[codon][EFFECT_SILENT] / MOMENT_UNIT;
+        expected += evidence->expected[codon][EFFECT_SILENT] / MOMENT_UNIT;
     }
     double variety =
         model_error_of_difference(&evidence->genes, &(KeySums){0}) / (double)evidence->mutations;
@@ -111,8 +113,8 @@ static Count count_of(const CodonEvidence *evidence, const Neutral *neutral, siz
 {
     double observed = 0, expected = 0;
     for (size_t codon = first; codon < end; codon++) {
-        observed += (double)evidence->observed[codon][effect] / MOMENT_UNIT;
-        expected += (double)evidence->expected[codon][effect] / MOMENT_UNIT;
+        observed += evidence->observed[codon][effect] / MOMENT_UNIT;
+        expected += evidence->expected[codon][effect] / MOMENT_UNIT;
     }
     double error = gene_model_error(expected / neutral->mutations, neutral->silent_share);
     return (Count){observed, expected * neutral->per_expected, 0,

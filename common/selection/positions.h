@@ -17,9 +17,10 @@
 
 enum { V_CODONS = IMGT_FWR3_END / 3 };
 
-/* Weighted sums times MOMENT_UNIT, so that the rows' order does not matter. Empty when zeroed. */
+/* Weighted sums times MOMENT_UNIT, all whole numbers, so that the rows' order does not matter.
+ * Empty when zeroed. */
 typedef struct {
-    int64_t observed[V_CODONS][COUNTED_EFFECTS], expected[V_CODONS][COUNTED_EFFECTS];
+    Weights observed[V_CODONS], expected[V_CODONS];
     int64_t mutations, errors_by_prior, errors_by_score;
     KeySums genes; /* their mutations */
 } CodonEvidence;

@@ -4,6 +4,8 @@
 #include "io/table/rows.h"
 #include "model/evidence.h"
 
+#include <float.h>
+
 /* The first rows' calls show the table's species, even if few rows lack a germline. */
 enum { SAMPLED_LINES = 1000 };
 
@@ -216,14 +218,21 @@ static const char **count_names(const MutationCounter *counter, Arena *arena)
     return names;
 }
 
-/* The cells of each region's two shares, which last as long as those. It borrows the end of `room`.
- */
-static Str keep_cells(const Weights *shares, size_t n_regions, int digits, Arena *kept, Buf *room)
+/* The cells of each region's expected shares, or else of its saturation: the share of each rate
+ * that one mutation takes away. They last as long as `shares`. It borrows the end of `room`. */
+static Str keep_cells(const Shares *shares, size_t n_regions, bool saturation, Arena *kept,
+                      Buf *room)
 {
     size_t count = n_regions * COUNTED_EFFECTS, start = room->len;
     Real reals[MAX_REGIONS * COUNTED_EFFECTS];
-    for (size_t i = 0; i < count; i++)
-        reals[i] = (Real){shares[i / COUNTED_EFFECTS][i % COUNTED_EFFECTS], digits};
+    for (size_t region = 0; region < n_regions; region++) {
+        Expected sum = shares->sums[region];
+        Weights values = saturation ? sum.loss / (sum.weight * shares->total + DBL_MIN)
+                                    : sum.weight / shares->total;
+        for (size_t effect = 0; effect < COUNTED_EFFECTS; effect++)
+            reals[region * COUNTED_EFFECTS + effect] =
+                (Real){values[effect], saturation ? ALLOWANCE_DIGITS : CELL_DIGITS};
+    }
     buf_reals(room, reals, count, '\t');
     Str cells = str_keep(kept, str_slice(buf_view(room), start, room->len));
     room->len = start;
@@ -248,10 +257,8 @@ static void write_row(const void *context, void *worker, const Row *row, Buf *ou
     }
     Shares *shares = counting->shares;
     if (shares->expected_text.len == 0) {
-        shares->expected_text =
-            keep_cells(shares->expected, n_regions, CELL_DIGITS, &counting->kept, out);
-        shares->saturation_text =
-            keep_cells(shares->saturation, n_regions, ALLOWANCE_DIGITS, &counting->kept, out);
+        shares->expected_text = keep_cells(shares, n_regions, false, &counting->kept, out);
+        shares->saturation_text = keep_cells(shares, n_regions, true, &counting->kept, out);
     }
     for (size_t region = 0; region < n_regions; region++)
         for (int effect = 0; effect < COUNTED_EFFECTS; effect++)

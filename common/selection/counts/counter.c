@@ -1,7 +1,5 @@
 #include "selection/counts/counter.h"
 
-#include <float.h>
-
 /* Regions' worth of shares, which stay in the processor's cache, and the fewest that are kept. */
 enum { MAX_KEPT_SHARES = 1 << 12, MIN_KEPT = 128 };
 
@@ -96,6 +94,7 @@ static void observe(const ComparedColumns *layout, ReadCounts *counting)
 {
     size_t n_regions = layout->counter->n_regions;
     const Ancestor *ancestor = layout->ancestor;
+    const Effects *effects = &layout->counter->effects;
     memset(counting->counts, 0, (n_regions + 1) * sizeof *counting->counts);
     int mutations = 0, coldness = 0;
     for (size_t block = 0; block < blocks_for(layout->shared); block++) {
@@ -104,13 +103,15 @@ static void observe(const ComparedColumns *layout, ReadCounts *counting)
             size_t column = block * BLOCK_COLUMNS + (size_t)__builtin_ctzll(bits);
             if (column >= layout->shared)
                 break;
-            Effect effect = ancestor
-                                ? ancestor->columns[column].effects[base_code(layout->read[column])]
-                                : EFFECT_NONE;
+            const char *codon = layout->parent + column / 3 * 3;
+            unsigned base = base_code(layout->read[column]);
+            Effect effect = EFFECT_NONE;
+            if (ancestor)
+                effect = ancestor->columns[column].effects[base];
+            else if (base != BASE_OTHER && codon_number(codon) != NO_CODON)
+                effect = effect_of_base(effects, codon_number(codon), column % 3, base);
             if (effect == EFFECT_NONE) /* the letters may tell more, as IUPAC codes do */
-                effect =
-                    effect_of_letter(&layout->counter->effects, layout->parent + column / 3 * 3,
-                                     column % 3, layout->read[column]);
+                effect = effect_of_letter(effects, codon, column % 3, layout->read[column]);
             size_t region = region_of(layout, column);
             if (effect >= (Effect)COUNTED_EFFECTS || region == n_regions)
                 continue;
@@ -163,24 +164,12 @@ static void mark_unread(const ComparedColumns *layout, const ColumnBlock *blocks
 
 static void list_stretches(const ComparedColumns *layout, RegionStretch *stretches)
 {
+    const MutationCounter *counter = layout->counter;
+    if (stretches->end && !counter->regions->full_length && !counter->settings.strand_bias)
+        return; /* they are the same for every read */
     for (size_t column = 0; column < layout->width; column = stretches++->end)
         *stretches = (RegionStretch){(uint16_t)stretch_end(layout, column),
                                      (uint16_t)region_of(layout, column)};
-}
-
-/* The shares are NaN if nothing could have mutated. */
-static Shares share_out(const Expected *sums, size_t n_regions, Arena *arena)
-{
-    Weights *room = arena_alloc(arena, 2 * n_regions, sizeof *room);
-    Shares shares = {room, room + n_regions};
-    double total = 0;
-    for (size_t region = 0; region < n_regions; region++)
-        total += weights_total(sums[region].weight);
-    for (size_t region = 0; region < n_regions; region++) {
-        shares.expected[region] = sums[region].weight / total;
-        shares.saturation[region] = sums[region].loss / (sums[region].weight * total + DBL_MIN);
-    }
-    return shares;
 }
 
 /* Most reads share their germline and their coverage with an earlier one, so answers are kept. */
@@ -204,10 +193,15 @@ static Shares *expect(const ComparedColumns *layout, size_t model, ReadCounts *c
     uint32_t number = dict_add(&counting->coverages, (Str){start, (size_t)(end - start)});
     if (number == counting->by_coverage.len) {
         list_stretches(layout, counting->stretches);
-        memset(counting->sums, 0, (n_regions + 1) * sizeof *counting->sums);
+        Shares shares = {arena_alloc(&counting->kept, n_regions + 1, sizeof(Expected))};
+        memset(shares.sums, 0, (n_regions + 1) * sizeof(Expected));
         expect_regions(layout->expectation, layout->ancestor, key.unread, counting->stretches,
-                       counting->sums);
-        vec_push(&counting->by_coverage, share_out(counting->sums, n_regions, &counting->kept));
+                       shares.sums);
+        Weights total = {0};
+        for (size_t region = 0; region < n_regions; region++)
+            total += shares.sums[region].weight;
+        shares.total = weights_total(total);
+        vec_push(&counting->by_coverage, shares);
     }
     return &counting->by_coverage.at[number];
 }
@@ -275,7 +269,7 @@ const char *count_mutations(const MutationCounter *counter, ReadCounts *counting
                                       padded_to(pair.germline, layout.width, &counting->padded[0]),
                                       (Str){layout.parent, layout.width});
         counting->shares = expect(&layout, pair.model, counting);
-        if (isnan(counting->shares->expected[0][EFFECT_SILENT]))
+        if (counting->shares->total == 0)
             return "the read covers no whole codon of the regions";
     }
     observe(&layout, counting);

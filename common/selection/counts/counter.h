@@ -4,9 +4,6 @@
 
 #include "base/buf.h"
 #include "selection/counts/expected.h"
-#include "seq/gapped.h"
-
-enum { MAX_BLOCKS = MAX_ALIGNED_COLUMNS / BLOCK_COLUMNS + 1 };
 
 typedef struct {
     const char *classes, *model; /* as for effects_init() and rates_open() */
@@ -39,8 +36,8 @@ typedef struct {
 
 /* What is expected of all reads with one ancestor and one coverage, by region. */
 typedef struct {
-    Weights *expected;                  /* they sum to 1 */
-    Weights *saturation;                /* the share of each rate that one mutation takes away */
+    Expected *sums;
+    double total; /* of their weights, so that weight / total is an expected share */
     Str expected_text, saturation_text; /* empty until write_counts() keeps its cells here */
 } Shares;
 
@@ -54,7 +51,6 @@ typedef struct {
     /* The rest is the counter's. */
     ColumnBlock blocks[MAX_BLOCKS];
     RegionStretch stretches[MAX_ALIGNED_COLUMNS];
-    Expected sums[MAX_REGIONS + 1];
     Buf uninserted[2], padded[2]; /* for the germline and the parent */
     Dict coverages;
     VEC(Shares) by_coverage;

@@ -7,6 +7,7 @@ enum { MAX_KEPT_COLUMNS = 80000, MAX_KEPT_CODONS = 1 << 14 };
 
 /* A codon of dots is an IMGT position that the gene lacks. Contexts run across it. */
 enum { UNKNOWN_CODON = BASE_OTHER * (25 + 5 + 1), DOTTED_CODON };
+enum { UNKNOWN_FIVEMER = TARGETING_CONTEXTS - 1 };
 
 /* 1 for the effect that a change is counted as, if any. */
 static Weights count_of(Effect effect)
@@ -25,7 +26,6 @@ static Weights weigh_changes(const ColumnFacts *facts, const BaseRates *changes)
 void expectation_init(Expectation *expectation, ChangeRates *rates, const Effects *effects)
 {
     expectation->rates = rates;
-
     expectation->wide = !rates->model->fivemers;
     const Targeting *hot_spots = targeting_table(LOCUS_ANY);
     double means[BASE_OTHER + 1] = {0};
@@ -187,41 +187,24 @@ static const struct CodonRates *codon_rates(const Expectation *expectation, Ance
         cache->by_context.len = 0;
     }
     uint32_t number = dict_add(&cache->contexts, (Str){(const char *)&context, sizeof context});
-    if (number == cache->by_context.len) {
+    if (number == cache->by_context.len)
         vec_push(&cache->by_context, predict_codon(expectation, &cache->model, &context));
-    }
     return &cache->by_context.at[number];
 }
 
-/* Fills all that comes from the letters alone. A dot outside a whole codon of them is an unknown
- * base. */
+/* A dot outside a whole codon of them is an unknown base. */
+static inline uint8_t codon_or_dots(const char *letters)
+{
+    return memcmp(letters, "...", 3) == 0 ? DOTTED_CODON : codon_code(letters, 0);
+}
+
 static Ancestor ancestor_new(AncestorCache *cache, Arena *arena, Str letters)
 {
-    size_t n_codons = letters.len / 3;
-    Ancestor ancestor = {++cache->made,
-                         str_keep(arena, letters),
-                         arena_alloc(arena, n_codons, 1),
-                         arena_alloc(arena, letters.len, sizeof(uint16_t)),
+    Ancestor ancestor = {++cache->made, str_keep(arena, letters),
+                         arena_alloc(arena, letters.len / 3, 1),
                          arena_alloc(arena, letters.len, sizeof(ColumnFacts)),
-                         arena_alloc(arena, letters.len, sizeof(float)),
                          arena_alloc(arena, letters.len + 1, sizeof(Expected))};
     ancestor.before[0] = (Expected){0};
-    uint16_t unused[3], *waiting = unused; /* a codon's 5-mers wait for the next codon */
-    unsigned before = UNKNOWN_CODON, last = UNKNOWN_CODON;
-    for (size_t i = 0; i < n_codons; i++) {
-        const char *at = letters.at + 3 * i;
-        unsigned codon = ancestor.codons[i] =
-            memcmp(at, "...", 3) == 0 ? DOTTED_CODON : codon_code(at, 0);
-        if (codon == DOTTED_CODON) {
-            codon_fivemers(UNKNOWN_CODON, UNKNOWN_CODON, UNKNOWN_CODON, ancestor.fivemers + 3 * i);
-            continue;
-        }
-        codon_fivemers(before, last, codon, waiting);
-        waiting = ancestor.fivemers + 3 * i;
-        before = last;
-        last = codon;
-    }
-    codon_fivemers(before, last, UNKNOWN_CODON, waiting);
     return ancestor;
 }
 
@@ -259,6 +242,10 @@ static void expect_of_germline(const Expectation *expectation, AncestorCache *ca
     Str letters = germline->letters;
     uint8_t padded[SHM_FLANK + MAX_ALIGNED_COLUMNS + SHM_FLANK], *bases = padded + SHM_FLANK;
     size_t count = 0;
+    germline->fivemers = arena_alloc(&cache->kept, letters.len, sizeof(uint16_t));
+    germline->scales = arena_alloc(&cache->kept, letters.len, sizeof(float));
+    for (size_t column = 0; column < letters.len; column += 3)
+        germline->codons[column / 3] = codon_or_dots(letters.at + column);
     for (size_t column = 0; column < letters.len; column++) {
         bases[count] = (uint8_t)base_code(letters.at[column]);
         count += germline->codons[column / 3] != DOTTED_CODON;
@@ -273,6 +260,8 @@ static void expect_of_germline(const Expectation *expectation, AncestorCache *ca
         for (size_t place = 0, at = column; place < 3; place++, at++) {
             germline->before[at + 1] = expected_plus(germline->before[at], rates->at[place]);
             germline->scales[at] = rates->scales[place];
+            germline->fivemers[at] =
+                present ? (uint16_t)fivemer_around(bases + place) : UNKNOWN_FIVEMER;
             germline->columns[at] = expectation->facts[germline->fivemers[at]][place];
             sum_heat(germline, at, rates->at[place].weight, 1);
         }
@@ -281,26 +270,79 @@ static void expect_of_germline(const Expectation *expectation, AncestorCache *ca
     average_heat(germline);
 }
 
-/* A site with a new 5-mer is taken to decay at its own rate, as if its neighbours stood still. */
-static void expect_of_parent(const Expectation *expectation, const Ancestor *germline,
-                             Ancestor *parent)
+/* The nearest codon on one side that is not dots, or else the last on that side. */
+static inline size_t next_codon(const Ancestor *ancestor, size_t codon, int step)
 {
-    memcpy(parent->heat_sums, germline->heat_sums, sizeof parent->heat_sums);
-    memcpy(parent->columns, germline->columns, parent->letters.len * sizeof *parent->columns);
-    Expected sum = {0};
-    for (size_t column = 0; column < parent->letters.len; column++) {
-        size_t fivemer = parent->fivemers[column];
+    for (size_t next = codon + (size_t)step; next < ancestor->letters.len / 3; next += (size_t)step)
+        if (ancestor->codons[codon = next] != DOTTED_CODON)
+            break;
+    return codon;
+}
+
+static inline unsigned neighbour_of(const Ancestor *ancestor, size_t codon, int step)
+{
+    size_t next = next_codon(ancestor, codon, step);
+    return next == codon ? UNKNOWN_CODON : MIN(ancestor->codons[next], UNKNOWN_CODON);
+}
+
+/* A site with a new 5-mer is taken to decay at its own rate, as if its neighbours stood still. */
+static void expect_of_codon(const Expectation *expectation, const Ancestor *germline,
+                            Ancestor *parent, size_t codon)
+{
+    uint16_t fivemers[3] = {UNKNOWN_FIVEMER, UNKNOWN_FIVEMER, UNKNOWN_FIVEMER};
+    if (parent->codons[codon] != DOTTED_CODON)
+        codon_fivemers(neighbour_of(parent, codon, -1), parent->codons[codon],
+                       neighbour_of(parent, codon, 1), fivemers);
+    for (size_t place = 0, column = 3 * codon; place < 3; place++, column++) {
         Expected own = expected_between(germline, column, column + 1);
-        if (fivemer != germline->fivemers[column]) {
+        if (fivemers[place] != germline->fivemers[column]) {
             sum_heat(parent, column, own.weight, -1);
-            parent->columns[column] = expectation->facts[fivemer][column % 3];
+            parent->columns[column] = expectation->facts[fivemers[place]][place];
             own.weight =
-                (double)germline->scales[column] * expectation->weights[fivemer][column % 3];
+                (double)germline->scales[column] * expectation->weights[fivemers[place]][place];
             own.loss = own.weight * weights_total(own.weight);
             sum_heat(parent, column, own.weight, 1);
         }
-        sum = parent->before[column + 1] = expected_plus(sum, own);
+        parent->before[column + 1] = expected_plus(parent->before[column], own);
     }
+}
+
+/* Carries the parent's sums on over columns where it is as the germline. */
+static void expect_as_germline(const Ancestor *germline, Ancestor *parent, size_t start, size_t end)
+{
+    const Expected *theirs = germline->before, from = theirs[start], ours = parent->before[start];
+    for (Expected *sum = parent->before + start; start++ < end;)
+        *++sum = expected_plus(
+            ours, (Expected){theirs[start].weight - from.weight, theirs[start].loss - from.loss});
+}
+
+/* Only the codons that have changed, and their neighbours, are worked out anew. */
+static void expect_of_parent(const Expectation *expectation, const Ancestor *germline,
+                             Ancestor *parent)
+{
+    size_t width = parent->letters.len, count = 0, done = 0;
+    memcpy(parent->heat_sums, germline->heat_sums, sizeof parent->heat_sums);
+    memcpy(parent->columns, germline->columns, width * sizeof *parent->columns);
+    memcpy(parent->codons, germline->codons, width / 3);
+    ColumnBlock blocks[MAX_BLOCKS];
+    KERNEL_CALL(compare_columns)(parent->letters.at, germline->letters.at, width, blocks);
+    uint16_t changed[MAX_ALIGNED_COLUMNS];
+    for (size_t block = 0; block < blocks_for(width); block++) {
+        for (uint64_t bits = blocks[block].differ; bits; bits &= bits - 1) {
+            size_t codon = (block * BLOCK_COLUMNS + (size_t)__builtin_ctzll(bits)) / 3;
+            parent->codons[codon] = codon_or_dots(parent->letters.at + 3 * codon);
+            changed[count++] = (uint16_t)codon;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (changed[i] + 1U < done)
+            continue;
+        size_t first = next_codon(parent, changed[i], -1), last = next_codon(parent, changed[i], 1);
+        expect_as_germline(germline, parent, 3 * done, 3 * first);
+        for (done = MAX(done, first); done <= last; done++)
+            expect_of_codon(expectation, germline, parent, done);
+    }
+    expect_as_germline(germline, parent, 3 * done, width);
     average_heat(parent);
 }
 
@@ -405,7 +447,6 @@ static inline unsigned seen_codon(const CoverageWalk *walk, size_t column, int s
 /* A codon whose 5-mers may reach unread columns. It keeps the ancestor's decays. */
 static void add_edge_codon(CoverageWalk *walk, size_t column)
 {
-
     uint16_t fivemers[3];
     codon_fivemers(seen_codon(walk, column - 3, -3), walk->ancestor->codons[column / 3],
                    seen_codon(walk, column + 3, 3), fivemers);

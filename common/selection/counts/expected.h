@@ -5,9 +5,10 @@
 
 #include "selection/counts/rates.h"
 #include "selection/counts/regions.h"
+#include "seq/gapped.h"
 #include "seq/imgt.h"
 
-enum { HEAT_UNIT = 1024 };
+enum { HEAT_UNIT = 1024, MAX_BLOCKS = MAX_ALIGNED_COLUMNS / BLOCK_COLUMNS + 1 };
 
 /* What a 5-mer says of its centre, at one place in a codon. */
 typedef struct {
@@ -55,11 +56,11 @@ enum { SUM_OF_WEIGHT, SUM_OF_WEIGHTED_HEAT, SUM_OF_COLUMNS, SUM_OF_HEAT };
 typedef struct {
     uint64_t serial; /* no other ancestor of its cache ever has it */
     Str letters;
-    uint8_t *codons;    /* each as three digits of base 5 */
-    uint16_t *fivemers; /* by column */
+    uint8_t *codons; /* each as three digits of base 5 */
     ColumnFacts *columns;
-    float *scales;    /* by column; see rates.h */
-    Expected *before; /* the sum over the columns before each one, and then over all */
+    Expected *before;   /* the sum over the columns before each one, and then over all */
+    uint16_t *fivemers; /* a germline's, by column */
+    float *scales;      /* likewise; see rates.h */
     HeatSums heat_sums[MUTATION_KINDS];
     /* The mean heat of each kind's mutations, and 1 / how far below that read errors fall. So a
      * mismatch's error score, (mutation_heat - its heat) x per_heat_gap, averages 1 for a read
