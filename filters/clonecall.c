@@ -88,11 +88,7 @@ static void release(void *context, void *state)
 static void cell_distance(Buf *out, double mismatches, size_t length)
 {
     unsigned units = (unsigned)rint(1e4 * mismatches / (double)length);
-    char *text = buf_room(out, strlen("0.0000"));
-    text[0] = (char)('0' + units / 10000);
-    text[1] = '.';
-    for (unsigned place = 5, rest = units; place > 1; place--, rest /= 10)
-        text[place] = (char)('0' + rest % 10);
+    write_fixed(buf_room(out, MAX_PRINTED), units / 1e4, 4);
     out->len += (units > 0) + 2 * (units % 10000 > 0) + (units % 1000 > 0) + (units % 100 > 0) +
                 (units % 10 > 0);
     end_cell(out);

@@ -35,6 +35,7 @@ library += common/align/survey/survey.c common/align/survey/survey.h
 library += common/align/table/airr.c common/align/table/airr.h
 library += common/align/table/annotation.c common/align/table/annotation.h
 library += common/align/table/earlier.c common/align/table/earlier.h
+library += common/align/table/gapped.c common/align/table/gapped.h
 library += common/align/table/isotype.c
 
 bin_PROGRAMS += filters/cdr3extract filters/vdjalign

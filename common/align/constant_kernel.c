@@ -74,7 +74,7 @@ static int extend_path(Str gene, const EncodedRead *read, PathBlock block, Align
 {
     int points = extend_block(gene, read, &block);
     path->blocks[0] = block;
-    for (path->n_blocks = 1; path->n_blocks < MAX_BLOCKS; path->n_blocks++) {
+    for (path->n_blocks = 1; path->n_blocks < MAX_PATH_BLOCKS; path->n_blocks++) {
         int end = block.end, diagonal = block.diagonal;
         if (end + PROBE > MIN(read->len - diagonal, (int)gene.len) ||
             !probe(gene, read, end, diagonal, ALIGN.constant.shift, ALIGN.constant.resume,

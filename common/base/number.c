@@ -3,12 +3,22 @@
 #include <endian.h>
 #include <math.h>
 
-enum { EXACT_POWERS = 22, FAST_DIGITS = 12, MAX_NUMBER_TEXT = 400, MAX_PRINTED = 32 };
+enum { EXACT_POWERS = 22, FAST_DIGITS = 12, MAX_NUMBER_TEXT = 400 };
 
 static const double POWER_OF_TEN[EXACT_POWERS + 1] = {
     1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
     1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 static const double LARGEST_EXACT_INTEGER = 9007199254740992.0; /* 2^53 */
+
+#define TEN(prefix)                                                                                \
+    prefix "0", prefix "1", prefix "2", prefix "3", prefix "4", prefix "5", prefix "6",            \
+        prefix "7", prefix "8", prefix "9"
+#define HUNDRED(prefix)                                                                            \
+    TEN(prefix "0"), TEN(prefix "1"), TEN(prefix "2"), TEN(prefix "3"), TEN(prefix "4"),           \
+        TEN(prefix "5"), TEN(prefix "6"), TEN(prefix "7"), TEN(prefix "8"), TEN(prefix "9")
+const char THREE_DIGITS[1001][4] = {HUNDRED("0"), HUNDRED("1"), HUNDRED("2"), HUNDRED("3"),
+                                    HUNDRED("4"), HUNDRED("5"), HUNDRED("6"), HUNDRED("7"),
+                                    HUNDRED("8"), HUNDRED("9")};
 
 /* Digits are handled eight at a time, as the bytes of a word with the first digit lowest. */
 enum { WORD_DIGITS = 8, WORD_LIMIT = 100000000 };
@@ -52,20 +62,16 @@ static inline char *put_integer(char *out, uint64_t value)
     return out;
 }
 
+char *write_large_count(char *out, uint64_t value)
+{
+    return put_integer(out, value);
+}
+
 void buf_integer(Buf *buf, int64_t value)
 {
     char *out = buf_room(buf, MAX_PRINTED);
     *out = '-';
-    out += value < 0;
-    uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    if (magnitude < 100) { /* most counts */
-        size_t tens = magnitude >= 10;
-        out[0] = (char)('0' + magnitude / 10);
-        out[tens] = (char)('0' + magnitude % 10);
-        out += 1 + tens;
-    } else {
-        out = put_integer(out, magnitude);
-    }
+    out = write_count(out + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);
     buf->len = (size_t)(out - buf->at);
 }
 

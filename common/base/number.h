@@ -4,7 +4,37 @@
 
 #include "base/buf.h"
 
+#include <math.h>
 #include <stdint.h>
+
+enum { MAX_PRINTED = 32 }; /* bytes that writing one number may touch */
+
+extern const char THREE_DIGITS[1001][4]; /* "000" to "999", and one to spare */
+char *write_large_count(char *out, uint64_t value);
+
+/* For rows of many numbers, the write_ functions go through a pointer, and return the end. */
+static inline char *write_count(char *out, uint64_t value)
+{
+    if (value >= 1000)
+        return write_large_count(out, value);
+    size_t zeros = (size_t)(value < 100) + (value < 10);
+    memcpy(out, (const char *)THREE_DIGITS + 4 * value + zeros, 4);
+    return out + 3 - zeros;
+}
+
+/* With 0 to 4 decimal places, for a value under 1e14 in size. Halves round away from 0. */
+static inline char *write_fixed(char *out, double value, unsigned places)
+{
+    static const unsigned UNITS[] = {1, 10, 100, 1000, 10000};
+    uint64_t units = (uint64_t)(int64_t)(fabs(value) * UNITS[places] + 0.5);
+    uint64_t decimals = units % UNITS[places] * UNITS[4 - places];
+    *out = '-';
+    out = write_count(out + ((value < 0) & (units > 0)), units / UNITS[places]);
+    out[0] = '.';
+    out[1] = (char)('0' + decimals / 1000);
+    memcpy(out + 2, THREE_DIGITS[decimals % 1000], 4);
+    return out + (places ? places + 1 : 0);
+}
 
 void buf_integer(Buf *buf, int64_t value);
 

@@ -25,23 +25,12 @@
 
 enum { LOGARITHM_DIGITS = 10, GRID_DIGITS = 10, ALLOWANCE_DIGITS = 3 };
 
-/* Writes the cell of a number under 100,000 in size, to 0 to 4 decimal places, and returns its end.
- * Cells of one form are quick to write and to read. */
-enum { MAX_PLACES_CELL = 16 };
+/* Writes the cell of a number to 0 to 4 decimal places, and returns its end. Cells of one form are
+ * quick to write and to read. */
+enum { MAX_PLACES_CELL = MAX_PRINTED };
 static inline char *put_places(char *at, double value, unsigned places)
 {
-    static const unsigned UNITS[] = {1, 10, 100, 1000, 10000};
-    unsigned units = (unsigned)(fabs(value) * UNITS[places] + 0.5), whole = units / UNITS[places];
-    *at = '-';
-    at += (value < 0) & (units > 0);
-    for (size_t power = 4; whole >= 10 && power > 0; power--)
-        if (whole >= UNITS[power])
-            *at++ = (char)('0' + whole / UNITS[power] % 10);
-    *at++ = (char)('0' + whole % 10);
-    *at = '.';
-    for (unsigned place = 0; place < places; place++)
-        at[places - place] = (char)('0' + units / UNITS[place] % 10);
-    at += places ? places + 1 : 0;
+    at = write_fixed(at, value, places);
     *at = '\t';
     return at + 1;
 }

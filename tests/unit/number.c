@@ -29,6 +29,19 @@ TEST(reals_are_written_as_printf_does_and_read_as_strtod_does)
     gsl_rng_free(generator);
 }
 
+TEST(fixed_places_are_written_as_printf_does_but_for_the_sign_of_zero)
+{
+    gsl_rng *generator = random_new(4);
+    for (int i = 0; i < 20000; i++) {
+        double value = (gsl_rng_uniform(generator) - 0.5) * pow(10, i % 13 - 5);
+        char expected[MAX_PRINTED], text[MAX_PRINTED];
+        snprintf(expected, sizeof expected, "%.*f", i % 5, value);
+        *write_fixed(text, value, (unsigned)i % 5) = '\0';
+        assert_string_equal(text, expected + (value < 0 && strtod(expected, NULL) == 0));
+    }
+    gsl_rng_free(generator);
+}
+
 TEST(a_batch_is_written_as_its_numbers_are_alone)
 {
     gsl_rng *generator = random_new(3);
@@ -103,6 +116,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reals_are_written_as_printf_does_and_read_as_strtod_does),
         cmocka_unit_test(integers_are_written_as_printf_does),
+        cmocka_unit_test(fixed_places_are_written_as_printf_does_but_for_the_sign_of_zero),
         cmocka_unit_test(any_short_text_parses_as_strtod_has_it),
         cmocka_unit_test(a_batch_is_written_as_its_numbers_are_alone),
         cmocka_unit_test(only_whole_finite_decimal_numbers_parse)};

@@ -129,7 +129,7 @@ static bool undo_gap(const AlignBand *band, int *row, int *lane, int *cost)
 
 static void trace_back(const AlignBand *band, int row, int lane, AlignPath *path)
 {
-    PathBlock backward[MAX_BLOCKS];
+    PathBlock backward[MAX_PATH_BLOCKS];
     int count = 0, costs = end_cost(band, row), gap = 0;
     do {
         costs += gap;
@@ -139,7 +139,7 @@ static void trace_back(const AlignBand *band, int row, int lane, AlignPath *path
             row--;
         if (row < end)
             backward[count++] = (PathBlock){row, end, band->first_diagonal + lane};
-    } while (count < MAX_BLOCKS && undo_gap(band, &row, &lane, &gap));
+    } while (count < MAX_PATH_BLOCKS && undo_gap(band, &row, &lane, &gap));
     path->penalty = (float)(costs + start_cost(band, row)) / UNITS_PER_NAT;
     path->n_blocks = count;
     for (int i = 0; i < count; i++)

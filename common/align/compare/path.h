@@ -5,7 +5,7 @@
 #include "align/compare/target.h"
 
 enum {
-    MAX_BLOCKS = 24,
+    MAX_PATH_BLOCKS = 24,
     MAX_BAND = 160,
     BAND_SLACK = 13, /* diagonals searched on each side of those given */
     MAX_SPREAD = MAX_BAND - 2 * BAND_SLACK - 1
@@ -14,7 +14,7 @@ enum {
 typedef struct {
     int n_blocks;
     float penalty; /* nats, for gaps and for ends left unaligned */
-    PathBlock blocks[MAX_BLOCKS];
+    PathBlock blocks[MAX_PATH_BLOCKS];
 } AlignPath;
 
 static inline void path_set_straight(AlignPath *path, PathBlock block)
@@ -68,7 +68,7 @@ typedef struct {
 
 /* Gotoh's alignment with affine gaps, in a band. The best path near the diagonals from `low` to
  * `high`, at most MAX_SPREAD apart, and its score in units. Bases beyond the read score 0, and the
- * path is not cut to it. A path of more than MAX_BLOCKS loses its first ones. */
+ * path is not cut to it. A path of more than MAX_PATH_BLOCKS loses its first ones. */
 KERNEL_DECLARE(int, align_banded,
                (const EncodedRead *read, const AlignTarget *target, int low, int high,
                 const BaseScores *mutation, GapCosts gaps, BandScratch *scratch, AlignPath *path));

@@ -1,102 +1,10 @@
 #include "align/table/airr.h"
 
-#include "align/search/index.h"
+#include "align/table/gapped.h"
 #include "io/table/cells.h"
 #include "io/table/projection.h"
 #include "seq/codons.h"
 #include "seq/imgt.h"
-
-enum { MAX_GAPPED = MAX_V_COLUMNS + MAX_JUNCTION + MAX_J };
-
-typedef struct {
-    int start, end;
-} AlignedRange;
-
-/* A rearrangement beside its germline, in IMGT's columns. The read has dots before its first base,
- * N for what is not evidence and '-' for deletions, and loses its insertions; the germline has N
- * over N and P bases. */
-typedef struct {
-    int len;              /* 0 without a V */
-    AlignedRange v, d, j; /* columns; all 0 for one that is missing */
-    char sequence[MAX_GAPPED + READ_SLACK], germline[MAX_GAPPED + READ_SLACK];
-} GappedRead;
-
-/* With N for the bases that are not evidence. */
-static void copy_evidence(const EncodedRead *read, int start, int len, char *out)
-{
-    memcpy(out, read->letters + start, (size_t)len);
-    for (int at = 0; at < len; at += 64) {
-        uint64_t masked = read_bits(read->known, start + at) ^ read_bits(read->trusted, start + at);
-        for (masked &= bits_before(len - at, 0); masked; masked &= masked - 1)
-            out[at + __builtin_ctzll(masked)] = 'N';
-    }
-}
-
-/* The read's letter for each position of the path, from its start, with '-' for deletions. */
-static void lay_out(const EncodedRead *read, const AlignPath *path, char *out)
-{
-    int origin = path->blocks[0].start;
-    for (const PathBlock *block = path->blocks; block <= path_last(path); block++) {
-        if (block > path->blocks)
-            memset(out + block[-1].end - origin, '-', (size_t)(block->start - block[-1].end));
-        copy_evidence(read, block->start + block->diagonal, block->end - block->start,
-                      out + block->start - origin);
-    }
-}
-
-static void add_v(GappedRead *gapped, const EncodedRead *read, const GeneMatch *v)
-{
-    int first = v->path.blocks[0].start, end = path_last(&v->path)->end;
-    char letters[MAX_TARGET];
-    lay_out(read, &v->path, letters + first);
-    memset(gapped->sequence, '.', MAX_V_COLUMNS);
-    for (const PathBlock *run = v->target->runs + v->target->n_runs; run-- > v->target->runs;) {
-        int from = MAX(run->start, first), to = MIN(run->end, end);
-        if (from >= to)
-            continue;
-        memcpy(gapped->sequence + from + run->diagonal, letters + from, (size_t)(to - from));
-        gapped->v = (AlignedRange){from + run->diagonal, MAX(gapped->v.end, to + run->diagonal)};
-    }
-    gapped->len = gapped->v.end;
-    memcpy(gapped->germline, v->target->allele->gapped.at, (size_t)gapped->len);
-}
-
-static void add_junction(GappedRead *gapped, const Rearrangement *found)
-{
-    int start = path_read_end(&found->v.path), len = path_read_start(&found->j.path) - start;
-    copy_evidence(found->read, start, len, gapped->sequence + gapped->len);
-    memset(gapped->germline + gapped->len, 'N', (size_t)len);
-    if (found->d.calls.len) {
-        PathBlock d = found->d.block;
-        gapped->d.start = gapped->len + d.start + d.diagonal - start;
-        gapped->d.end = gapped->d.start + d.end - d.start;
-        memcpy(gapped->germline + gapped->d.start, found->d.calls.at[0]->bases.at + d.start,
-               (size_t)(d.end - d.start));
-    }
-    gapped->len += len;
-}
-
-static void add_j(GappedRead *gapped, const EncodedRead *read, const GeneMatch *j)
-{
-    int start = j->path.blocks[0].start, len = path_last(&j->path)->end - start;
-    lay_out(read, &j->path, gapped->sequence + gapped->len);
-    memcpy(gapped->germline + gapped->len, j->target->allele->bases.at + start, (size_t)len);
-    gapped->j = (AlignedRange){gapped->len, gapped->len + len};
-    gapped->len += len;
-}
-
-static void gapped_build(GappedRead *gapped, const Rearrangement *found)
-{
-    gapped->len = 0;
-    gapped->v = gapped->d = gapped->j = (AlignedRange){0};
-    if (!found->v.target)
-        return;
-    add_v(gapped, found->read, &found->v);
-    if (found->j.target) {
-        add_junction(gapped, found);
-        add_j(gapped, found->read, &found->j);
-    }
-}
 
 /* What the groups of cells are made from. */
 typedef struct {
@@ -105,33 +13,15 @@ typedef struct {
     GappedRead gapped;
 } AirrSource;
 
-/* Most of a row's cells are positions, so their digits come from a table. */
-#define TEN(prefix)                                                                                \
-    prefix "0", prefix "1", prefix "2", prefix "3", prefix "4", prefix "5", prefix "6",            \
-        prefix "7", prefix "8", prefix "9"
-#define HUNDRED(prefix)                                                                            \
-    TEN(prefix "0"), TEN(prefix "1"), TEN(prefix "2"), TEN(prefix "3"), TEN(prefix "4"),           \
-        TEN(prefix "5"), TEN(prefix "6"), TEN(prefix "7"), TEN(prefix "8"), TEN(prefix "9")
-static const char DIGITS[1001][4] = {HUNDRED("0"), HUNDRED("1"), HUNDRED("2"), HUNDRED("3"),
-                                     HUNDRED("4"), HUNDRED("5"), HUNDRED("6"), HUNDRED("7"),
-                                     HUNDRED("8"), HUNDRED("9")};
-
 /* Cells are many and short, so they are written through a pointer, into room that airr_cells() has
  * made. Each of these functions returns the place after what it wrote. */
 
 /* A number that is not negative, and the letter after it. */
 static inline char *put_count(char *out, int64_t value, char after)
 {
-    if (value >= 1000) {
-        out = put_count(out, value / 1000, 0) - 1;
-        memcpy(out, DIGITS[value % 1000], 3);
-        out[3] = after;
-        return out + 4;
-    }
-    size_t zeros = (size_t)(value < 100) + (value < 10);
-    memcpy(out, (const char *)DIGITS + 4 * value + zeros, 4);
-    out[3 - zeros] = after;
-    return out + 4 - zeros;
+    out = write_count(out, (uint64_t)value);
+    *out = after;
+    return out + 1;
 }
 
 /* A cell of text that has READ_SLACK after it. */
@@ -272,18 +162,12 @@ static inline char *put_operation(char *out, int64_t count, char operation)
     return count > 0 ? after : out;
 }
 
-/* A fraction from 0 to 1, to four decimals. */
+/* A fraction from 0 to 1, to four decimals; 1 has none. */
 static char *put_fraction(char *out, double value)
 {
-    if (isnan(value))
-        return put_empty(out, 1);
-    int units = (int)(value * 10000 + 0.5);
-    out[0] = units >= 10000 ? '1' : '0';
-    out[1] = units >= 10000 ? '\t' : '.';
-    out[2] = (char)('0' + units / 1000);
-    memcpy(out + 3, DIGITS[units % 1000], 3);
-    out[6] = '\t';
-    return out + (units >= 10000 ? 2 : 7);
+    if (!isnan(value))
+        out = write_fixed(out, value, 4) - (value >= 0.99995 ? strlen(".0000") : 0);
+    return put_empty(out, 1);
 }
 
 static double identity_of(MismatchCount counts, const AlignPath *path)
@@ -371,11 +255,7 @@ static char *cells_constant(const AirrSource *source, char *out)
 
 static char *put_bits(char *out, const GeneMatch *match)
 {
-    if (!match->target)
-        return put_empty(out, 1);
-    int bits = (int)(match->score / M_LN2 + 0.5);
-    *out = '-';
-    return put_count(out + (bits < 0), abs(bits), '\t');
+    return put_empty(match->target ? write_fixed(out, match->score / M_LN2, 0) : out, 1);
 }
 
 static char *cells_scores(const AirrSource *source, char *out)
