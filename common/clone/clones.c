@@ -102,7 +102,7 @@ static void fetch_chains(const void *context, const uint32_t *indices, size_t co
         const Chain *own = &source->chains->all.at[indices[i]];
         ChainAlignment alignment = chain_alignment(source->chains, indices[i]);
         KinshipChain *chain = &fetched[i];
-        *chain = own->kind == NO_NUMBER ? (KinshipChain){0} : source->of_kind[own->kind];
+        *chain = source->of_kind[own->kind];
         chain->junction = own->junction;
         chain->mutations = alignment.mutations;
         chain->germline = alignment.germline;
@@ -195,7 +195,9 @@ Clones clones_call(const Chains *chains, CloneSettings settings)
     ChainSource source = {chains, describe_kinds(chains, buckets)};
     KinshipSettings kinship = {distances.thresholds, settings.threshold >= 0, distances.nearest};
     size_t bound = chains->all.len;
-    uint32_t *ids = kinship_fetched_clones(fetch_chains, &source, chains->all.len, &kinship);
+    uint32_t *ids = xcalloc(chains->all.len, sizeof *ids);
+    kinship_in_buckets(fetch_chains, &source, chains_by_bucket(chains, buckets, NULL),
+                       buckets->count, &kinship, ids);
     free(source.of_kind);
     if (kinship.n_crowded)
         notice("used a lower threshold for %zu rows, where unrelated junctions of one V, J and "

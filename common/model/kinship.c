@@ -22,7 +22,6 @@
 
 #include "base/dict.h"
 #include "base/hash.h"
-#include "base/sort.h"
 #include "base/threads.h"
 #include "model/kinship/background.h"
 #include "stats/union_find.h"
@@ -70,13 +69,7 @@ double kinship_threshold(Locus locus)
 }
 
 typedef struct {
-    uint64_t v_gene;
-    uint32_t j_gene;
-    uint16_t length, locus;
-} BucketKey;
-
-typedef struct {
-    BucketKey key;
+    KinshipChain first;
     uint32_t start, count; /* of its chains in `order` */
 } BucketSpan;
 
@@ -92,73 +85,47 @@ typedef struct {
     atomic_size_t n_crowded;
 } Kinship;
 
+/* What tells apart the buckets of one V gene. */
+static uint64_t place_in_gene(const KinshipChain *chain)
+{
+    return (uint64_t)chain->j_gene << 16 | (uint64_t)chain->length << 8 | chain->locus;
+}
+
 static int by_gene_then_size(const void *left, const void *right)
 {
     const BucketSpan *one = left, *other = right;
-    if (one->key.v_gene != other->key.v_gene)
-        return COMPARE(one->key.v_gene, other->key.v_gene);
-    return one->count != other->count ? COMPARE(other->count, one->count)
-                                      : memcmp(&one->key, &other->key, sizeof one->key);
+    if (one->first.v_gene != other->first.v_gene)
+        return COMPARE(one->first.v_gene, other->first.v_gene);
+    return one->count != other->count
+               ? COMPARE(other->count, one->count)
+               : COMPARE(place_in_gene(&one->first), place_in_gene(&other->first));
 }
 
-/* Numbers the buckets of the chains from `first` on. They go in batches, so that their look-ups
- * overlap. */
-enum { BATCH = 32 };
-static void number_buckets(Kinship *kinship, Dict *keys, uint32_t first, size_t count,
-                           uint32_t *numbers)
+static void list_buckets(Kinship *kinship, const uint32_t *starts, size_t count)
 {
-    uint32_t indices[BATCH] = {0};
-    KinshipChain chains[BATCH];
-    BucketKey key[BATCH];
-    uint64_t hashes[BATCH];
-    for (uint32_t i = 0; i < count; i++)
-        indices[i] = first + i;
-    kinship->fetch(kinship->context, indices, count, chains);
-    for (size_t i = 0; i < count; i++)
-        key[i] = (BucketKey){chains[i].v_gene, chains[i].j_gene, chains[i].length, chains[i].locus};
-    for (size_t i = 0; i < count; i++)
-        hashes[i] = hash_bytes((Str){(const char *)&key[i], sizeof *key});
     for (size_t i = 0; i < count; i++) {
-        numbers[first + i] =
-            dict_add_hashed(keys, (Str){(const char *)&key[i], sizeof *key}, hashes[i]);
-        if (numbers[first + i] == kinship->buckets.len)
-            vec_push(&kinship->buckets, (BucketSpan){key[i]});
+        BucketSpan span = {.start = starts[i], .count = starts[i + 1] - starts[i]};
+        kinship->fetch(kinship->context, kinship->order + span.start, 1, &span.first);
+        vec_push(&kinship->buckets, span);
     }
-}
-
-static void sort_into_buckets(Kinship *kinship, size_t count)
-{
-    Dict keys = {0};
-    uint32_t *numbers = xmalloc(count, sizeof *numbers);
-    for (uint32_t first = 0; first < count; first += BATCH)
-        number_buckets(kinship, &keys, first, MIN(count - first, BATCH), numbers);
-    Bins bins = counting_sort(numbers, count, keys.keys.len);
     BucketSpan *buckets = kinship->buckets.at;
-    for (size_t i = 0; i < kinship->buckets.len; i++) {
-        buckets[i].start = bins.starts[i];
-        buckets[i].count = bins.starts[i + 1] - bins.starts[i];
-    }
-    sort_items(buckets, kinship->buckets.len, sizeof *buckets, by_gene_then_size);
-    for (size_t i = 0; i < kinship->buckets.len; i++)
-        if (i == 0 || buckets[i].key.v_gene != buckets[i - 1].key.v_gene)
+    sort_items(buckets, count, sizeof *buckets, by_gene_then_size);
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || buckets[i].first.v_gene != buckets[i - 1].first.v_gene)
             vec_push(&kinship->gene_starts, i);
-    vec_push(&kinship->gene_starts, kinship->buckets.len);
-    kinship->order = bins.items;
-    free(bins.starts);
-    free(numbers);
-    dict_free(&keys);
+    vec_push(&kinship->gene_starts, count);
 }
 
 /* Without its members and clones. */
 static Bucket bucket_at(const Kinship *kinship, const BucketSpan *span)
 {
     const double *thresholds = kinship->settings->thresholds;
-    Locus locus = (Locus)span->key.locus;
+    Locus locus = (Locus)span->first.locus;
     double threshold = thresholds ? thresholds[locus] : kinship_threshold(locus);
     return (Bucket){.count = span->count,
                     .clusters = kinship->clusters + span->start,
-                    .length = span->key.length,
-                    .radius = kinship_radius(threshold, span->key.length),
+                    .length = span->first.length,
+                    .radius = kinship_radius(threshold, span->first.length),
                     .locus = locus};
 }
 
@@ -336,21 +303,20 @@ static void settle_gene(void *context, size_t gene, size_t worker)
     free(members);
 }
 
-uint32_t *kinship_fetched_clones(KinshipFetch *fetch, const void *context, size_t count,
-                                 KinshipSettings *settings)
+void kinship_in_buckets(KinshipFetch *fetch, const void *context, Bins buckets, size_t n_buckets,
+                        KinshipSettings *settings, uint32_t *representatives)
 {
-    Kinship kinship = {fetch, context, settings ? settings : &(KinshipSettings){0},
-                       .clusters = xmalloc(count, sizeof(uint32_t)),
-                       .representatives = xmalloc(count, sizeof(uint32_t))};
-    sort_into_buckets(&kinship, count);
+    Kinship kinship = {fetch, context, settings, buckets.items,
+                       xmalloc(buckets.starts[n_buckets], sizeof(uint32_t))};
+    kinship.representatives = representatives;
+    list_buckets(&kinship, buckets.starts, n_buckets);
     parallel_for(kinship.buckets.len, link_junctions, &kinship);
     parallel_for(kinship.gene_starts.len - 1, settle_gene, &kinship);
     kinship.settings->n_crowded = kinship.n_crowded;
-    free(kinship.order);
+    bins_free(&buckets);
     free(kinship.clusters);
     vec_free(&kinship.buckets);
     vec_free(&kinship.gene_starts);
-    return kinship.representatives;
 }
 
 static void copy_chains(const void *chains, const uint32_t *indices, size_t count,
@@ -362,5 +328,16 @@ static void copy_chains(const void *chains, const uint32_t *indices, size_t coun
 
 uint32_t *kinship_clones(const KinshipChain *chains, size_t count, KinshipSettings *settings)
 {
-    return kinship_fetched_clones(copy_chains, chains, count, settings);
+    Dict keys = {0};
+    uint32_t *numbers = xmalloc(count, sizeof *numbers);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t key[] = {chains[i].v_gene, place_in_gene(&chains[i])};
+        uint64_t hash = hash_combine(hash_combine(0, key[0]), key[1]);
+        numbers[i] =
+            dict_add_hashed(&keys, (Str){(const char *)key, sizeof key}, hash ^ hash >> 32);
+    }
+    kinship_in_buckets(copy_chains, chains, counting_sort(numbers, count, keys.keys.len),
+                       keys.keys.len, settings ? settings : &(KinshipSettings){0}, numbers);
+    dict_free(&keys);
+    return numbers;
 }

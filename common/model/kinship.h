@@ -3,6 +3,7 @@
 #ifndef IGSIEVE_MODEL_KINSHIP_H
 #define IGSIEVE_MODEL_KINSHIP_H
 
+#include "base/sort.h"
 #include "germline/germline.h"
 #include "seq/imgt.h"
 
@@ -64,11 +65,12 @@ typedef struct {
  * to a billion chains. Release with free(). */
 uint32_t *kinship_clones(const KinshipChain *chains, size_t count, KinshipSettings *settings);
 
-/* The same for chains that the caller keeps in a smaller form. `fetch` writes out those with the
- * given indices, on any thread. */
+/* The same for chains that the caller keeps in a smaller form, and has sorted into buckets of one
+ * v_gene, j_gene, length and locus. None may be empty, and they are released. `fetch` writes out
+ * the chains with the given indices, on any thread. */
 typedef void KinshipFetch(const void *context, const uint32_t *indices, size_t count,
                           KinshipChain *fetched);
-uint32_t *kinship_fetched_clones(KinshipFetch *fetch, const void *context, size_t count,
-                                 KinshipSettings *settings);
+void kinship_in_buckets(KinshipFetch *fetch, const void *context, Bins buckets, size_t n_buckets,
+                        KinshipSettings *settings, uint32_t *representatives);
 
 #endif
