@@ -293,3 +293,10 @@ own_reads() {
     allele=${parent:0:90}${parent:93}
     same "$(own_reads a "${allele:21}" 40 1 | vdjalign -q | novelcall -q | columns sequence | tr -d .)" "$allele"
 }
+
+@test "one lineage is no allele, however many J genes its reads are called as" {
+    parent_and_variant 100 12 15=C 130=T 170=C 220=C 250=T >rep.tsv
+    same "$(novelcall -q rep.tsv | columns clones)" 12
+    awk -v OFS='\t' 'NR == 102 { junction = $3 } NR > 102 { $3 = substr(junction, 1, NR - 100) "A" substr(junction, NR - 98) } 1' rep.tsv >lineage.tsv
+    same "$(novelcall -q lineage.tsv | columns allele)" ''
+}

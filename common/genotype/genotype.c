@@ -97,15 +97,13 @@ const GenotypeParameters GENOTYPE = {
     .even_changes = 0.3, /* share of a hot spot's changes that favour no base; on cells */
     .refit_below = 0.9,  /* of the mean rate: new alleles explain enough to learn the sites again */
 
-    .tail_mutability = 1.5,   /* of a junction over the V's mean, as CDRs have */
-    .trimming_clones = 60,    /* the weight of the mean trimming in a gene's; on cells, 30 to 100 */
-    .donor_cost = 0.2,        /* nats against copying a tail, for each change in the body */
-    .end_margin = 3,          /* nats to change a tail; on cells, 2 to 4 */
-    .lineage_distance = 0.25, /* mismatches per base; unrelated junctions lie beyond */
-    .near_mutations = 30,     /* a tenth of a V; few memory cells have more */
-    .alike_joints = 4,        /* that count, of one pair of genes and length; on cells, 2 to 5 */
-    .unsure_bases = {5, 2},   /* at a joined end, without and with D genes: usually trimmed */
-    .trimmed_bases = 11,      /* trimming seldom goes deeper */
+    .tail_mutability = 1.5, /* of a junction over the V's mean, as CDRs have */
+    .trimming_clones = 60,  /* the weight of the mean trimming in a gene's; on cells, 30 to 100 */
+    .donor_cost = 0.2,      /* nats against copying a tail, for each change in the body */
+    .end_margin = 3,        /* nats to change a tail; on cells, 2 to 4 */
+    .alike_joints = 4,      /* that count, of one pair of genes and length; on cells, 2 to 5 */
+    .unsure_bases = {5, 2}, /* at a joined end, without and with D genes: usually trimmed */
+    .trimmed_bases = 11,    /* trimming seldom goes deeper */
 
     .primer_columns = 27,  /* a long V primer */
     .primer_alleles = 3,   /* that differ only there */

@@ -26,8 +26,7 @@ typedef struct {
 
     double seed_score, tail_lead, even_changes, refit_below;
     double tail_mutability, trimming_clones, donor_cost, end_margin;
-    double lineage_distance;
-    unsigned near_mutations, alike_joints, unsure_bases[2], trimmed_bases;
+    unsigned alike_joints, unsure_bases[2], trimmed_bases;
 
     unsigned primer_columns, primer_alleles, primer_remnant;
     double primer_chance;

@@ -1,6 +1,5 @@
 /* Sequences that many clones share and that are no alleles: PCR crossovers, mutations that
- * selection favours together, one lineage taken for several clones, a sequencer's slips, and
- * primers. */
+ * selection favours together, a sequencer's slips, and primers. */
 #include "base/hash.h"
 #include "base/hash_set.h"
 #include "base/report.h"
@@ -10,7 +9,7 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
-enum { CHIMERA_SAMPLE = 1000, LINEAGE_SAMPLE = 32 };
+enum { CHIMERA_SAMPLE = 1000 };
 enum { FWR3_BASES = 108 }; /* before the Cys */
 
 /* The position of the first mismatch, or BODY_END. */
@@ -244,6 +243,8 @@ static double against_convergence(const Mixture *v, const MutationModel *model,
     unsigned apart = MIN(KERNEL_CALL(body_mismatches)(&allele->bases, &relative->bases), changes);
     for (size_t i = 0; i < allele->clones.len; i++) {
         const CloneRead *clone = clone_in(v, allele->clones, i);
+        if (is_misaligned(clone))
+            continue;
         int lead =
             (int)KERNEL_CALL(body_mismatches)(&clone->bases, &relative->bases) - clone->mutations;
         for (size_t tier = 0;
@@ -279,38 +280,6 @@ static double large_clone_due(const Mixture *v, const MutationModel *model,
         largest = MAX(largest, reads);
     }
     return MAX(largest - 2 * second - 1, 0) * model->chimeras / GENOTYPE.detected_chimeras / 4;
-}
-
-static bool have_like_junctions(const CloneRead *one, const CloneRead *other)
-{
-    Str ours = junction_of(one->read), theirs = junction_of(other->read);
-    size_t mismatches = 0;
-    for (size_t i = 0; i < ours.len && ours.len == theirs.len; i++)
-        mismatches += ours.at[i] != theirs.at[i] && ours.at[i] != 'N' && theirs.at[i] != 'N';
-    return ours.len && ours.len == theirs.len &&
-           (double)mismatches <= GENOTYPE.lineage_distance * (double)ours.len;
-}
-
-/* A much mutated lineage gets various V and J calls, and so passes for several clones that share
- * its mutations. Junctions with a D give it away: most of the clones that are near the allele then
- * have about the same one. Far clones tell nothing, since any sequence attracts some misaligned
- * reads. */
-static bool is_one_lineage(const Mixture *v, const MixtureAllele *allele)
-{
-    const CloneRead *near[LINEAGE_SAMPLE];
-    size_t count = 0;
-    for (size_t i = 0; i < allele->clones.len && count < LINEAGE_SAMPLE; i++) {
-        near[count] = clone_in(v, allele->clones, i);
-        count += near[count]->mutations <= GENOTYPE.near_mutations;
-    }
-    for (size_t i = 0; i < count && locus_has_d(v->locus); i++) {
-        size_t alike = 0;
-        for (size_t k = 0; k < count; k++)
-            alike += have_like_junctions(near[i], near[k]);
-        if (alike > 2 && 2 * alike > count)
-            return true;
-    }
-    return false;
 }
 
 /* Do a lost and a gained base or two turn one into the other? */
@@ -357,7 +326,6 @@ double artefact_log_odds(const Mixture *mixture, const MutationModel *model, uin
                  : is_known(allele) ? 0
                                     : misread_j_due(mixture, number, source);
     due += is_v && !is_known(allele) ? large_clone_due(mixture, model, allele) : 0;
-    due += is_v && !is_known(allele) && is_one_lineage(mixture, allele) ? allele->own : 0;
     double log_odds = due > 0 ? excess_log_odds(allele->own, due) : INFINITY;
     for (Route route = 0; is_v && route < N_ROUTES; route++) {
         /* The set has many mosaics of two genes, so crossovers make known alleles suspect too. */

@@ -117,6 +117,8 @@ static void pack_clone(const Intake *intake, CloneRead *clone)
         length = close_gaps(columns, &mixture->panel->alleles.at[read->parent], bases);
     }
     clone->v_mutations = 0;
+    clone->as_aligned =
+        read->n_own_bases && read->nearest ? read->mutations + INDEL_COST : UINT16_MAX;
     clone->whole = read->whole && length && bases[0] != 'N';
     lay_out_v((Str){bases, length}, from_cys(read), letters);
     KERNEL_CALL(pack_letters)(letters, BODY_WORDS + 1, clone->bases.words);
@@ -233,8 +235,12 @@ Mixture mixture_of_j(const Mixture *v, bool thorough)
         const CalledRead *read = chain->read;
         if (!read->holds_j)
             continue;
-        CloneRead clone = {j_bases_of(read), read, 1, .v_mutations = chain->mutations,
-                           .v_allele = (uint16_t)chain->allele};
+        CloneRead clone = {j_bases_of(read),
+                           read,
+                           1,
+                           .v_mutations = chain->mutations,
+                           .v_allele = (uint16_t)chain->allele,
+                           .as_aligned = UINT16_MAX};
         assign_to_nearest_known(&mixture, &clone);
         vec_push(&mixture.clones, clone);
     }

@@ -18,8 +18,16 @@ typedef struct {
     uint16_t mutations;   /* mismatches with that allele's body, and `v_mutations` */
     uint16_t v_mutations; /* in a mixture of J alleles, those of the clone's V; otherwise 0 */
     uint16_t v_allele;    /* likewise, its number in the mixture of V alleles */
+    uint16_t as_aligned;  /* changes in its alignment, if that may have an indel; else UINT16_MAX */
     bool whole;           /* it starts with its V gene's first base */
 } CloneRead;
+
+/* A read with a somatic indel or a slip is shifted against every allele, and falls to any of them.
+ * It tells of its allele only if that fits it about as well as its alignment does. */
+static inline bool is_misaligned(const CloneRead *clone)
+{
+    return clone->mutations > clone->as_aligned;
+}
 
 /* Numbers of a mixture's clones. */
 typedef struct {

@@ -258,8 +258,7 @@ static void count_sites(void *context, size_t number, size_t worker)
     for (size_t i = 0; i < MIN(allele->clones.len, (size_t)MAX_LEARNT_CLONES); i++) {
         const CloneRead *clone = clone_in(mixture, allele->clones, i);
         unsigned length = BODY_END - packed_start(&clone->bases);
-        /* With a third of its bases changed, a read is more likely another gene's. */
-        if (clone->mutations == 0 || 3U * clone->mutations > length)
+        if (clone->mutations == 0 || is_misaligned(clone))
             continue;
         float rate = (float)clone->mutations / (float)length;
         base_counts_add(&counts, &clone->bases, &allele->bases, 1, rate);

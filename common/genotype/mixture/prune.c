@@ -1,11 +1,12 @@
 /* Backward elimination: drops from a mixture each allele whose clones the others explain. */
 #include "base/threads.h"
 #include "genotype/mixture/search.h"
-#include "genotype/parameters.h"
+#include "model/kinship.h"
 
 #include <math.h>
 
 enum { MAX_SISTERS = 4, MAX_NEIGHBOURS = 8 }; /* that an allele is tested against; looked at */
+enum { MAX_RELINKED = 64 };                   /* clones; no lineage gets more pairs of calls */
 
 /* So many of an allele's clones, which are in random order, stand for all of them in a test. */
 static size_t counted_clones(const MixtureAllele *allele)
@@ -194,6 +195,21 @@ static Sisters neighbours_of(const Pruning *pruning, uint32_t number, unsigned s
     return neighbours;
 }
 
+/* A much mutated lineage gets various V and J calls, and so passes for several clones. Where a D
+ * gene makes junctions telling, the allele's first `count` clones are linked again without their
+ * calls. Returns as kinship_clones() does. */
+static uint32_t *lineages_of(const Mixture *mixture, CloneList clones, size_t count)
+{
+    KinshipChain chains[MAX_RELINKED];
+    for (size_t i = 0; i < count; i++) {
+        const CloneRead *clone = clone_in(mixture, clones, i);
+        chains[i] = (KinshipChain){junction_of(clone->read).at, .tiebreak = clone->mutations,
+                                   .length = clone->read->junction_length,
+                                   .locus = (uint8_t)mixture->locus};
+    }
+    return count ? kinship_clones(chains, count, NULL) : NULL;
+}
+
 /* Sets `own`, and as the sister an allele that ties for the other clones. Returns whether enough of
  * its own unflagged clones differ in J gene or junction length, so that they cannot be relatives.
  */
@@ -203,8 +219,13 @@ static bool count_own(const Pruning *pruning, MixtureAllele *allele, const Lineu
     allele->own = 0;
     allele->sister = neighbours->numbers.len ? neighbours->numbers.at[0] : NO_ALLELE;
     size_t count = is_known(allele) ? counted_clones(allele) : allele->clones.len;
+    size_t relinked =
+        !is_known(allele) && locus_has_d(pruning->mixture->locus) ? MIN(count, MAX_RELINKED) : 0;
+    uint32_t *lineages = lineages_of(pruning->mixture, allele->clones, relinked);
     for (size_t i = 0; i < count; i++) {
         const CloneRead *clone = clone_in(pruning->mixture, allele->clones, i);
+        if ((!is_known(allele) && is_misaligned(clone)) || (i < relinked && lineages[i] != i))
+            continue;
         int cost = clone->cost + 1;
         size_t rival = KERNEL_CALL(cheapest_allele)(&clone->bases, neighbours->bases.at,
                                                     neighbours->bases.len, &cost);
@@ -223,6 +244,7 @@ static bool count_own(const Pruning *pruning, MixtureAllele *allele, const Lineu
     bool enough = is_known(allele) ? allele->own >= GENOTYPE.least_clones
                                    : recombinations.len >= pruning->min_clones;
     vec_free(&recombinations);
+    free(lineages);
     return enough;
 }
 
