@@ -2,6 +2,7 @@
  * trusted bases. Genes are located with all bases, since even poor ones are mostly right. */
 #include "align/survey/survey.h"
 #include "align/workspace.h"
+#include "base/byte_range.h"
 
 static void distrust(EncodedRead *read, int64_t start, int64_t end)
 {
@@ -46,9 +47,10 @@ void mask_non_evidence(const Aligner *aligner, Workspace *workspace, const Align
     if (!found->v.target || !(found->quality.len || found->primer_lengths[END_5]))
         return;
     int known = 0, masked = 0, end = path_read_end(&found->v.path);
-    for (int at = path_read_start(&found->v.path); at < end; at++) {
-        known += read_codes(read)[at] != BASE_OTHER;
-        masked += read_codes(read)[at] != read_evidence(read)[at];
+    for (int at = path_read_start(&found->v.path); at < end; at += 64) {
+        uint64_t bits = read_bits(read->known, at) & bits_before(end - at, 0);
+        known += __builtin_popcountll(bits);
+        masked += __builtin_popcountll(bits & ~read_bits(read->trusted, at));
     }
     found->mostly_masked = 2 * masked > known;
     int primer_end = (int)MAX(found->primer_lengths[END_5] - found->offset, 0);
@@ -67,8 +69,12 @@ float expected_v_errors(const Workspace *workspace)
         int end = block->end + block->diagonal;
         for (int first = block->start + block->diagonal; first < end; first += 64) {
             const uint8_t *quality = (const uint8_t *)workspace->quality + first;
-            for (int i = 0; i < MIN(end - first, 64); i++)
-                sum += errors[quality[i]];
+            Str run = {workspace->quality + first, (size_t)MIN(end - first, 64)};
+            if (all_within(run, run.at[0], run.at[0])) /* as binned qualities mostly are */
+                sum += run.len * errors[quality[0]];
+            else
+                for (size_t i = 0; i < run.len; i++)
+                    sum += errors[quality[i]];
             uint64_t masked = ~read_bits(found->read->trusted, first) & bits_before(end - first, 0);
             for (; masked; masked &= masked - 1)
                 sum -= errors[quality[__builtin_ctzll(masked)]];

@@ -7,7 +7,7 @@
 static int compare_targets(const void *left, const void *right)
 {
     const DTarget *a = left, *b = right;
-    int order = COMPARE(b->len, a->len);
+    int order = COMPARE(b->most_rows, a->most_rows);
     order = order ? order : str_compare(b->allele->gene, a->allele->gene);
     return order ? order : str_compare(b->allele->name, a->allele->name);
 }
@@ -24,14 +24,15 @@ static void order_targets(DPanel *panel, AlleleList alleles)
             fail("%s is too long for a D gene (over %d bases); give the D-REGION alone",
                  own->name.at, MAX_D);
         double sum = 0, top = 0;
-        targets[i] = (DTarget){own};
+        targets[i] = (DTarget){own, (int)own->bases.len + 2 * MAX_PALINDROME};
         for (size_t other = 0; other < alleles.len; other++) {
             const Allele *allele = alleles.at[other];
             if (!str_equal(own->gene, allele->gene))
                 continue;
             double prior = (double)allele->bases.len * exp((double)model_allele_prior(allele));
             targets[i].prior = other == i ? prior : targets[i].prior;
-            targets[i].len = MAX(targets[i].len, (int)allele->bases.len); /* the gene's, to sort */
+            targets[i].most_rows =
+                MAX(targets[i].most_rows, (int)allele->bases.len + 2 * MAX_PALINDROME);
             sum += prior;
             top = MAX(top, prior);
         }
@@ -41,7 +42,7 @@ static void order_targets(DPanel *panel, AlleleList alleles)
     for (int i = 0; i < panel->n_targets; i++) {
         panel->n_genes += !i || !str_equal(targets[i - 1].allele->gene, targets[i].allele->gene);
         panel->first_target[panel->n_genes] = i + 1;
-        targets[i].len = (int)targets[i].allele->bases.len + 2 * MAX_PALINDROME;
+        targets[i].gene = panel->n_genes - 1;
         targets[i].prior /= total;
     }
 }
@@ -53,7 +54,7 @@ static float keeping(int outer)
            trimming_probability('D', outer + 1 - MAX_PALINDROME);
 }
 
-static void fill_steps(DPanel *panel, int number, const AlignModel *model)
+static void fill_steps(DPanel *panel, int number, const AlignModel *model, Arena *arena)
 {
     DTarget *target = &panel->targets[number];
     int len = target->len, middle = len / 2;
@@ -61,12 +62,19 @@ static void fill_steps(DPanel *panel, int number, const AlignModel *model)
     model_sites(target->allele, codes, sites);
     panel->weights[number] = target->prior * trimming_probability('D', middle - MAX_PALINDROME) *
                              trimming_probability('D', len - middle - MAX_PALINDROME);
-    for (int at = 0; at < len; at++) {
+    size_t stride = (size_t)len + D_DIAGONALS, count = stride * N_RATES * N_CODES + D_DIAGONALS;
+    int16_t *units = arena_alloc(arena, count, sizeof *units);
+    for (size_t i = 0; i < count; i++)
+        units[i] = D_IMPOSSIBLE;
+    target->units = units += D_DIAGONALS;
+    for (int at = 0; at < len; at++, units++) {
         float factor = keeping(at < middle ? at : len - 1 - at);
-        DLanes *row = panel->steps + panel->first_row[number / D_LANES] + at;
-        for (int i = 0; i < N_RATES * N_CODES; i++, row += panel->n_rows)
-            (*row)[number % D_LANES] =
-                factor * model->mutation[i / N_CODES].odds[sites[at]][i % N_CODES];
+        DLanes *row = panel->steps + panel->end_row[number / D_LANES] - len + at;
+        for (size_t i = 0; i < (size_t)N_RATES * N_CODES; i++, row += panel->n_rows) {
+            float step = factor * model->mutation[i / N_CODES].odds[sites[at]][i % N_CODES];
+            (*row)[number % D_LANES] = step;
+            units[i * stride] = d_units(step);
+        }
     }
     for (int i = 0; i < MIN((int)target->allele->bases.len, 64); i++)
         target->places[codes[MAX_PALINDROME + i]] |= (uint64_t)1 << i;
@@ -78,12 +86,10 @@ void d_panel_build(DPanel *panel, AlleleList alleles, const AlignModel *model, A
     panel->first_target = zeroed_lines(arena, (alleles.len + 1) * sizeof(int));
     panel->weights = zeroed_lines(arena, alleles.len * sizeof(double));
     order_targets(panel, alleles);
-    panel->first_row = zeroed_lines(arena, (alleles.len / D_LANES + 2) * sizeof(int));
-    for (int i = 0; i < panel->n_targets; i++) {
-        int *first = &panel->first_row[i / D_LANES];
-        panel->n_rows = first[1] = MAX(first[1], first[0] + panel->targets[i].len);
-    }
+    panel->end_row = zeroed_lines(arena, (alleles.len / D_LANES + 1) * sizeof(int));
+    for (int i = 0; i < panel->n_targets; i += D_LANES)
+        panel->end_row[i / D_LANES] = panel->n_rows += panel->targets[i].most_rows;
     panel->steps = zeroed_lines(arena, (size_t)panel->n_rows * N_RATES * N_CODES * sizeof(DLanes));
     for (int i = 0; i < panel->n_targets; i++)
-        fill_steps(panel, i, model);
+        fill_steps(panel, i, model, arena);
 }

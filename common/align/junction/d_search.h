@@ -10,8 +10,10 @@
 #include "base/kernel.h"
 
 enum {
-    D_LANES = 16, /* alleles side by side, in the forward algorithm */
-    D_UNITS = 32, /* in a bit, in the Viterbi algorithm */
+    D_LANES = 16,     /* alleles side by side, in the forward algorithm */
+    D_DIAGONALS = 32, /* of one allele side by side, in the Viterbi algorithm */
+    D_UNITS = 32,     /* in a bit, in that algorithm */
+    D_IMPOSSIBLE = -8000,
     MAX_D = 250,
     MAX_D_ROWS = MAX_D + 2 * MAX_PALINDROME
 };
@@ -20,21 +22,35 @@ enum {
 typedef struct {
     const Allele *allele;
     int len;
+    int most_rows; /* the greatest `len` of its gene and all later ones */
+    int gene;
     double prior;
+    /* Its steps in units, by rate, the read's base code and row, with D_DIAGONALS impossible rows
+     * between the codes and at the ends. */
+    const int16_t *units;
     uint64_t places[N_CODES]; /* of each base among the allele's first 64 */
 } DTarget;
 
 typedef float DLanes[D_LANES];
 
-/* One locus's alleles, gene by gene. A bundle is D_LANES of them side by side, a row to a base. */
+/* One locus's alleles, gene by gene. A bundle is D_LANES of them side by side, a row to a base,
+ * with their last rows level. */
 typedef struct {
     DTarget *targets;
     int n_targets, n_genes, n_rows;
     int *first_target; /* by gene, and one more */
     double *weights;   /* by target: its prior, times the constant of its trimming */
-    int *first_row;    /* by bundle, and one more */
+    int *end_row;      /* by bundle */
     DLanes *steps;     /* by rate, the read's base code and row */
 } DPanel;
+
+/* A float's bits are its logarithm, to within a twentieth of a bit. */
+static inline int16_t d_units(float odds)
+{
+    uint32_t bits;
+    memcpy(&bits, &odds, sizeof bits);
+    return (int16_t)((bits / ((1 << 23) / D_UNITS)) - 127 * D_UNITS + 2);
+}
 
 void d_panel_build(DPanel *panel, AlleleList alleles, const AlignModel *model, Arena *arena);
 
@@ -61,10 +77,10 @@ typedef struct {
 KERNEL_DECLARE(DPlace, d_viterbi, (const DPanel *panel, int target, const DQuery *query));
 
 /* A convolution: filled[t] is the sum over n from `first` to `end` - 1 of odds[n] lengths[t - n],
- * for t up to `len`. `lengths` has D_LANES zeros before it, and both it and `filled` as many to
- * spare. */
+ * for t from `from` to `len`. `lengths` has D_LANES zeros before it, and both it and `filled` as
+ * many to spare. */
 KERNEL_DECLARE(void, convolve_lengths,
-               (const float *odds, int first, int end, const float *lengths, int len,
+               (const float *odds, int first, int end, const float *lengths, int from, int len,
                 float *filled));
 
 #endif

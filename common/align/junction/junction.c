@@ -25,11 +25,12 @@ static void weigh_tail(const JunctionQuery *given, const GeneMatch *match, int r
         tail->shortest++;
 }
 
-/* The odds that a tail and an N region fill exactly each length up to `len`. */
-static void add_insertion(const GeneTail *tail, const float *insertion, int len, float *filled)
+/* The odds that a tail and an N region fill exactly each length from `from` to `len`. */
+static void add_insertion(const GeneTail *tail, const float *insertion, int from, int len,
+                          float *filled)
 {
     WIDE_KERNEL_CALL(convolve_lengths)
-    (tail->odds, tail->shortest, tail->count, insertion, len, filled);
+    (tail->odds, tail->shortest, tail->count, insertion, from, len, filled);
 }
 
 /* The likeliest tail when it shares `len` bases with an N region. */
@@ -73,29 +74,35 @@ static void divide_without_d(const BetweenCores *gap, const float *insertion, Ge
     extend(j, j_bases);
 }
 
-/* Fills d->weights with each target's odds and then each gene's. Returns the best gene, and adds
- * all odds to `total`. */
-static int weigh_genes(const DPanel *panel, const DQuery *query, DMatch *d, double *total)
+/* Fills d->weights with each target's odds and then each gene's. Returns the sum of all. */
+static double weigh_genes(const DPanel *panel, const DQuery *query, DMatch *d)
 {
     vec_reserve(&d->lanes, (size_t)panel->n_targets + D_LANES);
     vec_reserve(&d->weights, 2 * (size_t)panel->n_targets);
     WIDE_KERNEL_CALL(d_forward)(panel, query, d->lanes.at);
-    double *of_target = d->weights.at, *of_gene = of_target + panel->n_targets, all = 0, top = 0;
-    int best = 0;
-    for (int gene = 0, i = 0; gene < panel->n_genes; gene++) {
-        double sum = 0;
-        for (; i < panel->first_target[gene + 1]; i++) {
-            double odds = d->lanes.at[i];
-            if (!isfinite(odds))
-                odds = exp2((double)WIDE_KERNEL_CALL(d_viterbi)(panel, i, query).units / D_UNITS);
-            sum += of_target[i] = odds * panel->weights[i];
-        }
-        all += of_gene[gene] = sum;
-        top = MAX(top, sum);
+    double *of_target = d->weights.at, *of_gene = of_target + panel->n_targets, all = 0;
+    memset(of_gene, 0, (size_t)panel->n_genes * sizeof *of_gene);
+    for (int i = 0; i < panel->n_targets; i++) {
+        double odds = d->lanes.at[i];
+        if (!isfinite(odds))
+            odds = exp2((double)WIDE_KERNEL_CALL(d_viterbi)(panel, i, query).units / D_UNITS);
+        all += of_target[i] = odds * panel->weights[i];
+        of_gene[panel->targets[i].gene] += of_target[i];
     }
-    for (int gene = 0; gene < panel->n_genes; gene++)
-        best = of_gene[gene] == top ? gene : best;
-    *total += all;
+    return all;
+}
+
+/* The last of the greatest. Doubles that are not negative are in the order of their bits, which
+ * can be compared without a branch. */
+static int likeliest(const double *odds, int first, int end)
+{
+    int best = first;
+    int64_t most = 0, bits;
+    for (int i = first; i < end; i++) {
+        memcpy(&bits, &odds[i], sizeof bits);
+        best = bits >= most ? i : best;
+        most = MAX(most, bits);
+    }
     return best;
 }
 
@@ -138,11 +145,10 @@ static double list_ties(const DPanel *panel, const DTarget *best, double least, 
 static bool call_d(const JunctionQuery *given, const DQuery *query, int start, double without_d,
                    DMatch *d, DPlace *place)
 {
-    double total = without_d;
     const DPanel *panel = given->panel;
-    int gene = weigh_genes(panel, query, d, &total), top = panel->first_target[gene];
-    for (int i = top + 1; i < panel->first_target[gene + 1]; i++)
-        top = d->weights.at[i] >= d->weights.at[top] ? i : top;
+    double total = without_d + weigh_genes(panel, query, d);
+    int gene = likeliest(d->weights.at + panel->n_targets, 0, panel->n_genes);
+    int top = likeliest(d->weights.at, panel->first_target[gene], panel->first_target[gene + 1]);
     const DTarget *best = &panel->targets[top];
     *place = WIDE_KERNEL_CALL(d_viterbi)(panel, top, query);
     d->block = (PathBlock){MAX(place->start - MAX_PALINDROME, 0),
@@ -170,7 +176,7 @@ static bool call_d(const JunctionQuery *given, const DQuery *query, int start, d
 static double odds_without_d(const BetweenCores *gap, const float *insertion)
 {
     float filled[MAX_LENGTHS];
-    add_insertion(&gap->v, insertion, gap->len, filled);
+    add_insertion(&gap->v, insertion, gap->len + 1 - gap->j.count, gap->len, filled);
     double total = 0;
     for (int n = 0; n < gap->j.count; n++)
         total += ALIGN.d.no_d_prior * gap->j.odds[n] * filled[gap->len - n];
@@ -188,10 +194,10 @@ static bool divide_with_d(const JunctionQuery *given, const BetweenCores *gap, G
     const float *insertion = model_lengths(given->model, locus, INSERTION_ONE_JOINT);
     float before[MAX_LENGTHS], filled[MAX_LENGTHS], after[MAX_LENGTHS];
     if (v->target)
-        add_insertion(&gap->v, insertion, gap->len, before);
+        add_insertion(&gap->v, insertion, first, first + len, before);
     for (int at = 0; !v->target && at <= len; at++)
         before[at] = 1; /* anything may come before the D */
-    add_insertion(&gap->j, insertion, gap->len, filled);
+    add_insertion(&gap->j, insertion, gap->j.shortest, gap->len - first, filled);
     for (int at = 0; at <= len; at++)
         after[at] = filled[gap->len - first - at];
     memset(before + first + len + 1, 0, sizeof(DLanes));

@@ -156,13 +156,15 @@ size_t projection_begin(const Projection *projection, const Row *row, Buf *out)
 /* Where each of `count` cells from `at` on starts, and where the last ends. Most are short. */
 static void find_cells(Buf *out, size_t at, size_t count, size_t *starts)
 {
-    enum { VECTOR = 16 };
-    buf_room(out, VECTOR);
+    enum { VECTOR = 16, STEP = 64 };
+    buf_room(out, STEP);
     starts[0] = at;
-    for (size_t found = 0; found < count; at += VECTOR) {
-        unsigned tabs = bytes_equal(out->at + at, '\t');
+    for (size_t found = 0; found < count; at += STEP) {
+        uint64_t tabs = 0;
+        for (size_t i = 0; i < STEP; i += VECTOR)
+            tabs |= (uint64_t)bytes_equal(out->at + at + i, '\t') << i;
         for (; tabs && found < count; tabs &= tabs - 1)
-            starts[++found] = at + (size_t)__builtin_ctz(tabs) + 1;
+            starts[++found] = at + (size_t)__builtin_ctzll(tabs) + 1;
     }
 }
 
