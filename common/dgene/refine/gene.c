@@ -150,25 +150,32 @@ typedef struct {
 
 typedef VEC(Diagonal) Diagonals;
 
-/* Counts the gene's words in each CDR3, or with `filed` files them from the back. */
+/* Counts the places of a key in each CDR3, or with `filed` files them from the back. */
+static void visit_places(const Sample *sample, unsigned key, int column, size_t first_cdr3,
+                         uint32_t *ends, Diagonal *filed)
+{
+    const WordPlace *place = sample->places + sample->first_place[key];
+    const WordPlace *end = sample->places + sample->first_place[key + 1];
+    place += count_before(place, (size_t)(end - place), sizeof *place, place_precedes, first_cdr3);
+    for (; place < end && place->cdr3 < sample->n_cdr3s; place++) {
+        if (filed)
+            filed[--ends[place->cdr3]] = (Diagonal){place->cdr3, place->position - column};
+        else
+            ends[place->cdr3]++;
+    }
+}
+
+/* Only the first word of each run of matches, which does not follow the gene's own base. */
 static void visit_words(const Gene *gene, const Sample *sample, size_t first_cdr3, uint32_t *ends,
                         Diagonal *filed)
 {
-    for (int i = 0, word = 0; i < gene->length; i++) {
-        word = (4 * word + (int)base_code(gene->text[i])) % HIT_WORDS;
-        if (i + 1 < HIT_WORD)
-            continue;
-        const WordPlace *place = sample->places + sample->first_place[word];
-        const WordPlace *end = sample->places + sample->first_place[word + 1];
-        place +=
-            count_before(place, (size_t)(end - place), sizeof *place, place_precedes, first_cdr3);
-        int column = P_BASES + i + 1 - HIT_WORD;
-        for (; place < end && place->cdr3 < sample->n_cdr3s; place++) {
-            if (filed)
-                filed[--ends[place->cdr3]] = (Diagonal){place->cdr3, place->position - column};
-            else
-                ends[place->cdr3]++;
-        }
+    unsigned word = 0;
+    for (int site = 1 - HIT_WORD; site + HIT_WORD <= gene->length; site++) {
+        word = (4 * word + base_code(gene->text[site + HIT_WORD - 1])) % HIT_WORDS;
+        for (unsigned before = 0; before <= BASE_OTHER && site >= 0; before++)
+            if (site == 0 || before != base_code(gene->text[site - 1]))
+                visit_places(sample, before * HIT_WORDS + word, P_BASES + site, first_cdr3, ends,
+                             filed);
     }
 }
 
@@ -213,9 +220,9 @@ static int count_triples(const uint8_t *bases, const uint8_t *codes, int length)
 }
 
 /* Most words match by chance, in CDR3s that another gene explains far better than this one could
- * with that many triples. The others become hits, with no weight yet. */
-static Hits plausible_hits(const Gene *gene, const Sample *sample, const double *others,
-                           size_t first_cdr3)
+ * with that many triples. The others join the gene's hits, with no weight yet. */
+static void add_plausible_hits(Gene *gene, const Sample *sample, const double *others,
+                               size_t first_cdr3)
 {
     uint8_t codes[MAX_GENE + 2 * sizeof(Bytes)];
     memset(codes, BASE_OTHER, sizeof codes);
@@ -228,36 +235,38 @@ static Hits plausible_hits(const Gene *gene, const Sample *sample, const double 
     size_t kept = 0;
     for (size_t i = 0; i < found.len; i++) {
         Diagonal diagonal = found.at[kept] = found.at[i];
+        Diagonal later = found.at[MIN(i + PREFETCH_AHEAD, found.len - 1)];
+        __builtin_prefetch(sample->bases[LEFT] + sample->cdr3s[later.cdr3].start + later.offset +
+                           P_BASES);
         const uint8_t *bases = sample->bases[LEFT] + sample->cdr3s[diagonal.cdr3].start;
         int triples = count_triples(bases + diagonal.offset + P_BASES, codes, gene->length);
         kept += plausible[triples] * sample->without_d[diagonal.cdr3] > others[diagonal.cdr3];
     }
-    Hits hits = {xmalloc(kept, sizeof(Hit)), kept, kept};
+    vec_reserve(&gene->hits, gene->hits.len + kept + 1);
     for (size_t i = 0; i < kept; i++) {
         Cdr3 cdr3 = sample->cdr3s[found.at[i].cdr3];
         int left = found.at[i].offset, right = cdr3.length - left - gene->width;
-        Hit *hit = &hits.at[i];
+        Hit *hit = &gene->hits.at[gene->hits.len++];
         *hit = (Hit){found.at[i].cdr3, cdr3.start, {(int16_t)left, (int16_t)right}};
         for (Side side = LEFT; side <= RIGHT; side++)
             hit->skip[side] =
                 (uint8_t)MIN(MAX(cdr3.margin[side] - hit->offset[side], 0), gene->width);
     }
     vec_free(&found);
-    return hits;
 }
 
 void gene_find_hits(Gene *gene, const DMixture *mixture, const double *others, size_t first_cdr3)
 {
     estimate(gene, mixture);
-    Hits tried = plausible_hits(gene, &mixture->sample, others, first_cdr3), *hits = &gene->hits;
-    hits->len = first_cdr3 ? hits->len : 0;
-    vec_reserve(hits, hits->len + tried.len + 1);
+    size_t kept = gene->hits.len = first_cdr3 ? gene->hits.len : 0;
+    add_plausible_hits(gene, &mixture->sample, others, first_cdr3);
+    Hits tried = {gene->hits.at + kept, gene->hits.len - kept};
     Trellis trellis;
     for (size_t i = 0; i < tried.len; i++) {
-        Hit hit = tried.at[i];
-        hit.weight = trellis.weight[trellis_lane(&trellis, gene, mixture, &tried, i)];
-        hits->at[hits->len] = hit;
-        hits->len += hit.weight > REFINE.negligible_hit * others[hit.cdr3];
+        double weight = trellis.weight[trellis_lane(&trellis, gene, mixture, &tried, i)];
+        gene->hits.at[kept] = tried.at[i];
+        gene->hits.at[kept].weight = weight;
+        kept += weight > REFINE.negligible_hit * others[tried.at[i].cdr3];
     }
-    vec_free(&tried);
+    gene->hits.len = kept;
 }

@@ -5,7 +5,7 @@
 #include "dgene/relation.h"
 #include "model/recombination.h"
 
-enum { SUM_BLOCK = 2048 }; /* CDR3s */
+enum { SUM_PARTS = 8 };
 
 /* Before any data. Each P base past those of model/recombination.h is rarer by a fixed factor. */
 static double usual_trimming(int skipped)
@@ -73,11 +73,12 @@ Hits hits_between(const Gene *gene, size_t first_cdr3, size_t end_cdr3)
     return before < after ? (Hits){hits->at + before, after - before} : (Hits){0};
 }
 
-static void sum_block(void *context, size_t block, size_t worker)
+static void sum_part(void *context, size_t part, size_t worker)
 {
     (void)worker;
     const DMixture *mixture = context;
-    size_t first = block * SUM_BLOCK, end = MIN(first + SUM_BLOCK, mixture->sample.n_cdr3s);
+    size_t n_cdr3s = mixture->sample.n_cdr3s;
+    size_t first = n_cdr3s * part / SUM_PARTS, end = n_cdr3s * (part + 1) / SUM_PARTS;
     for (size_t cdr3 = first; cdr3 < end; cdr3++)
         mixture->total[cdr3] = mixture->share_without_d * mixture->sample.without_d[cdr3];
     for (size_t i = 0; i < mixture->genes.len; i++) {
@@ -94,7 +95,7 @@ void mixture_sum(DMixture *mixture)
     for (size_t i = 0; i < mixture->genes.len; i++)
         share -= mixture->genes.at[i]->count / (double)n_cdr3s;
     mixture->share_without_d = fmax(share, REFINE.min_share_without_d);
-    parallel_for(count_blocks(n_cdr3s, SUM_BLOCK), sum_block, mixture);
+    parallel_for(SUM_PARTS, sum_part, mixture);
 }
 
 typedef struct {
@@ -152,7 +153,6 @@ void mixture_grow(DMixture *mixture, size_t n_cdr3s)
     double factor = (double)n_cdr3s / (double)first;
     for (size_t i = 0; i < mixture->genes.len; i++) {
         Gene *gene = mixture->genes.at[i];
-        gene->resting = false;
         gene->count *= factor;
         for (int k = 0; k < gene->width; k++) {
             for (Side side = LEFT; side <= RIGHT; side++)

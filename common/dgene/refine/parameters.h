@@ -23,14 +23,14 @@ static const struct {
     int max_rounds, insertion_rounds, settled_rounds, max_moves, end_em_steps, site_em_steps;
     int word_overlap, visible_stretch, always_tried, likely_p_bases, long_gap;
     size_t fewest_cdr3s, fewest_for_no_gene, pilot, seed_overlap, max_failed_seeds;
-    size_t min_branch_cdr3s, cdr3s_per_branch, run, most_piled, long_seed, allele_context;
+    size_t min_branch_cdr3s, run, most_piled, long_seed, allele_context;
     size_t min_inverted, unsure_bases, min_compared, long_seed_depth;
     double sure_in_pilot, first_share, min_run_share, min_anchored, min_stop_share;
     double flank_mutation_rate, negligible_branch, negligible_flank, trimming_prior_cdr3s;
     double trimming_prior_genes, well_known_cdr3s, long_palindrome, site_prior_cdr3s;
     double min_mutation_rate, max_mutation_rate, prior_insertions, prior_bases;
     double min_share_without_d, min_visible, negligible_hit, plausible_hit, negligible_cdr3;
-    double negligible_odds, sure_cdr3s, decisive, usual_going_on, per_mirrored_cdr3, typical_rate;
+    double negligible_odds, sure_cdr3s, usual_going_on, per_mirrored_cdr3, typical_rate;
     double sure_end, sure_rare_end, rare_gene_cdr3s, relative_identity, relative_end;
     double relative_divergence, blend_evidence, min_coverage, allele_evidence, sure_base;
     double seed_cdr3s, first_seed_cdr3s, min_seed_gain, long_seed_pvalue, gene_penalty,
@@ -53,7 +53,6 @@ static const struct {
 
     /* The trees of V and J flanks. */
     .min_branch_cdr3s = 8,       /* on a branch */
-    .cdr3s_per_branch = 2000,    /* a branch has at least one CDR3 in so many */
     .run = 5,                    /* bases */
     .min_run_share = 0.1,        /* of a branch's CDR3s with its last `run`; chance gives 0.001 */
     .min_anchored = 0.2,         /* of the occurrences of its last word that it accounts for */
@@ -83,7 +82,6 @@ static const struct {
     .negligible_odds = 0.3,    /* of a CDR3 for a seed */
     .most_piled = 10000,       /* of a gene's hits, which are plenty to test its sites */
     .sure_cdr3s = 30,          /* with a base at an end, which leave no doubt of which it is */
-    .decisive = 1000,          /* odds of a CDR3 for one gene, at which no other could take it */
 
     /* Where a gene ends. A gene with few CDR3s is easily fooled by a handful of like insertions. */
     .visible_stretch = 8,        /* bases; a shorter one says nothing of trimming */

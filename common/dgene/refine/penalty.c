@@ -87,43 +87,50 @@ static double penalty(const DMixture *mixture, const Gene *gene, double heir_cdr
            (REFINE.per_heir_cdr3 + REFINE.per_heir_mutation * mixture->mutation_rate) * heir_cdr3s;
 }
 
-/* A quick lower bound of the gene's worth, from the CDR3s that no other gene could take. */
-static double decisive_evidence(const DMixture *mixture, Gene *gene)
+/* An heir takes its share of each of the gene's CDR3s, and its usage grows by their sum. That also
+ * raises the weight of its other CDR3s, which are taken to be surely its own. `others` has each
+ * CDR3's weight without the gene, and `after` gains what the heir adds to it. */
+static void inherit(const Gene *gene, const Gene *heir, const DMixture *mixture,
+                    const bool *has_hit, const double *others, double *after, GeneLoss *loss)
 {
-    gene_see_others(gene, mixture, NULL);
-    size_t decisive = 0;
-    for (size_t i = 0; i < gene->hits.len; i++)
-        decisive += gene->hits.at[i].weight > REFINE.decisive * gene->hits.at[i].rest;
-    return (double)decisive * log(REFINE.decisive) - gene->count;
+    const Hit **shared = xmalloc(heir->hits.len + 1, sizeof(const Hit *));
+    size_t n_shared = 0;
+    for (size_t i = 0; i < heir->hits.len; n_shared += has_hit[heir->hits.at[i++].cdr3])
+        shared[n_shared] = &heir->hits.at[i];
+    double held = 0, inherited = 0;
+    for (size_t i = 0; i < n_shared; i++) {
+        held += shared[i]->weight / mixture->total[shared[i]->cdr3];
+        inherited += MIN(shared[i]->weight / others[shared[i]->cdr3], 1);
+    }
+    inherited -= held;
+    double growth = inherited / fmax(heir->count, 1);
+    loss->log_likelihood += growth * heir->count - (heir->count - held) * log1p(growth);
+    loss->heir_cdr3s += heir->count * inherited / fmax(gene->count, 1);
+    for (size_t i = 0; i < n_shared; i++)
+        after[shared[i]->cdr3] += growth * shared[i]->weight;
+    free(shared);
 }
 
 GeneLoss gene_loss(const Gene *gene, const DMixture *mixture)
 {
     size_t n_cdr3s = mixture->sample.n_cdr3s;
-    double *others = gene_others(gene, mixture);
-    double *after = xmalloc(n_cdr3s, sizeof *after), count = gene->count;
-    GeneLoss loss = {-count};
-    memcpy(after, others, n_cdr3s * sizeof *after);
-    for (size_t i = 0; i < mixture->genes.len; i++) {
-        const Gene *heir = mixture->genes.at[i];
-        if (heir == gene)
-            continue;
-        double inherited = 0;
-        for (const Hit *hit = heir->hits.at, *end = hit + heir->hits.len; hit < end; hit++)
-            if (others[hit->cdr3] < mixture->total[hit->cdr3])
-                inherited += fmin(hit->weight / others[hit->cdr3], 1) -
-                             hit->weight / mixture->total[hit->cdr3];
-        if (inherited < 1)
-            continue;
-        double growth = inherited / fmax(heir->count, 1);
-        loss.log_likelihood += growth * heir->count;
-        loss.heir_cdr3s += heir->count * inherited / fmax(count, 1);
-        for (const Hit *hit = heir->hits.at, *end = hit + heir->hits.len; hit < end; hit++)
-            after[hit->cdr3] += growth * hit->weight;
+    double *others = gene_others(gene, mixture), *after = xmalloc(n_cdr3s, sizeof *after);
+    bool *has_hit = xcalloc(n_cdr3s, sizeof *has_hit);
+    for (size_t i = 0; i < gene->hits.len; i++) {
+        uint32_t cdr3 = gene->hits.at[i].cdr3;
+        has_hit[cdr3] = true;
+        after[cdr3] = others[cdr3];
     }
-    for (size_t cdr3 = 0; cdr3 < n_cdr3s; cdr3++)
-        if (after[cdr3] != mixture->total[cdr3])
-            loss.log_likelihood += log(mixture->total[cdr3] / after[cdr3]);
+    GeneLoss loss = {-gene->count};
+    for (size_t i = 0; i < mixture->genes.len; i++)
+        if (mixture->genes.at[i] != gene)
+            inherit(gene, mixture->genes.at[i], mixture, has_hit, others, after, &loss);
+    for (size_t i = 0; i < gene->hits.len; i++) {
+        uint32_t cdr3 = gene->hits.at[i].cdr3;
+        loss.log_likelihood += has_hit[cdr3] ? log(mixture->total[cdr3] / after[cdr3]) : 0;
+        has_hit[cdr3] = false;
+    }
+    free(has_hit);
     free(others);
     free(after);
     return loss;
@@ -137,21 +144,17 @@ bool gene_may_be_needed(const Gene *gene, const DMixture *mixture)
     return gain - gene->count > penalty(mixture, gene, 0);
 }
 
-bool gene_is_needed(Gene *gene, const DMixture *mixture)
+bool gene_is_needed(const Gene *gene, const DMixture *mixture)
 {
     Relation closest = UNRELATED;
-    double most_cdr3s = 0;
     for (size_t i = 0; i < mixture->genes.len; i++) {
         const Gene *other = mixture->genes.at[i];
         Relation related =
             other == gene ? UNRELATED : relation(gene, other, mixture->mutation_rate);
         closest = MAX(closest, related);
-        most_cdr3s = fmax(most_cdr3s, other->count);
     }
     if (closest == BY_PRODUCT || gene->count < REFINE.min_cdr3s)
         return false;
-    if (decisive_evidence(mixture, gene) > penalty(mixture, gene, most_cdr3s))
-        return true;
     GeneLoss loss = gene_loss(gene, mixture);
     loss.heir_cdr3s = fmax(loss.heir_cdr3s, resembled_cdr3s(mixture, gene));
     return loss.log_likelihood >

@@ -97,15 +97,22 @@ static void add_gene(DMixture *mixture, Gene *gene)
     vec_push(&mixture->genes, gene);
 }
 
-/* Both parts go in together, so that neither gains by growing back over the other's CDR3s. */
-static size_t part_blends(DMixture *mixture)
+/* Both parts go in together, so that neither gains by growing back over the other's CDR3s. A
+ * gene that grows back is not parted again. */
+static size_t part_blends(DMixture *mixture, Dict *tried)
 {
     size_t parted = 0;
     mixture_each(mixture, check_blend);
     for (size_t i = mixture->genes.len; i-- > 0;) {
-        Gene *parts[2] = {mixture->genes.at[i]->offspring[0], mixture->genes.at[i]->offspring[1]};
+        Gene *blend = mixture->genes.at[i], *parts[2] = {blend->offspring[0], blend->offspring[1]};
+        blend->offspring[0] = blend->offspring[1] = NULL;
         if (!parts[LEFT] && !parts[RIGHT])
             continue;
+        if (!first_try(tried, gene_text(blend))) {
+            free(parts[LEFT]);
+            free(parts[RIGHT]);
+            continue;
+        }
         mixture_remove(mixture, i);
         for (Side side = LEFT; side <= RIGHT; side++)
             if (parts[side] && mixture->genes.len < MAX_GENES)
@@ -121,7 +128,7 @@ static size_t part_blends(DMixture *mixture)
 
 static void judge_gene(Gene *gene, const DMixture *mixture)
 {
-    gene->needed = gene_is_needed(gene, mixture);
+    gene->needed = gene->resting || gene_is_needed(gene, mixture);
 }
 
 /* A gene that is not needed is judged again in its turn, as the loss of another may change that. */
@@ -174,8 +181,10 @@ static size_t split_alleles(DMixture *mixture, Dict *tried)
         parent->split = allele->split = true;
         add_gene(mixture, allele);
     }
-    mixture_sum(mixture);
-    mixture_steps(mixture, mixture->genes.len > before ? 2 : 0);
+    if (mixture->genes.len > before) {
+        mixture_sum(mixture);
+        mixture_steps(mixture, 2);
+    }
     return mixture->genes.len - before;
 }
 
@@ -265,26 +274,27 @@ static size_t discover_genes(DMixture *mixture, Dict *tried)
     return found;
 }
 
-/* New seeds are sought until a round finds none. The last two rounds only settle what is there. */
+/* New seeds are sought until a round finds none. */
 static void run_rounds(DMixture *mixture, int insertion_rounds)
 {
-    Dict tried = {0};
+    Dict tried = {0}, parted = {0};
     size_t changed = 1, discovered = 1;
-    for (int round = 0; round < REFINE.max_rounds && changed; round++) {
+    for (int round = 1; changed; round++) {
         progress("rounds", (uint64_t)round, 0);
         changed = move_ends(mixture);
-        changed += part_blends(mixture);
+        changed += part_blends(mixture, &parted);
         changed += drop_genes(mixture);
-        if (round < insertion_rounds) {
+        if (round == REFINE.max_rounds)
+            break;
+        if (round <= insertion_rounds) {
             insertions_fit(mixture);
             mixture_steps(mixture, 1);
         }
-        if (round + 2 < REFINE.max_rounds) {
-            changed += split_alleles(mixture, &tried);
-            changed += discovered = discovered ? discover_genes(mixture, &tried) : 0;
-        }
+        changed += split_alleles(mixture, &tried);
+        changed += discovered = discovered ? discover_genes(mixture, &tried) : 0;
     }
     dict_free(&tried);
+    dict_free(&parted);
 }
 
 static RefinedGenes search(DMixture *mixture, const Dict *candidates, size_t n_unrelated)
@@ -295,13 +305,12 @@ static RefinedGenes search(DMixture *mixture, const Dict *candidates, size_t n_u
     mixture_steps(mixture, 1);
     run_rounds(mixture, REFINE.insertion_rounds);
     if (mixture->sample.n_cdr3s < n_unrelated) {
-        double sure = REFINE.sure_in_pilot * (double)n_unrelated / (double)REFINE.pilot;
-        mixture_grow(mixture, n_unrelated);
         for (size_t i = 0; i < mixture->genes.len; i++) {
             Gene *gene = mixture->genes.at[i];
-            gene->resting = gene->count > sure;
+            gene->resting = gene->count > REFINE.sure_in_pilot;
             gene->quiet_rounds = REFINE.settled_rounds - 1 + gene->resting;
         }
+        mixture_grow(mixture, n_unrelated);
         run_rounds(mixture, 0);
     }
     return report_genes(mixture);

@@ -1,8 +1,6 @@
 /* The loops over lanes are not unrolled, so that each becomes one vector instruction. */
 #include "dgene/refine/refine_kernel.h"
 
-enum { PREFETCH_AHEAD = 3 * HIT_LANES };
-
 /* Spare lanes repeat the last hit. A gene's CDR3s lie far apart, so later ones are prefetched. */
 static void fill_trellis(Trellis *restrict trellis, const Gene *gene, const Cell *cells,
                          const Hit *hits, size_t count)
@@ -130,6 +128,40 @@ double KERNEL(expect_stops)(const float *odds, size_t n_blocks, const float *rat
             stops[step] += rates[step] * sums[step][lane];
     }
     return log_likelihood;
+}
+
+void KERNEL(weigh_flanks)(const FlankNode *nodes, size_t n_nodes, const uint8_t *bases,
+                          const Cdr3 *cdr3s, size_t count, FlankBlock *restrict block)
+{
+    const float match = (float)(4 * (1 - REFINE.flank_mutation_rate));
+    const float mismatch = (float)(4 * REFINE.flank_mutation_rate / 3);
+    _Alignas(64) float emitted[MAX_FLANK + 1][FLANK_LANES]; /* along the branch in hand */
+    _Alignas(64) int32_t own[MAX_FLANK][FLANK_LANES], lengths[FLANK_LANES];
+    float greatest[FLANK_LANES];
+    memset(block, 0, sizeof *block);
+    for (size_t lane = 0; lane < FLANK_LANES; lane++) {
+        Cdr3 cdr3 = cdr3s[MIN(lane, count - 1)];
+        for (size_t k = 0; k < MAX_FLANK; k++)
+            own[k][lane] = bases[cdr3.start + k];
+        lengths[lane] = cdr3.length;
+        emitted[0][lane] = 1;
+        block->weights[0][lane] = greatest[lane] = nodes->stop;
+    }
+    for (size_t i = 1; i < n_nodes; i++) {
+        const FlankNode node = nodes[i];
+        for (size_t lane = 0; lane < FLANK_LANES; lane++) {
+            float emission = own[node.depth - 1][lane] == node.base ? match : mismatch;
+            emitted[node.depth][lane] = emitted[node.depth - 1][lane] * emission + LEAST_EMITTED;
+            block->weights[node.depth][lane] += emitted[node.depth][lane] * node.stop;
+        }
+    }
+    for (int length = 1; length <= MAX_FLANK; length++) {
+        for (size_t lane = 0; lane < FLANK_LANES; lane++) {
+            float weight = block->weights[length][lane] *= (float)(length <= lengths[lane]);
+            block->likeliest[lane] = weight > greatest[lane] ? length : block->likeliest[lane];
+            greatest[lane] = MAX(weight, greatest[lane]);
+        }
+    }
 }
 
 void KERNEL(convolve_flank)(const double *restrict openings, const double *restrict lengths,

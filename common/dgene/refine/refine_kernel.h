@@ -7,7 +7,7 @@
 
 #include <gsl/gsl_rng.h>
 
-enum { HIT_LANES = 8, STOP_LANES = 16 };
+enum { HIT_LANES = 8, STOP_LANES = 16, FLANK_LANES = 64 };
 
 typedef double ByLane[HIT_LANES];
 
@@ -93,6 +93,22 @@ KERNEL_DECLARE(void, fill_odds,
 KERNEL_DECLARE(double, expect_stops,
                (const float *odds, size_t n_blocks, const float *rates, int n_steps, double *stops,
                 bool with_likelihood));
+
+/* A tree of flanks lists each node before its descendants, the root first. */
+typedef struct {
+    float stop;          /* the share of all CDR3s whose flank ends here */
+    uint8_t depth, base; /* the flank's length, and its last base */
+} FlankNode;
+
+typedef struct {
+    _Alignas(64) float weights[MAX_FLANK + FLANK_WINDOW][FLANK_LANES]; /* by length and CDR3 */
+    int32_t likeliest[FLANK_LANES];                                    /* length */
+} FlankBlock;
+
+/* Sums the weights of all flanks of each length, as the start of 1 to FLANK_LANES CDR3s. */
+KERNEL_DECLARE(void, weigh_flanks,
+               (const FlankNode *nodes, size_t n_nodes, const uint8_t *bases, const Cdr3 *cdr3s,
+                size_t count, FlankBlock *block));
 
 /* sums[k] = sum over i < FLANK_WINDOW of openings[i] lengths[k - i], for each k below `count`
  * rounded up to whole HIT_LANES. */

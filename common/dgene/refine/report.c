@@ -23,6 +23,7 @@ static void claim_gene(void *context, size_t number, size_t worker)
     Claim *claim = &((Claiming *)context)->claims[number];
     Gene *gene = mixture->genes.at[number];
     claim->evidence = gene_loss(gene, mixture).log_likelihood;
+    gene->resting = false; /* so that it is counted in every CDR3 */
     gene_see_others(gene, mixture, NULL);
     call_sites(gene, mixture, claim->text);
     int first = doubtful_bases(gene, mixture, LEFT);

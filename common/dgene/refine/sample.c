@@ -101,16 +101,20 @@ static void encode_cdr3(void *context, size_t number)
     uint8_t *forward = encoding->sample->bases[LEFT] + cdr3.start;
     uint8_t *backward = encoding->sample->bases[RIGHT] + cdr3.start;
     const char *letters = encoding->chains[encoding->order[number]].junction;
+    size_t later = MIN(number + PREFETCH_AHEAD, encoding->sample->n_sampled - 1);
+    const KinshipChain *next = &encoding->chains[encoding->order[later]];
+    __builtin_prefetch(next->junction);
+    __builtin_prefetch(next->junction + next->length);
     for (size_t k = 0; k < cdr3.length; k++)
         forward[k] = backward[cdr3.length - 1 - k] = (uint8_t)base_code(letters[k]);
 }
 
 typedef struct {
     Sample *sample;
-    uint32_t (*next)[HIT_WORDS]; /* for each part of the CDR3s: counts, then places to write */
+    uint32_t (*next)[WORD_KEYS]; /* for each part of the CDR3s: counts, then places to write */
 } Filing;
 
-/* Advances `next` by word, and files the places if there is room for them yet. */
+/* Advances `next` by key, and files the places if there is room for them yet. */
 static void scan_words(void *context, size_t part, size_t worker)
 {
     (void)worker;
@@ -122,11 +126,14 @@ static void scan_words(void *context, size_t part, size_t worker)
         int first = MAX(cdr3.flank[LEFT] - REFINE.word_overlap, 0);
         int stop = cdr3.length - MAX(cdr3.flank[RIGHT] - REFINE.word_overlap, 0);
         const uint8_t *bases = sample->bases[LEFT] + cdr3.start;
-        for (int k = first, word = 0; k < stop; k++) {
-            word = (4 * word + bases[k]) & (HIT_WORDS - 1);
-            if (sample->places && k + 1 >= first + HIT_WORD)
-                sample->places[next[word]] = (WordPlace){(uint32_t)i, (uint8_t)(k + 1 - HIT_WORD)};
-            next[word] += k + 1 >= first + HIT_WORD;
+        unsigned word = 0, before = BASE_OTHER;
+        for (int k = first; k < first + HIT_WORD - 1; k++)
+            word = 4 * word + bases[k];
+        for (int k = first; k + HIT_WORD <= stop; before = bases[k++]) {
+            word = (4 * word + bases[k + HIT_WORD - 1]) % HIT_WORDS;
+            uint32_t place = next[before * HIT_WORDS + word]++;
+            if (sample->places)
+                sample->places[place] = (WordPlace){(uint32_t)i, (uint8_t)k};
         }
     }
 }
@@ -135,8 +142,8 @@ static void index_words(Sample *sample)
 {
     Filing filing = {sample, xcalloc(SCAN_PARTS, sizeof *filing.next)};
     parallel_for(SCAN_PARTS, scan_words, &filing);
-    counts_to_places((uint32_t *)filing.next, SCAN_PARTS, HIT_WORDS, sample->first_place);
-    sample->places = xmalloc_aligned(sample->first_place[HIT_WORDS], sizeof *sample->places);
+    counts_to_places((uint32_t *)filing.next, SCAN_PARTS, WORD_KEYS, sample->first_place);
+    sample->places = xmalloc_aligned(sample->first_place[WORD_KEYS], sizeof *sample->places);
     parallel_for(SCAN_PARTS, scan_words, &filing);
     free(filing.next);
 }

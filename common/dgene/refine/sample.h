@@ -12,8 +12,10 @@
 
 #include <float.h>
 
+enum { PREFETCH_AHEAD = 24 };  /* CDR3s, in loops that leap through memory */
 enum { SAMPLE_PADDING = 256 }; /* positions before the first CDR3 and after the last */
-enum { HIT_WORDS = 1 << 2 * HIT_WORD };
+/* A word is filed under the base before it, or under BASE_OTHER if it is a CDR3's first. */
+enum { HIT_WORDS = 1 << 2 * HIT_WORD, WORD_KEYS = (BASE_OTHER + 1) * HIT_WORDS };
 
 typedef struct {
     uint32_t start; /* its first position in the sample's arrays */
@@ -57,8 +59,8 @@ typedef struct {
     /* By CDR3: the weight of exactly margin + i bases coming from V or J, the greatest being 1. */
     float (*flanks)[2][FLANK_WINDOW];
     double *without_d; /* each CDR3's weight as two flanks and one insertion */
-    WordPlace *places; /* of each word between the flanks, by word and then by CDR3 */
-    uint32_t first_place[HIT_WORDS + 1];
+    WordPlace *places; /* of each word between the flanks, by key and then by CDR3 */
+    uint32_t first_place[WORD_KEYS + 1];
 } Sample;
 
 /* Takes up to `most` of the CDR3s. insertions.c fills in the edges and `without_d`. */

@@ -23,6 +23,8 @@ static void add_gains(void *context, size_t number)
     const Cell *cells = cell_at(sample, cdr3, LEFT, cdr3.margin[LEFT]);
     double scale =
         WORDS * REFINE.seed_cdr3s / (double)sample->n_cdr3s / seeding.mixture->total[number];
+    if (scale * REFINE.plausible_hit * sample->without_d[number] < REFINE.negligible_odds)
+        return;
     uint32_t word = 0;
     for (int k = 0; k < cdr3.length - cdr3.margin[LEFT] - cdr3.margin[RIGHT]; k++) {
         word = (4 * word + cells[k] % 4) % WORDS;

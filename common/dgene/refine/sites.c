@@ -85,13 +85,15 @@ static Pileup *pile_up(const Gene *gene, const DMixture *mixture)
 /* The expected CDR3s that use the site, of those with a base of this share. */
 static double expect_cdr3s(const float *cdr3s, double share, double *log_likelihood)
 {
-    double expected = 0, odds = 4 * share * ldexp(M_SQRT2, LEAST_ODDS);
+    float odds[ODDS_BINS], using[ODDS_BINS], expected = 0;
     for (int bin = 0; bin < ODDS_BINS; bin++) {
-        expected += cdr3s[bin] * odds / (1 + odds);
-        if (log_likelihood && cdr3s[bin] > 0)
-            *log_likelihood += cdr3s[bin] * log1p(odds);
-        odds *= 2;
+        odds[bin] = (float)(4 * share * ldexp(M_SQRT2, LEAST_ODDS)) * (float)(1 << bin);
+        using[bin] = cdr3s[bin] * odds[bin] / (1 + odds[bin]);
     }
+    for (int bin = 0; bin < ODDS_BINS; bin += 4)
+        expected += using[bin] + using[bin + 1] + (using[bin + 2] + using[bin + 3]);
+    for (int bin = 0; bin < ODDS_BINS && log_likelihood; bin++)
+        *log_likelihood += cdr3s[bin] > 0 ? cdr3s[bin] * log1p(odds[bin]) : 0;
     return expected;
 }
 

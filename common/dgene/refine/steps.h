@@ -31,7 +31,7 @@ Str long_seed(const DMixture *mixture, Arena *arena);
 /* penalty.c: whether a gene earns its place. The first is a quick test of one that is not yet in
  * the mixture. */
 bool gene_may_be_needed(const Gene *gene, const DMixture *mixture);
-bool gene_is_needed(Gene *gene, const DMixture *mixture);
+bool gene_is_needed(const Gene *gene, const DMixture *mixture);
 
 /* What would follow if the others took over a gene's CDR3s, and with them its usage. */
 typedef struct {
