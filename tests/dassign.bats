@@ -52,6 +52,12 @@ assign() {
     same "$(assign --decoys in.tsv)" 'IGHD2-2*decoy_29C IGHD2-2*decoy_29T IGHD2-2*01'
 }
 
+@test "a decoy may differ from every allele at two sites" {
+    tsv 'sequence_id sequence' "IGHD2-2*01 $ONE" "IGHD2-2*02 ${TWO:0:20}A${TWO:21}" >two.tsv
+    same "$(tsv junction "${ONE:8:12}T${ONE:21:7}CCC" | dassign --decoys -g two.tsv | columns d_call)" \
+        'IGHD2-2*decoy_21T_29C'
+}
+
 @test "a row is traced within its locus; inferred genes serve any that has a D" {
     tsv 'locus junction' "IGH $OTHER" "TRB $OTHER" "IGK $OTHER" >in.tsv
     same "$(assign in.tsv)" 'IGHD3-3*01  '

@@ -18,6 +18,15 @@ classify() {
         "$(tsv 'novel_variation G16C' 'novel_variation del8G' 'novel_variation ins17CC')"
 }
 
+@test "a short sequence is not known for a few bases in its middle" {
+    same "$(classify "CCC${GENE:4:7}CCC" "CCC${GENE:4:6}CCC" | cut -f1 | xargs)" 'known novel_gene'
+}
+
+@test "three substitutions are preferred to two gaps" {
+    # CGA becomes GAT, as it also would by losing the C and gaining a T.
+    same "$(classify "${GENE:0:6}GAT${GENE:9}")" "$(tsv 'novel_variation C7G,G8A,A9T')"
+}
+
 @test "a variation has over 75% identity" {
     # Four, then five, of the first 20 bases changed.
     same "$(classify GTACTACCATTCTTGCAGTG GTACTACCATTCTTGCAGCG | cut -f1 | xargs)" \
@@ -34,6 +43,11 @@ classify() {
     same "$(tsv sequence $GENE ACGTNACGT | dclassify 2>err | columns class | paste -sd,)" 'known,'
     grep -q '1 row' err
     refuses 1 'no D genes' dclassify -g <(germset --built-in -q -s J) <(tsv sequence $GENE)
+}
+
+@test "--novel takes two substitutions for an allele, and three for a new gene" {
+    tsv sequence GTATTACTATCATCGTAGTGGTTATTACTAC GTATTACTATCATCGTAGTCGTTATTACTAC | dclassify --novel >novel.tsv
+    same "$(columns allele novel.tsv | sed 's/0-.*/0/' | xargs)" 'IGHD3-22*01_G11C_A14C IGHD0'
 }
 
 @test "--novel gives new alleles and genes, once each, which -g adds to the set" {

@@ -44,8 +44,17 @@ validate() {
     same "$(validate "${GENE:0:15}C${GENE:16}" $LEFT$GENE$RIGHT)" 'F 0 0'
 }
 
-@test "palindromic ends are dropped" {
+@test "a heptamer may have 2 mismatches and a nonamer 4, and those in the CAC count twice" {
+    signals() { validate $GENE "$LEFT$GENE${1}TCACAGAGTCCA${2}TT" | cut -d ' ' -f 3; }
+    same "$(signals CACAGCC ACAAAAACC) $(signals CACACCC ACAAAAACC)" '1 0'
+    same "$(signals CACAGTG ACGGGGACC) $(signals CACAGTG ACGGGGGCC)" '1 0'
+    same "$(signals CACAGTC ACGGGGACC) $(signals CTCAGTG ACGGGGACC)" '1 0'
+}
+
+@test "palindromic ends are dropped, unless too little of the gene would be left" {
     same "$(validate "AC${GENE}GGT" $LEFT$GENE$RIGHT)" "F 1 1 $GENE"
+    same "$(validate "AC${GENE:0:11}AA" "$LEFT${GENE:0:11}$RIGHT")" "F 1 1 ${GENE:0:11}"
+    same "$(validate "AC${GENE:0:8}CG" "$LEFT${GENE:0:8}$RIGHT")" 'F 0 0'
 }
 
 @test "a sister allele is listed; a gene too short to seek gets no verdict" {

@@ -52,6 +52,13 @@ names() {
     same "$(names -g v.fa -g human -l IGH -s V | wc -w)" 10
 }
 
+@test "a set that is only a little nearer to the mouse's is filled from the human one" {
+    { germset -q -g mouse -l IGH -s V -f ungapped | awk 'NR % 40 == 2 && NR < 280' &&
+        germset -q -g human -l IGH -s V -f ungapped | awk 'NR % 40 == 2 && NR < 200'; } |
+        awk '{ print ">v" NR; print }' >v.fa
+    same "$(germset -q -g v.fa -s J)" "$(germset -q --built-in -l IGH -s J)"
+}
+
 @test "a file of several species is refused until one is chosen" {
     for species in 'human|Homo sapiens' 'mouse|Mus musculus_BALB/c' 'human|Macaca_mulatta_x'; do
         germset -q -g "${species%|*}" -l IGH -s J | columns allele,sequence |
@@ -134,6 +141,24 @@ EOF
         allele 'IGHD3-22*01' e; } | tr -d . >set.fa
     same "$(germset -q set.fa | columns allele,locus,segment)" \
         "$(tsv 'a IGK V' 'b TRB V' 'c IGH J' 'd IGL J' 'e IGH D')"
+}
+
+@test "a lost base leaves the rest of a V gene in its columns" {
+    gapped=$(sequence_of 'IGHV3-23*01')
+    printf '>IGHV3-1*01\n%s\n' "$(tr -d . <<<"${gapped:0:150}${gapped:151}")" >v.fa
+    found=$(germset -q v.fa | columns sequence)
+    same "${found:0:141} ${found:162}" "${gapped:0:141} ${gapped:162}"
+}
+
+@test "a few codons are no V gene, though they fit somewhere" {
+    refuses 1 'none of its 1 records' germset <(printf '>IGHV1-1*01\nGTATTACTATGATAGT\n')
+    grep -q 'does not resemble a V gene' refused.err
+}
+
+@test "a weak motif gives a J its anchor if the gene ends where J genes do, and makes no J of a D" {
+    local j=ACTACTTTGACTACTGGAGCCAGAAAACCCTGGTCACCGTCTCCTCAG # without the glycines of W-G-x-G
+    printf '>%s\n%s\n' 'IGHJ9*01' $j 'IGHJ9*02' ${j%AG} unnamed GTATTACTGGGGCTATAGTACTTATTAC >set.fa
+    same "$(germset -q set.fa | columns segment,anchor)" "$(tsv 'J 15' 'J ~' 'D ~')"
 }
 
 @test "records that cannot be used are named, and a file of them is refused" {

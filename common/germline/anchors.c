@@ -36,11 +36,13 @@ Landmarks v_landmarks(Str gapped)
 
 /* IMGT positions 118 to 126 of a J gene: [WF]-G-x-G-T-x-[LV]-x-[VI]. */
 static const struct {
-    const char *residues;
+    char residues[3];
     int score;
 } J_MOTIF[] = {{"WF", 3}, {"G", 3},  {"", 0}, {"G", 3}, {"T", 2},
                {"", 0},   {"LV", 1}, {"", 0}, {"VI", 1}};
 
+/* In the motif's points, set on IMGT's J and D genes: for ending where a J gene does, and the least
+ * to bear out a stated anchor, to place one, and to take an unnamed sequence for a J gene. */
 enum { J_END_SCORE = 3, PLAUSIBLE_J_SCORE = 3, LEAST_J_SCORE = 8, CERTAIN_J_SCORE = 11 };
 
 static int motif_score(Str bases, size_t start)
@@ -48,9 +50,11 @@ static int motif_score(Str bases, size_t start)
     /* FWR4 has 10 or 11 codons, and one more base precedes the splice site. */
     size_t rest = bases.len - start;
     int score = rest == 31 || rest == 34 ? J_END_SCORE : 0;
-    for (size_t i = 0; i < MIN(COUNT_OF(J_MOTIF), rest / 3); i++)
-        if (strchr(J_MOTIF[i].residues, translate_codon(bases.at + start + 3 * i)))
+    for (size_t i = 0; i < MIN(COUNT_OF(J_MOTIF), rest / 3); i++) {
+        char residue = translate_codon(bases.at + start + 3 * i);
+        if (residue == J_MOTIF[i].residues[0] || residue == J_MOTIF[i].residues[1])
             score += J_MOTIF[i].score;
+    }
     return score;
 }
 

@@ -33,21 +33,18 @@ enum { CLASSES = 8 };
 /* Scores are log-odds in nats. Each value was set so that IMGT's gapped human, mouse and macaque
  * genes get their gaps back, which tests/real/germline.bats holds them to. */
 static const struct {
-    float stop, frameshift, insertion, late_start;
+    float frameshift, insertion;
     float pooled_residues, own_residues; /* pseudocounts of equal shares, and of all loci's */
-    float pooled_steps, own_steps;       /* the same for gaps */
+    float steps;                         /* the same for gaps, of both kinds */
     float of_class;                      /* share of a residue's chance that its class gives it */
     float gap_goes_on, cdr_gap, framework_gap; /* prior chances that a position is empty */
     float least_v;                             /* a V gene scores this much, */
     float least_distant_v; /* or this much if it has all its conserved residues */
-} SCORES = {.stop = -4,
-            .frameshift = -12,
+} SCORES = {.frameshift = -12,
             .insertion = -9,
-            .late_start = -4,
             .pooled_residues = 30,
             .own_residues = 10,
-            .pooled_steps = 4,
-            .own_steps = 2,
+            .steps = 2,
             .of_class = 0.2F,
             .gap_goes_on = 0.4F,
             .cdr_gap = 0.2F,
@@ -119,13 +116,13 @@ static void score_residues(const float *own, const float *pooled, float *scores)
         class_size[RESIDUE_CLASS[i] - '0']++;
     }
     /* Other species keep a position's kind of residue more often than the residue. */
+    scores[STOP] = scores[UNKNOWN] = 0;
     for (size_t i = 0; i < STOP; i++) {
         int class = RESIDUE_CLASS[i] - '0';
         scores[i] = logf(STOP * ((1 - SCORES.of_class) * frequencies[i] +
                                  SCORES.of_class * of_class[class] / class_size[class]));
+        scores[STOP] = fminf(scores[STOP], scores[i]);
     }
-    scores[STOP] = SCORES.stop;
-    scores[UNKNOWN] = 0;
 }
 
 static void score_positions(const PositionScores *own, const PositionScores *pooled,
@@ -139,8 +136,8 @@ static void score_positions(const PositionScores *own, const PositionScores *poo
                           : imgt_in_cdr(3 * (size_t)position) ? SCORES.cdr_gap
                                                               : SCORES.framework_gap;
             float steps[STATES] = {1 - empty, empty};
-            smooth(pooled->steps[position][before], STATES, SCORES.pooled_steps, steps);
-            smooth(own->steps[position][before], STATES, SCORES.own_steps, steps);
+            smooth(pooled->steps[position][before], STATES, SCORES.steps, steps);
+            smooth(own->steps[position][before], STATES, SCORES.steps, steps);
             for (PositionState state = OCCUPIED; state < STATES; state++)
                 profile->steps[position][before][state] = logf(steps[state]);
         }
@@ -197,12 +194,11 @@ static void fill_position(Viterbi *viterbi, const PositionScores *profile, int p
     for (int used = low; used <= high; used++)
         residues[used] = profile->residues[position][viterbi->residues[used]];
     /* A gene may have a leader before position 1, or lack its first positions. */
-    float early_start = position == 0 ? 0 : SCORES.late_start,
-          later_start = position == 0 ? 0 : IMPOSSIBLE;
+    float after_leader = position == 0 ? 0 : IMPOSSIBLE;
     for (int used = low; used <= high; used++) {
         float best = before->at[OCCUPIED][used - 3] + steps[OCCUPIED][OCCUPIED];
         float closed = before->at[EMPTY][used - 3] + steps[EMPTY][OCCUPIED];
-        float started = used < 6 ? early_start : later_start;
+        float started = used < 6 ? 0 : after_leader;
         int way = closed > best ? 3 | FROM_EMPTY : 3;
         best = MAX(best, closed);
         way = started > best ? 3 | FROM_START : way;

@@ -22,6 +22,14 @@ renumber() {
     done
 }
 
+@test "numbering gives rhesus genes IMGT's CDR2" {
+    need_shared
+    for file in "$GERMLINE"/more/imgt_rhesus_IG?V.fasta; do
+        renumber "$file"
+        holds "$same_gaps == $alleles"
+    done
+}
+
 @test "numbering finds the anchors of genes far from the built-in ones" {
     need_shared
     for file in "$GERMLINE"/macaque_IGH{V,_partis}.fasta "$ANNOTATION"/imgt_mouse_TRBV.fasta; do
