@@ -36,6 +36,12 @@ pairs() {
     same "$(pairmerge 1.fq 2.fq | columns sequence | awk '{ print length }')" 160
 }
 
+@test "an overlap is found though the second mate's end is unreadable" {
+    pairs 110
+    sed -i -E '2s/.{20}$/'"$(printf 'A%.0s' {1..20})"'/; 4s/.{20}$/'"$(printf '#%.0s' {1..20})"'/' 2.fq
+    pairmerge 1.fq 2.fq | columns sequence | cmp - inserts
+}
+
 @test "mates that do not overlap are kept around an unread run" {
     pairs 200 205 300
     pairmerge -q --report report.tsv 1.fq 2.fq | columns sequence,quality >joined
@@ -101,6 +107,7 @@ pairs() {
     same "$(umi_of 'M1:2:FC:1:11:22:33:ACGTAC+GGTTAA %:N:0:TTTTTT')" ACGTAC+GGTTAA
     same "$(umi_of 'read_ACGTACGT/%') $(umi_of 'read RX:Z:ACGTACGN') $(umi_of 'read UMI:ACGTAA:IIIIII')" 'ACGTACGT ACGTACGN ACGTAA'
     same "$(umi_of 'SRR12.7.% x' sequence_id) $(umi_of 'read|PRIMER=VH%' primer)" 'SRR12.7 VH1'
+    same "$(umi_of 'sample_CAT' 2>&1)" 'no column umi'
     pairs {101..150}
     sed -i 's#/[12]$#_ACGTACGT#' 1.fq 2.fq
     same "$(pairmerge 1.fq 2.fq | head -n 1)" "$(tsv 'sequence_id sequence quality fail_reason')"

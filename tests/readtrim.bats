@@ -16,7 +16,7 @@ library() {
         if (!(gene in utrs)) utrs[gene] = random(80 + int(rand() * 40))
         if (!(NR % 3 in constants)) constants[NR % 3] = random(30)
         utr = utrs[gene]; constant = constants[NR % 3]
-        for (copy = 0; copy < '"${COPIES:-1}"'; copy++) { '"$2"'; print "@" v("sequence_id") "\n" read "\n+\n" run("<", length(read)); print umi, cell >"truth" }
+        for (copy = 0; copy < '"${COPIES:-1}"'; copy++) { '"$2"'; print "@" v("sequence_id") "\n" read "\n+\n" run("'"${QUALITY:-<}"'", length(read)); print umi, cell >"truth" }
     }' "$BATS_FILE_TMPDIR/$1.tsv" >reads.fq
 }
 
@@ -113,6 +113,8 @@ doubts() {
 @test "a switch oligo ends at its Gs, even where one gene has all the reads" {
     library naive 'read = umi "GGG" utrs[first = first ? first : gene] cell'
     learns 'strand=forward v=U12,GGG'
+    library naive 'read = umi "GGG" utr cell' # too short to line the reads up on
+    learns 'strand=forward v=U12,GGG'
 }
 
 @test "degenerate V primers on both strands" {
@@ -130,6 +132,48 @@ doubts() {
     doubts 23
 }
 
+@test "cold spots that follow a primer, and happen not to mutate, are not cut with it" {
+    vdjsim -n 1200 --mutation 0.05 >"$BATS_FILE_TMPDIR/more.tsv"
+    library more 'read = umi "CAGGTGCAGCTGGTGCAGTC" "TGGG" substr(cell, 25); if (family != 1) next'
+    learns 'strand=forward v=U12,[A-Z]{18,20}\+[0-9]'
+}
+
+@test "a primer's errors of synthesis are no mutations" {
+    vdjsim -n 2000 --mutation 0.01 >"$BATS_FILE_TMPDIR/young.tsv"
+    QUALITY=I library young 'if (!(family in primers)) primers[family] = substr(v("germline_alignment"), 1, 22)
+        read = primers[family]; if (rand() < 0.1) read = change(read, 1 + int(rand() * 22))
+        read = read substr(cell, 23) constant turn(umi)'
+    learns 'strand=forward v=([A-Z]+\+[0-9]/?)+ c=U12,[A-Z/]+'
+}
+
+@test "a start that under four reads share is no primer" {
+    library naive 'read = umi (NR % 200 ? "GATTACAGATTACAGGCC" : "CCATGGTATGCTTAGCAT") cell'
+    learns 'strand=forward v=U12,GATTACAGATTACAGGCC'
+}
+
+@test "doubt about a J primer stops short of the junction" {
+    library naive 'read = "GATTACAGATTACAGGCC" substr(cell, 1, length(cell) - 31) "GGCCAGGGAACCCTGGTCAC" turn(umi)'
+    learns 'strand=forward v=[A-Z]+ c=U12,[A-Z]{18}\+2'
+}
+
+@test "a cycle that failed makes no degenerate base" {
+    library naive 'read = umi put("GATTACAGATTACAGGCC", 9, NR % 2 ? "A" : "G") cell'
+    sed -i -E '8~8s/./#/21' reads.fq
+    learns 'strand=forward v=U12,GATTACAGGTTACAGGCC'
+}
+
+@test "pairs as sequenced that begin at set places have primers, even without a UMI or mutations" {
+    vdjsim -n 300 --umi 0 --copies 1 --r1 1.fq --r2 2.fq >/dev/null
+    pairmerge 1.fq 2.fq >reads.fq
+    learns 'strand=reverse v=[A-Z0-9+/]+ c=[A-Z/]+'
+}
+
+@test "another species' genes do not speak against a primer" {
+    vdjsim -g mouse -n 600 --mutation 0.01 >"$BATS_FILE_TMPDIR/mouse.tsv"
+    library mouse 'read = "GAGGTCCAGCTGCAGCAGTCTG" substr(cell, 23) constant turn(umi)'
+    learns 'strand=forward v=GAGGTCCAGCTGCAGCAG[A-Z0-9+]+ c=U12,[A-Z/]+'
+}
+
 @test "doubtful bases have no quality, even in a molecule, and are cut where there are no qualities" {
     middle=ACGTTGCAAGGCTTACGATCGGATATCCAGTCCATGA
     tsv 'sequence quality' "AACCGATTACA${middle}TTTTGGGG "{,,,,,}"$(printf 'I%.0s' {1..56})" >reads.tsv
@@ -142,6 +186,8 @@ doubts() {
 @test "random bases that are too few, or that copies do not share, are no UMI" {
     library naive 'read = random(4) "AAGCAGTGGTATCAACGCAGAGTACATGGG" utr cell'
     learns 'strand=forward v=X4,AAGCAGTGGTATCAACGCAGAGTACATGGG'
+    library naive 'read = umi "ACATGGG" utr cell constant random(4)'
+    learns 'strand=forward v=U12,ACATGGG c=X4,[A-Z/]+'
     COPIES=2 library naive 'read = umi "ACATGGG" utr cell constant random(8)'
     learns 'strand=forward v=U12,ACATGGG c=X8,[A-Z/]+'
     COPIES=2 library naive 'read = substr(umi, 1, 6) "ACATGGG" utr cell constant turn(substr(umi, 7))'
@@ -205,6 +251,24 @@ doubts() {
     printf '>P\nNNNNNNNNNNNNGATTACAGATTACAGGCC\n' >primer.fa
     learns 'strand=forward v=U12,P:GATTACAGATTACAGGCC' --primers primer.fa
     keeps 1
+}
+
+@test "a file's primers are found far into the reads, and those that it lacks are learned" {
+    library naive 'read = cell "GATTACAGATTACAGGCC" constant'
+    printf '>P\nGATTACAGATTACAGGCC\n' >primer.fa
+    learns 'strand=forward c=X30,P:GGCCTGTAATCTGTAATC' --primers primer.fa
+    library naive 'read = umi (NR % 2 ? "GATTACAGATTACAGGCC" : "CCATGGTATGCTTAGCAT") cell'
+    learns 'strand=forward v=U12,P:GATTACAGATTACAGGCC/CCATGGTATGCTTAGCAT' --primers primer.fa
+}
+
+@test "a short oligo of a file counts only where nearly all reads begin with it" {
+    library naive 'read = umi "TACGGG" utr cell constant'
+    printf '>switch\nTACGGG\n' >switch.fa
+    learns 'strand=forward v=U12,switch:TACGGG c=[A-Z/]+' --primers switch.fa
+    library naive 'read = (NR % 3 ? "" : "TACGGG") cell'
+    learns none --primers switch.fa
+    library naive 'read = substr(utr, 1, 30) "TACGGG" cell'
+    learns none --primers switch.fa
 }
 
 @test "a stated layout: mismatches, a slip, a missing primer and a failed row" {

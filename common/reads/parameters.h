@@ -14,15 +14,16 @@ static const struct {
 
     /* Layout */
     size_t sample_rows, sample_molecules, least_sample, least_group, least_copies; /* reads */
-    double minor_share, other_strand, shared_base;     /* shares of the reads */
-    double set_share, fixed_share, varied_share;       /* shares of the reads */
-    double random_agreement, settled_agreement;        /* shares of the pairs of reads */
-    double primer_mismatches, primer_differs;          /* shares of the bases */
-    double novel_bases, synthesis_errors, odd_columns; /* shares of the bases */
+    size_t least_pairs;                                                            /* of reads */
+    double minor_share, other_strand, shared_base;           /* shares of the reads */
+    double set_share, fixed_share, varied_share;             /* shares of the reads */
+    double random_agreement, settled_agreement;              /* shares of the pairs of reads */
+    double primer_mismatches, primer_differs, other_species; /* shares of the bases */
+    double novel_bases, synthesis_errors, odd_columns;       /* shares of the bases */
     size_t least_umi, least_adapter, most_stagger, most_leader, least_leader, slip; /* bases */
     size_t least_primer, usual_primer, usual_most, longest_usual, most_primer;      /* bases */
-    int least_run, columns_after, group_mismatches;                                 /* bases */
-    double spread_below, spread_above;                                              /* bases */
+    size_t furthest_primer, length_spread;                                          /* bases */
+    int inner_start, least_run, columns_after, group_mismatches;                    /* bases */
     int good_phred;
     double primer_shape, gene_shape, start_mutates, edge_odds; /* ratios */
     double pool_share, pool_excess;                            /* of reads; ratio */
@@ -32,10 +33,11 @@ static const struct {
     /* Molecules */
     double relatives_differ, junction_differs, start_differs; /* shares of the bases */
     double split_score, indel_score;
-    size_t long_umi, junction_reach, start_reach; /* bases */
-    size_t alignments_per_closing;                /* molecules */
-    int sketch_distance;                          /* bits of 128 */
-    int best_read, best_molecule;                 /* Phred */
+    size_t window, end_window, end_shift, furthest_shift; /* bases */
+    size_t long_umi, junction_reach, start_reach;         /* bases */
+    size_t alignments_per_closing;                        /* molecules */
+    int sketch_distance;                                  /* bits of 128 */
+    int best_read, best_molecule;                         /* Phred */
 } READS = {
     /* Seven good bases, which one pair of random mates in about 12,000 has by chance. */
     .overlap_score = 9.5,
@@ -58,6 +60,8 @@ static const struct {
     /* Reads that show a primer or a degenerate base, and copies that show a UMI. Chosen. */
     .least_group = 4,
     .least_copies = 10,
+    /* So many pairs of reads give their agreement to within 0.04. */
+    .least_pairs = 150,
     /* Less is a slip of synthesis or a mutation (1 or 2%); each of 13 phases of a stagger has 8%.
      */
     .minor_share = 0.05,
@@ -81,6 +85,8 @@ static const struct {
     .primer_differs = 0.1,
     /* Even the right species' reference lacks alleles, at about one base of a gene in two. */
     .novel_bases = 0.002,
+    /* A reference that differs from the subject's genes by more is of another species. Chosen. */
+    .other_species = 0.033,
     /* Oligos are made with about one error in 500 bases. */
     .synthesis_errors = 0.002,
     /* Degenerate bases in primers, and bases that selection keeps in genes. Chosen. */
@@ -97,14 +103,17 @@ static const struct {
     /* How far indels before an oligo may move it. */
     .slip = 2,
     /* Most published primers have 18 to 24 bases, some 32, and a tail adds up to 20. The prior of a
-     * length falls by e with each `spread` from the usual ones; chosen. */
+     * length falls by e with each `length_spread` above the usual ones; chosen. */
     .least_primer = 15,
     .usual_primer = 18,
     .usual_most = 24,
     .longest_usual = 32,
     .most_primer = 48,
-    .spread_below = 0.67,
-    .spread_above = 4,
+    .length_spread = 4,
+    /* Before a user's primer: room for a sequencer's adapter, a sample's index and a UMI. */
+    .furthest_primer = 96,
+    /* From here on, a read is behind any primer that lies inside a gene. */
+    .inner_start = 40,
     /* One or two random bases may be the N of a primer. */
     .least_run = 3,
     /* That show what follows an adapter or random bases. Chosen. */
@@ -143,6 +152,13 @@ static const struct {
     .split_score = 9,
     /* An indel counts as much as one good mismatch, and 1 more for each of its bases. */
     .indel_score = 3,
+    /* The bases that show whether two copies are in step: chance matches 14 of 16 once in 4
+     * million. At a read's end fewer will do, for a shift as short as a polymerase's slip. */
+    .window = 16,
+    .end_window = 6,
+    .end_shift = 3,
+    /* Copies may have been cut behind different primers. */
+    .furthest_shift = 64,
     /* 16 million UMIs, so that even a large sample's molecules seldom share one by chance. */
     .long_umi = 12,
     /* From a read's 3' end, this covers the constant part, the J and the junction. Unrelated

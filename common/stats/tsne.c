@@ -14,11 +14,22 @@
  * exaggeration (Belkina et al. 2019), with a cap on the step. */
 static const struct {
     float exaggeration, early_momentum, late_momentum, gain_rise, gain_fall, least_gain;
-    float longest_step, first_spread; /* in the map's units */
-} TSNE = {12, 0.5F, 0.8F, 0.2F, 0.8F, 0.01F, 5, 1e-4F};
+    float longest_step, first_spread;  /* in the map's units */
+    int relist_every, rearrange_every; /* iterations; the second is a multiple of the first */
+} TSNE = {
+    .exaggeration = 12,
+    .early_momentum = 0.5F,
+    .late_momentum = 0.8F,
+    .gain_rise = 0.2F,
+    .gain_fall = 0.8F,
+    .least_gain = 0.01F,
+    .longest_step = 5,
+    .first_spread = 1e-4F,
+    /* Places move little from one iteration to the next. Chosen. */
+    .relist_every = 5,
+    .rearrange_every = 25,
+};
 
-/* Iterations. Places move little from one to the next. */
-enum { RELIST_EVERY = 5, REARRANGE_EVERY = 5 * RELIST_EVERY };
 enum { TASK_LEAVES = 16, TASK_POINTS = TASK_LEAVES * LEAF_POINTS };
 
 typedef struct {
@@ -45,7 +56,7 @@ static void require_tree(Descent *descent)
     pthread_mutex_lock(&descent->tree_lock);
     if (descent->tree_iteration != descent->iteration)
         plane_tree_update(&descent->tree, descent->places,
-                          descent->iteration % REARRANGE_EVERY == 0);
+                          descent->iteration % TSNE.rearrange_every == 0);
     descent->tree_iteration = descent->iteration;
     pthread_mutex_unlock(&descent->tree_lock);
 }
@@ -58,7 +69,7 @@ static void repel(Descent *descent, size_t task)
     for (size_t first = start; first < end; first += LEAF_POINTS) {
         Repulsion sums;
         plane_tree_repel(&descent->tree, first / LEAF_POINTS,
-                         descent->iteration % RELIST_EVERY == 0, &sums);
+                         descent->iteration % TSNE.relist_every == 0, &sums);
         for (size_t i = 0; i < MIN(LEAF_POINTS, end - first); i++) {
             descent->repulsion[descent->tree.order[first + i]] = (Place){sums.x[i], sums.y[i]};
             weight += sums.weight[i] - 1; /* less the point's own */
@@ -132,7 +143,7 @@ static void descend(Descent *descent, const TsneRecipe *recipe)
     size_t n_tasks = count_blocks(descent->count, TASK_POINTS);
     for (int64_t iteration = 0; iteration < recipe->iterations; iteration++) {
         descent->iteration = iteration;
-        if (iteration % REARRANGE_EVERY == 0)
+        if (iteration % TSNE.rearrange_every == 0)
             recentre(descent->places, descent->count);
         if (n_tasks > 1)
             parallel_for(1 + 2 * n_tasks, sum_forces, descent);

@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     const Oligo *oligo; /* NULL if none fits */
     size_t start;
-    int score; /* matches, less 3 for each mismatch */
+    int score; /* matches, less 3 for each mismatch: ln 4 against ln(4e / 3), at e = 1% */
 } OligoMatch;
 
 /* The best of those that start in [first, last] with at most READS.primer_mismatches. Of equals,

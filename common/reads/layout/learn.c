@@ -2,8 +2,6 @@
 
 #include "seq/bases.h"
 
-enum { FURTHEST_PRIMER = 96 /* bases before a user's primer */, MOST_ROUNDS = 4 };
-
 typedef struct {
     SampledEnds *reads;
     LayoutEndName name;
@@ -34,19 +32,21 @@ static Oligo oligo_turned(const Oligo *oligo)
     return turned;
 }
 
-/* Takes each file, as it is written or turned over, that enough of the reads go on with. */
+/* Takes each file, as it is written or turned over, that enough of the reads go on with. A short
+ * oligo matches by chance, so most reads must have it, and near the cursor. */
 static bool find_given(LearnedEnd *learned, PrimerFile *files, size_t n_files, size_t stagger)
 {
     for (PrimerFile *file = files; file < files + n_files; file++) {
         Oligos turned = {0};
-        bool sure = true;
+        double least_share = READS.minor_share;
         for (size_t i = 0; i < file->oligos.len; i++) {
             vec_push(&turned, oligo_turned(&file->oligos.at[i]));
-            sure &= turned.at[i].length >= READS.least_primer;
+            if (turned.at[i].length < READS.least_primer)
+                least_share = stagger > READS.most_stagger ? 1 : READS.set_share;
         }
         const Oligos *ways[] = {&file->oligos, &turned};
         for (size_t way = 0; way < COUNT_OF(ways); way++) {
-            if (share_found(learned->reads, ways[way], stagger) <= (sure ? READS.minor_share : 0.5))
+            if (share_found(learned->reads, ways[way], stagger) <= least_share)
                 continue;
             for (size_t i = 0; i < ways[way]->len; i++)
                 vec_push(&learned->given, ways[way]->at[i]);
@@ -61,19 +61,17 @@ static bool find_given(LearnedEnd *learned, PrimerFile *files, size_t n_files, s
 static void learn_up_to_primers(LearnedEnd *learned, PrimerFile *files, size_t n_files)
 {
     bool enough = learned->reads->len >= READS.least_sample;
-    for (int round = 0; round < MOST_ROUNDS; round++) {
+    AdapterKind kind = NO_ADAPTER;
+    do {
         if (enough)
             learn_random_bases(learned->reads, false, learned->end);
         if (find_given(learned, files, n_files, READS.most_stagger))
             return;
-        AdapterKind kind =
-            enough ? learn_adapter(learned->reads, learned->name, learned->end) : NO_ADAPTER;
-        learned->complete = kind == SWITCH_OLIGO;
-        if (kind != ADAPTER)
-            break;
-    }
+    } while (enough &&
+             (kind = learn_adapter(learned->reads, learned->name, learned->end)) == ADAPTER);
+    learned->complete = kind == SWITCH_OLIGO;
     if (!learned->complete)
-        find_given(learned, files, n_files, FURTHEST_PRIMER);
+        find_given(learned, files, n_files, READS.furthest_primer);
 }
 
 /* Raw reads without a switch oligo had some V primer, so there the question is only whether it is
@@ -140,7 +138,7 @@ LayoutDoubt layout_learn(ReadSample *sample, bool from_pairs, PrimerFile *files,
     bool raw = enough && sample->ends[END_INDEX].len &&
                learn_random_bases(&sample->ends[END_INDEX], true, &layout->ends[END_INDEX]);
     /* Until the V end is measured, a difference from the reference says little. */
-    GeneVariation variation = {0, READS.primer_differs / 3};
+    GeneVariation variation = {0, READS.other_species};
     LearnedEnd ends[2];
     for (LayoutEndName name = END_V; name <= END_C; name++) {
         LearnedEnd *learned = &ends[name];

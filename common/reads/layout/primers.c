@@ -21,12 +21,9 @@
 #include <gsl/gsl_sort_double.h>
 #include <math.h>
 
-enum {
-    SEED_BASES = 16, /* that define a group */
-    MOST_GROUPS = 96,
-    INNER_START = 40, /* columns from here on lie behind any primer that is inside a gene */
-    COLUMNS = 100
-};
+/* Sizes: the bases of a word that starts a group (and more than any stagger's phases), a bound on
+ * the time for reads that start anywhere, and room for the longest primer and 50 bases more. */
+enum { SEED_BASES = 16, MOST_GROUPS = 96, COLUMNS = 100 };
 
 /* Counts of the reads whose base is of good quality. */
 typedef struct {
@@ -125,9 +122,7 @@ static void count_column(const PrimerGroup *group, int number, PrimerColumn *col
          read++) {
         int at = read->cursor + number;
         unsigned base = base_code(sampled_base(read, number));
-        /* Where a constant gene's record just stops, the reads' bases before it are not foreign. */
-        column->edges += at == read->known_start &&
-                         (at == read->gene_start || (at > 0 && read->germline[at - 1]));
+        column->edges += at == read->known_start;
         if (base == BASE_OTHER || phred_of(read->quality[at]) < READS.good_phred)
             continue;
         by_allele[base_code(read->germline[at])][base]++;
@@ -183,7 +178,7 @@ static void measure_variation(const PrimerGroup *largest, GeneVariation *variati
 {
     double rates[COLUMNS], overwritten = 0;
     size_t count = 0;
-    for (const PrimerColumn *column = largest->columns + INNER_START;
+    for (const PrimerColumn *column = largest->columns + READS.inner_start;
          column < largest->columns + COLUMNS; column++) {
         if (2 * column->in_gene > column->reads) {
             rates[count++] =
@@ -191,7 +186,7 @@ static void measure_variation(const PrimerGroup *largest, GeneVariation *variati
             overwritten += is_common(column->overwritten, column);
         }
     }
-    if (count < (COLUMNS - INNER_START) / 3)
+    if (count == 0)
         return;
     gsl_sort(rates, 1, count);
     size_t kept = 2 * count / 3;
@@ -201,7 +196,7 @@ static void measure_variation(const PrimerGroup *largest, GeneVariation *variati
     double unlike = MAX(overwritten / (double)count, READS.novel_bases);
     /* Genes that the reference lacks pass for mutations, so another species' rate counts for less.
      */
-    *variation = (GeneVariation){mutated * MIN(READS.primer_differs / (3 * unlike), 1), unlike};
+    *variation = (GeneVariation){mutated * MIN(READS.other_species / unlike, 1), unlike};
 }
 
 static double negative_binomial(double count, double mean, double shape)
@@ -216,9 +211,7 @@ static double column_score(const PrimerColumn *column, GeneVariation variation)
     if (column->reads == 0)
         return 0;
     double unmutated = column->errors + READS.synthesis_errors * column->reads;
-    double outside_set = (4 - __builtin_popcount(column->set)) / 3.0;
-    double mutated =
-        unmutated + variation.mutated * column->mutability * outside_set * column->in_gene;
+    double mutated = unmutated + variation.mutated * column->mutability * column->in_gene;
     double in_primer = negative_binomial(column->stray, unmutated, READS.primer_shape) + DBL_MIN;
     double in_gene = negative_binomial(column->stray, mutated, READS.gene_shape) + DBL_MIN;
     double odd = READS.odd_columns;
@@ -234,11 +227,8 @@ static double column_score(const PrimerColumn *column, GeneVariation variation)
 
 static double length_prior(size_t length)
 {
-    size_t nearest = MIN(MAX(length, READS.usual_primer), READS.usual_most);
-    double excess = (double)length - (double)nearest;
-    return length < READS.least_primer
-               ? 0
-               : exp(excess < 0 ? excess / READS.spread_below : -excess / READS.spread_above);
+    double excess = (double)(length - MIN(length, READS.usual_most));
+    return length < READS.usual_primer ? 0 : exp(-excess / (double)READS.length_spread);
 }
 
 /* Nats for a primer of any length against none, from the bases of V and J. */
@@ -340,7 +330,7 @@ PrimerSet propose_primers(const SampledEnds *reads, LayoutEndName name, const Ol
     double further = name == END_V ? share_of_further_versions(reads, 0) : 0;
     PrimerSet set = {.pooled = further >= READS.pool_share &&
                                further >= READS.pool_excess *
-                                              share_of_further_versions(reads, INNER_START)};
+                                              share_of_further_versions(reads, READS.inner_start)};
     GeneVariation at_start = {variation->mutated * READS.start_mutates,
                               variation->unlike_reference};
     for (PrimerGroup *group = groups.at; group < end; group++) {

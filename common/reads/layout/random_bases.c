@@ -6,35 +6,30 @@
 
 #include "seq/bases.h"
 
-enum {
-    COLUMNS = 72, /* that are looked at */
-    LONGEST_CONTEXT = 4,
-    ENOUGH_PAIRS = 150 /* for an agreement that is good to 0.04 */
-};
+/* Sizes: the columns that are looked at, and the bases of a context, whose table has 4^n rows. */
+enum { COLUMNS = 72, LONGEST_CONTEXT = 4 };
 
 /* Of the pairs of reads that have the same context, the share that have the same base. Below 0 if
- * few reads have both. */
+ * there is no such pair. */
 static double agreement_given(const SampledEnds *reads, int column, int context_start, int length)
 {
     uint32_t counts[1 << 2 * LONGEST_CONTEXT][5] = {{0}};
     double pairs = 0, agreeing = 0;
-    size_t seen = 0;
     for (const SampledEnd *read = reads->at; read < reads->at + reads->len; read++) {
         uint64_t context = sampled_word(read, context_start, length);
         unsigned base = base_code(sampled_base(read, column));
         if (context != NO_WORD && base != BASE_OTHER) {
             pairs += counts[context][BASE_OTHER]++;
             agreeing += counts[context][base]++;
-            seen++;
         }
     }
-    return 4 * seen < reads->len || pairs == 0 ? -1 : agreeing / pairs;
+    return pairs == 0 ? -1 : agreeing / pairs;
 }
 
 static double agreement(const SampledEnds *reads, int column)
 {
     int length = LONGEST_CONTEXT;
-    while (length > 1 && reads->len * reads->len / 2 >> 2 * length < ENOUGH_PAIRS)
+    while (length > 1 && reads->len * reads->len / 2 >> 2 * length < READS.least_pairs)
         length--;
     double before = agreement_given(reads, column, column - length, length);
     double after = agreement_given(reads, column, column + 1, length);
@@ -65,8 +60,6 @@ bool learn_random_bases(SampledEnds *reads, bool in_index, LayoutEnd *end)
             stop++;
         if (stop - start < READS.least_run)
             continue;
-        if (stop == COLUMNS)
-            break;
         runs[n_runs][0] = start;
         runs[n_runs++][1] = explained = stop;
     }
@@ -140,9 +133,7 @@ void place_stagger(ReadSample *sample, LayoutEndName name, LayoutEnd *end)
         return;
     size_t copies = count_copies(sample, name, end);
     size_t moved_copies = count_copies(sample, name, &moved);
-    /* Two phases alone are more often a slip in making an oligo than a design. */
-    if (moved_copies >= READS.least_copies || copies >= READS.least_copies ? moved_copies > copies
-                                                                           : part->stagger > 1)
+    if (moved_copies > copies || copies < READS.least_copies)
         *end = moved;
 }
 
@@ -175,8 +166,7 @@ void demote_spacers(const ReadSample *sample, Layout *layout)
     LayoutEnd *ends = layout->ends;
     for (LayoutEndName name = END_V; name < LAYOUT_ENDS; name++)
         for (LayoutEndName other = END_V; other < LAYOUT_ENDS; other++)
-            if (other != name && end_umi_length(&ends[name]) &&
-                end_umi_length(&ends[other]) > READS.least_umi / 2 &&
+            if (other != name && end_umi_length(&ends[name]) && end_umi_length(&ends[other]) &&
                 is_spacer(sample, layout, name, other))
                 demote(&ends[name]);
     if (layout_umi_length(layout) < READS.least_umi)

@@ -5,6 +5,7 @@
 #include "base/threads.h"
 #include "seq/bases.h"
 
+/* Sizes, which bound the time and memory. So many repeats fix a share of them to 0.03. */
 enum { MOST_REPEATS = 300, BATCH = 256 };
 
 typedef struct {
@@ -192,11 +193,7 @@ OligoMatch sampled_match(const SampledEnd *end, const Oligo *oligos, size_t coun
 double share_found(const SampledEnds *reads, const Oligos *oligos, size_t stagger)
 {
     size_t found = 0;
-    for (size_t i = 0; i < reads->len; i++) {
-        OligoMatch match = sampled_match(&reads->at[i], oligos->at, oligos->len, stagger);
-        found += match.oligo &&
-                 (match.oligo->length >= READS.least_primer ||
-                  (stagger <= READS.most_stagger && (size_t)match.score == match.oligo->length));
-    }
+    for (size_t i = 0; i < reads->len; i++)
+        found += sampled_match(&reads->at[i], oligos->at, oligos->len, stagger).oligo != NULL;
     return (double)found / (double)MAX(reads->len, 1);
 }

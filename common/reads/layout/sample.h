@@ -6,7 +6,7 @@
 
 #include "reads/layout/layout.h"
 
-enum { SAMPLED_BASES = 256 };
+enum { SAMPLED_BASES = MAX_REACH };
 
 /* One end of a read, from the outside in. Beyond the read, and SAMPLED_BASES, all is zero. */
 typedef struct {
@@ -48,8 +48,7 @@ uint64_t sampled_word(const SampledEnd *end, int column, int length);
 /* As oligos_find(), from the cursor to `stagger` bases after it; `start` counts from the cursor. */
 OligoMatch sampled_match(const SampledEnd *end, const Oligo *oligos, size_t count, size_t stagger);
 
-/* The share of the reads that go on with one of the oligos. A short one matches by chance, so it
- * counts only near the cursor and without a mismatch. */
+/* The share of the reads that go on with one of the oligos. */
 double share_found(const SampledEnds *reads, const Oligos *oligos, size_t stagger);
 
 /* random_bases.c */

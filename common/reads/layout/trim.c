@@ -1,9 +1,7 @@
 #include "reads/layout/layout.h"
 
 #include "seq/bases.h"
-
-enum { MOST_SLIP = 4 };       /* room for READS.slip */
-enum { QUICKLY_TURNED = 32 }; /* bases; fewer do not fill a vector */
+#include "seq/lanes.h"
 
 typedef struct {
     size_t length, doubtful;
@@ -26,9 +24,9 @@ static OligoMatch find_part(const LayoutPart *part, const char *letters, size_t 
 
 static void cut_end(const LayoutEnd *end, Str bases, bool from_right, EndCut *cut)
 {
-    char letters[MAX_REACH + MAX_PARTS * MOST_SLIP + MAX_OLIGO + 1];
-    size_t reach =
-        end->n_parts ? MAX(layout_reach(end) + end->n_parts * READS.slip, QUICKLY_TURNED) : 0;
+    char letters[2 * MAX_REACH + MAX_OLIGO]; /* with room for every part to slip */
+    /* reverse_complement() is fast from one whole vector on. */
+    size_t reach = end->n_parts ? MAX(layout_reach(end) + end->n_parts * READS.slip, LANES) : 0;
     size_t count = MIN(bases.len, reach);
     memset(letters + count, 0, reach - count + MAX_OLIGO);
     if (from_right)

@@ -6,13 +6,6 @@
 
 #include <math.h>
 
-enum {
-    WINDOW = 16,         /* bases that decide whether two reads match at a place */
-    SHORTEST_WINDOW = 6, /* at a read's end, where only shifts up to SLIP are tried */
-    SLIP = 3,
-    FURTHEST_SHIFT = 64 /* bases; copies may have been cut behind different primers */
-};
-
 CopyRead copy_read(CalledBases called, uint32_t count)
 {
     CopyRead read = {called, .count = count};
@@ -62,17 +55,17 @@ static bool end_together(const CopyWalk *walk, size_t model_skip, size_t read_sk
 
 static bool matches_after(const CopyWalk *walk, size_t model_skip, size_t read_skip)
 {
-    size_t count = MIN(bases_left(walk, model_skip, read_skip), WINDOW);
-    size_t least = model_skip + read_skip > SLIP               ? WINDOW
+    size_t count = MIN(bases_left(walk, model_skip, read_skip), READS.window);
+    size_t least = model_skip + read_skip > READS.end_shift    ? READS.window
                    : end_together(walk, model_skip, read_skip) ? 1
-                                                               : SHORTEST_WINDOW;
+                                                               : READS.end_window;
     return count >= least && differences_ahead(walk, model_skip, read_skip, count) <= count / 8;
 }
 
 /* Skips the fewest bases of either read that bring them into step, and returns how many; or 0. */
 static size_t shift_into_step(CopyWalk *walk)
 {
-    for (size_t shift = 1; shift <= FURTHEST_SHIFT; shift++) {
+    for (size_t shift = 1; shift <= READS.furthest_shift; shift++) {
         size_t *place = matches_after(walk, shift, 0)   ? &walk->in_model
                         : matches_after(walk, 0, shift) ? &walk->in_read
                                                         : NULL;
@@ -86,9 +79,9 @@ static size_t shift_into_step(CopyWalk *walk)
 
 static bool is_out_of_step(const CopyWalk *walk)
 {
-    size_t count = MIN(bases_left(walk, 0, 0), WINDOW);
+    size_t count = MIN(bases_left(walk, 0, 0), READS.window);
     return differences_ahead(walk, 0, 0, count) >
-           (count < WINDOW && !end_together(walk, 0, 0) ? 0 : MAX(count / 4, 2));
+           (count < READS.window && !end_together(walk, 0, 0) ? 0 : MAX(count / 4, 2));
 }
 
 static double error_at(const CopyRead *read, size_t at)
@@ -124,7 +117,7 @@ static bool align_stretch(CopyWalk *walk)
             return true;
         if (walk->in_read >= next_try && is_out_of_step(walk)) {
             size_t shift = shift_into_step(walk);
-            next_try = walk->in_read + (shift ? 0 : WINDOW / 2);
+            next_try = walk->in_read + (shift ? 0 : READS.window / 2);
             if (shift) {
                 walk->score += READS.indel_score + (double)shift;
                 if (!begin_block(walk))
