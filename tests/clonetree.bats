@@ -149,11 +149,12 @@ from airr.schema import Schema
 assert json.load(open("empty.json")) == {"Clone": []}
 clones = json.load(open("out.json"))["Clone"]
 assert len(clones) > 3
+schemas = {kind: Schema(kind) for kind in ("Clone", "Tree", "Node")}  # each parses the whole standard
 for clone in clones:
     (tree,) = clone.pop("trees")
     nodes = tree.pop("nodes")
     for kind, record in [("Clone", clone), ("Tree", tree)] + [("Node", node) for node in nodes.values()]:
-        schema = Schema(kind)
+        schema = schemas[kind]
         assert set(schema.required) <= set(record) <= set(schema.properties)
         for name, value in record.items():
             wanted = {"string": str, "integer": int, "array": list}[schema.properties[name]["type"]]

@@ -6,7 +6,7 @@ load helpers
 }
 
 @test "scores and peaks are those of the definition, on random sequences" {
-    awk 'BEGIN { print "sequence"; for (row = 1; row <= 40; row++) {
+    awk 'BEGIN { srand(1); print "sequence"; for (row = 1; row <= 40; row++) {
         for (i = 0; i < row * row; i++) printf "%s", substr("AGGGCCCT", 1 + int(rand() * 8), 1); print "" } }' |
         g4score -w 9 | by_name '{
             text = v("sequence"); n = length(text); width = n < 9 ? n : 9

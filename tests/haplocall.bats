@@ -3,7 +3,7 @@ load helpers
 # Each argument is 'ROWS V D J [JUNCTION]'. Junctions are made unrelated by a tail, unless they end in !.
 reads() {
     tsv 'v_call d_call j_call junction'
-    printf '%s\n' "$@" | awk -v OFS='\t' '{
+    printf '%s\n' "$@" | awk -v OFS='\t' 'BEGIN { srand(1) } {
         for (i = 0; i < $1; i++) {
             tail = "CC"
             for (n = 0; n < 120; n++) tail = tail (rand() < 0.5 ? "A" : "C")

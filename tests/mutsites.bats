@@ -182,6 +182,10 @@ cohort() {
     same "$(verdict 15 '12 6 0 0 0 0') $(verdict 15 '100 50 0 0 0 0')" 'kept inherited'
     same "$(verdict 15 '100 50 20 10 0 0')" kept
     same "$(verdict 1 '0 0 0 0 100 8') $(verdict 1 '0 0 0 0 100 25')" 'kept inherited'
+    # Reads that show only some changes see about half of the load.
+    mapfile -t others < <(seq -f 'X %g CCACC 0 0 0 0 0 1000 10 ~' 2 31)
+    same "$(tsv 'allele imgt_position kmer5 to_A coverage to_C to_G to_T partial_coverage partial_mutations subject_counts' \
+        'X 1 CCACC 0 0 0 0 0 1000 130 ~' "${others[@]}" | mutsites -q | columns partial_coverage | uniq)" 1000
 }
 
 @test "the hottest true spots are kept, however deep the reads" {

@@ -224,7 +224,7 @@ coverage() {
     # shellcheck disable=SC2016 # awk's dollars
     vdjsim -q -n 400 --mutation 0 | airrcat -c sequence_id,clone_id,v_call,j_call,junction_length,sequence_alignment,germline_alignment |
         shmsim -m HH_OOF -q -n 8 | shmsim -m HH_OOF -q -c 2 -n 2 --seed 2 --fwr -1 | shmsim -m HH_OOF -q -c 2 -n 2 --seed 3 --fwr -1 | shmsim -m HH_OOF -q -c 3 -n 0 |
-        by_name 'NR == 2 { for (name in at_) $at_[name] = name; print; next } {
+        by_name 'NR == 2 { srand(1); for (name in at_) $at_[name] = name; print; next } {
             read = v("sequence_alignment"); at = 1 + int(rand() * 400); base = index("ACGT", substr(read, at, 1))
             if (base) $at_["sequence_alignment"] = substr(read, 1, at - 1) substr("ACGTACG", base + 1 + int(rand() * 3), 1) substr(read, at + 1)
             print }' | clonetree -q | mutcount -q | selpdf -q >rows.tsv

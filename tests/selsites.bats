@@ -42,3 +42,11 @@ genes() {
     refuses 1 clonetree selsites "$EXAMPLES/vaccination.tsv.gz"
     same "$(airrcat --set branch=tip "$EXAMPLES/vaccination.tsv.gz" | selsites -q)" "$(selsites -q --independent "$EXAMPLES/vaccination.tsv.gz")"
 }
+
+@test "where silent mutations show that the model is far off, its error is raised" {
+    # A mouse's model for human reads: 15% of codons fall below 0.05 if the error is left as it is.
+    for seed in 1 2 3 4; do
+        MODEL=HH_S5F genes -c 400 --seed $seed | selsites -q -m MK_RS5NF | columns pvalue
+    done >pvalues.txt
+    holds "$(awk '{ low += $1 < 0.05 } END { print low / NR }' pvalues.txt) < 0.1"
+}

@@ -56,7 +56,7 @@ AT=$BATS_FILE_TMPDIR
 
 @test "a k-mer's attributions do not depend on the k-mers before it" {
     # More of them than are remembered, so that many share a slot.
-    awk 'BEGIN { print "kmer"; for (i = 0; i < 60000; i++) {
+    awk 'BEGIN { srand(1); print "kmer"; for (i = 0; i < 60000; i++) {
         for (kmer = ""; length(kmer) < 9;) kmer = kmer substr("ACGT", 1 + int(rand() * 4), 1); print kmer } }' >in.tsv
     shmexplain -m "$AT/weighted.model" --steps 2 in.tsv | tail -n 100 >after.tsv
     sed '2,59901d' in.tsv | shmexplain -m "$AT/weighted.model" --steps 2 | sed 1d | cmp - after.tsv

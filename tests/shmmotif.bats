@@ -130,11 +130,46 @@ planted() {
 }
 
 @test "a motif is found even if no window stands far above the background" {
-    planted 1200 12 | awk -v OFS='\t' 'NR > 1 { for (i = 2; i <= NF; i++) $i += (rand() < 0.5 ? -1 : 1) * (i % 2 ? 1.1 : 0.9) * (i % 5 != 0) * ($i ^ 2 < 0.1) } 1' >weak.tsv
+    planted 1200 12 | awk -v OFS='\t' 'BEGIN { srand(1) }
+        NR > 1 { for (i = 2; i <= NF; i++) $i += (rand() < 0.5 ? -1 : 1) * (i % 2 ? 1.1 : 0.9) * (i % 5 != 0) * ($i ^ 2 < 0.1) } 1' >weak.tsv
     shmmotif weak.tsv | columns consensus | grep -q GCT
 }
 
 @test "seqlets from different parts of one word are aligned into one motif" {
     planted 600 6 | shmmotif --window 3 | by_name 'v("motif") ~ /_1$/ && v("members") > 150 { print v("motif") }' | uniq >largest
     same "$(xargs <largest)" 'up_1 down_1'
+}
+
+# uneven GROUPS ROWS SPREAD WORD...: in each group the 15-mers hold the words in turn, with
+# attributions that are spread over that range about 1.
+uneven() {
+    awk -v groups="$1" -v rows="$2" -v spread="$3" -v list="${*:4}" -v OFS='\t' 'BEGIN {
+        srand(1)
+        count = split(list, words, " ")
+        for (i = 1; i <= 15; i++) line = line OFS "ig_" i
+        print "part", "kmer" line
+        for (row = 0; row < groups * rows; row++) {
+            start = 2 + int(rand() * 7)
+            kmer = line = ""
+            for (i = 1; i <= 15; i++) {
+                inside = i > start && i <= start + 5
+                kmer = kmer (inside ? substr(words[1 + row % count], i - start, 1) : substr("ACGT", 1 + int(rand() * 4), 1))
+                line = line OFS (inside ? 1 + spread * (rand() - 0.5) : (rand() - 0.5) / 2)
+            }
+            print int(row / rows), kmer line
+        }
+    }'
+}
+
+count_motifs() {
+    shmmotif -q -b part | columns part,motif | uniq | grep -c up_
+}
+
+@test "a word's uneven seqlets make one motif, and a word that differs in one base another" {
+    found=$(uneven 6 400 1.7 AGCTA AGCTC | count_motifs)
+    holds "$found >= 12 && $found <= 14"
+}
+
+@test "a small motif has time to gather seqlets that are unlike each other" {
+    holds "$(uneven 20 64 2.7 AAAAA CCCCC GGGGG TTTTT | count_motifs) >= 60"
 }

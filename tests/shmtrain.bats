@@ -127,7 +127,7 @@ agreement() {
 # with_rows ROW...: 300 random sites of varied rates, and rows of family, k-mer, coverage and counts.
 with_rows() {
     tsv 'family kmer21 coverage to_A to_C to_G to_T' "$@"
-    awk -v OFS='\t' 'BEGIN { for (site = 0; site < 300; site++) {
+    awk -v OFS='\t' 'BEGIN { srand(1); for (site = 0; site < 300; site++) {
         kmer = ""
         for (i = 1; i <= 21; i++) kmer = kmer (i == 11 ? "C" : substr("ACGT", 1 + int(rand() * 4), 1))
         each = int(20 * exp(2 * rand()))
@@ -146,4 +146,45 @@ with_rows() {
     awk -v OFS='\t' '$1 ~ /^IGHV1-2/ { $1 = "IGHV7-4-1*01"; $2 = "IGHV7"; $6 = 2; $7 = $8 = $9 = $10 = 0; print }' "$SITES" |
         cat "$SITES" - | shmtrain -q >more.model
     holds "$(agreement more.model) > 0.9"
+}
+
+# planted FAMILIES: 1,500 random sites with about one mutation each. G six bases on makes a site four
+# times as hot, and so do positions 101 to 150.
+planted() {
+    awk -v families="$1" -v OFS='\t' 'BEGIN {
+        srand(1)
+        print "family", "imgt_position", "kmer21", "coverage", "to_A", "to_C", "to_G", "to_T", "truth"
+        for (site = 0; site < 1500; site++) {
+            for (kmer = ""; length(kmer) < 21;) kmer = kmer (length(kmer) == 10 ? "C" : substr("ACGT", 1 + int(rand() * 4), 1))
+            position = 1 + site % 300
+            mean = (substr(kmer, 17, 1) == "G" ? 2 : 0.5) * (position > 100 && position <= 150 ? 4 : 1)
+            split("0 0 0", to)
+            for (time = -log(1 - rand()); time < mean; time -= log(1 - rand())) to[1 + int(rand() * 3)]++
+            print "IGHV" 1 + site % families, position, kmer, 1000, to[1], 0, to[2], to[3], mean / 1000
+        }
+    }'
+}
+
+@test "effects far beyond the priors' first widths are learnt from few mutations, even in one family" {
+    for families in 1 7; do
+        planted $families >planted.tsv
+        shmtrain -q planted.tsv >planted.model
+        read -r slope bias error < <(shmpredict -m planted.model planted.tsv | by_name '{
+            x = log(v("truth")); y = log(v("mutability")); n++; sx += x; sy += y; xx += x * x; xy += x * y; squares += (y - x) ^ 2
+        } END { print (xy - sx * sy / n) / (xx - sx * sx / n), (sy - sx) / n, sqrt(squares / n) }')
+        echo "slope $slope, bias $bias, error $error"
+        holds "$slope > 0.8 && abs($bias) < 0.12 && $error < 0.33"
+    done
+}
+
+@test "what was not seen among a few mutations is not taken to be impossible" {
+    tsv 'kmer5 coverage to_A to_C to_G to_T' 'AGCTA 1000 0 0 0 15' 'TACAT 1000 0 0 0 15' 'GCCTG 300 0 0 0 0' 'CTAGC 300 0 0 0 0' >few.tsv
+    shmtrain -q --kind s5f few.tsv >few.model
+    same "$(shmpredict -m few.model few.tsv | by_name 'v("mutability") > 5e-4 && v("sub_G") > 1e-3' | wc -l)" 4
+}
+
+@test "a 15-mer that all families find hot is predicted to be, though no word explains it" {
+    kmer=GATTACAGGTCATCGATCCGA
+    with_rows IGHV{1,2,3,4,5}" $kmer 5000 300 0 300 300" | shmtrain -q >hot.model
+    holds "$(tsv kmer $kmer | shmpredict -m hot.model | columns mutability) > 0.15"
 }
