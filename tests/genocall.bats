@@ -335,3 +335,38 @@ calls() {
     { reads_header && reads_of 'IGHV1-18*01_T150C' "${allele:0:317}" 40 && reads_of 'IGHV1-18*01_T150C' "$allele" 1 2; } >rep.tsv
     same "$(genocall -q -s V -g novel.tsv rep.tsv | carried -)" "$allele"
 }
+
+@test "a sister's few calls are errors, more are in doubt, and many show it" {
+    verdict() { calls 'IGHJ6*02' 2000 'IGHJ6*03' "$1" | sed 1s/v/j/ | genocall -q | cells 'IGHJ6*03' in_genotype,evidence; }
+    same "$(verdict 12), $(verdict 50), $(verdict 600)" 'F sister_errors,  ambiguous, T supported'
+}
+
+@test "calls confuse near alleles of different genes" {
+    calls 'IGHD1-7*01' 2000 'IGHD1-20*01' 12 'IGHD3-3*01' 12 | sed 1s/v/d/ | genocall -q >genotype.tsv
+    same "$(cells 'IGHD1-20*01' in_genotype,note genotype.tsv)" 'F errors from IGHD1-7*01'
+    same "$(cells 'IGHD3-3*01' in_genotype genotype.tsv)" T
+}
+
+@test "a lone clone is noise beside a well-read sister, and leaves a rare gene open" {
+    calls 'IGHJ4*02' 500 'IGHJ4*01' 1 'IGHJ2*01' 1 'IGHJ1*01' 5 | sed 1s/v/j/ | genocall -q >genotype.tsv
+    same "$(cells 'IGHJ4*01' in_genotype genotype.tsv), $(cells 'IGHJ2*01' evidence genotype.tsv)" 'F, too_few_reads'
+    same "$(cells 'IGHJ1*01' note genotype.tsv)" 'little data: the gene may have another allele'
+}
+
+@test "added bases that now and then continue one D gene as another does do not show the other" {
+    # The two genes begin alike, and IGHD2-15 goes on with GGTG.
+    with_d() { reads_of - - "$3" "$4" | awk -v OFS='\t' -v call="$1" -v d="$2" '{ print call, substr($3, 1, 12) "C" d "AAA" substr($3, 13, 15) }'; }
+    verdict() {
+        { tsv 'd_call junction' && with_d 'IGHD2-2*01' AGGATATTGTAGTAGTACCAGCTGC 400 1 &&
+            with_d 'IGHD2-15*01' GATATTGTAGT 200 2 && with_d 'IGHD2-15*01' GATATTGTAGTGGTGG "$1" 3; } |
+            genocall -q | cells 'IGHD2-15*01' in_genotype
+    }
+    same "$(verdict 7), $(verdict 60)" ', T'
+}
+
+@test "a clone whose mutations bring some reads to a near gene counts once" {
+    printf '>%s\n%s\n' 'IGHV1-2*02' "$(two)" 'IGHV1-3*01' "$(with_bases "$(two)" 130=T 220=C)" >set.fasta
+    { reads_header && reads_of 'IGHV1-2*02' "$(two)" 200 && reads_of 'IGHV1-3*01' "$(with_bases "$(two)" 130=T 220=C)" 20; } |
+        genocall -q -s V -g set.fasta >genotype.tsv
+    same "$(by_name '{ sum += v("clones") } END { print sum }' genotype.tsv)" 200
+}

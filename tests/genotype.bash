@@ -140,14 +140,15 @@ removal_sets() {
 }
 
 # removal_trials READS LEAST [BELOW]: a line for each of those trials, which ends in 1 if novelcall
-# gives the sequence back to the last base, and else in 0.
+# gives the sequence back to the last base, and else in 0. All that it finds is in trial-N.novel.
 removal_trials() {
     local set
     rm -f trial-*
     vdjalign -q "$1" | novelcall -q >novel.tsv
     vdjalign -q -g novel.tsv "$1" | genocall -q -s V -g novel.tsv | removal_sets - "${@:2}"
     for set in trial-*.set; do
-        vdjalign -q -g "$set" "$1" | novelcall -q -g "$set" | airrcat --no-header -c sequence | tr -d . >found.txt
+        vdjalign -q -g "$set" "$1" | novelcall -q -g "$set" >"${set%.set}.novel"
+        airrcat --no-header -c sequence "${set%.set}.novel" | tr -d . >found.txt
         tr -d . <"${set%.set}.due" | awk 'FILENAME != "-" { found[$1]; next } { print $1, $2, $3 in found }' found.txt -
     done
 }

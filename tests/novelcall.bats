@@ -300,3 +300,10 @@ own_reads() {
     awk -v OFS='\t' 'NR == 102 { junction = $3 } NR > 102 { $3 = substr(junction, 1, NR - 100) "A" substr(junction, NR - 98) } 1' rep.tsv >lineage.tsv
     same "$(novelcall -q lineage.tsv | columns allele)" ''
 }
+
+@test "the changes that one in a hundred of a gene's many mutated clones share are no allele" {
+    variant=$(with_bases "$(<"$BATS_FILE_TMPDIR/parent.txt")" 15=C 130=T 170=C 220=C 280=G)
+    { tsv 'v_call clone_id sequence_alignment' && mutated_reads 'IGHV1-18*01' 5000 1; } >rep.tsv
+    same "$(mutated_reads 'IGHV1-18*01' 50 2 "$variant" | cat rep.tsv - | novelcall -q | columns allele)" ''
+    same "$(mutated_reads 'IGHV1-18*01' 2500 2 "$variant" | cat rep.tsv - | novelcall -q | columns sequence)" "$variant"
+}

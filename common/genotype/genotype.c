@@ -58,13 +58,9 @@ const GenotypeParameters GENOTYPE = {
     .least_site_factor = 0.5,   /* of a site's mutability over its 5-mer's; fitted */
     .prior_spread = 0.45,       /* logistic scale of ln(true / predicted); real reads: 0.35 */
     .prior_changes = 100,       /* the weight of that, in changes that are each due once */
-    .least_spread = 0.15,       /* the floor of that scale, for the worst of many sites; fitted */
     .widest_deviation = 3.5,    /* of a normal prior on the same, which bounds it; fitted */
     .unlearnt_spread = 0.35,    /* the least where few clones or trimming tell: real reads' */
-    .prior_site_mutations = 8,  /* by which a site's own factor is shrunk towards 1; on cells */
     .surprise = 4, /* times (due + 1) changes at a site, which Poisson noise does not give */
-    .familiar_share = 0.25, /* most of the shared model in a 5-mer, for that to count */
-    .learnt_clones = 8,     /* the fewest of an allele, for its sites to be learnt from */
 
     .joint_mimicry = {0.6, 0.3},      /* chance of a given base after trimming: a J's, or added */
     .miscalls = {0.005, 0.01, 0.005}, /* odds of a sister's call, in unmutated V, D, J; fitted */
@@ -92,16 +88,11 @@ const GenotypeParameters GENOTYPE = {
     .indel_companions = 8,       /* substitutions that the clones with a somatic indel may share */
     .family_mismatches = 18,     /* in the 108 bases before the Cys, between genes of one family */
 
-    .seed_score = 3,     /* nats for a base to be followed up; saves time */
-    .tail_lead = 1.4,    /* times the known base's votes, to replace it; fitted */
-    .even_changes = 0.3, /* share of a hot spot's changes that favour no base; on cells */
-    .refit_below = 0.9,  /* of the mean rate: new alleles explain enough to learn the sites again */
+    .seed_score = 3,    /* nats for a base to be followed up; saves time */
+    .refit_below = 0.9, /* of the mean rate: new alleles explain enough to learn the sites again */
 
-    .tail_mutability = 1.5, /* of a junction over the V's mean, as CDRs have */
     .trimming_clones = 60,  /* the weight of the mean trimming in a gene's; on cells, 30 to 100 */
-    .donor_cost = 0.2,      /* nats against copying a tail, for each change in the body */
     .end_margin = 3,        /* nats to change a tail; on cells, 2 to 4 */
-    .alike_joints = 4,      /* that count, of one pair of genes and length; on cells, 2 to 5 */
     .unsure_bases = {5, 2}, /* at a joined end, without and with D genes: usually trimmed */
     .trimmed_bases = 11,    /* trimming seldom goes deeper */
 

@@ -10,10 +10,8 @@ typedef struct {
     double known_misfit_p, novel_misfit_p, misfit_clones;
     unsigned sister_margin, confused_mismatches, doubting_clones;
 
-    double prior_mutations, unlearnt_mutability, prior_spread, prior_changes, least_spread,
-        widest_deviation, unlearnt_spread, least_site_factor, prior_site_mutations, surprise,
-        familiar_share;
-    unsigned learnt_clones;
+    double prior_mutations, unlearnt_mutability, prior_spread, prior_changes, widest_deviation,
+        unlearnt_spread, least_site_factor, surprise;
     double joint_mimicry[2];
     double miscalls[3], miscall_mutability, miscall_spread;
 
@@ -24,9 +22,9 @@ typedef struct {
     unsigned convergent_tiers[3], crossover_changes, longest_slip, indel_companions,
         family_mismatches;
 
-    double seed_score, tail_lead, even_changes, refit_below;
-    double tail_mutability, trimming_clones, donor_cost, end_margin;
-    unsigned alike_joints, unsure_bases[2], trimmed_bases;
+    double seed_score, refit_below;
+    double trimming_clones, end_margin;
+    unsigned unsure_bases[2], trimmed_bases;
 
     unsigned primer_columns, primer_alleles, primer_remnant;
     double primer_chance;

@@ -104,6 +104,16 @@ accuracy() {
     done
 }
 
+@test "at 15% mutation, five in six of the D and J alleles are still shown" {
+    need_shared
+    for seed in 9002 9003 9005 9016; do
+        simulate_subject $seed 0.15 "${IMGT[@]}"
+        genocall -q "${IMGT[@]}" rep.tsv >genotype.tsv
+        dj_agreement truth.tsv genotype.tsv
+    done | tee scores.txt
+    holds "$(awk '{ right += $1; wrong += $2; all += $4 } END { print wrong ? 0 : right / all }' scores.txt) >= 0.83"
+}
+
 @test "from unmutated reads: precision and recall of 99%, every novel allele and no other" {
     need_shared
     accuracy 0
@@ -125,6 +135,9 @@ accuracy() {
     airrcat --no-header -c sequence "$SHARED/data/germline/more/kimdb_rhesus_IGHV.fasta" | cut -c 1-270 >kimdb.txt
     known=$(grep -cxFf kimdb.txt ours.txt)
     holds "$known >= 400 && $known >= 0.85 * $(wc -l <ours.txt)"
+    # And to the last base.
+    holds "$(columns sequence novel.tsv | tr -d . |
+        grep -cxFf <(airrcat --no-header -c sequence "$SHARED/data/germline/more/kimdb_rhesus_IGHV.fasta")) >= 260"
     same "$(genocall -q -s V rep.tsv | by_name 'v("locus") == "IGH" && v("in_genotype") == "T"' | wc -l)" 0
 }
 
@@ -132,6 +145,10 @@ accuracy() {
     need_shared
     same "$(vdjalign -q "${IMGT[@]}" "$SHARED/data/raw/nfcore/merged.tsv.gz" | novelcall -q "${IMGT[@]}" | columns allele)" \
         'IGHV3-49*03_G301A'
+    # IGHV4-39*07 is a mosaic of *01 and other genes of its family.
+    vdjalign -q "$SHARED/data/raw/nfcore/merged.tsv.gz" >rep.tsv
+    novelcall -q rep.tsv >novel.tsv
+    same "$(genocall -q -g novel.tsv rep.tsv | counts_of_carried | cut -f 1 | grep IGHV4-39)" 'IGHV4-39*01'
 }
 
 @test "from its raw pairs, that run gives no crossover, primer base or stump as an allele" {
@@ -161,4 +178,8 @@ accuracy() {
     holds "$(grep -c ' 1$' trials.txt) >= 0.9 * $(wc -l <trials.txt) && $(wc -l <trials.txt) >= 80"
     # With the whole set, hot spots of these memory cells add no allele.
     holds "$(columns allele novel.tsv | wc -l) <= 9"
+    # Nor is a lost allele often split in two, or its clones with a lost codon taken for a shorter gene's.
+    airrcat ./trial-*.novel | columns allele >all.txt
+    holds "$(grep -cvxFf <(columns allele novel.tsv) all.txt) <= 1.2 * $(wc -l <trials.txt)"
+    same "$(grep -c IGHV3-69-1 all.txt)" 0
 }

@@ -121,26 +121,6 @@ static inline float unlearnt_share(Elsewhere sums)
     return prior / (prior + MAX(sums.due5, 0));
 }
 
-/* The factor on the shared model for each base that a site may take. A hot site is hot for all
- * three, whereas an allele has only one, so the site's own changes to the other two count. */
-static inline void site_factors(const struct LearntSites *learnt, Context context,
-                                const AlleleSites *own, unsigned at, float *factors)
-{
-    float seen = 0, due = 0, prior = (float)GENOTYPE.prior_site_mutations;
-    for (unsigned base = 0; base < BASE_OTHER; base++)
-        factors[base] = learnt_factor(elsewhere(learnt, context, own, at, base));
-    if (!own || own->contexts[at].fivemer != context.fivemer)
-        return;
-    const Mutations *here = &own->at[at];
-    for (unsigned base = 0; base < BASE_OTHER; base++) {
-        seen += own->changed[at][base];
-        due += here->due[base] * factors[base];
-    }
-    for (unsigned base = 0; base < BASE_OTHER; base++)
-        factors[base] *= sqrtf((seen - own->changed[at][base] + prior) /
-                               (MAX(due - here->due[base] * factors[base], 0) + prior));
-}
-
 double trimming_odds(Locus locus, size_t segment, unsigned depth)
 {
     char letter = SEGMENT_LETTERS[segment];
@@ -161,9 +141,10 @@ SiteChange site_change(const MutationModel *model, const Mixture *mixture,
     const Targeting *usual = &targeting_table(mixture->locus)[context.fivemer];
     SiteChange change = {0};
     float factors[BASE_OTHER];
-    site_factors(learnt, context, own, position, factors);
-    for (unsigned other = 0; other < BASE_OTHER; other++)
+    for (unsigned other = 0; other < BASE_OTHER; other++) {
+        factors[other] = learnt_factor(elsewhere(learnt, context, own, position, other));
         change.to_any += usual->rate[other] * factors[other];
+    }
     /* A 5-mer is not taken for a cold spot on the shared model's word alone. */
     change.mutability = usual->rate[base] * factors[base] +
                         GENOTYPE.unlearnt_mutability *
@@ -250,7 +231,7 @@ static void count_sites(void *context, size_t number, size_t worker)
     const Learning *learning = context;
     const Mixture *mixture = learning->mixture;
     MixtureAllele *allele = &mixture->alleles.at[number];
-    allele->origin = allele->clones.len < GENOTYPE.learnt_clones ? NO_ALLELE : (uint32_t)number;
+    allele->origin = allele->clones.len ? (uint32_t)number : NO_ALLELE;
     if (allele->origin == NO_ALLELE)
         return;
     BaseCounts counts = {0};
@@ -312,13 +293,10 @@ static void count_surprises(void *context, size_t number, size_t worker)
     const AlleleSites *sites = learning->learnt->alleles[number];
     Surprises *found = &learning->surprises[number];
     for (unsigned at = 0; sites && at < BODY_END; at++) {
-        float factors[BASE_OTHER];
-        site_factors(learning->learnt, sites->contexts[at], sites, at, factors);
         for (unsigned base = 0; base < BASE_OTHER; base++) {
             Elsewhere sums = elsewhere(learning->learnt, sites->contexts[at], sites, at, base);
-            float due = sites->at[at].due[base] * factors[base];
-            bool familiar = unlearnt_share(sums) < GENOTYPE.familiar_share;
-            size_t bin = familiar ? (size_t)MIN(STEPS * due, DUE_BINS - 1) : 0;
+            float due = sites->at[at].due[base] * learnt_factor(sums);
+            size_t bin = (size_t)MIN(STEPS * due, DUE_BINS - 1);
             found->changes[bin]++;
             found->surprises +=
                 bin > 0 && sites->changed[at][base] >= GENOTYPE.surprise * (due + 1);
@@ -342,7 +320,7 @@ static double fit_spread(const Surprises *by_allele, size_t count)
         for (size_t bin = 1; bin < DUE_BINS; bin++)
             changes[bin] += by_allele[i].changes[bin];
     }
-    double low = GENOTYPE.least_spread, high = 1;
+    double low = 0, high = 1;
     while (high - low > 0.01) {
         double spread = (low + high) / 2, due = 0;
         for (size_t bin = 1; bin < DUE_BINS; bin++)

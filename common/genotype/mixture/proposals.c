@@ -49,9 +49,7 @@ static double site_likelihood(const Voters *voters, unsigned at, unsigned own,
             (base == own ? kept : changed)[bin] += clones[bin][base];
             with += clones[bin][base];
         }
-        which += base == own ? 0
-                             : with * log((1 - GENOTYPE.even_changes) * mutability[base] / to_any +
-                                          GENOTYPE.even_changes / 3);
+        which += base == own ? 0 : with * log(mutability[base] / to_any);
     }
     for (int doublings = 0; doublings <= MAX_DOUBLINGS; doublings++) {
         double sum = -doublings * M_LN2 / voters->model->spread;
@@ -180,7 +178,7 @@ static void vote_on_tail(const Mixture *mixture, CloneList clones, const Mixture
         for (size_t i = 0; i < count; i++)
             votes[word_base(tails[i], bit)] += (float)(tails[i].known >> bit & 1);
         unsigned best = greatest_of(votes), base = base_code(letters[at]);
-        base = votes[best] > GENOTYPE.tail_lead * votes[base] + 2 ? best : base;
+        base = votes[best] > votes[base] + 2 ? best : base;
         letters[at] = BASE_LETTERS[base];
         size_t kept = 0;
         for (size_t i = 0; i < count; i++) {

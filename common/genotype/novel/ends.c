@@ -8,9 +8,8 @@
  * gene. Genes differ in T, so it has a Dirichlet prior around the mean of the subject's genes, and
  * is integrated out clone by clone (the quasi-Bayes rule of Smith and Makov 1978).
  *
- * The prior of g is that it copies a known allele's tail, more likely a near one's, and differs
- * from it as often as their bodies differ. Hill climbing finds the greatest posterior. */
-#include "base/hash.h"
+ * The prior of g is that it copies a known allele's tail, and differs from it as often as their
+ * bodies differ. Hill climbing finds the greatest posterior. */
 #include "base/threads.h"
 #include "genotype/novel/novel.h"
 #include "genotype/parameters.h"
@@ -39,7 +38,7 @@ typedef struct {
 
 typedef struct {
     Tail tail;
-    double cost, divergence; /* nats for copying it; changes per base */
+    double divergence; /* changes per base, from the nearest allele that has it */
 } Donor;
 
 typedef struct {
@@ -102,7 +101,7 @@ static const MixtureAllele *other_gene(const Ends *ends, const CloneRead *clone)
 static Joint joint_of(const Ends *ends, const CloneRead *clone)
 {
     double expected = ends->search->model.rates.given[MIN(clone->mutations, MAX_LOAD)];
-    float rate = (float)MIN(GENOTYPE.tail_mutability * expected + ERROR_RATES.without_quality, 0.5);
+    float rate = (float)MIN(expected + ERROR_RATES.without_quality, 0.5);
     const MixtureAllele *other = other_gene(ends, clone);
     Joint joint;
     for (unsigned i = 0; i < MAX_KEPT; i++) {
@@ -130,23 +129,13 @@ static Joint joint_of(const Ends *ends, const CloneRead *clone)
     return joint;
 }
 
-/* Selection and shared bases make a few joints of two genes far commoner than the model has them,
- * so only the first clones with one other gene and junction length count. */
 static Climb climb_new(const Ends *ends, const MixtureAllele *allele, size_t most)
 {
-    enum { KIND_BITS = 12 };
-    uint8_t seen[1 << KIND_BITS] = {0};
     Climb climb = {ends, xmalloc(most, sizeof *climb.joints), .log_posterior = -INFINITY};
-    for (size_t i = 0; i < allele->clones.len && climb.n_joints < most; i++) {
+    for (size_t i = 0; i < MIN(allele->clones.len, most); i++) {
         const CloneRead *clone = clone_in(ends->mixture, allele->clones, i);
-        const CalledRead *read = clone->read;
-        uint64_t other = ends->mixture->segment == SEGMENT_V ? read->j_gene : read->v_gene;
-        uint8_t *kind = &seen[hash_integer(other << 8 | read->junction_length, KIND_BITS)];
-        if (*kind < GENOTYPE.alike_joints || locus_has_d(ends->mixture->locus)) {
-            climb.joints[climb.n_joints++] = joint_of(ends, clone);
-            climb.longest = MAX(climb.longest, MIN(read->n_from_cys, MAX_TAIL));
-            ++*kind;
-        }
+        climb.joints[climb.n_joints++] = joint_of(ends, clone);
+        climb.longest = MAX(climb.longest, MIN(clone->read->n_from_cys, MAX_TAIL));
     }
     return climb;
 }
@@ -216,7 +205,6 @@ static void list_donors(Climb *climb, const MixtureAllele *allele)
                                                       : (size_t)record->anchor;
         double changes = changes_between(allele, known);
         Donor donor = {tail_of(&known->bases, MIN(BODY_END + (unsigned)length, known->end)),
-                       GENOTYPE.donor_cost * changes,
                        MIN((changes + 1) / (allele->end - allele->start), 0.5)};
         Donor *same = climb->donors.at, *end = same + climb->donors.len;
         while (same < end &&
@@ -225,7 +213,7 @@ static void list_donors(Climb *climb, const MixtureAllele *allele)
             same++;
         if (same == end)
             vec_push(&climb->donors, donor);
-        else if (donor.cost < same->cost)
+        else if (donor.divergence < same->divergence)
             *same = donor;
     }
 }
@@ -239,7 +227,7 @@ static double log_prior(const Climb *climb, const Tail *tail)
         for (int i = 0; i < MIN(tail->length, donor->tail.length); i++)
             changes += tail->bases[i] != donor->tail.bases[i];
         /* Another length counts as one change, and is half as likely for each base more. */
-        double cost = donor->cost + (abs(longer) + 2 * MAX(longer, 0)) * M_LN2;
+        double cost = (abs(longer) + 2 * MAX(longer, 0)) * M_LN2;
         if (-cost > best)
             best = MAX(best, (changes + (longer != 0)) * log(donor->divergence / 3) - cost);
     }
