@@ -95,12 +95,24 @@ accuracy() {
 }
 
 # Each subject gets a false allele without one of the search's steps: in turn, trying a proposal
-# without its weakest change, refining it, levelling its sites, and dropping a saturated change.
+# without its weakest change, refining it, levelling its sites, dropping a saturated change, and
+# the floor on a site's mutability.
 @test "at 15% mutation, a hot spot's base does not ride on a true allele" {
     need_shared
-    for seed in 9003 9011 9016 9018; do
+    for seed in 9003 9011 9016 9018 9002; do
         simulate_subject $seed 0.15 "${IMGT[@]}"
         same "$seed $(score_subject "${IMGT[@]}" | cut -d ' ' -f 5)" "$seed 0"
+    done
+}
+
+# At 5% this needs the wider spread of a site that few clones tell of, and at 10% the cap on the
+# clones that count towards a misfit.
+@test "a subject with rare alleles gets all its novel ones, and no false one" {
+    need_shared
+    for mutation in 0.05 0.1; do
+        simulate_subject 9013 $mutation "${IMGT[@]}"
+        read -r both called _ found invented _ < <(score_subject "${IMGT[@]}")
+        same "$mutation $both $found $invented" "$mutation $called 3 0"
     done
 }
 
