@@ -583,7 +583,7 @@ early_differences() {
     vdjsim -q -n 2000 -l IGH --mutation 0.01 --chimeras 0.1 >truth.tsv
     airrcat --where chimeric=F -c sequence truth.tsv | vdjalign -q | genocall -q >genotype.tsv
     holds "$(flagged F) <= 0.005 && $(flagged F -g genotype.tsv) <= 0.005"
-    holds "$(flagged T) > 0.3 && $(flagged T -g genotype.tsv) > $(flagged T) + 0.1"
+    holds "$(flagged T) > 0.3 && $(flagged T -g genotype.tsv) > $(flagged T) + 0.3"
 }
 
 @test "another species' reads get a warning and are not taken for chimeras, but hypermutated ones get none" {
@@ -630,4 +630,54 @@ mosaic() {
     same "$(vdjalign --drop-failed -c sample in.tsv 2>said | xargs)" 'sample a c'
     grep -q '1 row without a result: no J gene' said
     refuses 2 umi vdjalign -c umi in.tsv
+}
+
+@test "a V too short to be sure of is called if a J follows it" {
+    vdjsim -q -n 500 --mutation 0.1 | by_name 'BEGIN { print "sequence", "truth" } {
+        print substr(v("sequence"), index(v("sequence"), v("junction")) - 16), v("junction") }' | vdjalign -q >short.tsv
+    holds "$(by_name 'v("junction") == v("truth")' short.tsv | wc -l) >= 375"
+}
+
+@test "a stretch of V that chance could give is no call" {
+    random_reads 200 100 | sed "/^>/!s/^.\{50\}/&${V:130:22}/" | vdjalign -q | columns v_call >calls
+    same "$(sort -u calls)" ''
+}
+
+@test "a V before hundreds of random bases hardly ever gets a J" {
+    holds "$(random_reads 10000 300 | sed "/^>/!s/^/$V/" | vdjalign -q | columns j_call | grep -c .) <= 2"
+}
+
+@test "a J that runs into something else soon after its Trp keeps the junction" {
+    random_reads 100 60 | sed "/^>/!s/^/${V}CCCTC${D:3:24}GGGCC${J:18:19}/" | vdjalign -q >cut.tsv
+    same "$(columns junction cut.tsv | sort -u)" "${V:285}CCCTC${D:3:24}GGGCC${J:18:14}"
+}
+
+@test "four bases are no D, and a few more are not a sure one" {
+    same "$(annotate d_call "${V}TGGT$J" "${V}TTTTGGAGTGG$J" | xargs)" 'IGHD3-3*01,IGHD3-3*02'
+    holds "$(annotate d_probability "${V}TTTTGG$J") < 0.1"
+}
+
+@test "of two alleles that both differ from the read at their one site, neither is dropped" {
+    for at in {100..139}; do
+        printf '>%s\n%s\n' 'IGHV1-2*02' "${V:0:at}A${V:at+1}" 'IGHV1-2*03' "${V:0:at}T${V:at+1}" >v.fasta
+        printf '>r\n%s\n' "${READ:0:at}"{C,G}"${READ:at+1}" | vdjalign -q -g v.fasta -c v_call
+    done >calls
+    holds "$(grep -c , calls) >= 1"
+}
+
+@test "the base that a site mutates to helps to choose the allele" {
+    vdjsim -q -n 10000 --seed 5 -l IGK,IGL --mutation 0.1 >truth.tsv
+    cut -f 1,2 truth.tsv | vdjalign -q >called.tsv
+    holds "$(agreement v_call truth.tsv called.tsv) > 0.974"
+}
+
+@test "a read with a leader has no primer on its V, though the others have" {
+    vdjsim -q -n 3000 -l IGH --mutation 0 >truth.tsv
+    { primed truth.tsv && printf '>r\n%s\n' "$(random_reads 1 60 | tail -n 1)$READ" "$READ"; } | vdjalign -q |
+        columns v_primer_length | tail -n 2 >lengths
+    holds "$(head -n 1 lengths) == 0 && $(tail -n 1 lengths) > 0"
+}
+
+@test "another species' genes differ all along, which is no primer" {
+    same "$(vdjsim -q -g mouse -n 3000 -f fasta | vdjalign -q | columns v_primer_length | sort -u)" 0
 }

@@ -102,10 +102,9 @@ static float crossover_score(const AlignModel *model, const ChimeraRead *read, C
                              ChimeraPrior prior)
 {
     const AlignTarget *target = partner.target;
-    Locus locus = target->allele->locus;
     int remaining = read->mismatches - partner.gain;
-    const BaseScores *whole = &model->mutation[model_rate(locus, read->mismatches, read->compared)];
-    const BaseScores *crossed = &model->mutation[model_rate(locus, remaining, read->compared)];
+    const BaseScores *whole = &model->mutation[model_rate(read->mismatches, read->compared)];
+    const BaseScores *crossed = &model->mutation[model_rate(remaining, read->compared)];
     float kinship = kinship_of(prior, read, partner.gain);
     double odds = 1, best = 1;
     for (int i = 0; i < MIN(read->len, target->core_end) && best < 1e100; i++) {

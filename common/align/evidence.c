@@ -55,7 +55,7 @@ void mask_non_evidence(const Aligner *aligner, Workspace *workspace, const Align
     found->mostly_masked = 2 * masked > known;
     int primer_end = (int)MAX(found->primer_lengths[END_5] - found->offset, 0);
     if (masked && !found->mostly_masked)
-        choose_v(aligner, found, found->v.target,
+        choose_v(aligner, found,
                  KERNEL_CALL(v_rescore)(read, primer_end, &workspace->room, &found->v));
 }
 

@@ -52,14 +52,13 @@ static int search_v(const Aligner *aligner, Workspace *workspace, Guide guide)
     Rearrangement *found = &workspace->found;
     MismatchCount counts = KERNEL_CALL(v_search)(&aligner->index, &aligner->model, found->read,
                                                  guide, &workspace->room, &found->v);
-    choose_v(aligner, found, guide.target, counts);
+    choose_v(aligner, found, counts);
     return counts.compared - 2 * counts.mismatches;
 }
 
-void choose_v(const Aligner *aligner, Rearrangement *found, const AlignTarget *like,
-              MismatchCount counts)
+void choose_v(const Aligner *aligner, Rearrangement *found, MismatchCount counts)
 {
-    found->rate = model_rate(like->allele->locus, counts.mismatches, counts.compared);
+    found->rate = model_rate(counts.mismatches, counts.compared);
     KERNEL_CALL(match_choose)
     (found->read, found->read->len, &aligner->model, found->rate, &found->v);
 }

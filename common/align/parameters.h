@@ -44,8 +44,8 @@ static const struct {
     struct {
         float steps[N_RATES]; /* a read's is rounded to one; the lowest is that of read errors */
         int unknown;          /* the step where no V tells it */
-        /* Bases of prior belief in half a mismatch, when it is estimated (simulated). */
-        float b_cell_prior, t_cell_prior;
+        float
+            prior_bases; /* of belief in half a mismatch, when it is estimated (real: short TRB) */
     } rate;
 
     /* The weight of the hot-spot model, beside one in which all bases are alike: no table fits
@@ -136,7 +136,6 @@ static const struct {
     struct {
         int overlap;           /* bases that mates may share without pairmerge seeing it */
         int judged;            /* bases beside the stretch that place a piece */
-        int least_rate;        /* index of the rate that they are scored at: mates end poorly */
         float level;           /* that a place needs; above the log of the places tried */
         float as_given;        /* in favour of the length that the run has, as in masked reads */
         float least_v, sure_v; /* the score of a piece's V that is used, and that ends the search */
@@ -207,8 +206,7 @@ static const struct {
               .last_number = 20},
     .rate = {.steps = {0.002f, 0.01f, 0.025f, 0.05f, 0.08f, 0.12f, 0.17f, 0.23f, 0.3f},
              .unknown = 3,
-             .b_cell_prior = 20,
-             .t_cell_prior = 200},
+             .prior_bases = 20},
     .targeting = {.mutability = 0.85f, .substitution = 0.5f},
     .gap = {.usual = {8 * UNITS_PER_NAT, UNITS_PER_NAT / 2},
             .any_length = {13 * UNITS_PER_NAT, 0},
@@ -258,13 +256,7 @@ static const struct {
                  .built_in_share = 0.12f,
                  .shared_start = 8,
                  .igg_bases = 60},
-    .unread = {.overlap = 12,
-               .judged = 64,
-               .least_rate = 3,
-               .level = 8,
-               .as_given = 4,
-               .least_v = 20,
-               .sure_v = 80},
+    .unread = {.overlap = 12, .judged = 64, .level = 8, .as_given = 4, .least_v = 20, .sure_v = 80},
     .chunk_bytes = 40000,
     .least_quality = 20,
     .t_cell = {.share = 0.1f, .errors = 2},

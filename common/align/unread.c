@@ -127,7 +127,7 @@ static int measure_run(const Aligner *aligner, Workspace *workspace, size_t firs
         KERNEL_CALL(read_load)(&workspace->other, other);
         UnreadPieces pieces = {found->read, &workspace->other,
                                own == found->reverse ? END_3 : END_5,
-                               &aligner->model.mutation[MAX(found->rate, ALIGN.unread.least_rate)]};
+                               &aligner->model.mutation[found->rate]};
         len = best_length(&pieces, &found->v, given);
     }
     return len;

@@ -45,9 +45,8 @@ void take_strand(Workspace *workspace, bool reverse); /* makes it found.read */
 Guide best_guide(const Aligner *aligner, Workspace *workspace, bool *reverse);
 /* Sets found.v to the window's best V, if any, and found.rate. */
 void find_v(const Aligner *aligner, Workspace *workspace);
-/* The same among found.v's scored alleles, of the locus of `like`, given the best one's counts. */
-void choose_v(const Aligner *aligner, Rearrangement *found, const AlignTarget *like,
-              MismatchCount counts);
+/* The same among found.v's scored alleles, given the best one's counts. */
+void choose_v(const Aligner *aligner, Rearrangement *found, MismatchCount counts);
 /* Sets found.v and found.j to those that chance does not explain. */
 void find_v_and_j(const Aligner *aligner, Workspace *workspace);
 void find_j_alone(const Aligner *aligner, Workspace *workspace);

@@ -155,3 +155,14 @@ count() {
     paste <(vdjalign -q -c v_cigar whole.tsv) <(vdjalign -q -c v_cigar cut.tsv) >both
     holds "$(awk '$1 !~ /[ID]/ && $2 ~ /[ID]/' both | wc -l) <= 2"
 }
+
+@test "hot spots of memory cells are no sign that the set fits poorly" {
+    need_shared
+    vdjalign -q -c chimeric --report report.tsv "$SHARED/data/cells/human_paired.fasta.gz" >flags
+    holds "$(count clones_misfitting) <= 0.1 * $(count clones_surveyed)"
+}
+
+@test "a gap must save more than a mismatch, so few of a mouse's reads get one against human genes" {
+    need_shared
+    holds "$(vdjalign -q -c v_cigar "$SHARED/data/cells/mouse_balbc.fasta.gz" | grep -c '[ID]') <= 290"
+}

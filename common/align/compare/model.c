@@ -59,10 +59,9 @@ void model_init(AlignModel *model)
                               model->lengths[locus][kind] + LENGTHS_MARGIN);
 }
 
-int model_rate(Locus locus, int mismatches, int compared)
+int model_rate(int mismatches, int compared)
 {
-    float prior_bases = locus_of_t_cells(locus) ? ALIGN.rate.t_cell_prior : ALIGN.rate.b_cell_prior;
-    float seen = ((float)mismatches + 0.5f) / ((float)compared + prior_bases);
+    float seen = ((float)mismatches + 0.5f) / ((float)compared + ALIGN.rate.prior_bases);
     int rate = 0;
     for (int i = 1; i < N_RATES; i++)
         rate += seen * seen > ALIGN.rate.steps[i - 1] * ALIGN.rate.steps[i];

@@ -52,7 +52,7 @@ static inline const float *model_lengths(const AlignModel *model, Locus locus, I
 }
 
 /* The index of the rate of a read with so many mismatches among the bases compared. */
-int model_rate(Locus locus, int mismatches, int compared);
+int model_rate(int mismatches, int compared);
 
 /* An allele's codes and sites, with MAX_PALINDROME P bases at each end that is joined, and as many
  * unknown ones at an end that is not. */

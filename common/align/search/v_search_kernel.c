@@ -178,7 +178,7 @@ static const BaseScores *scores_for(const AlignModel *model, const EncodedRead *
                                     const AlignTarget *centre, int diagonal, int mismatches)
 {
     int overlap = MIN(centre->core_end, read->len - diagonal) - MAX(0, -diagonal);
-    int rate = model_rate(centre->allele->locus, mismatches, MAX(overlap, 0));
+    int rate = model_rate(mismatches, MAX(overlap, 0));
     return &model->mutation[MAX(rate, ALIGN.gap.least_rate)];
 }
 
