@@ -60,7 +60,8 @@ SETS
 
 @test "drefine on human IgM and IgD" {
     refined human_igh_igmd_hc3 germline/human_ighd.fa
-    holds "$genes >= 22 && $fraction >= 0.95 && $wrong == 0"
+    # Some genes' last bases are right only because their relatives guide them.
+    holds "$genes >= 22 && $exact >= 17 && $fraction >= 0.95 && $wrong == 0"
     # The scorer forgives three bases at an end.
     airrcat --no-header -c sequence "$SHARED/data/dgenes/germline/human_ighd.fa" >true.txt
     holds "$(columns sequence genes.tsv | while read -r gene; do grep -q "$gene" true.txt || echo; done | wc -l) <= 1"

@@ -232,7 +232,7 @@ static Hypothesis likeliest_path(const EndTest *end)
         for (uint8_t base = 1; base < 4; base++)
             best = gains[base] > gains[best] ? base : best;
         double mean_other = (gains[0] + gains[1] + gains[2] + gains[3] - gains[best]) / 3;
-        clear = step < end->depth + REFINE.always_tried || gains[best] > mean_other + BASE_PENALTY;
+        clear = step < end->depth || gains[best] > mean_other + BASE_PENALTY;
         path.bases[step] = best;
     }
     return path;

@@ -1,5 +1,5 @@
 /* Each side's flanks are a tree of a pilot's common beginnings, read from that end. A branch is
- * kept as far as its bases are predictable and are found at that distance from the end. */
+ * kept as far as its bases are predictable. */
 #include "dgene/refine/refine_kernel.h"
 
 #include "base/threads.h"
@@ -7,17 +7,15 @@
 typedef struct {
     Sample *sample;
     Side side;
-    uint32_t *word_counts;
     size_t on_path[MAX_FLANK + 1]; /* CDR3s at each depth of the branch in hand */
     VEC(FlankNode) nodes;
 } FlankTree;
 
-static bool inherited(const FlankTree *tree, size_t depth, uint32_t word)
+static bool inherited(const FlankTree *tree, size_t depth)
 {
     double cdr3s = (double)tree->on_path[depth];
     return depth >= REFINE.run &&
-           cdr3s >= REFINE.min_run_share * (double)tree->on_path[depth - REFINE.run] &&
-           (depth < SEED_LENGTH || cdr3s >= REFINE.min_anchored * tree->word_counts[word]);
+           cdr3s >= REFINE.min_run_share * (double)tree->on_path[depth - REFINE.run];
 }
 
 /* Moves the CDR3s that have `base` at `depth` to the front, and counts them. */
@@ -35,7 +33,7 @@ static size_t gather(const FlankTree *tree, Cdr3 *cdr3s, size_t count, size_t de
 }
 
 /* Adds the node for these CDR3s and its descendants; false if it is not part of any flank. */
-static bool grow(FlankTree *tree, Cdr3 *cdr3s, size_t count, size_t depth, uint32_t word)
+static bool grow(FlankTree *tree, Cdr3 *cdr3s, size_t count, size_t depth, size_t last_base)
 {
     size_t number = tree->nodes.len, stopping = count;
     vec_push(&tree->nodes, (FlankNode){0});
@@ -43,18 +41,16 @@ static bool grow(FlankTree *tree, Cdr3 *cdr3s, size_t count, size_t depth, uint3
     for (size_t base = 0, done = 0; base < 4 && depth < MAX_FLANK; base++) {
         size_t with_base = gather(tree, cdr3s + done, count - done, depth, (unsigned)base);
         if (with_base >= REFINE.min_branch_cdr3s &&
-            grow(tree, cdr3s + done, with_base, depth + 1,
-                 (uint32_t)((4 * word + base) & kmer_mask(SEED_LENGTH))))
+            grow(tree, cdr3s + done, with_base, depth + 1, base))
             stopping -= with_base;
         done += with_base;
     }
-    if (depth && stopping == count && !inherited(tree, depth, word)) {
+    if (depth && stopping == count && !inherited(tree, depth)) {
         tree->nodes.len = number;
         return false;
     }
-    double stop =
-        fmax((double)stopping, REFINE.min_stop_share * (double)count) / (double)tree->on_path[0];
-    tree->nodes.at[number] = (FlankNode){(float)stop, (uint8_t)depth, word % 4};
+    double stop = (double)stopping / (double)tree->on_path[0];
+    tree->nodes.at[number] = (FlankNode){(float)stop, (uint8_t)depth, (uint8_t)last_base};
     return true;
 }
 
@@ -63,19 +59,11 @@ static void build_tree(void *trees, size_t side, size_t worker)
     (void)worker;
     FlankTree *tree = (FlankTree *)trees + side;
     const Sample *sample = tree->sample;
-    tree->word_counts = xcalloc_aligned(kmer_mask(SEED_LENGTH) + 1, sizeof *tree->word_counts);
     size_t count = MIN(sample->n_cdr3s, REFINE.pilot);
     Cdr3 *cdr3s = xmalloc(count, sizeof *cdr3s);
-    for (size_t i = 0; i < count; i++) {
-        Cdr3 cdr3 = cdr3s[i] = sample->cdr3s[i];
-        for (size_t k = 0, word = 0; k < cdr3.length; k++) {
-            word = (4 * word + sample->bases[side][cdr3.start + k]) & kmer_mask(SEED_LENGTH);
-            tree->word_counts[word] += k + 1 >= SEED_LENGTH;
-        }
-    }
+    memcpy(cdr3s, sample->cdr3s, count * sizeof *cdr3s);
     grow(tree, cdr3s, count, 0, 0);
     free(cdr3s);
-    free(tree->word_counts);
 }
 
 /* The window ends at the longest flank that matters, unless that leaves out the likeliest. */

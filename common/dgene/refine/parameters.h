@@ -21,11 +21,11 @@ enum {
 
 static const struct {
     int max_rounds, insertion_rounds, settled_rounds, max_moves, end_em_steps, site_em_steps;
-    int word_overlap, visible_stretch, always_tried, likely_p_bases, long_gap;
+    int word_overlap, visible_stretch, likely_p_bases, long_gap;
     size_t fewest_cdr3s, fewest_for_no_gene, pilot, seed_overlap, max_failed_seeds;
     size_t min_branch_cdr3s, run, most_piled, long_seed, allele_context;
     size_t min_inverted, unsure_bases, min_compared, long_seed_depth;
-    double sure_in_pilot, first_share, min_run_share, min_anchored, min_stop_share;
+    double sure_in_pilot, first_share, min_run_share;
     double flank_mutation_rate, negligible_branch, negligible_flank, trimming_prior_cdr3s;
     double trimming_prior_genes, well_known_cdr3s, long_palindrome, site_prior_cdr3s;
     double min_mutation_rate, max_mutation_rate, prior_insertions, prior_bases;
@@ -34,8 +34,8 @@ static const struct {
     double sure_end, sure_rare_end, rare_gene_cdr3s, relative_identity, relative_end;
     double relative_divergence, blend_evidence, min_coverage, allele_evidence, sure_base;
     double seed_cdr3s, first_seed_cdr3s, min_seed_gain, long_seed_pvalue, gene_penalty,
-        allele_penalty, per_own_cdr3, per_any_cdr3;
-    double per_heir_cdr3, per_heir_mutation, resemblance, min_going_on;
+        per_own_cdr3;
+    double per_any_cdr3, per_heir_cdr3, per_heir_mutation, resemblance, min_going_on;
     double max_inverted, min_cdr3s;
 } REFINE = {
     /* The search. */
@@ -55,8 +55,6 @@ static const struct {
     .min_branch_cdr3s = 8,       /* on a branch */
     .run = 5,                    /* bases */
     .min_run_share = 0.1,        /* of a branch's CDR3s with its last `run`; chance gives 0.001 */
-    .min_anchored = 0.2,         /* of the occurrences of its last word that it accounts for */
-    .min_stop_share = 0.02,      /* of a branch's CDR3s, whose flank may end at any node */
     .flank_mutation_rate = 0.03, /* per base, between naive and memory cells'; the genes' first */
 
     /* Priors and bounds of the mixture. */
@@ -85,7 +83,6 @@ static const struct {
 
     /* Where a gene ends. A gene with few CDR3s is easily fooled by a handful of like insertions. */
     .visible_stretch = 8,        /* bases; a shorter one says nothing of trimming */
-    .always_tried = 2,           /* bases past the present end */
     .typical_rate = 0.1,         /* of stopping at one column */
     .likely_p_bases = 3,         /* at most */
     .usual_going_on = 0.35,      /* of the CDR3s with one base of a gene, that have the next */
@@ -121,7 +118,6 @@ static const struct {
     .per_heir_cdr3 = 0.02,  /* nats for each CDR3 of the gene that would take its own */
     .per_heir_mutation = 2, /* the same, times the mutation rate */
     .resemblance = 0.75,    /* matches per base with a commoner gene; MINING-D's for a variant */
-    .allele_penalty = 30,   /* nats in all, as it has passed its own test against mutation */
     .allele_context = 5,    /* bases past an allele's own that its CDR3s must go on to */
     .min_going_on = 0.5,    /* of the sister's share of CDR3s that go on */
     .min_cdr3s = 6, /* of a gene; a few that share a long stretch by chance or descent are none */

@@ -157,6 +157,6 @@ bool gene_is_needed(const Gene *gene, const DMixture *mixture)
         return false;
     GeneLoss loss = gene_loss(gene, mixture);
     loss.heir_cdr3s = fmax(loss.heir_cdr3s, resembled_cdr3s(mixture, gene));
-    return loss.log_likelihood >
-           (closest == ALLELE ? REFINE.allele_penalty : penalty(mixture, gene, loss.heir_cdr3s));
+    /* An allele has passed its own test against mutation. */
+    return loss.log_likelihood > (closest == ALLELE ? 0 : penalty(mixture, gene, loss.heir_cdr3s));
 }
