@@ -89,6 +89,7 @@ const GenotypeParameters GENOTYPE = {
     .family_mismatches = 18,     /* in the 108 bases before the Cys, between genes of one family */
 
     .seed_score = 3,    /* nats for a base to be followed up; saves time */
+    .tail_lead = 1.4,   /* times the known base's votes, to replace it; fitted */
     .refit_below = 0.9, /* of the mean rate: new alleles explain enough to learn the sites again */
 
     .trimming_clones = 60,  /* the weight of the mean trimming in a gene's; on cells, 30 to 100 */

@@ -22,7 +22,7 @@ typedef struct {
     unsigned convergent_tiers[3], crossover_changes, longest_slip, indel_companions,
         family_mismatches;
 
-    double seed_score, refit_below;
+    double seed_score, tail_lead, refit_below;
     double trimming_clones, end_margin;
     unsigned unsure_bases[2], trimmed_bases;
 

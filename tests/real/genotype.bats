@@ -153,6 +153,16 @@ accuracy() {
     same "$(genocall -q -s V rep.tsv | by_name 'v("locus") == "IGH" && v("in_genotype") == "T"' | wc -l)" 0
 }
 
+@test "a simulated macaque's ten J alleles are found whole from the human set" {
+    need_shared
+    local kimdb=$SHARED/data/germline/more/kimdb_rhesus_IGH
+    macaque() { vdjsim -q -g "${kimdb}V.fasta" -g "${kimdb}D.fasta" -g "${kimdb}J.fasta" -l IGH -n 10000 --subject 9 --errors 0.001 "$@"; }
+    airrcat -c sequence <(macaque --seed 1 --genotype truth.tsv) <(macaque --seed 2 --mutation 0.045) |
+        vdjalign -q | novelcall -q | columns sequence >found.txt
+    same "$(by_name 'v("segment") == "J" && v("in_genotype") == "T" { print v("sequence") }' truth.tsv |
+        sort -u | grep -cxFf found.txt)" 10
+}
+
 @test "a real chimeric run gives no crossover as an allele" {
     need_shared
     same "$(vdjalign -q "${IMGT[@]}" "$SHARED/data/raw/nfcore/merged.tsv.gz" | novelcall -q "${IMGT[@]}" | columns allele)" \

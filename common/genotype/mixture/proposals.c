@@ -178,7 +178,7 @@ static void vote_on_tail(const Mixture *mixture, CloneList clones, const Mixture
         for (size_t i = 0; i < count; i++)
             votes[word_base(tails[i], bit)] += (float)(tails[i].known >> bit & 1);
         unsigned best = greatest_of(votes), base = base_code(letters[at]);
-        base = votes[best] > votes[base] + 2 ? best : base;
+        base = votes[best] > GENOTYPE.tail_lead * votes[base] + 2 ? best : base;
         letters[at] = BASE_LETTERS[base];
         size_t kept = 0;
         for (size_t i = 0; i < count; i++) {
