@@ -39,7 +39,7 @@ typedef struct {
     Dict names;
     Dict parents;           /* of novel alleles */
     VEC(NameEntry) entries; /* by the names' numbers */
-    Cover covers[N_LOCI + 1][N_SEGMENTS];
+    Cover covers[N_LOCI + 1][N_SET_SEGMENTS];
     size_t files;
     bool named;       /* -g names set->species, rather than leaving it to be found */
     Str chosen;       /* the species to take from a file of several, or empty */
@@ -309,8 +309,8 @@ static Species nearest_species(const Loader *loader)
 
 static bool locus_given(const Loader *loader, Locus locus)
 {
-    for (size_t segment = 0; segment < N_SEGMENTS; segment++)
-        if (loader->covers[locus][segment].given && SEGMENT_LETTERS[segment] != 'C')
+    for (size_t segment = 0; segment < N_SET_SEGMENTS; segment++)
+        if (loader->covers[locus][segment].given && SET_SEGMENTS[segment] != 'C')
             return true;
     return false;
 }
@@ -354,14 +354,14 @@ static bool choose_built_in(Loader *loader, const char *needed, bool *any)
     return whole;
 }
 
-static void report_filled(Species species, size_t filled[N_LOCI][N_SEGMENTS])
+static void report_filled(Species species, size_t filled[N_LOCI][N_SET_SEGMENTS])
 {
     Buf list = {0};
     for (Locus locus = 0; locus < N_LOCI; locus++)
-        for (size_t segment = 0; segment < N_SEGMENTS; segment++)
-            if (filled[locus][segment] && SEGMENT_LETTERS[segment] != 'C')
+        for (size_t segment = 0; segment < N_SET_SEGMENTS; segment++)
+            if (filled[locus][segment] && SET_SEGMENTS[segment] != 'C')
                 buf_printf(&list, "%s%s%c", list.len ? ", " : "", locus_name(locus),
-                           SEGMENT_LETTERS[segment]);
+                           SET_SEGMENTS[segment]);
     if (list.len)
         warning("germline_filled",
                 "no %s genes were given: using the built-in %s ones, called by gene alone",
@@ -387,7 +387,7 @@ static void add_built_in(Loader *loader, const char *needed)
     if (loader->set->species == N_SPECIES)
         loader->set->species = nearest_species(loader);
     const RecordFile *file = records_built_in(loader->set->species);
-    size_t filled[N_LOCI][N_SEGMENTS] = {0};
+    size_t filled[N_LOCI][N_SET_SEGMENTS] = {0};
     bool used = false;
     for (size_t i = 0; i < file->records.len; i++) {
         const AlleleRecord *record = &file->records.at[i];

@@ -6,12 +6,12 @@
 #include "base/dict.h"
 #include "germline/germline.h"
 
-#define SEGMENT_LETTERS "VDJC"
-enum { N_SEGMENTS = 4 };
+#define SET_SEGMENTS "VDJC"
+enum { N_SET_SEGMENTS = 4 };
 
 static inline size_t segment_number(char segment)
 {
-    return (size_t)(strchr(SEGMENT_LETTERS, segment) - SEGMENT_LETTERS);
+    return (size_t)(strchr(SET_SEGMENTS, segment) - SET_SEGMENTS);
 }
 
 typedef struct {
@@ -28,7 +28,7 @@ struct Germline {
     Str stated_species, version; /* as the files give them, or empty */
     /* Made by germline_index(). */
     const Allele **listed, **sorted;
-    size_t starts[N_SEGMENTS * N_LOCI + 1]; /* in `sorted`, of each segment's loci in turn */
+    size_t starts[N_SET_SEGMENTS * N_LOCI + 1]; /* in `sorted`, of each segment's loci in turn */
     AlleleIndex by_name, by_gene;
 };
 
