@@ -111,8 +111,8 @@ accuracy() {
     need_shared
     for mutation in 0.05 0.1; do
         simulate_subject 9013 $mutation "${IMGT[@]}"
-        read -r both called _ found invented _ < <(score_subject "${IMGT[@]}")
-        same "$mutation $both $found $invented" "$mutation $called 3 0"
+        read -r both called _ novel false_novel _ < <(score_subject "${IMGT[@]}")
+        same "$mutation $both $novel $false_novel" "$mutation $called 3 0"
     done
 }
 

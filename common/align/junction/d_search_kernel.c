@@ -115,10 +115,14 @@ DPlace KERNEL(d_viterbi)(const DPanel *panel, int target, const DQuery *query)
     int16_t before[MAX_JUNCTION + D_LANES], after[MAX_JUNCTION + D_LANES];
     ptrdiff_t stride = D_DIAGONALS + len;
     const int16_t *units = panel->targets[target].units + query->rate * N_CODES * stride;
-    for (int at = 0; at < ((query->len + D_LANES - 1) & -D_LANES); at++) {
-        before[at] = d_units(query->before[at]);
-        after[at] = d_units(query->after[at + 1]);
-    }
+    int filled = 0; /* a whole vector at a time; the query is never empty */
+    do {
+        for (int at = filled; at < filled + D_LANES; at++) {
+            before[at] = d_units(query->before[at]);
+            after[at] = d_units(query->after[at + 1]);
+        }
+        filled += D_LANES;
+    } while (filled < query->len);
     int32_t top = INT32_MIN; /* the units, above the lane's shift plus MAX_JUNCTION */
     for (int shift = 1 - query->len; shift < len; shift += D_DIAGONALS) {
         Lanes none = simde_mm256_set1_epi16(D_IMPOSSIBLE);

@@ -93,7 +93,7 @@ static double expect_cdr3s(const float *cdr3s, double share, double *log_likelih
     for (int bin = 0; bin < ODDS_BINS; bin += 4)
         expected += using[bin] + using[bin + 1] + (using[bin + 2] + using[bin + 3]);
     for (int bin = 0; bin < ODDS_BINS && log_likelihood; bin++)
-        *log_likelihood += cdr3s[bin] > 0 ? cdr3s[bin] * log1p(odds[bin]) : 0;
+        *log_likelihood += cdr3s[bin] > 0 ? cdr3s[bin] * log1p((double)odds[bin]) : 0;
     return expected;
 }
 
