@@ -66,7 +66,7 @@ static void estimate(Gene *gene, const DMixture *mixture)
         far_side += gene->trimming[RIGHT][gene->width - HIT_WORD - k];
         visible += gene->trimming[LEFT][k] * far_side;
     }
-    gene->scale = gene->count / (double)mixture->sample.n_cdr3s / fmax(visible, REFINE.min_visible);
+    gene->scale = gene->count / (double)mixture->sample.n_cdr3s / visible;
     for (int column = 0; column < gene->width; column++)
         estimate_emission(gene, column, mixture->mutation_rate);
 }

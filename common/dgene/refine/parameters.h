@@ -29,7 +29,7 @@ static const struct {
     double flank_mutation_rate, negligible_branch, negligible_flank, trimming_prior_cdr3s;
     double trimming_prior_genes, well_known_cdr3s, long_palindrome, site_prior_cdr3s;
     double min_mutation_rate, max_mutation_rate, prior_insertions, prior_bases;
-    double min_share_without_d, min_visible, negligible_hit, plausible_hit, negligible_cdr3;
+    double min_share_without_d, negligible_hit, plausible_hit, negligible_cdr3;
     double negligible_odds, sure_cdr3s, usual_going_on, per_mirrored_cdr3, typical_rate;
     double sure_end, sure_rare_end, rare_gene_cdr3s, relative_identity, relative_end;
     double relative_divergence, blend_evidence, min_coverage, allele_evidence, sure_base;
@@ -68,7 +68,6 @@ static const struct {
     .prior_insertions = 30,      /* what model/recombination.h's lengths count for */
     .prior_bases = 10,           /* of each triplet of inserted bases */
     .min_share_without_d = 0.02, /* of the CDR3s; keeps every weight above 0 */
-    .min_visible = 0.2,          /* of a gene's stretches, taken to be long enough to find */
 
     /* What is too slight to compute; these trade time for exactness. */
     .negligible_branch = 0.02, /* of the best flank's weight so far */
