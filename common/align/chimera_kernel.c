@@ -91,10 +91,12 @@ static int count_piece(const uint8_t *wrong)
     return __builtin_popcountll(halves[0]) + __builtin_popcountll(halves[1]);
 }
 
+/* Never above that of a set which is known to fit poorly. */
 static float kinship_of(ChimeraPrior prior, const ChimeraRead *read, int gain)
 {
     float remaining = (float)(read->mismatches - gain) / (float)read->compared;
-    return MIN(prior.unknown_allele + prior.unknown_gene * remaining, ALIGN.chimera.most_kinship);
+    return MIN(prior.unknown_allele + prior.unknown_gene * remaining,
+               ALIGN.chimera.poor_fit.unknown_allele);
 }
 
 /* The log of the odds above, at the best k. */

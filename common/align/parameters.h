@@ -156,7 +156,6 @@ static const struct {
     struct {
         float level; /* nats beyond the log of the number of clusters */
         ChimeraPrior genotype, good_fit, unknown_fit, poor_fit;
-        float most_kinship;
         int primer; /* bases at the read's start that are left out; primers are up to 30 long */
         /* Mismatches that a parent must save, in number plus share. Without these, twice as many of
          * a person's cells are flagged against their genotype. */
@@ -265,7 +264,6 @@ static const struct {
                 .good_fit = {0.1f, 1},
                 .unknown_fit = {0.1f, 10},
                 .poor_fit = {0.6f, 0},
-                .most_kinship = 0.6f,
                 .primer = 24,
                 .least_gain = 2,
                 .least_share = 0.12f,
