@@ -1,4 +1,4 @@
-# What the tests of pairmerge, readtrim and umiconsensus share.
+# What the tests of pairmerge, readtrim, umiconsensus and vdjalign share.
 # shellcheck disable=SC2016,SC2034 # awk programs, for the tests
 
 # awk functions: random bases, the reverse complement, a run of one letter, and one base changed.
@@ -32,4 +32,12 @@ score_molecules() {
         { name = v("sequence_id"); sub(/\..*/, "", name); rows++ }
         name in wanted && index(v("sequence"), wanted[name]) { exact++; delete wanted[name] }
         END { print rows / molecules, exact / molecules }' "${2:--}"
+}
+
+# primed TABLE: overwrites the first 22 bases of each read with its family's commonest.
+primed() {
+    columns v_call,sequence "$1" | awk -F '\t' '
+        { family[NR] = substr($1, 1, 5); read[NR] = $2; start = substr($2, 1, 22)
+          if (++seen[family[NR], start] > most[family[NR]]) { most[family[NR]]++; primer[family[NR]] = start } }
+        END { for (i = 1; i <= NR; i++) print ">r" i "\n" primer[family[i]] substr(read[i], 23) }'
 }

@@ -1,4 +1,5 @@
 load helpers
+load reads
 
 # One of each segment, as the built-in set has them, and reads made from them by hand.
 setup_file() {
@@ -506,14 +507,6 @@ productive() {
     cut -f 1,2,4- out.tsv >bare.tsv
     vdjalign -q -g v.fasta bare.tsv | cmp - bare.tsv
     same "$(annotate v_errors "$READ")" ""
-}
-
-# primed TABLE: overwrites the first 22 bases of each read with its family's commonest.
-primed() {
-    columns v_call,sequence "$1" | awk -F '\t' '
-        { family[NR] = substr($1, 1, 5); read[NR] = $2; start = substr($2, 1, 22)
-          if (++seen[family[NR], start] > most[family[NR]]) { most[family[NR]]++; primer[family[NR]] = start } }
-        END { for (i = 1; i <= NR; i++) print ">r" i "\n" primer[family[i]] substr(read[i], 23) }'
 }
 
 # Prints the share of the rows with a difference from the germline in the first 22 columns.

@@ -1,4 +1,5 @@
 load ../helpers
+load ../reads
 
 DATA=$SHARED/data/annotation
 
@@ -146,6 +147,14 @@ count() {
     airrcat -c sequence "$SHARED/data/raw/nfcore/merged.tsv.gz" | sed -n '1p; 10000,11427p' |
         vdjalign -q --report report.tsv >some.tsv
     holds "$(count with_primer) >= 650"
+}
+
+@test "a primer's mask ends near the primer, though real frameworks have few mutations" {
+    need_shared
+    vdjalign -q "$SHARED/data/cells/human_paired.fasta.gz" | by_name 'BEGIN { print "v_call\tsequence" }
+        v("locus") == "IGH" && v("v_germline_start") == 1 { print v("v_call") "\t" substr(v("sequence"), v("v_sequence_start")) }' >heavy.tsv
+    primed heavy.tsv | vdjalign -q | columns v_primer_length >lengths
+    holds "$(awk '{ near += $1 >= 22 && $1 <= 24 } END { print near / NR }' lengths) >= 0.98"
 }
 
 @test "an unread stretch gets no gap beside it, whichever gene each piece resembles" {
