@@ -155,6 +155,25 @@ cells() {
     refuses 2 'you edited results/sheet.tsv for other reads' study run SUBJECT=P
 }
 
+@test "without a sheet, neither numbered files nor a table's samples are pooled" {
+    mkdir run
+    for n in 1 2 3; do fastq run/patient_$n.fastq "read_of_$n"; done
+    same "$(planned run 2>said | cut -d . -f 1 | xargs)" 'patient_1 patient_2 patient_3'
+    rm -r results
+    for n in 1 2; do
+        vdjsim -q -n 3 --seed $n | airrcat -c sequence_id,sequence,sample_id --set sample_id=donor$n
+    done | airrcat -o cohort.tsv
+    same "$(planned cohort.tsv 2>said | cut -d ' ' -f 1 | xargs)" 'donor1.donor1 donor2.donor2'
+    same "$(planned cohort.tsv SUBJECT=P 2>said | cut -d ' ' -f 1 | xargs)" 'P.donor1 P.donor2'
+}
+
+@test "trees of more samples than there are colours are still drawn" {
+    vdjsim -q -n 400 -l IGH --clone-size 30 --mutation 0.05 | columns sequence |
+        awk 'BEGIN { print "sample_id\tsequence" } { print "s" NR % 66 "\t" $0 }' >many.tsv
+    study many.tsv SUBJECT=P results/figures/lineage_trees.svg 2>said
+    grep -qi clone results/figures/lineage_trees.svg
+}
+
 @test "a table's own samples and subjects are kept apart" {
     for part in 'ann d0 3' 'ann d7 4' 'bob d0 5'; do
         read -r subject sample n <<<"$part"

@@ -6,6 +6,8 @@
 # The file's name without its suffixes, its mate's mark, or Illumina's sample number and lane.
 function sample_of(path, kind,    name) {
     name = kind ~ /^(fastq|empty|other)$/ ? unmarked(path) : path
+    if (name in not_mates)
+        name = path
     if (sub(/[._-]?(filtered|all)_contig(\.fasta|_annotations\.csv)(\.gz)?$/, "", name)) {
         sub(/\/$/, "", name)
         while (sub(/\/(outs|vdj_[a-z_]+)$/, "", name))
@@ -33,9 +35,14 @@ NR > 1 && cell("kind") == "other" && tolower(cell("path")) !~ /\.(fastq|fq|fasta
 NR > 1 && cell("path") !~ /\/Undetermined_[^\/]*$/ {
     path[++n] = cell("path")
     owners[n] = cell("owners")
-    stem[n] = sample_of(path[n], cell("kind"))
-    if (!seen[stem[n]]++)
-        namesakes[base_name(stem[n])]++
+    kind[n] = cell("kind")
+    # patient_1.fastq and patient_2.fastq are mates only if their first reads have one name.
+    pair = unmarked(path[n])
+    if (IS_BARE && kind[n] == "fastq") {
+        if (pair in first_of && first_of[pair] != pair_name(cell("first")))
+            not_mates[pair]
+        first_of[pair] = pair_name(cell("first"))
+    }
 }
 
 END {
@@ -43,6 +50,9 @@ END {
         refuse(0, "no reads are there; if this is a sample sheet, write SHEET= before it")
     if (left_out != "")
         say("left out, as no reads are found in them: " left_out)
+    for (i = 1; i <= n; i++)
+        if (!seen[stem[i] = sample_of(path[i], kind[i])]++)
+            namesakes[base_name(stem[i])]++
     print "file", "sample", "subject"
     for (i = 1; i <= n; i++) {
         sample = base_name(stem[i])
@@ -55,7 +65,7 @@ END {
         # A table's own names fill the cells that are left empty.
         if (owners[i] ~ /\035[^\036]|\036.*\036/)
             sample = ""
-        if (owners[i] ~ /\036[^\035]/ && ENVIRON["SUBJECT"] == "")
+        if (owners[i] ~ /\036[^\035]|\035[^\036].*\035[^\036]/ && ENVIRON["SUBJECT"] == "")
             subject = ""
         print path[i], sample, subject
     }

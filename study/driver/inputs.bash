@@ -138,7 +138,7 @@ reads_in() {
 
 # Sets first_sheet to a sheet for the reads named, with whole paths.
 write_first_sheet() {
-    local name path found=$'path\tkind\towners\n' list
+    local name path kind first found=$'path\tkind\tfirst\towners\n' list
     for name in "${reads[@]}"; do
         [ -e "$name" ] ||
             refuse "$name is no file or folder of reads, and no result in ${setting[OUT]}"
@@ -146,7 +146,8 @@ write_first_sheet() {
         if [ -d "$name" ]; then mapfile -t list < <(reads_in "$name"); else list=("$name"); fi
         for path in "${list[@]}"; do
             describe "$path"
-            found+=$path$'\t'${facts%%"$US"*}$'\t'$owners$'\n'
+            IFS=$US read -r kind first _ <<<"$facts"
+            found+=$path$'\t'$kind$'\t'$first$'\t'$owners$'\n'
         done
     done
     first_sheet=$(SHEET=${reads[0]} SUBJECT=${setting[SUBJECT]} \

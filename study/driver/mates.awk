@@ -1,6 +1,7 @@
 # What a FASTQ file's name, and its reads' names, say about its place in a pair.
 
-# Sets MARK to R1, R2, I1 or I2, or to nothing, and returns the path without that mark.
+# Sets MARK to R1, R2, I1 or I2, or to nothing, and returns the path without that mark. IS_BARE
+# says that the mark is a lone 1 or 2, which may also number people.
 function unmarked(path,    name, from, mark, before, after) {
     name = path
     sub(/.*\//, "", name)
@@ -14,7 +15,8 @@ function unmarked(path,    name, from, mark, before, after) {
         MARK = toupper(substr(mark, 1, 1)) substr(mark, length(mark))
         from += RSTART
     }
-    if (MARK == "" && match(name, /[._][12]\.([Ff][Aa][Ss][Tt][Qq]|[Ff][Qq])/)) {
+    IS_BARE = MARK == "" && match(name, /[._][12]\.([Ff][Aa][Ss][Tt][Qq]|[Ff][Qq])/)
+    if (IS_BARE) {
         before = substr(name, 1, RSTART - 1)
         after = substr(name, RSTART + 2)
         MARK = "R" substr(name, RSTART + 1, 1)

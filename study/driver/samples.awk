@@ -81,6 +81,8 @@ function add_owners(    pairs, n_pairs, p, names, side, own, n_own, is_own, name
                 name[side] = own[p, side]
             }
         }
+        if (name[1] == "" && !n_own[1])
+            name[1] = name[2]
         if (wanted)
             add(name[1], name[2] != "" ? name[2] : name[1], p)
     }
