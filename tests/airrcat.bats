@@ -74,3 +74,23 @@ load helpers
     same "$(tsv 'sequence_id x' 'a 1' | airrcat -c 'y?,x?')" "$(tsv 'y x' '~ 1')"
     refuses 1 'no column prodcutive' airrcat --where prodcutive=T in.tsv
 }
+
+@test "--where finds TRUE and FALSE in any column of a table from R" {
+    tsv 'sequence_id productive keep' 'a TRUE TRUE' 'b FALSE FALSE' >r.tsv
+    same "$(airrcat --where keep=TRUE -c sequence_id --no-header r.tsv)" a
+    same "$(airrcat --where 'keep!=FALSE' -c sequence_id --no-header r.tsv)" a
+    same "$(airrcat --where productive=TRUE,FALSE -c sequence_id --no-header r.tsv | xargs)" 'a b'
+}
+
+@test "--report replaces no file that an option names, however it is written" {
+    tsv 'sequence_id x' 'a 1' | tee rows.tsv kept.tsv >more.tsv
+    refuses 2 'would replace' airrcat --join=more.tsv --report more.tsv rows.tsv
+    refuses 2 'would replace' germset -gmore.tsv --report more.tsv
+    cmp more.tsv kept.tsv
+    refuses 2 'would replace' airrcat -o out.tsv --report ./out.tsv rows.tsv
+}
+
+@test "rows whose values are also names of columns are not taken for the header" {
+    tsv 'sample from to' 'S1 CDR1 CDR2' 'S2 CDR2 CDR3' >regions.tsv
+    airrcat regions.tsv | cmp - regions.tsv
+}

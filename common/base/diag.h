@@ -16,8 +16,8 @@ _Noreturn void fail_at(const char *file, uint64_t line, const char *format, ...)
 _Noreturn void vfail_at(const char *file, uint64_t line, const char *format, va_list arguments)
     PRINTF_LIKE(3, 0);
 
-/* As fail(), for sound input that holds too little to support an answer. The line is also added to
- * the file that IGSIEVE_TOO_FEW names, so that a script can tell this from a fault. */
+/* As fail(), for sound input that holds too little to support an answer. Scripts tell this from a
+ * fault by the report's too_few row, or by the line in the file that IGSIEVE_TOO_FEW names. */
 _Noreturn void fail_too_few(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* One line that -q silences. */

@@ -209,9 +209,11 @@ static bool parse_with_strtod(Str text, double *value)
         return false;
     memcpy(copy, text.at, text.len);
     copy[text.len] = '\0';
-    *value = strtod(copy, &end);
-    return end == copy + text.len && strspn(copy, "0123456789+-.eE") == text.len &&
-           isfinite(*value);
+    double read = strtod(copy, &end);
+    if (end != copy + text.len || strspn(copy, "0123456789+-.eE") != text.len || !isfinite(read))
+        return false;
+    *value = read;
+    return true;
 }
 
 /* The last `count` bytes of a text of at least four, as digits. False if one is not a digit. */

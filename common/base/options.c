@@ -176,6 +176,8 @@ static size_t option_for_value(size_t index, const char *value)
     return index;
 }
 
+static VEC(const char *) option_values; /* of every option given, however it was written */
+
 static void read_arguments(const Program *program, int argc, char **argv)
 {
     struct option longs[MAX_OPTIONS + 1] = {{0}};
@@ -203,6 +205,7 @@ static void read_arguments(const Program *program, int argc, char **argv)
                        known[i]->text ? known[i]->argument : "list, joined by commas");
         given[i] = known[i]->flag ? "" : optarg;
         set_option(known[i], optarg, (size_t)argc);
+        vec_push(&option_values, given[i]);
     }
 }
 
@@ -217,7 +220,7 @@ static void fail_in_gsl(const char *reason, const char *file, int line, int erro
 }
 
 /* The report replaces its file, which must therefore be no other file of the command. */
-static void open_report(const Program *program, int argc, char **argv)
+static void open_report(const Program *program, TextList operands)
 {
     if (name_asks_for_gzip(report_path))
         fail_usage("--report writes plain text; give a name that does not end in .gz");
@@ -227,13 +230,17 @@ static void open_report(const Program *program, int argc, char **argv)
     if (is_file && stat(report_path, &report) == 0) {
         for (int fd = STDIN_FILENO; fd <= STDOUT_FILENO; fd++)
             taken |= fstat(fd, &input) == 0 && path_is_file(report_path, &input);
-        for (int i = 1; i < argc; i++)
-            taken |= argv[i] != report_path && path_is_file(argv[i], &report);
+        for (size_t i = 0; i < operands.len; i++)
+            taken |= path_is_file(operands.at[i], &report);
+        for (size_t i = 0; i < option_values.len; i++)
+            taken |=
+                option_values.at[i] != report_path && path_is_file(option_values.at[i], &report);
     }
-    if (taken)
-        fail_usage("--report would replace %s, which is an input or the output", report_path);
-    if (!report_open(program->name, report_path))
+    if (!taken && !report_open(program->name, report_path))
         fail_at(report_path, 0, "cannot write: %s", strerror(errno));
+    /* Two names of a new file can be compared only now that it exists. */
+    if (taken || (is_file && stat(report_path, &report) == 0 && path_is_file(output_path, &report)))
+        fail_usage("--report would replace %s, which is an input or the output", report_path);
 }
 
 TextList options_parse(const Program *program, int argc, char **argv)
@@ -259,7 +266,7 @@ TextList options_parse(const Program *program, int argc, char **argv)
     check_operands(program, operands);
     name_asks_for_gzip(output_path); /* refuses a wrong name before the work, not after it */
     if (report_path)
-        open_report(program, argc, argv);
+        open_report(program, operands);
     return operands;
 }
 

@@ -5,9 +5,9 @@
 #include "base/buf.h"
 #include "base/byte_range.h"
 
-/* A quick test of a row's field; if it passes, call_respell() would change nothing. It looks for
- * spaces, semicolons, brackets and small letters, Adaptive's TCR and leading zero, and MiXCR's *00.
- */
+/* A quick test of a row's field; one that passes is taken as it is. It looks for spaces,
+ * semicolons, brackets and small letters, Adaptive's TCR and leading zero, and MiXCR's *00 at the
+ * end. It does not look for a repeated name. */
 static inline bool call_is_plain(Str call)
 {
     /* The shortest list, IGHJ4;IGHJ5, has 11 bytes. */

@@ -7,7 +7,8 @@
 #include <stdint.h>
 
 /* What a file's first rows show of the program that saved it. In a column of free text, "None" or
- * "1,5" is respelt only if the columns of known kind show the same convention. */
+ * "1,5" is respelt only if the columns of known kind show the same convention, or, for the comma,
+ * if semicolons separate the cells, as R's write.csv2 has them. */
 typedef struct {
     unsigned null_words; /* as from null_word() */
     bool empty_nulls, long_booleans, decimal_comma;

@@ -118,12 +118,19 @@ void view_cells(const View *view, const ViewColumn *columns, size_t count, const
     }
 }
 
+/* The reader also respells TRUE and FALSE in a user's own columns, if the file is from R. */
+static bool is_value(Str cell, Str value)
+{
+    return str_equal(cell, value) ||
+           (cell.len == 1 && is_long_boolean(value) && cell.at[0] == ascii_upper(value.at[0]));
+}
+
 /* A cell that has commas itself, as a tie of calls does, matches the whole of `values`. */
 static bool is_among(Str cell, Str values)
 {
     bool found = str_equal(cell, values) || (cell.len == 0 && str_ends_with(values, ","));
     for (Str value; !found && str_next(&values, ',', &value);)
-        found = str_equal(cell, value);
+        found = is_value(cell, value);
     return found;
 }
 

@@ -97,10 +97,13 @@ static bool same_shape(const HeadLine *one, const HeadLine *other)
     return one->separator == other->separator && one->n_cells == other->n_cells;
 }
 
-/* Values such as CDR1 and productive are names too, but stand below a full line of their shape. */
-static bool is_named(const HeadLine *lines, const HeadLine *line)
+/* Values such as CDR1 and productive are names too, but stand below a full line of their shape,
+ * among other values or beside rows like them. */
+static bool is_named(const HeadLine *lines, const HeadLine *line, const HeadLine *end)
 {
-    bool may_be_data = line->n_numbers || 2 * line->n_known <= line->n_filled;
+    bool may_be_data = line->n_numbers || 2 * line->n_known <= line->n_filled ||
+                       (line > lines && line[-1].n_known >= line->n_known) ||
+                       (line + 1 < end && line[1].n_known >= 2);
     for (const HeadLine *above = lines; may_be_data && above < line; above++)
         if (above->full && !above->remark && same_shape(above, line))
             return false;
@@ -114,9 +117,9 @@ static const HeadLine *first_named(const HeadLine *lines, const HeadLine *end)
         const HeadLine *next = line + 1;
         while (next < end && next->remark)
             next++;
-        bool outdone =
-            next < end && is_named(lines, next) && (line->remark || next->n_known > line->n_known);
-        if (is_named(lines, line) && !outdone)
+        bool outdone = next < end && is_named(lines, next, end) &&
+                       (line->remark || next->n_known > line->n_known);
+        if (is_named(lines, line, end) && !outdone)
             return line;
     }
     return NULL;
