@@ -1,6 +1,8 @@
 #include "align/aligner.h"
+#include "io/table/columns.h"
 #include "io/table/groups.h"
 #include "io/table/rows.h"
+#include "model/evidence.h"
 
 static TextList germline_paths;
 static const char *kept_columns;
@@ -57,13 +59,23 @@ static void finish(void *context, void *state)
         workspace_free(*(Workspace **)state);
 }
 
-/* The columns of --keep, less those that are written anyway. */
+/* The columns of --keep, less those that are written anyway. Then those without which later filters
+ * would pool people or count chimeras. */
 static GroupColumns find_kept(Table *table, const Job *job)
 {
     GroupColumns named = groups_of_option(table, kept_columns, "keep"), kept = {0};
     for (const int *column = named.columns; column < named.columns + named.len; column++)
         if (*column != job->id && *column != job->locus && *column != job->junction)
             kept.columns[kept.len++] = *column;
+    const int needed[] = {table_find_subject(table), find_chimeric_column(table)};
+    for (size_t i = 0; i < COUNT_OF(needed); i++) {
+        if (needed[i] == NO_COLUMN || groups_have(&kept, needed[i]))
+            continue;
+        if (kept.len == MAX_GROUP_COLUMNS)
+            fail_usage("--keep takes up to %d column names, the subject's and chimeric among them",
+                       MAX_GROUP_COLUMNS);
+        kept.columns[kept.len++] = needed[i];
+    }
     return kept;
 }
 

@@ -35,16 +35,16 @@ static const Program PROGRAM = {"geneusage", "[FILE...]",
                                 "Report V, D or J usage by allele, gene, cluster or family.",
                                 OPTIONS};
 
-static int call_column, weight_column, chimeric_column, inferred_column;
+static int call_column, weight_column;
+static EvidenceColumns evidence_columns;
 static LocusColumns locus_columns;
 
 static int64_t write_call(const void *context, const Row *row, Buf *out)
 {
     (void)context;
-    bool inferred = false;
-    row_bool(row, inferred_column, &inferred);
-    if (inferred || row_is_chimeric(row, chimeric_column)) {
-        tally(inferred ? "an inferred ancestor" : CHIMERIC_READ);
+    const char *left_out = why_no_read(row, evidence_columns);
+    if (left_out) {
+        tally(left_out);
         return ROW_LEFT_OUT;
     }
     cell_text(out,
@@ -62,8 +62,7 @@ static void count_reads(Usage *usage, Table *table, const GroupColumns *groups)
     call_column = table_require(table, CALLS[segment],
                                 "annotate the reads with vdjalign first, or check --segment");
     weight_column = weight_name ? table_require(table, weight_name, "check --weight") : NO_COLUMN;
-    chimeric_column = find_chimeric_column(table);
-    inferred_column = table_find(table, "inferred");
+    evidence_columns = find_evidence_columns(table);
     locus_columns = find_locus_columns(table);
     RowCounts counts = row_counts_read(table, &(RowCounting){groups, write_call});
     const char *reason = NULL;

@@ -27,7 +27,6 @@ wide_kernels += common/shm/network/layer_kernel.c common/shm/network/layer_kerne
 library += common/shm/network/network.c common/shm/network/network.h
 library += common/shm/network/network_pass.c
 
-library += common/shm/sites/frameshift.h
 library += common/shm/sites/inherited.c
 library += common/shm/sites/read_store.c common/shm/sites/read_store.h
 library += common/shm/sites/site_merge.c

@@ -41,3 +41,10 @@ load helpers
     refuses 1 'check --keep' cdr3extract --keep isotype in.tsv
     refuses 2 '--keep names c_call twice' cdr3extract --keep c_call,c_call in.tsv
 }
+
+@test "the subject and chimeric are passed on, so that later filters heed them" {
+    local junction=TGTGCGAGAGATCGGGGCTACTTTGACTACTGG
+    tsv 'subject_id junction chimeric' "A $junction F" "B $junction F" 'B TGTGCGAAACCCCCCCCCCCCTGG T' >two.tsv
+    same "$(cdr3extract two.tsv | cdr3consensus -q | columns subject_id,junction)" "$(tsv "A $junction" "B $junction")"
+    same "$(cdr3extract --keep chimeric two.tsv | head -n 1)" "$(tsv 'sequence_id locus junction chimeric subject_id')"
+}

@@ -244,3 +244,12 @@ crowded_clones() {
     same "$(columns dist_nearest out.tsv | grep -c 0.0476)" 14000
     same "$(clonecall --all-distances in.tsv | columns dist_nearest | grep -c .)" 21000
 }
+
+@test "files that name the subject's column in different ways are refused, not pooled" {
+    local call='IGHV1-2*02 IGHJ4*02 TGTGCGAGAGATCGGGGCTACTTTGACTACTGG'
+    tsv 'subject_id v_call j_call junction' "P1 $call" >one.tsv
+    tsv 'subject v_call j_call junction' "P2 $call" "P3 $call" >two.tsv
+    refuses 1 'must use the same one' clonecall one.tsv two.tsv
+    sed -i 1s/subject/subject_id/ two.tsv
+    same "$(clonecall -q one.tsv two.tsv | columns clone_id | sort -u | wc -l)" 3
+}

@@ -246,3 +246,14 @@ END
 @test "a header gives a header" {
     same "$(clone | cloneconsensus)" "$(tsv 'clone_id sequence_alignment germline_alignment clone_size')"
 }
+
+@test "a tree's inferred ancestors are not members of its clone" {
+    vdjsim -q -n 600 --clone-size 6 --mutation 0.06 -f fasta | vdjalign -q | clonecall -q | clonetree -q >tree.tsv
+    local reads
+    reads=$(columns inferred tree.tsv | grep -c F)
+    holds "$(columns inferred tree.tsv | grep -c T) > 100"
+    cloneconsensus -q tree.tsv >consensus.tsv
+    same "$(by_name '{ sum += v("clone_size") } END { print sum }' consensus.tsv)" "$reads"
+    same "$(head -n 1 consensus.tsv | grep -cwE 'inferred|branch|parent_id')" 0
+    same "$(clonetree -q tree.tsv | columns inferred | grep -c F)" "$reads"
+}

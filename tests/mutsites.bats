@@ -27,7 +27,7 @@ counts() {
 
 @test "the default counts frameshifted reads whole, silent changes of others, and a clone once" {
     same "$(counts 2>err)" "$(tsv '3 1 0 0 0 1 0 2 1' '4 1 1 0 0 0 0 0 0' '6 3 1 1 0 0 2 0 0')"
-    grep -q 'of 4 reads, kept one for each clone: 1 frameshifted at all sites and 2 ' err
+    grep -q 'of 4 reads, kept one for each clone and allele: 1 frameshifted at all sites and 2 ' err
 }
 
 @test "a stop codon alone is no frameshift" {
@@ -249,4 +249,12 @@ cohort() {
     scored() { shmtrain -q --kind s5f --cv scores "$1" | columns sites | tail -n 1; }
     same "$(scored sites.tsv)" "$(scored germline.tsv)"
     same "$(shmmotif -q --logo sites.tsv)" "$(shmmotif -q --logo germline.tsv)"
+}
+
+@test "a row without a masked germline is compared with its germline_alignment" {
+    vdjsim -q -n 200 --mutation 0.05 -f fasta | vdjalign -q -c v_call,sequence_alignment,germline_alignment |
+        sed 's/\*/*9/g' >plain.tsv
+    sed '1s/$/\tgermline_alignment_d_mask/; 2,$s/$/\t/' plain.tsv >empty_mask.tsv
+    mutsites -q --keep all plain.tsv >sites.tsv
+    mutsites -q --keep all empty_mask.tsv | cmp - sites.tsv
 }

@@ -320,3 +320,16 @@ block() {
     tsv 'rank p' '1 0.5' '2 0.01' '733 0.01' '734 0.001' '9999 0.001' | repplot abundance -f gnuplot >script
     same "$(block curves1 <script | cut -f 1 | xargs)" '1 2 733 734 9999'
 }
+
+@test "chimeras and inferred ancestors are not counted" {
+    tsv 'isotype v_identity chimeric inferred' 'IGHM 1 F F' 'IGHG 0.9 F F' >reads.tsv
+    { cat reads.tsv && tsv 'IGHA 0.5 T F' 'IGHM 0.7 F T'; } >all.tsv
+    for kind in mutation isotype; do
+        same "$(repplot -q $kind -f gnuplot all.tsv)" "$(repplot -q $kind -f gnuplot reads.tsv)"
+    done
+}
+
+@test "NA for a bound is as an empty cell, and not 0" {
+    tsv 'q d d_lower d_upper note' '0 8 NA NA ~' '1 5 4 6 x' >na.tsv
+    same "$(repplot diversity -f gnuplot na.tsv)" "$(sed s/NA//g na.tsv | repplot diversity -f gnuplot)"
+}

@@ -23,7 +23,7 @@ static const char *const REMADE[N_REMADE] = {"sequence_alignment",
                                              "d_cigar",
                                              "j_cigar"};
 
-/* Columns about one read's bases, which the consensus could contradict. */
+/* Columns about one read's bases or its place in a tree, which the consensus could contradict. */
 static const char *const STALE[] = {"*_aa",
                                     "quality*",
                                     "fwr[1-4]*",
@@ -51,7 +51,13 @@ static const char *const STALE[] = {"*_aa",
                                     "mutability",
                                     "sub_[ACGT]",
                                     "clonal_*",
-                                    "parent_sequence"};
+                                    "parent_sequence",
+                                    "parent_id",
+                                    "node_id",
+                                    "inferred",
+                                    "branch",
+                                    "abundance",
+                                    "subtree_size"};
 
 static bool is_stale(Str name)
 {

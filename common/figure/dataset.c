@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "figure/names.h"
 #include "io/table/columns.h"
+#include "model/evidence.h"
 
 #include <math.h>
 
@@ -199,12 +200,20 @@ Dataset dataset_read(Table *table, const GroupColumns *groups, const DatasetColu
     }
     for (size_t i = 0; i < MAX_NUMBERS; i++)
         numbers[i] = find_column(table, columns->numbers[i], columns->advice);
-    if (columns->counted)
+    EvidenceColumns evidence = {NO_COLUMN, NO_COLUMN};
+    if (columns->counted) {
         numbers[COUNT_OF_ROWS] = table_find(table, "count");
+        evidence = find_evidence_columns(table);
+    }
     MarkList marks = {0};
     Dict seen = {0};
     Buf group = {0};
     for (const Row *row; (row = table_next(table));) {
+        const char *left_out = why_no_read(row, evidence);
+        if (left_out) {
+            tally(left_out);
+            continue;
+        }
         Mark mark = {{dict_add(&data.names[GROUP], group_name(groups, row, &group))}};
         for (size_t i = 1; i < MAX_LABELS; i++)
             if (labels[i] != NO_COLUMN)

@@ -42,7 +42,7 @@ int find_subject_column(Table *table, const char *option)
         return NO_COLUMN;
     if (option)
         return table_require(table, option, "check --subjects");
-    return table_find_first(table, SUBJECT_COLUMNS);
+    return table_find_subject(table);
 }
 
 void row_choice_find(RowChoice *choice, Table *table)
@@ -78,11 +78,4 @@ const char *row_left_out(const RowChoice *choice, const Row *row)
     if (!choice->nonproductive)
         row_bool(row, choice->frame.productive, &productive);
     return productive ? NULL : "not productive (--nonproductive keeps them)";
-}
-
-size_t row_junction_length(const Row *row, FrameColumns columns)
-{
-    int64_t length = (int64_t)row_text(row, columns.junction).len;
-    row_integer(row, columns.junction_length, &length);
-    return (size_t)MAX(length, 0);
 }

@@ -4,8 +4,8 @@
 
 #include "io/table/cells.h"
 #include "io/table/table.h"
+#include "model/frameshift.h"
 #include "selection/selection.h"
-#include "shm/sites/frameshift.h"
 
 #include <endian.h>
 
@@ -110,8 +110,5 @@ typedef struct {
 
 void row_choice_find(RowChoice *choice, Table *table);
 const char *row_left_out(const RowChoice *choice, const Row *row); /* why, for tally(); or NULL */
-
-/* In columns, and 0 if unknown. */
-size_t row_junction_length(const Row *row, FrameColumns columns);
 
 #endif

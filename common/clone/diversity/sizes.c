@@ -38,7 +38,8 @@ typedef struct {
 
 typedef struct {
     const SizeSettings *settings;
-    int unit, subject, weight, chimeric, inferred;
+    int unit, subject, weight;
+    EvidenceColumns evidence;
     CellColumns cell;
     int clone_size; /* set if the rows may be cloneconsensus's, each standing for so many */
     SignatureColumns signature;
@@ -70,11 +71,9 @@ static Str unit_name(const SizeReader *reader, const Row *row, Buf *scratch)
 /* Why a row does not count, or NULL. */
 static const char *left_out(const SizeReader *reader, const Row *row, Str unit)
 {
-    bool inferred = false;
-    if (row_bool(row, reader->inferred, &inferred) && inferred)
-        return "an inferred ancestor";
-    if (row_is_chimeric(row, reader->chimeric))
-        return CHIMERIC_READ;
+    const char *reason = why_no_read(row, reader->evidence);
+    if (reason)
+        return reason;
     if (unit.len == 0)
         return reader->settings->unit == UNIT_CLONE ? "no clone_id" : "no junction";
     return NULL;
@@ -295,15 +294,14 @@ Sizes sizes_read(Table *table, const SizeSettings *settings)
                            : table_require(table, COLUMNS[settings->unit],
                                            settings->unit == UNIT_CLONE ? "run clonecall first"
                                                                         : ANNOTATE_FIRST),
-        .subject = table_find_first(table, SUBJECT_COLUMNS),
+        .subject = table_find_subject(table),
         .cell = find_cell_columns(table),
         .weight =
             settings->weight ? table_require(table, settings->weight, "check --weight") : NO_COLUMN,
-        .chimeric = find_chimeric_column(table),
-        .inferred = table_find(table, "inferred"),
+        .evidence = find_evidence_columns(table),
         .signature = find_signature_columns(table)};
     /* A tree has a row for each read. */
-    reader.clone_size = settings->weight || reader.inferred != NO_COLUMN
+    reader.clone_size = settings->weight || reader.evidence.inferred != NO_COLUMN
                             ? NO_COLUMN
                             : table_find(table, "clone_size");
     rows_run(

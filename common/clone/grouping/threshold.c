@@ -16,8 +16,8 @@ static const struct {
     .max_height = 0.7,          /* beside the lower of its two peaks; fitted */
     .min_standard_errors = 4,   /* below that peak; the root of a Poisson count has one of 1/2 */
     /* One false link joins two whole clones, while a missed one is often bridged by other members.
-     * So the threshold is the valley's near edge, where this share of the relatives' peak is left.
-     */
+     * So the threshold is the valley's near edge, where this share of the relatives' peak is left;
+     * assumed. */
     .edge_height = 0.04,
 };
 

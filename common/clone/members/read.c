@@ -18,7 +18,8 @@ typedef struct {
     GroupColumns groups;
     SignatureColumns signature;
     CellColumns cell;
-    int clone_id, productive, chimeric, v_cigar, parts[N_PARTS], counts[N_COUNTS];
+    int clone_id, productive, v_cigar, parts[N_PARTS], counts[N_COUNTS];
+    EvidenceColumns evidence;
     atomic_size_t *n_threads;
     bool seen[GAPPED_FAULTS];
 } MemberReading;
@@ -141,9 +142,9 @@ static void read_row(const MemberReading *reading, MemberReader *reader, const R
 {
     const MemberStore *store = reading->store;
     Str clone_id = row_text(row, reading->clone_id);
-    bool chimeric = row_is_chimeric(row, reading->chimeric);
-    if (chimeric || clone_id.len == 0) {
-        tally(chimeric ? CHIMERIC_READ : "no clone_id");
+    const char *left_out = why_no_read(row, reading->evidence);
+    if (left_out || clone_id.len == 0) {
+        tally(left_out ? left_out : "no clone_id");
         return;
     }
     MemberText text = {.cells = keep_cells(store, row, &reader->cells)};
@@ -219,7 +220,7 @@ static MemberReading find_columns(Table *table, MemberStore *store)
                              find_signature_columns(table), find_cell_columns(table),
                              table_require(table, "clone_id", "call clones with clonecall first")};
     reading.productive = table_find(table, "productive");
-    reading.chimeric = find_chimeric_column(table);
+    reading.evidence = find_evidence_columns(table);
     reading.v_cigar = table_find(table, "v_cigar");
     reading.parts[PART_SEQUENCE] = table_require(table, "sequence_alignment", ANNOTATE_FIRST);
     reading.parts[PART_JUNCTION] = table_find(table, "junction");

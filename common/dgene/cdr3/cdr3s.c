@@ -16,7 +16,7 @@ Cdr3Columns find_cdr3_columns(Table *table)
     return (Cdr3Columns){
         table_require(table, "junction|cdr3|sequence", "make a table of CDR3s with cdr3extract"),
         table_find(table, "sequence_alignment"), find_chimeric_column(table),
-        table_find_first(table, SUBJECT_COLUMNS)};
+        table_find_subject(table)};
 }
 
 /* The alignment's copy of the junction, if it differs by N alone. */

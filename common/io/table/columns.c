@@ -14,3 +14,11 @@ int table_find_first(Table *table, const char *names)
     buf_free(&name);
     return column;
 }
+
+int table_find_subject(Table *table)
+{
+    int id = table_find(table, "subject_id"), name = table_find(table, "subject");
+    if (id == NO_COLUMN || name == NO_COLUMN)
+        return id == NO_COLUMN ? name : id;
+    return table_require(table, SUBJECT_COLUMNS, "all the files must use the same one of these");
+}

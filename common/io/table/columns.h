@@ -12,4 +12,8 @@
 /* As table_find(), for the first of the columns "a|b|c" that the table has. */
 int table_find_first(Table *table, const char *names);
 
+/* NO_COLUMN if the table has none. Refuses files that name it in different ways, since the people
+ * of one would be pooled under the other's empty cell. */
+int table_find_subject(Table *table);
+
 #endif

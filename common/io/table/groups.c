@@ -37,7 +37,7 @@ GroupColumns groups_find(Table *table, const char *by)
 GroupColumns groups_within_subjects(Table *table, const char *by)
 {
     GroupColumns groups = groups_find(table, by);
-    int subject = table_find_first(table, SUBJECT_COLUMNS);
+    int subject = table_find_subject(table);
     if (subject == NO_COLUMN || groups_have(&groups, subject))
         return groups;
     if (groups.len == MAX_GROUP_COLUMNS)

@@ -7,9 +7,9 @@
 #include "io/table/columns.h"
 #include "io/table/rows.h"
 #include "model/evidence.h"
+#include "model/frameshift.h"
 #include "seq/allele.h"
 #include "seq/gapped.h"
-#include "shm/sites/frameshift.h"
 #include "shm/sites/read_store.h"
 
 enum { V_BLOCKS = V_COLUMNS / BLOCK_COLUMNS + 1 };
@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     ReadChoice choice;
     bool screens; /* asking for selected changes or clonal copies is asking for the plain counts */
-    int id, v_call, j_call, read, parent, germline, chimeric, clone, subject;
+    int id, v_call, j_call, read, parent, masked_germline, germline, chimeric, clone, subject;
     FrameColumns frame;
     SignatureColumns signature;
     Germline *set;
@@ -82,7 +82,8 @@ static const char *find_alignment(const SiteCounter *job, PreparedReads *worker,
         return "no V call; pipe the reads through vdjalign";
     const Allele *allele = germline_find_call(job->set, name);
     Str read = row_text(row, job->read), parent = row_text(row, job->parent);
-    Str germline = row_text(row, job->germline), given = germline;
+    Str masked = row_text(row, job->masked_germline);
+    Str germline = masked.len ? masked : row_text(row, job->germline), given = germline;
     if (germline.len == 0 && read.len && !(allele && str_find(name, '*') < name.len))
         return "no germline_alignment, and the V allele is not in the germline set; give -g";
     if (germline.len == 0 && allele)
@@ -167,7 +168,7 @@ static void add_changes(const SiteCounter *job, Buf *keys, const Row *row, const
         add_read_changes(keys, all_columns(its->read, rooms[2]), complete, unread);
 }
 
-/* A clone lies within one V allele, J gene and junction length, so these can stand in for it. The
+/* Without a clone_id, the V allele, J gene and junction length stand in for one. The
  * draw is a function of the read alone, so that row order and sharding do not change the sample. */
 static void add_clone_key(const SiteCounter *job, PreparedReads *worker, const Row *row,
                           const AlignedRow *its, PreparedRead *prepared)
@@ -278,7 +279,7 @@ static void say_what_was_kept(const SiteCounter *job)
            (Count)totals.rows,
            totals.edges             ? "each edge with a mutation"
            : job->choice.every_read ? "clonal copies too"
-                                    : "one for each clone",
+                                    : "one for each clone and allele",
            (Count)kept[false],
            job->choice.keep == KEEP_ALL ? ", selected or not," : " frameshifted",
            (Count)kept[true]);
@@ -295,11 +296,11 @@ void count_sites(Table *table, ReadChoice choice, int width)
                        .j_call = table_find(table, "j_call"),
                        .read = table_require(table, "sequence_alignment", ANNOTATE_FIRST),
                        .parent = table_find(table, "parent_sequence"),
-                       .germline =
-                           table_find_first(table, "germline_alignment_d_mask|germline_alignment"),
+                       .masked_germline = table_find(table, "germline_alignment_d_mask"),
+                       .germline = table_find(table, "germline_alignment"),
                        .chimeric = find_chimeric_column(table),
                        .clone = table_find(table, "clone_id"),
-                       .subject = table_find_first(table, SUBJECT_COLUMNS),
+                       .subject = table_find_subject(table),
                        .frame = find_frame_columns(table),
                        .signature = find_signature_columns(table),
                        .set = germline_load(choice.germline_paths, "V")};

@@ -1,7 +1,7 @@
 /* A rearrangement whose junction is out of frame never made a receptor, so its mutations were never
  * selected. A stop codon alone is not enough: selection may have acted before it arose. */
-#ifndef IGSIEVE_SHM_SITES_FRAMESHIFT_H
-#define IGSIEVE_SHM_SITES_FRAMESHIFT_H
+#ifndef IGSIEVE_MODEL_FRAMESHIFT_H
+#define IGSIEVE_MODEL_FRAMESHIFT_H
 
 #include "io/table/table.h"
 #include "seq/bases.h"
@@ -25,7 +25,7 @@ static inline int64_t row_junction_bases(const Row *row, FrameColumns columns)
         length += !is_gap(junction.at[i]);
     if (length == 0)
         row_integer(row, columns.junction_length, &length);
-    return length;
+    return MAX(length, 0);
 }
 
 static inline bool row_is_frameshifted(const Row *row, FrameColumns columns)
