@@ -188,3 +188,11 @@ planted() {
     with_rows IGHV{1,2,3,4,5}" $kmer 5000 300 0 300 300" | shmtrain -q >hot.model
     holds "$(tsv kmer $kmer | shmpredict -m hot.model | columns mutability) > 0.15"
 }
+
+@test "tables that differ only in their silent counts have different fingerprints" {
+    vdjsim -q -n 600 --mutation 0.06 --out-of-frame 0.2 -f fasta | vdjalign -q | mutsites -q >sites.tsv
+    awk -F '\t' -v OFS='\t' 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == "partial_mutations") at = i }
+        NR > 1 { $at = 0 } 1' sites.tsv >other.tsv
+    fingerprint() { shmtrain -q --kind s5f <"$1" | grep fingerprint; }
+    [ "$(fingerprint sites.tsv)" != "$(fingerprint other.tsv)" ]
+}

@@ -26,29 +26,29 @@
 #ifndef IGSIEVE_SHM_SHM_H
 #define IGSIEVE_SHM_SHM_H
 
-/* A value that is "set by hand" has no outside source. "The scores" are the cross-validated ones of
- * igsieve-benchmarks(7), which were measured with these values. The networks' published shapes and
- * the defaults of shmtrain's options are in fit/network_fit.c. */
+/* A value that is "assumed" was not fitted, and has no outside source. "The scores" are the
+ * cross-validated ones of igsieve-benchmarks(7), which were measured with these values. The
+ * networks' published shapes and the defaults of shmtrain's options are in fit/network_fit.c. */
 static const struct {
     /* UNKNOWN ALLELES. The rate of one change is at most over_load x the allele's mean rate +
      * over_others x that of the site's other changes; or silent_over_load x the mean, where the
      * others were not counted. The hottest changes of the built-in models stay under both. */
     double over_load, over_others, silent_over_load;
-    double significance, fewest_reads; /* of an excess over that; set by hand */
+    double significance, fewest_reads; /* of an excess over that; assumed */
 
     /* However mutated the allele is, one change is not in this many reads and these shares of the
-     * reads and of the site's mutations. A heterozygous base is in about half; set by hand. */
+     * reads and of the site's mutations. A heterozygous base is in about half; assumed. */
     double many_reads, share_of_reads, share_of_mutations;
 
     /* FITTING. Variances that more reads do not remove, and which so keep one deep site from
-     * outweighing everything else; set by hand. Without the second and third, the scores fall by
+     * outweighing everything else; assumed. Without the second and third, the scores fall by
      * 0.0005 and 0.002. */
     double site_variance;   /* of a site's log rate about the model's */
     double repeat_variance; /* of the log rate between alleles or donors at one 15-mer */
     double share_variance;  /* of a site's shares, where one mutation gives a variance of 1 */
     int fewest_mutations;   /* that a table needs; with fewer a model would be its priors */
 
-    /* THE 5-MER MODEL. Gamma priors, in mutations, all set by hand: of a rate's factor for a short
+    /* THE 5-MER MODEL. Gamma priors, in mutations, all assumed: of a rate's factor for a short
      * word on both strands, and for one strand or the whole 5-mer; of a share's factor; and of an
      * allele's load, for which 0.001 to 200 score alike on real tables. */
     double broad_prior, narrow_prior, share_prior, load_prior;
@@ -68,11 +68,11 @@ static const struct {
     int tuning_steps, fit_steps;
 
     /* MOTIFS. A window is a seqlet if its attributions sum to this many standard deviations of the
-     * background; set by hand. */
+     * background; assumed. */
     double seqlet_deviations;
     double
         fewest_passing; /* the least share of windows, as in TF-MoDISco (Shrikumar et al. 2018) */
-    /* Rounds of clustering, and those of them in which a seqlet may start a motif; set by hand. */
+    /* Rounds of clustering, and those of them in which a seqlet may start a motif; assumed. */
     int motif_rounds, founding_rounds;
     int most_shift; /* in bases, of a seqlet against its motif: over half of the default window */
 } SHM = {.over_load = 6,

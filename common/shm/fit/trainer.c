@@ -16,6 +16,14 @@ static void require_mutations(const TrainingSet *set, bool silent)
                             : "count more reads, with five known bases around each site");
 }
 
+static bool has_silent_counts(const SiteCount *site)
+{
+    for (size_t i = FIRST_SILENT_COUNT; i < SITE_COUNTS; i++)
+        if (site->counts[i] > 0)
+            return true;
+    return false;
+}
+
 /* Tells one table from another of the same name, whatever the order and spelling of its rows. */
 static uint64_t fingerprint(const SiteTable *sites)
 {
@@ -23,6 +31,8 @@ static uint64_t fingerprint(const SiteTable *sites)
     uint64_t sum = 0;
     for (size_t i = 0; i < sites->rows.len; i++, text.len = 0) {
         site_cells(&sites->rows.at[i], SHM_CONTEXT, &text);
+        if (has_silent_counts(&sites->rows.at[i]))
+            site_silent_cells(&sites->rows.at[i], &text);
         sum += hash_bytes(buf_view(&text));
     }
     buf_free(&text);
@@ -163,8 +173,9 @@ Validation cross_validate(const Trainer *trainer, const SiteTable *sites)
                              .predicted = xmalloc(sites->rows.len + 1, sizeof(ShmRate))};
     validation.n_folds = family_folds(sites->rows.at, sites->rows.len, validation.folds);
     if (validation.n_folds == 1)
-        fail("cross-validation needs sites of two gene families or more, named in the column "
-             "family or allele");
+        fail_too_few(
+            "cross-validation needs sites of two gene families or more, named in the column "
+            "family or allele");
     parallel_for(validation.n_folds, validate_fold, &(FoldJobs){trainer, sites, &validation});
     return validation;
 }

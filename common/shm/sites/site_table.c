@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-enum { COUNT_DIGITS = 12, FIRST_SILENT_COUNT = 5 };
+enum { COUNT_DIGITS = 12 };
 
 /* Weighted counts need not be whole. */
 static const double LEAST_COUNT = 1e-6, LARGEST_COUNT = 1e12;

@@ -7,7 +7,7 @@
 #include "io/table/table.h"
 #include "shm/site.h"
 
-enum { SITE_COUNTS = 9 };
+enum { SITE_COUNTS = 9, FIRST_SILENT_COUNT = 5 };
 
 typedef struct {
     ShmSite site;
