@@ -122,3 +122,11 @@ names() {
     same "$({ allele 'IGHV1-1*01' && allele 'TRBV1*01'; } | ascname | names)" 'IGHVF1-G1*01 TRBVF1-G1*01'
     same "$(tsv 'allele sequence' | ascname | wc -l)" 1
 }
+
+@test "a table of booleans is not taken for IMGT's classes, where F is functional" {
+    germset -q --built-in -s V | grep -E '^allele|^IGHV1-2\*' >set.tsv
+    tsv 'allele productive' 'IGHV1-2*01 T' 'IGHV1-2*02 F' >classes.tsv
+    refuses 1 'no column functionality' ascname --functionality classes.tsv set.tsv
+    sed -i s/productive/functional/ classes.tsv
+    refuses 1 'must be F, ORF or P' ascname --functionality classes.tsv set.tsv
+}

@@ -312,3 +312,10 @@ EOF
     allele 'IGHJ4*02' 'X|IGHJ4*02|Mus musculus|F|J-REGION' >j.fa
     [[ $(germset -g j.fa 2>&1 >/dev/null) == *'built-in mouse set'* ]]
 }
+
+@test "an ORF is still one after a trip through JSON" {
+    orfs() { by_name 'v("functionality") == "ORF" { print v("allele") }' | sort; }
+    germset -q --built-in | orfs >before
+    holds "$(wc -l <before) > 10"
+    germset -q --built-in -f json | germset -q | orfs | cmp - before
+}

@@ -4,8 +4,7 @@
 #include "germline/anchors.h"
 #include "seq/bases.h"
 
-/* Past any known J gene, with room for its recombination signals. */
-enum { MAX_J_BASES = 200, MAX_C_BASES = 20000 };
+enum { MAX_C_BASES = 20000 };
 /* Room for a novel allele's name that lists a substitution at every base. */
 enum { MAX_NAME = 4000 };
 /* A sequence whose name tells no segment is taken for a D gene up to this length. */

@@ -48,8 +48,11 @@ static inline bool locus_lacks_d(Locus locus) /* false for LOCUS_ANY too */
 typedef enum { FUNCTION_UNSTATED, FUNCTION_F, FUNCTION_ORF, FUNCTION_P } Functionality;
 
 const char *functionality_name(Functionality functionality); /* "", "F", "ORF" or "P" */
+/* IMGT brackets the class of an allele known only from rearranged or partial sequence. */
+Functionality parse_functionality(Str text);
 
 enum { NO_ANCHOR = -1, MAX_GERMLINE_BYTES = 256 << 20 };
+enum { MAX_J_BASES = 128 }; /* known ones have up to about 70 */
 enum { MAX_D_BASES = 200 }; /* the longest known, in cattle, have about 150 */
 
 /* Each Str ends with a NUL, has READ_SLACK bytes after it, and lasts as long as the set. */

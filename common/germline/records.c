@@ -26,8 +26,7 @@ static char segment_of_label(Str label)
     return str_starts_with(label, "CH") || str_starts_with(label, "EX") ? 'C' : 0;
 }
 
-/* IMGT brackets the class of an allele known only from rearranged or partial sequence. */
-static Functionality parse_functionality(Str text)
+Functionality parse_functionality(Str text)
 {
     text = str_trim(text);
     if (str_starts_with(text, "(") || str_starts_with(text, "["))
@@ -305,9 +304,10 @@ static void read_allele(RecordFile *file, const json_t *allele)
     json_int_t start = MAX(json_integer_value(json_object_get(allele, "gene_start")), 1);
     if (cdr3_end >= start && cdr3_end - start < (json_int_t)record.sequence.len)
         record.cdr3_end = (int)(cdr3_end - start + 1);
-    /* The schema's one boolean does not tell an ORF from a pseudogene. */
+    /* The schema's one boolean cannot name an ORF, so germset adds a field of its own. */
+    record.functionality = parse_functionality(json_member(allele, "functionality"));
     const json_t *functional = json_object_get(allele, "functional");
-    if (json_is_boolean(functional))
+    if (record.functionality == FUNCTION_UNSTATED && json_is_boolean(functional))
         record.functionality = json_is_true(functional) ? FUNCTION_F : FUNCTION_P;
     records_add(file, record);
     buf_free(&aliases);

@@ -20,9 +20,6 @@ static void order_targets(DPanel *panel, AlleleList alleles)
     double total = 0;
     for (size_t i = 0; i < alleles.len; i++) {
         const Allele *own = alleles.at[i];
-        if (own->bases.len > MAX_D)
-            fail("%s is too long for a D gene (over %d bases); give the D-REGION alone",
-                 own->name.at, MAX_D);
         double sum = 0, top = 0;
         targets[i] = (DTarget){own, (int)own->bases.len + 2 * MAX_PALINDROME};
         for (size_t other = 0; other < alleles.len; other++) {

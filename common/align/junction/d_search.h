@@ -14,8 +14,7 @@ enum {
     D_DIAGONALS = 32, /* of one allele side by side, in the Viterbi algorithm */
     D_UNITS = 32,     /* in a bit, in that algorithm */
     D_IMPOSSIBLE = -8000,
-    MAX_D = 250,
-    MAX_D_ROWS = MAX_D + 2 * MAX_PALINDROME
+    MAX_D_ROWS = MAX_D_BASES + 2 * MAX_PALINDROME
 };
 
 /* A D allele with MAX_PALINDROME more bases on each side. */

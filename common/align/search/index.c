@@ -65,9 +65,6 @@ static void cluster_j_alleles(GeneIndex *index, AlleleList alleles, Arena *arena
     bool *placed = xcalloc(alleles.len, sizeof *placed);
     AlignTarget *next = index->targets + index->n_v;
     for (size_t first = 0; first < alleles.len; first++) {
-        if (alleles.at[first]->bases.len > MAX_J)
-            fail("%s is too long for a J gene (over %d bases); give the J-REGION alone",
-                 alleles.at[first]->name.at, MAX_J);
         if (placed[first])
             continue;
         const AlignTarget *centre = next;

@@ -13,7 +13,7 @@ enum {
     SCAN_PIECE = 16, /* bases */
     SCAN_PIECES = MAX_TARGET / SCAN_PIECE,
     NO_PAIR = 0x80,
-    MAX_J = 128,
+    MAX_J = MAX_J_BASES,
     J_LANES = 32
 };
 

@@ -17,10 +17,13 @@ Dict nonfunctional_read(const char *path)
     Dict names = {0};
     Table *table = table_open_path(path);
     int name = table_require(table, "allele", "name the alleles there");
-    int class = table_require(table, "functionality|functional|productive", "give F, ORF or P");
+    int class = table_require(table, "functionality|functional", "give F, ORF or P");
     for (const Row *row; (row = table_next(table));) {
         Str text = str_trim(row_text(row, class));
-        if (text.len && !str_contains(STR("(F) [F] (f) [f]"), text))
+        Functionality stated = parse_functionality(text);
+        if (text.len && stated == FUNCTION_UNSTATED)
+            row_fail(row, "the class must be F, ORF or P, not " STR_FORMAT, STR_ARGS(text));
+        if (stated > FUNCTION_F)
             dict_add(&names, str_trim(row_text(row, name)));
     }
     table_close(table);
