@@ -674,3 +674,21 @@ mosaic() {
 @test "another species' genes differ all along, which is no primer" {
     same "$(vdjsim -q -g mouse -n 3000 -f fasta | vdjalign -q | columns v_primer_length | sort -u)" 0
 }
+
+@test "poor bases of the constant gene neither give a subclass nor spoil one" {
+    local gene
+    gene=$(columns allele,sequence "$BATS_FILE_TMPDIR/set.tsv" | awk '/^IGHG1/ && !done++ { print substr($2, 1, 80) }')
+    called() { # the constant bases, and their qualities
+        printf '@r\n%s\n+\n%s\n' "$READ$1" "${READ//?/I}$2" | vdjalign -q | columns subclass,c_identity | xargs
+    }
+    local good=${gene//?/I} wrong
+    wrong=$(tr ACGT CGTA <<<"${gene:20:1}")
+    same "$(called "$gene" "$good")" 'IGHG1 1'
+    same "$(called "${gene:0:20}$wrong${gene:21}" "${good:0:20}#${good:21}")" 'IGHG1 1'
+    same "$(called "$gene" "${gene//?/#}")" ''
+}
+
+@test "a J that is too long is left out, and the run goes on" {
+    printf '>IGHJ6*03\n%s\n>IGHJ6*09\n%s\n' "$J" "$(random_reads 1 90 | tail -n 1)$J" >j.fasta
+    same "$(printf '>r\n%s\n' "$READ" | vdjalign -q -g j.fasta | columns j_call)" 'IGHJ6*03'
+}

@@ -204,9 +204,9 @@ const Rearrangement *align_query(const Aligner *aligner, Workspace *workspace,
     find_chain(aligner, workspace);
     if (!found->v.target)
         find_j_alone(aligner, workspace);
+    mask_non_evidence(aligner, workspace, query);
     if (found->v.target || found->j.target)
         find_constant(aligner, found);
-    mask_non_evidence(aligner, workspace, query);
 
     if (query->sure_calls && is_distant_t_cell(found->read, &found->v)) {
         found->failure = "far from every T-cell V gene of the set";

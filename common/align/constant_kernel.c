@@ -1,5 +1,6 @@
 /* Greedy extension from the splice. Where a match breaks off, it goes on along a diagonal
- * nearby if one fits, so that a read error does not hide the bases that tell the subclass. */
+ * nearby if one fits, so that a read error does not hide the bases that tell the subclass. Bases
+ * that are no evidence neither match nor differ. */
 #include "align/compare/compare.h"
 #include "align/workspace.h"
 
@@ -13,7 +14,7 @@ typedef struct {
 static inline CBits compare_from(Str gene, const EncodedRead *read, int at, int diagonal, int count)
 {
     Lanes theirs = lanes_codes(lanes_at(gene.at + at));
-    Lanes ours = lanes_at(read_codes(read) + at + diagonal);
+    Lanes ours = lanes_at(read_evidence(read) + at + diagonal);
     uint32_t known = lanes_bits(simde_mm256_cmpgt_epi8(lanes_of(BASE_OTHER), ours | theirs)) &
                      first_lanes(MIN((size_t)count, gene.len - (size_t)at));
     uint32_t same = lanes_bits(lanes_equal(ours, theirs));

@@ -120,7 +120,8 @@ static const struct {
         int short_list;          /* alleles that are listed however rare */
     } tie;
 
-    /* In points, but for a mismatch (simulated: reads with 1% and 5% errors). */
+    /* In points, with a dearer mismatch than in V and J (simulated: reads with 1% and 5% errors).
+     */
     struct {
         int mismatch, gap;
         int start, resume;    /* that 16 bases must beat at the splice, and after a gap */
