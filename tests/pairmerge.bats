@@ -117,3 +117,9 @@ pairs() {
     vdjsim -n 50 -f fastq >reads.fq
     pairmerge -q reads.fq | cmp - <(airrcat reads.fq)
 }
+
+@test "U is refused by the read filters, and does not become N" {
+    printf '@a\nACGUACGUAC\n+\nIIIIIIIIII\n' >u.fastq
+    refuses 1 'write T for it' pairmerge u.fastq <(cat u.fastq)
+    refuses 1 'write T for it' readtrim u.fastq
+}

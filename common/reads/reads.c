@@ -30,6 +30,8 @@ CalledBases read_of_row(const ReadColumns *columns, const Row *row)
     CalledBases read = {row_text(row, columns->sequence), row_text(row, columns->quality)};
     if (read.quality.len && read.quality.len != read.bases.len)
         row_fail(row, "the bases and the qualities differ in number; repair or remove the row");
+    if (str_find(read.bases, 'U') < read.bases.len)
+        row_fail(row, "the read has U among its bases; write T for it");
     return read;
 }
 
