@@ -370,3 +370,14 @@ calls() {
         genocall -q -s V -g set.fasta >genotype.tsv
     same "$(by_name '{ sum += v("clones") } END { print sum }' genotype.tsv)" 200
 }
+
+@test "several subjects are reported in their order, with the warning of undecided genes" {
+    vdjsim -q -n 3000 -l IGH -f fasta | vdjalign -q >rep.tsv
+    awk 'NR == 1 { print "subject_id\t" $0; next } { print (NR > 300 ? "A" : "B") "\t" $0 }' rep.tsv |
+        { read -r header && echo "$header" && tac; } >two.tsv
+    for program in novelcall genocall; do
+        for threads in 1 2; do $program -q -t $threads --report "$threads.tsv" two.tsv >out.tsv; done
+        cmp 1.tsv 2.tsv
+    done
+    grep -q $'warning\tundecided_genes' 1.tsv
+}

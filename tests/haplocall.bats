@@ -74,6 +74,7 @@ subject() {
     same "$(phased IGHV1-2)" 'IGHV1-2*01 IGHV1-2*02'
     same "$(phased IGHV3-9)" 'deleted IGHV3-9*02'
     holds "abs($(by_name 'v("name") == "chimera_share" { print v("value") }' report.tsv) - 0.19) < 0.02"
+    same "$(by_name 'v("name") == "chimera_share" { print v("group") }' report.tsv)" IGH
 }
 
 @test "a second allele on one chromosome needs more than a few reads, and to be common in its gene" {

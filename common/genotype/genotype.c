@@ -40,6 +40,7 @@ const GenotypeParameters GENOTYPE = {
     .novel_bar = 10.4,        /* nats; and one possible substitution in 30,000 */
     .bar_per_site = 3,        /* nats more for each further substitution; fitted */
     .rival_bar = 4.5,         /* nats for a second novel allele, with a base of the set; on cells */
+    .rival_ratio = 3,         /* times its clones, that the first may have; assumed */
     .refuted = -1.1,          /* nats; odds of 1 to 3 */
     .refuted_by_calls = -1.6, /* nats; 1 to 5, as wrong calls are predicted less well */
     .usage_mean = -0.9,       /* of ln(an allele's clones / its commoner sister's) */
@@ -49,6 +50,7 @@ const GenotypeParameters GENOTYPE = {
     .known_misfit_p = 1e-4, /* p value that no clone is nearer its allele; for hundreds of tests */
     .novel_misfit_p = 0.01, /* the same for a novel allele; a true one in a hundred is lost */
     .misfit_clones = 30,    /* the most that count towards that p value; on cells */
+    .misfit_power = 4,      /* of the clones' share on novel alleles, a higher p; assumed */
     .sister_margin = 3,     /* sites beyond the nearest, up to which an allele may explain it */
     .confused_mismatches = 2, /* between alleles of different genes that calls confuse */
     .doubting_clones = 3,     /* that put a known allele in doubt by agreeing on another */
@@ -85,6 +87,7 @@ const GenotypeParameters GENOTYPE = {
     .read_slips = 0.01,          /* clones with one lost and one gained base, as in 454 reads */
     .crossover_changes = 3,      /* from both templates; mutation often gives fewer */
     .longest_slip = 2,           /* bases, in a homopolymer */
+    .realign_ratio = 4,          /* a novel allele's reads for each flagged as a chimera; assumed */
     .indel_companions = 8,       /* substitutions that the clones with a somatic indel may share */
     .family_mismatches = 18,     /* in the 108 bases before the Cys, between genes of one family */
 
@@ -164,7 +167,7 @@ static void call_locus(const Genotyping *genotyping, const ReadGroup *group, Loc
             false, segments >> SEGMENT_J & 1, GENOTYPE.doubting_clones,
             (double)group->chimeras / (double)(group->chimeras + group->reads.len), store};
         call.search = search_alleles(catalogue.panel, group->reads, locus, &settings);
-        report_search(&call.search, group->key);
+        genotype->fits[locus] = search_fit(&call.search);
     }
     genotype->primer_end = MAX(genotype->primer_end, call.search.primer_end);
     catalogue.n_sets += store->sets.len;
@@ -199,8 +202,8 @@ static bool has_verdict(const Genotype *genotype)
     return false;
 }
 
-/* Genes that have an undecided allele and no carried one. */
-static void report_open_genes(const Genotype *genotype)
+/* Counts the genes that have an undecided allele and no carried one, and lists the first. */
+static size_t list_open_genes(const Genotype *genotype, Buf *names)
 {
     Dict genes = {0};
     unsigned *seen = xcalloc(genotype->verdicts.len, sizeof *seen);
@@ -208,19 +211,33 @@ static void report_open_genes(const Genotype *genotype)
         const AlleleVerdict *verdict = &genotype->verdicts.at[i];
         seen[dict_add(&genes, allele_gene(verdict->name))] |= 1U << verdict->carried;
     }
-    Buf names = {0};
     size_t open = 0;
     for (size_t i = 0; i < genes.keys.len; i++)
         if (seen[i] & 1U << CARRIED_UNKNOWN && !(seen[i] & 1U << CARRIED_YES) &&
             open++ < MAX_NAMES_LISTED)
-            buf_printf(&names, " " STR_FORMAT, STR_ARGS(genes.keys.at[i]));
-    if (open)
+            buf_printf(names, " " STR_FORMAT, STR_ARGS(genes.keys.at[i]));
+    free(seen);
+    dict_free(&genes);
+    return open;
+}
+
+static void report_open_genes(const Genotype *genotypes, size_t count)
+{
+    Buf names = {0};
+    size_t open = 0, groups = 0;
+    for (size_t i = 0; i < count; i++) {
+        open = list_open_genes(&genotypes[i], &names);
+        groups += open > 0;
+    }
+    if (groups && count == 1)
         warning("undecided_genes",
                 "the data cannot tell the alleles of %zu gene%s, left undecided:%s%s", open,
                 open == 1 ? "" : "s", buf_cstring(&names), open > MAX_NAMES_LISTED ? " ..." : "");
+    else if (groups)
+        warning("undecided_genes",
+                "in %zu of %zu groups the data cannot tell some genes' alleles, left undecided",
+                groups, count);
     buf_free(&names);
-    free(seen);
-    dict_free(&genes);
 }
 
 /* Returns the number of alleles that their reads do not show. */
@@ -244,6 +261,7 @@ static void report_shortfalls(const Genotype *genotypes, size_t count, const Gen
     size_t without = 0, unshown = 0;
     double deepest = 0;
     for (size_t i = 0; i < count; i++) {
+        report_fits(genotypes[i].fits, genotypes[i].key);
         report_primer(genotypes[i].key, genotypes[i].primer_end);
         unshown += report_verdicts(&genotypes[i]);
         without += !has_verdict(&genotypes[i]);
@@ -267,8 +285,7 @@ static void report_shortfalls(const Genotype *genotypes, size_t count, const Gen
                 "%zu of %zu groups have too few reads or clones for a genotype; their in_genotype "
                 "is empty",
                 without, count);
-    if (count == 1)
-        report_open_genes(genotypes);
+    report_open_genes(genotypes, count);
 }
 
 /* Spares the work on thousands of groups that are too small, as when -b names the wrong column. */

@@ -2,6 +2,7 @@
 #ifndef IGSIEVE_GENOTYPE_GENOTYPE_H
 #define IGSIEVE_GENOTYPE_GENOTYPE_H
 
+#include "genotype/mixture/search.h"
 #include "genotype/published/thresholds.h"
 #include "genotype/published/tigger.h"
 #include "genotype/reads/repertoire.h"
@@ -36,6 +37,7 @@ typedef struct {
     Str key;                     /* of its group */
     VEC(AlleleVerdict) verdicts; /* by locus, segment and name */
     size_t primer_end; /* columns that were ignored because they look like a primer's, or 0 */
+    SearchFit fits[LOCUS_ANY + 1];
     Arena text;
 } Genotype;
 

@@ -4,10 +4,10 @@
 #define IGSIEVE_GENOTYPE_PARAMETERS_H
 
 typedef struct {
-    double known_bar, novel_bar, bar_per_site, rival_bar, refuted, refuted_by_calls;
+    double known_bar, novel_bar, bar_per_site, rival_bar, rival_ratio, refuted, refuted_by_calls;
     double usage_mean, usage_deviation;
     double least_clones, well_read_clones;
-    double known_misfit_p, novel_misfit_p, misfit_clones;
+    double known_misfit_p, novel_misfit_p, misfit_clones, misfit_power;
     unsigned sister_margin, confused_mismatches, doubting_clones;
 
     double prior_mutations, unlearnt_mutability, prior_spread, prior_changes, widest_deviation,
@@ -19,7 +19,7 @@ typedef struct {
     double convergent_share, mutated_crossovers, convergent_clones[3], convergent_fading,
         convergent_half, hot_spot_share, pattern_share, somatic_indels;
     double read_slips, misread_j[2];
-    unsigned convergent_tiers[3], crossover_changes, longest_slip, indel_companions,
+    unsigned convergent_tiers[3], crossover_changes, longest_slip, realign_ratio, indel_companions,
         family_mismatches;
 
     double seed_score, tail_lead, refit_below;

@@ -73,7 +73,7 @@ static void keep_window(Sample *sample, size_t number, Side side, const FlankBlo
     size_t lane = number % FLANK_LANES;
     int best = block->likeliest[lane], first = MAX_FLANK;
     float greatest = block->weights[best][lane];
-    while (block->weights[first][lane] < REFINE.negligible_branch * greatest)
+    while (block->weights[first][lane] < REFINE.negligible_longer_flank * greatest)
         first--;
     first = MIN(MAX(first + 1 - FLANK_WINDOW, 0), best);
     while (block->weights[first][lane] < REFINE.negligible_flank * greatest)

@@ -26,7 +26,7 @@ static const struct {
     size_t min_branch_cdr3s, run, most_piled, long_seed, allele_context;
     size_t min_inverted, unsure_bases, min_compared, long_seed_depth;
     double sure_in_pilot, first_share, min_run_share;
-    double flank_mutation_rate, negligible_branch, negligible_flank, trimming_prior_cdr3s;
+    double flank_mutation_rate, negligible_longer_flank, negligible_flank, trimming_prior_cdr3s;
     double trimming_prior_genes, well_known_cdr3s, long_palindrome, site_prior_cdr3s;
     double min_mutation_rate, max_mutation_rate, prior_insertions, prior_bases;
     double min_share_without_d, negligible_hit, plausible_hit, negligible_cdr3;
@@ -70,15 +70,15 @@ static const struct {
     .min_share_without_d = 0.02, /* of the CDR3s; keeps every weight above 0 */
 
     /* What is too slight to compute; these trade time for exactness. */
-    .negligible_branch = 0.02, /* of the best flank's weight so far */
-    .negligible_flank = 1e-6,  /* of the best flank's weight */
-    .word_overlap = 2,         /* bases of a likeliest flank that a gene's word may cover */
-    .negligible_hit = 0.01,    /* of a CDR3's weight */
-    .plausible_hit = 0.5,      /* far above the probability of one trimming and one position */
-    .negligible_cdr3 = 0.02,   /* odds of its reaching a gene's end */
-    .negligible_odds = 0.3,    /* of a CDR3 for a seed */
-    .most_piled = 10000,       /* of a gene's hits, which are plenty to test its sites */
-    .sure_cdr3s = 30,          /* with a base at an end, which leave no doubt of which it is */
+    .negligible_longer_flank = 0.02, /* of the best flank's weight */
+    .negligible_flank = 1e-6,        /* of the best flank's weight */
+    .word_overlap = 2,               /* bases of a likeliest flank that a gene's word may cover */
+    .negligible_hit = 0.01,          /* of a CDR3's weight */
+    .plausible_hit = 0.5,    /* far above the probability of one trimming and one position */
+    .negligible_cdr3 = 0.02, /* odds of its reaching a gene's end */
+    .negligible_odds = 0.3,  /* of a CDR3 for a seed */
+    .most_piled = 10000,     /* of a gene's hits, which are plenty to test its sites */
+    .sure_cdr3s = 30,        /* with a base at an end, which leave no doubt of which it is */
 
     /* Where a gene ends. A gene with few CDR3s is easily fooled by a handful of like insertions. */
     .visible_stretch = 8,        /* bases; a shorter one says nothing of trimming */

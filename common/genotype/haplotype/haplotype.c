@@ -69,7 +69,11 @@ static void try_anchor(Phasing *phasing, CallCountList calls, Anchor *anchor, Bu
     if (found.n_separated > (found.n_shared > HAPLOTYPE.most_shared) ||
         (phasing->settings->anchor_gene && is_checked(anchor))) {
         phasing->phased = true;
-        report_finding("chimera_share", calls.at->group, "%.2f", found.chimeras);
+        Buf key = {0};
+        buf_str(&key, calls.at->group);
+        cell_str(&key, allele_locus(anchor->gene));
+        report_finding("chimera_share", buf_view(&key), "%.2f", found.chimeras);
+        buf_free(&key);
     } else {
         anchor->verdict = ANCHOR_UNLINKED;
         out->len = mark;
@@ -95,14 +99,17 @@ static void explain(Phasing *phasing, Str group, const Anchor *anchor)
     problem->len = 0;
     for (Str cell; str_next(&group, '\t', &cell);)
         buf_printf(problem, STR_FORMAT "%s", STR_ARGS(cell), group.len ? " " : ": ");
+    Str locus = anchor ? allele_locus(anchor->gene) : STR("");
     if (!anchor_gene)
-        buf_text(problem, "no J or D gene can serve as an anchor; ");
+        buf_printf(problem, "no J or D gene can serve as an anchor%s" STR_FORMAT "; ",
+                   anchor ? " in " : "", STR_ARGS(locus));
     if (!anchor) {
         buf_printf(problem, "no read calls %s", anchor_gene ? anchor_gene : "one");
         return;
     }
-    buf_printf(problem, STR_FORMAT " %s (%" PRId64 " reads", STR_ARGS(anchor->gene),
-               REASONS[anchor->verdict], anchor->gene_reads);
+    buf_printf(problem, STR_FORMAT " %s (%" PRId64 " %s", STR_ARGS(anchor->gene),
+               REASONS[anchor->verdict], anchor->gene_reads,
+               phasing->settings->every_read ? "reads" : "clones");
     for (int side = 0; side < 2; side++)
         if (anchor->alleles[side].len)
             buf_printf(problem, ", %" PRId64 " for " STR_FORMAT, anchor->reads[side],

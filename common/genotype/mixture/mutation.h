@@ -3,8 +3,7 @@
  * A clone's rate of change comes from its own mutations, under the subject's distribution of them.
  * A site's mutability is that of model/targeting.h, times a factor for its 5-mer and another for
  * its 9-mer, which finds the same site in related genes. Both are learnt without the site itself.
- * A third comes from its own changes to the other two bases. How far such predictions miss gives
- * the spread that a site is allowed. */
+ * How far such predictions miss gives the spread that a site is allowed. */
 #ifndef IGSIEVE_GENOTYPE_MIXTURE_MUTATION_H
 #define IGSIEVE_GENOTYPE_MIXTURE_MUTATION_H
 

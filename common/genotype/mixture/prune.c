@@ -44,7 +44,8 @@ bool contrast_of(const Mixture *mixture, const MutationModel *model, uint32_t nu
             site_change(model, mixture, target, at, packed_base(&source->bases, at));
     }
     difference->n_sites = count;
-    /* The subject's spread is that of sites whose own clones have adjusted their mutability. */
+    /* The subject's spread was fitted on the bodies of V alleles that had clones; other sites get
+     * at least real reads'. */
     bool unlearnt = (count && contrast->positions[0] >= BODY_END) || source->origin == NO_ALLELE;
     difference->spread = MAX(model->spread, unlearnt ? GENOTYPE.unlearnt_spread : 0);
     return true;
@@ -144,8 +145,8 @@ double bar_for(const Mixture *mixture, uint32_t source, const MixtureAllele *tar
     if (is_known(target))
         return GENOTYPE.known_bar;
     const char *reference = mixture->alleles.at[target->reference].letters;
-    bool are_rivals =
-        source >= mixture->n_known && 3 * target->weight > mixture->alleles.at[source].weight;
+    bool are_rivals = source >= mixture->n_known &&
+                      GENOTYPE.rival_ratio * target->weight > mixture->alleles.at[source].weight;
     unsigned novel = 0;
     for (const unsigned *at = contrast->positions;
          at < contrast->positions + contrast->difference.n_sites; at++)
@@ -363,5 +364,6 @@ bool is_shown(const Mixture *mixture, const MutationModel *model, const MixtureA
         all += mixture->alleles.at[i].weight;
         unknown += i < mixture->n_known ? 0 : mixture->alleles.at[i].weight;
     }
-    return chance >= MAX(GENOTYPE.known_misfit_p, pow(unknown / MAX(all, 1), 4));
+    return chance >=
+           MAX(GENOTYPE.known_misfit_p, pow(unknown / MAX(all, 1), GENOTYPE.misfit_power));
 }

@@ -140,7 +140,7 @@ void search_free(AlleleSearch *search)
     mutation_model_free(&search->model);
 }
 
-void report_search(const AlleleSearch *search, Str group)
+SearchFit search_fit(const AlleleSearch *search)
 {
     const Mixture *v = &search->v;
     double all = 0, known = 0;
@@ -149,12 +149,19 @@ void report_search(const AlleleSearch *search, Str group)
         all += allele->weight;
         known += is_known(allele) && is_shown(v, &search->model, allele) ? allele->weight : 0;
     }
-    if (all == 0)
-        return;
+    return all > 0 ? (SearchFit){true, known / all, search->model.chimeras} : (SearchFit){0};
+}
+
+void report_fits(const SearchFit fits[LOCUS_ANY + 1], Str group)
+{
     Buf key = {0};
-    buf_str(&key, group);
-    buf_printf(&key, "%s\t", locus_name(v->locus));
-    report_finding("germline_fit", buf_view(&key), "%.3f", known / all);
-    report_finding("chimera_rate", buf_view(&key), "%.3f", search->model.chimeras);
+    for (Locus locus = 0; locus <= LOCUS_ANY; locus++, key.len = 0) {
+        if (!fits[locus].searched)
+            continue;
+        buf_str(&key, group);
+        buf_printf(&key, "%s\t", locus_name(locus));
+        report_finding("germline_fit", buf_view(&key), "%.3f", fits[locus].known_share);
+        report_finding("chimera_rate", buf_view(&key), "%.3f", fits[locus].chimera_rate);
+    }
     buf_free(&key);
 }

@@ -24,8 +24,14 @@ AlleleSearch search_alleles(const Panel *panel, ReadList reads, Locus locus,
                             const SearchSettings *settings);
 void search_free(AlleleSearch *search);
 
+/* What a search leaves for the report, which is written in the groups' order once all are done. */
+typedef struct {
+    bool searched;
+    double known_share, chimera_rate;
+} SearchFit;
+SearchFit search_fit(const AlleleSearch *search);
 /* Gives --report the findings germline_fit and chimera_rate. `group` is a key of groups_key(). */
-void report_search(const AlleleSearch *search, Str group);
+void report_fits(const SearchFit fits[LOCUS_ANY + 1], Str group);
 
 /* The stages, in proposals.c, prune.c and artefacts.c. */
 

@@ -231,13 +231,16 @@ static int by_name(const void *left, const void *right)
 
 static void report_novel(const Novelties *found, const ReadGroup *group)
 {
+    report_fits(found->fits, group->key);
+    report_primer(group->key, found->primer_end);
     double chimeras = (double)group->chimeras;
     size_t counts[N_SEGMENTS] = {0};
     bool realign = false;
     for (size_t i = 0; i < found->alleles.len; i++) {
         counts[found->alleles.at[i].segment]++;
         chimeras -= found->alleles.at[i].flagged;
-        realign |= found->alleles.at[i].flagged >= found->alleles.at[i].reads / 4;
+        realign |=
+            found->alleles.at[i].flagged >= found->alleles.at[i].reads / GENOTYPE.realign_ratio;
         realign |= found->alleles.at[i].needs_alignment;
     }
     tally_many(CHIMERIC_READ, (uint64_t)llround(MAX(chimeras, 0)));
@@ -253,7 +256,6 @@ static void search_group(void *context, size_t item, size_t worker)
     const ReadGroup *group = &discovery->repertoire->groups.at[item];
     Novelties *found = &discovery->results[item];
     ReadStore store = {0};
-    size_t primer_end = 0;
     for (Locus locus = 0; locus < N_LOCI; locus++) {
         if (group->aligned[locus] < MIN_NOVEL_READS)
             continue;
@@ -263,16 +265,14 @@ static void search_group(void *context, size_t item, size_t worker)
         AlleleSearch search =
             search_alleles(discovery->repertoire->panel, group->reads, locus, &settings);
         settle_ends(&search);
-        primer_end = MAX(primer_end, search.primer_end);
-        report_search(&search, group->key);
+        found->primer_end = MAX(found->primer_end, search.primer_end);
+        found->fits[locus] = search_fit(&search);
         list_novel(discovery, &search.v, &search.model, found);
         list_novel(discovery, &search.j, &search.model, found);
         search_free(&search);
     }
     store_free(&store);
     sort_items(found->alleles.at, found->alleles.len, sizeof *found->alleles.at, by_name);
-    report_primer(group->key, primer_end);
-    report_novel(found, group);
 }
 
 Novelties *novel_find(const Repertoire *repertoire, unsigned min_clones)
@@ -280,6 +280,8 @@ Novelties *novel_find(const Repertoire *repertoire, unsigned min_clones)
     Discovery discovery = {repertoire, min_clones,
                            xcalloc(repertoire->groups.len, sizeof(Novelties))};
     parallel_for(repertoire->groups.len, search_group, &discovery);
+    for (size_t i = 0; i < repertoire->groups.len; i++)
+        report_novel(&discovery.results[i], &repertoire->groups.at[i]);
     return discovery.results;
 }
 

@@ -25,6 +25,8 @@ typedef struct {
 typedef struct {
     VEC(NovelAllele) alleles; /* by name */
     bool enough_reads;
+    size_t primer_end; /* columns that were ignored as a primer's, or 0 */
+    SearchFit fits[LOCUS_ANY + 1];
     Arena text;
 } Novelties;
 
