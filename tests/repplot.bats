@@ -236,9 +236,8 @@ block() {
     grep -v 'T' "$BATS_FILE_TMPDIR/tree" | refuses 1 'does not lead back' repplot tree
 }
 
-@test "a tree adds up a cell's chains, and can count mutations itself" {
-    tsv 'clone_id locus sequence_id node_id parent_id inferred sequence_alignment parent_sequence' \
-        '1 IGK k 1 ~ F AAC.N AAA.A' '1 IGH h 1 ~ F TTT TAA' >cell
+@test "a tree adds up a cell's chains" {
+    tsv 'clone_id locus sequence_id node_id parent_id inferred edge_mutations' '1 IGK k 1 ~ F 1' '1 IGH h 1 ~ F 2' >cell
     same "$(repplot tree -f gnuplot cell | block nodes1 | cut -f 1)" 3
 }
 

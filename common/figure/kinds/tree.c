@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-enum { CLONE = 1, LOCUS, NAME, PARENT, COLOUR, INFERRED, SEQUENCE, PARENT_SEQUENCE };
+enum { CLONE = 1, LOCUS, NAME, PARENT, COLOUR, INFERRED };
 enum { EDGE_MUTATIONS, ABUNDANCE, NODE_ID, OBSERVED };
 enum { DEFAULT_TREES = 12, MAX_TIPS = 150 }; /* more tips would merge into a blot */
 
@@ -20,15 +20,6 @@ typedef struct {
 /* Node 0 is the germline, and each node comes after its parent. */
 typedef VEC(DrawnNode) DrawnTree;
 
-static double count_changes(Str child, Str parent)
-{
-    double count = 0;
-    for (size_t i = 0; i < MIN(child.len, parent.len); i++)
-        count += child.at[i] != parent.at[i] && strchr("ACGT", child.at[i]) &&
-                 strchr("ACGT", parent.at[i]);
-    return count;
-}
-
 /* A cell's chains have a row each, with one node_id. The first locus gives the tree its shape and
  * its OBSERVED nodes, and gains the other chains' mutations. */
 static void join_chains(const Dataset *data, Marks clone)
@@ -37,9 +28,6 @@ static void join_chains(const Dataset *data, Marks clone)
     VEC(Mark *) nodes = {0};
     for (Mark *mark = clone.at; mark < clone.end; mark++) {
         double *number = mark->number;
-        if (isnan(number[EDGE_MUTATIONS]))
-            number[EDGE_MUTATIONS] = count_changes(mark_name(data, mark, SEQUENCE),
-                                                   mark_name(data, mark, PARENT_SEQUENCE));
         number[EDGE_MUTATIONS] = fmax(number[EDGE_MUTATIONS], 0);
         bool first = mark->label[LOCUS] == clone.at->label[LOCUS];
         number[OBSERVED] = first && ascii_upper(mark_name(data, mark, INFERRED).at[0]) != 'T';
@@ -194,17 +182,14 @@ static void write_clone(const Dataset *data, Marks clone, const Dict *colours, S
 
 void write_tree(Figure *figure, Script *script)
 {
-    bool counted = table_find(figure->table, "edge_mutations") != NO_COLUMN;
     DatasetColumns columns = {"give the output of clonetree",
                               {[CLONE] = "clone_id",
                                "?locus",
                                "sequence_id",
                                "parent_id",
                                figure->options.colour,
-                               "inferred",
-                               counted ? NULL : "sequence_alignment",
-                               counted ? NULL : "parent_sequence"},
-                              {"?edge_mutations", "?abundance|duplicate_count", "?node_id"},
+                               "inferred"},
+                              {"edge_mutations", "?abundance|duplicate_count", "?node_id"},
                               NAME};
     size_t count = figure->options.top ? (size_t)figure->options.top : DEFAULT_TREES;
     figure->options.top = 0; /* it counts clones here, and not groups */
