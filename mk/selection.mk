@@ -17,6 +17,7 @@ library += common/selection/counts/regions.c common/selection/counts/regions.h
 
 library += common/selection/pooled/clones.c common/selection/pooled/clones.h
 library += common/selection/pooled/evidence.c common/selection/pooled/evidence.h
+library += common/selection/pooled/group_set.c
 library += common/selection/pooled/groups.c common/selection/pooled/groups.h
 library += common/selection/pooled/pairs.c
 library += common/selection/pooled/pooled.c common/selection/pooled/pooled.h

@@ -13,6 +13,7 @@
 #include "base/embed.h"
 #include "figure/kinds/kinds.h"
 #include "io/stream/source.h"
+#include "io/stream/spool.h"
 
 #include <errno.h>
 #include <spawn.h>

@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "io/stream/gunzip.h"
 #include "io/stream/output.h"
+#include "io/stream/spool.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -61,25 +62,6 @@ static size_t read_stored(void *from, char *bytes, size_t count)
         source->size_left -= (size_t)MAX(got, 0);
     }
     return done;
-}
-
-int open_temporary(void)
-{
-    const char *folder = getenv("TMPDIR");
-    Buf name = {0};
-    buf_printf(&name, "%s/igsieve.XXXXXX", folder && *folder ? folder : "/tmp");
-    int fd = mkostemp(name.at, O_CLOEXEC);
-    if (fd < 0)
-        fail_at(name.at, 0, "cannot make a temporary file: %s; set TMPDIR", strerror(errno));
-    unlink(name.at);
-    buf_free(&name);
-    return fd;
-}
-
-void write_temporary(int fd, Str bytes)
-{
-    if (!write_fully(fd, bytes))
-        fail("cannot write a temporary file: %s; set TMPDIR to a roomier place", strerror(errno));
 }
 
 static void spool(Source *source)

@@ -23,7 +23,4 @@ void source_restart(Source *source);
 /* A whole file that is not a table (JSON, a model). One over `limit` bytes is refused. */
 Buf source_read_all(const char *path, size_t limit);
 
-int open_temporary(void);                /* a nameless file in $TMPDIR, gone once it is closed */
-void write_temporary(int fd, Str bytes); /* stops the program if it cannot */
-
 #endif

@@ -1,12 +1,34 @@
 #include "io/stream/spool.h"
 
+#include "base/diag.h"
 #include "base/threads.h"
-#include "io/stream/source.h"
+#include "io/stream/output.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 /* Each thread may have a spool, so they share the memory. */
 enum { MEMORY_BYTES = 8 << 20, WRITE_BYTES = 64 << 10 };
+
+int open_temporary(void)
+{
+    const char *folder = getenv("TMPDIR");
+    Buf name = {0};
+    buf_printf(&name, "%s/igsieve.XXXXXX", folder && *folder ? folder : "/tmp");
+    int fd = mkostemp(name.at, O_CLOEXEC);
+    if (fd < 0)
+        fail_at(name.at, 0, "cannot make a temporary file: %s; set TMPDIR", strerror(errno));
+    unlink(name.at);
+    buf_free(&name);
+    return fd;
+}
+
+void write_temporary(int fd, Str bytes)
+{
+    if (!write_fully(fd, bytes))
+        fail("cannot write a temporary file: %s; set TMPDIR to a roomier place", strerror(errno));
+}
 
 uint64_t spool_add(Spool *spool, Str text)
 {

@@ -16,4 +16,7 @@ uint64_t spool_add(Spool *spool, Str text); /* returns its offset */
 void spool_fetch(const Spool *spool, uint64_t offset, size_t count, char *to);
 void spool_free(Spool *spool);
 
+int open_temporary(void);                /* a nameless file in $TMPDIR, gone once it is closed */
+void write_temporary(int fd, Str bytes); /* stops the program if it cannot */
+
 #endif
