@@ -144,7 +144,6 @@ static const struct {
 
     /* Of input. The rows made from it must leave the index in the cache (speed: 15 to 40 kB). */
     unsigned chunk_bytes;
-    int least_quality; /* Phred score of a base that is evidence, as in pRESTO's FilterSeq */
 
     /* A T-cell read is far from its gene beyond so many mismatches. Alleles differ by under 2%, and
      * a macaque's genes from ours by about 7%. */
@@ -258,7 +257,6 @@ static const struct {
                  .igg_bases = 60},
     .unread = {.overlap = 12, .judged = 64, .level = 8, .as_given = 4, .least_v = 20, .sure_v = 80},
     .chunk_bytes = 40000,
-    .least_quality = 20,
     .t_cell = {.share = 0.1f, .errors = 2},
     .chimera = {.level = 2,
                 .genotype = {0.01f, 1},

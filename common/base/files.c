@@ -47,12 +47,11 @@ bool name_asks_for_gzip(const char *path)
 {
     const char *dot = path ? strrchr(path, '.') : NULL;
     Str ending = str_of(dot ? dot + 1 : "");
-    Str others = STR("zst zstd bz2 xz lz4 lzma br zip 7z tar tgz bam xls xlsx parquet rds h5ad");
-    for (Str other; str_next(&others, ' ', &other);)
-        if (str_equal_nocase(ending, other))
-            fail_usage("cannot write %s: results are text, compressed if the name ends in .gz; "
-                       "for another format, pipe them through the program that makes it",
-                       path);
+    const char *others = "zst zstd bz2 xz lz4 lzma br zip 7z tar tgz bam xls xlsx parquet rds h5ad";
+    if (word_number(others, ' ', ending) >= 0)
+        fail_usage("cannot write %s: results are text, compressed if the name ends in .gz; "
+                   "for another format, pipe them through the program that makes it",
+                   path);
     return str_equal_nocase(ending, STR("gz")) || str_equal_nocase(ending, STR("bgz")) ||
            str_equal_nocase(ending, STR("gzip"));
 }

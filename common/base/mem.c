@@ -71,6 +71,11 @@ void sort_items(void *items, size_t count, size_t size, int (*compare)(const voi
         qsort(items, count, size, compare);
 }
 
+int compare_uint32(const void *one, const void *other)
+{
+    return COMPARE(*(const uint32_t *)one, *(const uint32_t *)other);
+}
+
 int compare_uint64(const void *one, const void *other)
 {
     return COMPARE(*(const uint64_t *)one, *(const uint64_t *)other);

@@ -47,6 +47,7 @@ void *vec_grow(void *items, size_t *cap, size_t count, size_t size) ALLOCATES;
 /* qsort that accepts an empty array at NULL. */
 void sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+int compare_uint32(const void *one, const void *other);
 int compare_uint64(const void *one, const void *other);
 
 /* Many small blocks that never move and are released together. Empty when zeroed. */

@@ -47,16 +47,6 @@ static void set_number(const Option *option, const char *text)
                    option->max, text);
 }
 
-/* -1 if it is not among them. */
-static int word_number(const char *words, char separator, Str text)
-{
-    Str rest = str_of(words), word;
-    for (int number = 0; str_next(&rest, separator, &word); number++)
-        if (str_equal_nocase(word, text))
-            return number;
-    return -1;
-}
-
 static void set_choice(const Option *option, const char *text)
 {
     *option->choice = word_number(option->argument, '|', str_of(text));

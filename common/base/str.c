@@ -45,3 +45,12 @@ Str str_keep(Arena *arena, Str text)
     copy[text.len] = '\0';
     return (Str){copy, text.len};
 }
+
+int word_number(const char *words, char separator, Str text)
+{
+    Str rest = str_of(words), word;
+    for (int number = 0; str_next(&rest, separator, &word); number++)
+        if (str_equal_nocase(word, text))
+            return number;
+    return -1;
+}

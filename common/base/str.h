@@ -92,6 +92,8 @@ int str_compare(Str a, Str b); /* byte order */
 bool str_equal_nocase(Str a, Str b);
 bool str_ends_with(Str text, const char *suffix);
 bool str_contains(Str text, Str part);
+/* The place of `text`, in any letter case, in a list such as "a|b|c"; -1 if it is not there. */
+int word_number(const char *words, char separator, Str text);
 Str str_trim(Str text);
 Str str_keep(Arena *arena, Str text); /* a NUL-terminated copy */
 

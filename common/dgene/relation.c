@@ -97,7 +97,7 @@ static double heat_of(double rate, double hotspot)
 }
 
 /* Sites of one context differ most in which base they favour, so a hot one may favour any. */
-Change change_at(Str gene, size_t site, unsigned parent, unsigned variant)
+ChangeLimits change_at(Str gene, size_t site, unsigned parent, unsigned variant)
 {
     enum { CENTRE = 5 * 5 }; /* the place of the site's own base in a context */
     unsigned flanks = targeting_context(gene, site) - CENTRE * base_code(gene.at[site]);
@@ -105,12 +105,12 @@ Change change_at(Str gene, size_t site, unsigned parent, unsigned variant)
     bool transition = (parent ^ variant) == 2; /* which flips the high bit of a base's code */
     double bias = LIMITS.max_bias * (transition ? 1 : heat_of(table.mutability, LIMITS.hotspot));
     double favourite = LIMITS.hotspot * LIMITS.max_bias / (LIMITS.max_bias + 1);
-    return (Change){parent, variant, bias, heat_of(table.rate[variant], favourite)};
+    return (ChangeLimits){parent, variant, bias, heat_of(table.rate[variant], favourite)};
 }
 
-Change any_change(unsigned parent, unsigned variant)
+ChangeLimits any_change(unsigned parent, unsigned variant)
 {
-    return (Change){parent, variant, LIMITS.max_bias, 1};
+    return (ChangeLimits){parent, variant, LIMITS.max_bias, 1};
 }
 
 /* Of variant to parent, for the favourite change of a typical hotspot. */
@@ -120,7 +120,7 @@ static double hotspot_ratio(double mutation_rate)
     return rate * LIMITS.max_bias / (LIMITS.max_bias + 1) / (1 - rate);
 }
 
-double mutation_reach(Change change, double mutation_rate)
+double mutation_reach(ChangeLimits change, double mutation_rate)
 {
     return change.heat * hotspot_ratio(mutation_rate);
 }
@@ -133,7 +133,7 @@ double mutation_ceiling(double mutation_rate)
 }
 
 /* Selection can hide a site's other changes, so up to some ratio their absence proves nothing. */
-bool mutation_explains(const double cdr3s[4], Change change, double mutation_rate)
+bool mutation_explains(const double cdr3s[4], ChangeLimits change, double mutation_rate)
 {
     double parent = cdr3s[change.parent], variant = cdr3s[change.variant];
     double others = cdr3s[0] + cdr3s[1] + cdr3s[2] + cdr3s[3] - parent - variant;

@@ -38,22 +38,22 @@ typedef struct {
     unsigned parent, variant; /* base codes */
     double bias;              /* the variant over the other two together */
     double heat;              /* its rate, as a share of the hottest change's */
-} Change;
+} ChangeLimits;
 
 /* The gene gives the bases around the site. */
-Change change_at(Str gene, size_t site, unsigned parent, unsigned variant);
+ChangeLimits change_at(Str gene, size_t site, unsigned parent, unsigned variant);
 
 /* With the widest limits, for counts that are too rough to hold to those of the site. */
-Change any_change(unsigned parent, unsigned variant);
+ChangeLimits any_change(unsigned parent, unsigned variant);
 
 /* The ratio of variant to parent that the change may well reach. */
-double mutation_reach(Change change, double mutation_rate);
+double mutation_reach(ChangeLimits change, double mutation_rate);
 
 /* The ratio of variant to parent that no hotspot reaches, however the other bases stand. The mean
  * rate is 0 if it is unknown. */
 double mutation_ceiling(double mutation_rate);
 
 /* From the CDR3s with each base at a site. */
-bool mutation_explains(const double cdr3s[4], Change change, double mutation_rate);
+bool mutation_explains(const double cdr3s[4], ChangeLimits change, double mutation_rate);
 
 #endif

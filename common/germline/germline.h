@@ -34,6 +34,11 @@ static inline bool locus_of_t_cells(Locus locus)
     return locus >= LOCUS_TRA && locus < N_LOCI;
 }
 
+static inline bool locus_is_light(Locus locus)
+{
+    return locus == LOCUS_IGK || locus == LOCUS_IGL;
+}
+
 static inline bool locus_has_d(Locus locus)
 {
     return locus == LOCUS_IGH || locus == LOCUS_TRB || locus == LOCUS_TRD;

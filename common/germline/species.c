@@ -59,7 +59,7 @@ Str latin_name(Arena *arena, Str name)
     return (Str){kept, length};
 }
 
-enum { WORD = 16, MOST_SEQUENCES = 32, MOST_BASES = 600, SLOT_BITS = 15 };
+enum { WORD = 16, MOST_BASES = 600, SLOT_BITS = 15 };
 
 /* Words as 32-bit numbers, each as the lesser of its two strands. Of two words with one slot the
  * later stays, which only thins the sample. */
@@ -95,7 +95,7 @@ static void scan_words(Str text, Species species, WordSample *sample)
 Resemblance species_resemblance(const Str *sequences, size_t count)
 {
     WordSample *sample = xcalloc(1, sizeof *sample);
-    size_t taken = MIN(count, (size_t)MOST_SEQUENCES);
+    size_t taken = MIN(count, (size_t)RESEMBLANCE_SEQUENCES);
     for (size_t i = 0; i < taken; i++)
         scan_words(str_slice(sequences[i * count / taken], 0, MOST_BASES), N_SPECIES, sample);
     for (Species species = 0; species < N_SPECIES; species++)

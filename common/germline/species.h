@@ -33,7 +33,9 @@ typedef struct {
  * the built-in one, a macaque's 0.26 to 0.42, and a mouse's 0.05. */
 #define OWN_SPECIES_SHARE 0.6
 
-/* Takes V genes or reads, on either strand and without gaps, and looks at up to 32 of them, spread
+enum { RESEMBLANCE_SEQUENCES = 32 };
+
+/* Takes V genes or reads, on either strand and without gaps, and looks at up to that many, spread
  * evenly. It takes about a millisecond. */
 Resemblance species_resemblance(const Str *sequences, size_t count);
 

@@ -11,6 +11,8 @@
 
 #include "io/table/table.h"
 
+enum { LEAST_QUALITY = 20 }; /* Phred score of a base that is evidence, as in pRESTO's FilterSeq */
+
 static inline int find_chimeric_column(Table *table)
 {
     return table_find(table, "chimeric");

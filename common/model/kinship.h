@@ -40,7 +40,7 @@ void kinship_read_alignment(KinshipChain *chain, Str read, Str germline, Arena *
 /* Unrelated light chains often have one junction, so linking them takes shared mutations. */
 static inline bool kinship_needs_mutations(Locus locus)
 {
-    return locus == LOCUS_IGK || locus == LOCUS_IGL;
+    return locus_is_light(locus);
 }
 
 /* Mismatches per base up to which junctions are linked, where the data suggest no other value. */

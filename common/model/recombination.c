@@ -66,7 +66,7 @@ double insertion_mean(Locus locus, InsertionKind kind)
  * since TdT is seldom active in them. */
 void insertion_lengths(Locus locus, InsertionKind kind, int longest, float *probability)
 {
-    bool light = locus == LOCUS_IGK || locus == LOCUS_IGL;
+    bool light = locus_is_light(locus);
     double shape = light ? RECOMBINATION.light_shape : RECOMBINATION.shape;
     double mean = insertion_mean(locus, kind), share = RECOMBINATION.long_share;
     double ratio = mean / (mean + shape), usual = pow(1 - ratio, shape);

@@ -47,7 +47,7 @@ const Targeting *targeting_table(Locus locus)
     pthread_once(&once, tabulate_all);
     if (locus == LOCUS_IGH || locus == LOCUS_ANY)
         return heavy;
-    return locus == LOCUS_IGK || locus == LOCUS_IGL ? light : even;
+    return locus_is_light(locus) ? light : even;
 }
 
 unsigned targeting_context(Str letters, size_t at)

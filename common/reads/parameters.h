@@ -24,10 +24,9 @@ static const struct {
     size_t least_primer, usual_primer, usual_most, longest_usual, most_primer;      /* bases */
     size_t furthest_primer, length_spread;                                          /* bases */
     int inner_start, least_run, columns_after, group_mismatches;                    /* bases */
-    int good_phred;
-    double primer_shape, gene_shape, start_mutates, edge_odds; /* ratios */
-    double pool_share, pool_excess;                            /* of reads; ratio */
-    double cut_chance, cut_in_gene, doubt_chance;              /* chances */
+    double primer_shape, gene_shape, start_mutates, edge_odds;                      /* ratios */
+    double pool_share, pool_excess;               /* of reads; ratio */
+    double cut_chance, cut_in_gene, doubt_chance; /* chances */
     double primer_score, raw_primer_score;
 
     /* Molecules */
@@ -120,8 +119,6 @@ static const struct {
     .columns_after = 10,
     /* Of a read's first 16, so that mutated and degenerate starts stay in their group. */
     .group_mismatches = 2,
-    /* As in pRESTO's FilterSeq. */
-    .good_phred = 20,
     /* Of the negative binomial counts of errors, and of mutations. Chosen. */
     .primer_shape = 3,
     .gene_shape = 2,

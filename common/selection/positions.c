@@ -5,10 +5,8 @@
 
 #include <float.h>
 
-enum { V_REGIONS = 5, DIGITS = 4 };
-static const char *const REGION_NAMES[V_REGIONS] = {"fwr1", "cdr1", "fwr2", "cdr2", "fwr3"};
-static const int REGION_ENDS[V_REGIONS] = {IMGT_FWR1_END, IMGT_CDR1_END, IMGT_FWR2_END,
-                                           IMGT_CDR2_END, IMGT_FWR3_END};
+enum { DIGITS = 4 };
+static const char *const REGION_NAMES[IMGT_V_REGIONS] = {"fwr1", "cdr1", "fwr2", "cdr2", "fwr3"};
 
 bool codon_evidence_add(CodonEvidence *evidence, const ReadCounts *counting, uint32_t gene,
                         double expected_errors)
@@ -150,8 +148,8 @@ typedef struct {
 static size_t list_codons(const CodonEvidence *evidence, const Neutral *neutral, Codon *codons)
 {
     size_t count = 0;
-    for (size_t region = 0, first = 0; region < V_REGIONS; region++) {
-        size_t end = (size_t)REGION_ENDS[region] / 3;
+    for (size_t region = 0, first = 0; region < IMGT_V_REGIONS; region++) {
+        size_t end = (size_t)IMGT_REGION_ENDS[region] / 3;
         Count whole = count_of(evidence, neutral, first, end, EFFECT_REPLACEMENT);
         for (; first < end; first++) {
             Codon codon = {first, region,

@@ -18,12 +18,17 @@ void allele_name_by_sequence(Buf *name, Str family, Str bases)
     buf_printf(name, "*x%02x", (unsigned)(hash & 0xff));
 }
 
+bool allele_is_named_by_sequence(Str name)
+{
+    return str_contains(name, STR("*x"));
+}
+
 bool allele_is_novel(Str name)
 {
     Str changes = str_slice(name, allele_parent(name).len, name.len);
     bool substituted = changes.len >= 4 && ascii_letter(changes.at[1]) &&
                        ascii_digit(changes.at[2]) && ascii_letter(changes.at[changes.len - 1]);
-    return allele_locus(name).len && (substituted || str_contains(name, STR("*x")));
+    return allele_locus(name).len && (substituted || allele_is_named_by_sequence(name));
 }
 
 bool allele_is_orphon(Str name)

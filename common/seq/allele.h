@@ -24,6 +24,7 @@ Str allele_kind(Str name); /* the locus and the letter after it, as IGHV; empty 
 Str allele_parent(Str name);
 /* Appends a name that depends only on the family and the bases, such as IGHV3-K7F3AQ*x4f. */
 void allele_name_by_sequence(Buf *name, Str family, Str bases);
+bool allele_is_named_by_sequence(Str name);
 bool allele_is_novel(Str name);  /* named in that way, or by its substitutions */
 bool allele_is_orphon(Str name); /* as IGHV1/OR15-1*01, which lies outside the locus */
 

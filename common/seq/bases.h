@@ -18,6 +18,8 @@ static inline unsigned base_code(char letter)
     return BASE_CODE_XOR_OTHER[(unsigned char)letter] ^ (unsigned)BASE_OTHER;
 }
 
+enum { ANY_BASE = 15 }; /* the base_set() of N */
+
 /* The bases that an IUPAC letter stands for, as bits 1 << code; 0 for a gap or a non-letter. */
 static inline unsigned base_set(char letter)
 {

@@ -16,6 +16,13 @@ static inline unsigned codon_number(const char *letters)
     return (first | second | third) < BASE_OTHER ? 16 * first + 4 * second + third : NO_CODON;
 }
 
+/* As codon_number(), from three base codes. */
+static inline unsigned codon_of_codes(const uint8_t *codes)
+{
+    return (codes[0] | codes[1] | codes[2]) < BASE_OTHER ? 16U * codes[0] + 4U * codes[1] + codes[2]
+                                                         : NO_CODON;
+}
+
 /* 'X' unless all three letters are A, C, G or T. */
 static inline char translate_codon(const char *codon)
 {

@@ -1,6 +1,7 @@
 #include "seq/hamming_kernel.h"
 
-#include <simde/x86/avx2.h>
+#include "seq/lanes.h"
+
 #include <string.h>
 
 #define DIFFER(a, b) (((((a) ^ (b)) & 3) != 0) + (((a) ^ (b)) > 3))
@@ -49,14 +50,10 @@ void KERNEL(hamming_transpose)(HammingPanel *panel, const uint64_t *words, const
     }
 }
 
-static inline simde__m256i load(const uint8_t *bytes)
-{
-    return simde_mm256_loadu_si256(bytes);
-}
-
 static inline uint64_t lanes_below(simde__m256i distances, const uint8_t *limits, uint8_t least)
 {
-    simde__m256i limit = simde_mm256_max_epu8(load(limits), simde_mm256_set1_epi8((int8_t)least));
+    simde__m256i limit =
+        simde_mm256_max_epu8(lanes_at(limits), simde_mm256_set1_epi8((int8_t)least));
     simde__m256i beyond = simde_mm256_cmpeq_epi8(simde_mm256_min_epu8(distances, limit), limit);
     return ~(uint32_t)simde_mm256_movemask_epi8(beyond);
 }
@@ -67,9 +64,9 @@ static inline void add_mismatches(const uint8_t *bytes, const uint8_t *query, si
 #pragma GCC unroll 2
     for (size_t i = start; i < end; i++) {
         const uint8_t *row = bytes + i * HAMMING_LANES;
-        simde__m256i table = load(MISMATCHES + 32 * (size_t)query[i]);
-        *low = simde_mm256_add_epi8(*low, simde_mm256_shuffle_epi8(table, load(row)));
-        *high = simde_mm256_add_epi8(*high, simde_mm256_shuffle_epi8(table, load(row + 32)));
+        simde__m256i table = lanes_at(MISMATCHES + 32 * (size_t)query[i]);
+        *low = simde_mm256_add_epi8(*low, simde_mm256_shuffle_epi8(table, lanes_at(row)));
+        *high = simde_mm256_add_epi8(*high, simde_mm256_shuffle_epi8(table, lanes_at(row + 32)));
     }
 }
 

@@ -15,6 +15,11 @@ enum {
     IMGT_JUNCTION_OFFSET = 309 /* 0-based start of the conserved Cys codon 104 */
 };
 
+/* FWR1, CDR1, FWR2, CDR2 and FWR3. */
+enum { IMGT_V_REGIONS = 5 };
+static const int IMGT_REGION_ENDS[IMGT_V_REGIONS] = {IMGT_FWR1_END, IMGT_CDR1_END, IMGT_FWR2_END,
+                                                     IMGT_CDR2_END, IMGT_FWR3_END};
+
 /* Is the 0-based column in CDR1 or CDR2? */
 static inline bool imgt_in_cdr(size_t column)
 {

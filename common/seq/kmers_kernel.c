@@ -1,13 +1,8 @@
 #include "seq/kmers_kernel.h"
 
-#include <simde/x86/avx2.h>
+#include "seq/lanes.h"
 
 enum { VECTOR = 32 };
-
-static inline simde__m256i load(const void *at)
-{
-    return simde_mm256_loadu_si256(at);
-}
 
 bool KERNEL(encode_kmers)(const char *text, size_t size, unsigned k, uint32_t kmers[KMER_BLOCK])
 {
@@ -21,11 +16,11 @@ bool KERNEL(encode_kmers)(const char *text, size_t size, unsigned k, uint32_t km
     /* First a byte for the four bases at each position. */
     uint8_t fours[KMER_BLOCK + KMER_SLACK];
     for (size_t i = 0; i < size + VECTOR; i += VECTOR) {
-        simde__m256i own = simde_mm256_shuffle_epi8(codes, load(text + i)), four = own;
-        strays |= simde_mm256_shuffle_epi8(letters, own) ^ load(text + i);
+        simde__m256i own = simde_mm256_shuffle_epi8(codes, lanes_at(text + i)), four = own;
+        strays |= simde_mm256_shuffle_epi8(letters, own) ^ lanes_at(text + i);
         for (size_t next = i + 1; next < i + 4; next++)
             four = simde_mm256_slli_epi16(four, 2) |
-                   simde_mm256_shuffle_epi8(codes, load(text + next));
+                   simde_mm256_shuffle_epi8(codes, lanes_at(text + next));
         simde_mm256_storeu_si256(fours + i, four);
     }
     /* Then three such bytes for each k-mer, eight k-mers at a time. */

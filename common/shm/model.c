@@ -186,7 +186,7 @@ size_t shm_built_in_number(Str name)
 
 const char *shm_s5f_name(Locus locus)
 {
-    return locus == LOCUS_IGK || locus == LOCUS_IGL ? "HKL_S5F" : "HH_S5F";
+    return locus_is_light(locus) ? "HKL_S5F" : "HH_S5F";
 }
 
 /* A file's text is kept in `file`. */

@@ -63,9 +63,9 @@ unsigned shm_silent_changes(const ShmSite *site)
         return 0;
     unsigned place = (site->imgt_position - 1U) % 3, shift = 2 * (2 - place), silent = 0;
     const uint8_t *bases = site->bases + SHM_FLANK - place;
-    if ((bases[0] | bases[1] | bases[2]) >= BASE_OTHER)
+    unsigned codon = codon_of_codes(bases);
+    if (codon == NO_CODON)
         return 0;
-    unsigned codon = 16U * bases[0] + 4U * bases[1] + bases[2];
     for (unsigned change = 1; change < 4; change++)
         if (AMINO_ACID_OF_CODON[codon ^ change << shift] == AMINO_ACID_OF_CODON[codon])
             silent |= 1U << (bases[place] ^ change);

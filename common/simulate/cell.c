@@ -28,9 +28,9 @@ void locus_model_init(LocusModel *model, const Subject *subject, bool mutates)
     model->subject = subject;
     if (mutates)
         tabulate_mutations(model, locus);
-    const double *means = locus == LOCUS_IGH   ? SIMULATOR.heavy_means
-                          : locus <= LOCUS_IGL ? SIMULATOR.light_means
-                                               : SIMULATOR.t_cell_means;
+    const double *means = locus == LOCUS_IGH      ? SIMULATOR.heavy_means
+                          : locus_is_light(locus) ? SIMULATOR.light_means
+                                                  : SIMULATOR.t_cell_means;
     for (LengthKind kind = TRIM_V; kind < LENGTH_KINDS; kind++) {
         double chances[LONGEST],
             success = SIMULATOR.length_shape / (SIMULATOR.length_shape + means[kind]);

@@ -1,5 +1,6 @@
 #include "align/compare/compare.h"
 #include "model/errors.h"
+#include "model/evidence.h"
 
 static void store_bits(uint64_t *plane, int at, Lanes top_bits)
 {
@@ -37,7 +38,7 @@ bool KERNEL(read_load)(EncodedRead *read, Str letters)
 
 void KERNEL(read_mask_poor)(EncodedRead *read, const char *quality)
 {
-    Lanes poor = lanes_of(PHRED_OFFSET + ALIGN.least_quality - 1);
+    Lanes poor = lanes_of(PHRED_OFFSET + LEAST_QUALITY - 1);
     for (int at = 0; at < read->len; at += LANES)
         store_evidence(read, at,
                        lanes_choose(simde_mm256_cmpgt_epi8(lanes_at(quality + at), poor),

@@ -6,8 +6,6 @@
 #include "germline/species.h"
 #include "seq/allele.h"
 
-enum { KEPT_READS = 32 }; /* as many as species_resemblance() looks at */
-
 typedef struct {
     int cluster, clones;
 } CrossoverCount;
@@ -23,7 +21,7 @@ typedef struct {
     int *clones;     /* by V cluster */
     Dict crossovers; /* of the flagged clones */
     VEC(CrossoverCount) crossover_counts;
-    Str kept[KEPT_READS];
+    Str kept[RESEMBLANCE_SEQUENCES];
     Arena arena;
 } ReadSurvey;
 
@@ -60,7 +58,7 @@ static bool see_row(void *context, const Row *row)
     if (found->v.target) {
         Str v = {found->read->letters + path_read_start(&found->v.path),
                  (size_t)(path_read_end(&found->v.path) - path_read_start(&found->v.path))};
-        if (survey->called < KEPT_READS)
+        if (survey->called < RESEMBLANCE_SEQUENCES)
             survey->kept[survey->called] = str_keep(&survey->arena, v);
         survey->called++;
         survey->chimeric += found->chimeric;
@@ -154,7 +152,8 @@ static bool was_discovered(const Germline *germline)
 static void warn_of_species(const ReadSurvey *survey, const Germline *germline)
 {
     Species nearest =
-        species_resemblance(survey->kept, (size_t)MIN(survey->called, KEPT_READS)).nearest;
+        species_resemblance(survey->kept, (size_t)MIN(survey->called, RESEMBLANCE_SEQUENCES))
+            .nearest;
     if (nearest != germline_species(germline) && nearest != SPECIES_HUMAN)
         warning("species",
                 "the reads seem to be of another species than the germline set; try -g %s",

@@ -296,19 +296,18 @@ static char *put_region(char *out, const Rearrangement *found, int start, int en
 
 static char *cells_regions(const AirrSource *source, char *out)
 {
-    static const int ENDS[] = {IMGT_FWR1_END, IMGT_CDR1_END, IMGT_FWR2_END, IMGT_CDR2_END,
-                               IMGT_FWR3_END};
     const Rearrangement *found = source->found;
     const GeneMatch *v = &found->v, *j = &found->j;
     int start = v->target ? path_read_start(&v->path) : 0;
-    for (size_t i = 0; i < COUNT_OF(ENDS); i++) {
+    for (size_t i = 0; i < IMGT_V_REGIONS; i++) {
         int end = start;
         if (v->target) {
-            int position = ENDS[i] == IMGT_FWR3_END ? v->target->core_end
-                                                    : target_position(v->target, ENDS[i]);
+            int position = IMGT_REGION_ENDS[i] == IMGT_FWR3_END
+                               ? v->target->core_end
+                               : target_position(v->target, IMGT_REGION_ENDS[i]);
             end = MAX(start, MIN(path_locate(&v->path, position), path_read_end(&v->path)));
         }
-        if (ENDS[i] == IMGT_FWR3_END && !found->failure)
+        if (IMGT_REGION_ENDS[i] == IMGT_FWR3_END && !found->failure)
             end = found->junction_start + 3;
         out = put_region(out, found, start, end);
         start = end;

@@ -4,6 +4,7 @@
 #include "align/table/airr.h"
 #include "base/report.h"
 #include "io/table/rows.h"
+#include "model/evidence.h"
 
 static const char ONLY_JUNCTION[] = "the sequence is only a junction";
 
@@ -180,7 +181,7 @@ static void report_counts(const uint64_t *counts)
         warning("poor_quality",
                 "in %llu of %llu reads most of the V is below quality %d, and is N in "
                 "sequence_alignment",
-                (Count)counts[MOSTLY_MASKED], (Count)counts[WITH_V], ALIGN.least_quality);
+                (Count)counts[MOSTLY_MASKED], (Count)counts[WITH_V], LEAST_QUALITY);
     if (counts[ODD_QUALITY])
         warning("odd_quality", "in %llu rows quality is not as long as sequence, and was not used",
                 (Count)counts[ODD_QUALITY]);

@@ -4,10 +4,12 @@
 #ifndef IGSIEVE_CLONE_TREE_STATES_H
 #define IGSIEVE_CLONE_TREE_STATES_H
 
+#include "seq/bases.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
-enum { SITES_PER_WORD = 16, ANY_BASE = 15 };
+enum { SITES_PER_WORD = 16 };
 
 #define EACH_SITE UINT64_C(0x1111111111111111) /* the lowest bit of each */
 

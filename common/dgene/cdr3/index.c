@@ -125,11 +125,6 @@ size_t index_size(const Cdr3Index *index)
     return index->n_cdr3s;
 }
 
-static int ascending_position(const void *left, const void *right)
-{
-    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
-}
-
 /* A walk through the places of a string's rarest word, in ascending order. The text is far larger
  * than the cache, so callers use each occurrence as it is found. */
 typedef struct {
@@ -159,7 +154,7 @@ static PlaceWalk occurrences_of(const Cdr3Index *index, Str string)
     if (spare_bits) {
         walk.sorted = xcalloc(count + PREFETCH_AHEAD, sizeof *walk.sorted);
         walk.next = memcpy(walk.sorted, walk.next, count * sizeof *walk.sorted);
-        sort_items(walk.sorted, count, sizeof *walk.sorted, ascending_position);
+        sort_items(walk.sorted, count, sizeof *walk.sorted, compare_uint32);
     }
     walk.end = walk.next + count;
     return walk;

@@ -148,7 +148,7 @@ static bool mutates_into(const void *index, Str parent, Str variant)
         window[before] = BASE_LETTERS[base];
         cdr3s[base] = (double)index_placement(index, (Str){window, before + 1 + after}).cdr3s;
     }
-    Change change =
+    ChangeLimits change =
         any_change(base_code(parent.at[site.in_parent]), base_code(variant.at[site.in_variant]));
     return cdr3s[change.variant] < cdr3s[change.parent] && mutation_explains(cdr3s, change, 0);
 }

@@ -49,7 +49,7 @@ static Relation relation(const Gene *gene, const Gene *other, double mutation_ra
     for (unsigned base = 0; base < 4; base++)
         cdr3s[base] = other->seen[P_BASES + site.in_parent][base] +
                       gene->seen[P_BASES + site.in_variant][base];
-    Change change =
+    ChangeLimits change =
         change_at(gene_text(other), site.in_parent, base_code(other->text[site.in_parent]),
                   base_code(gene->text[site.in_variant]));
     if (cdr3s[change.variant] < cdr3s[change.parent] &&

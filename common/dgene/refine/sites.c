@@ -181,7 +181,7 @@ void find_allele(Gene *gene, const DMixture *mixture)
         const Pileup *pileup = &pileups[P_BASES + site];
         SiteFit fit = fit_site(pileup, NULL);
         unsigned own = base_code(gene->text[site]), second = runner_up(&fit, own);
-        Change change = change_at(gene_text(gene), (size_t)site, own, second);
+        ChangeLimits change = change_at(gene_text(gene), (size_t)site, own, second);
         if (mutation_explains(fit.rates, change, rate))
             continue;
         Mutant mutant = {own, second, mutation_ceiling(rate), change.bias};
@@ -204,7 +204,7 @@ static char call_site(const Gene *gene, int site, const Pileup *pileup, double m
     SiteFit fit = fit_site(pileup, NULL);
     unsigned own = base_code(gene->text[site]), rivals[2] = {own, runner_up(&fit, own)};
     for (int i = 0; i < 2; i++) {
-        Change change = change_at(gene_text(gene), (size_t)site, rivals[1 - i], rivals[i]);
+        ChangeLimits change = change_at(gene_text(gene), (size_t)site, rivals[1 - i], rivals[i]);
         Mutant mutant = {change.parent, change.variant, mutation_reach(change, mutation_rate),
                          INFINITY};
         if (fit.log_likelihood - fit_site(pileup, &mutant).log_likelihood > REFINE.sure_base)

@@ -274,7 +274,7 @@ static void write_chromosome(const Linking *linking, NamedClasses gene, int side
     double confidence = place_alleles(linking, gene, side, absent >= bar ? bar : 0, &alleles);
     /* An allele that is named by its sequence (seq/allele.h) has a gene name of its own, so the
      * other chromosome's allele of the same gene would go by another. */
-    bool deleted = absent >= bar && !str_contains(gene.at->class->call, STR("*x"));
+    bool deleted = absent >= bar && !allele_is_named_by_sequence(gene.at->class->call);
     bool ambiguous = false;
     for (size_t i = 0; i < alleles.len; i++)
         ambiguous |= names_several(alleles.at[i].class->call);

@@ -130,7 +130,7 @@ static bool name_after(const Mixture *mixture, const MixtureAllele *allele, Str 
         in_parents_columns(as_parent, parent, &gapped))
         changes = list_changes(parent, buf_view(&gapped), arena, novel);
     bool few = changes && changes <= GENOTYPE.named_substitutions && !parent->filler &&
-               !str_contains(parent->name, STR("*x"));
+               !allele_is_named_by_sequence(parent->name);
     if (few) {
         buf_str(&name, parent->name);
         for (Str rest = novel->substitutions, change; str_next(&rest, ',', &change);)

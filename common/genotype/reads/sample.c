@@ -34,18 +34,13 @@ static uint32_t *sort_candidates(SegmentSample *sample)
     return candidate_of;
 }
 
-static int by_number(const void *left, const void *right)
-{
-    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
-}
-
 static void finish_class(SegmentSample *sample, ReadClass *class, const uint32_t *candidate_of)
 {
     const AlleleSet *set = class->set;
     uint32_t *members = arena_alloc(&sample->arena, set->size, sizeof *members);
     for (size_t i = 0; i < set->size; i++)
         members[i] = candidate_of[sample->catalogue->labels[set->members[i]].unit];
-    sort_items(members, set->size, sizeof *members, by_number);
+    sort_items(members, set->size, sizeof *members, compare_uint32);
     for (size_t i = 0; i < set->size; i++)
         if (i == 0 || members[i] != members[class->size - 1]) {
             members[class->size++] = members[i];

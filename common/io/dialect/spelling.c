@@ -6,14 +6,6 @@
 
 enum { MAX_NUMBER_TEXT = 64 };
 
-static bool among(Str cell, Str words)
-{
-    for (Str word; str_next(&words, ' ', &word);)
-        if (str_equal_nocase(cell, word))
-            return true;
-    return false;
-}
-
 unsigned null_word(Str cell)
 {
     static const char WORDS[][5] = {"NA",  "None", "NaN",  "nan",  "N/A",
@@ -31,8 +23,8 @@ bool is_long_boolean(Str cell)
 
 bool spelt_boolean(Str cell, bool *value)
 {
-    *value = among(cell, STR("t true yes y 1 1.0"));
-    return *value || among(cell, STR("f false no n 0 0.0"));
+    *value = word_number("t true yes y 1 1.0", ' ', cell) >= 0;
+    return *value || word_number("f false no n 0 0.0", ' ', cell) >= 0;
 }
 
 static bool parse_with_comma(Str cell, double *value)

@@ -13,6 +13,7 @@
 #include "reads/layout/sample.h"
 
 #include "base/dict.h"
+#include "model/evidence.h"
 #include "model/targeting.h"
 #include "seq/bases.h"
 
@@ -123,7 +124,7 @@ static void count_column(const PrimerGroup *group, int number, PrimerColumn *col
         int at = read->cursor + number;
         unsigned base = base_code(sampled_base(read, number));
         column->edges += at == read->known_start;
-        if (base == BASE_OTHER || phred_of(read->quality[at]) < READS.good_phred)
+        if (base == BASE_OTHER || phred_of(read->quality[at]) < LEAST_QUALITY)
             continue;
         by_allele[base_code(read->germline[at])][base]++;
         column->bases[base]++;

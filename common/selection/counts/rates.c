@@ -85,7 +85,6 @@ static bool codon_matches(unsigned codon, const unsigned *sets)
 
 Effect effect_of_letter(const Effects *effects, const char *codon, unsigned place, char letter)
 {
-    enum { ANY_BASE = 15 };
     unsigned old[] = {base_set(codon[0]), base_set(codon[1]), base_set(codon[2])};
     unsigned new[] = {old[0], old[1], old[2]}, possible = 0;
     new[place] = base_set(letter);

@@ -21,13 +21,6 @@ typedef struct {
  * "polarity", "volume", a table's path, or NULL for each amino acid alone. */
 void effects_init(Effects *effects, const char *classes);
 
-/* As codon_number(), from three base codes. */
-static inline unsigned codon_of_codes(const uint8_t *codes)
-{
-    return (codes[0] | codes[1] | codes[2]) < BASE_OTHER ? 16U * codes[0] + 4U * codes[1] + codes[2]
-                                                         : NO_CODON;
-}
-
 /* Of putting `base` at `place` (0 to 2) of a known codon. */
 static inline Effect effect_of_base(const Effects *effects, unsigned codon, unsigned place,
                                     unsigned base)

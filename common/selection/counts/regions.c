@@ -47,13 +47,11 @@ static const char *add_stretch(Regions *regions, Str name, int64_t start, int64_
 
 static void add_scheme(Regions *regions, Str order, Str parts)
 {
-    static const int ENDS[V_PARTS + 1] = {
-        0, IMGT_FWR1_END, IMGT_CDR1_END, IMGT_FWR2_END, IMGT_CDR2_END, IMGT_FWR3_END};
     Str name;
     while (str_next(&order, ' ', &name))
         dict_add(&regions->names, name);
     for (size_t i = 0; i < V_PARTS && str_next(&parts, ' ', &name); i++)
-        add_stretch(regions, name, ENDS[i] + 1, ENDS[i + 1]);
+        add_stretch(regions, name, i ? IMGT_REGION_ENDS[i - 1] + 1 : 1, IMGT_REGION_ENDS[i]);
     regions->full_length = str_next(&parts, ' ', &name);
     if (regions->full_length) {
         regions->cdr3 = (uint16_t)dict_find(&regions->names, name);

@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-enum { ANY_BASE = 15, MAX_CONTEXT_TEXT = SHM_CONTEXT + 2 };
+enum { MAX_CONTEXT_TEXT = SHM_CONTEXT + 2 };
 
 /* AID's hotspots, polymerase eta's, and AID's coldspots, with the place of the mutated base. */
 static const struct {
