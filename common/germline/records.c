@@ -304,8 +304,8 @@ static void read_allele(RecordFile *file, const json_t *allele)
     json_int_t start = MAX(json_integer_value(json_object_get(allele, "gene_start")), 1);
     if (cdr3_end >= start && cdr3_end - start < (json_int_t)record.sequence.len)
         record.cdr3_end = (int)(cdr3_end - start + 1);
-    /* The schema's one boolean cannot name an ORF, so germset adds a field of its own. */
-    record.functionality = parse_functionality(json_member(allele, "functionality"));
+    /* The schema's one boolean cannot name an ORF, so germset says so in the curator's notes. */
+    record.functionality = parse_functionality(json_member(allele, "curation"));
     const json_t *functional = json_object_get(allele, "functional");
     if (record.functionality == FUNCTION_UNSTATED && json_is_boolean(functional))
         record.functionality = json_is_true(functional) ? FUNCTION_F : FUNCTION_P;

@@ -82,7 +82,7 @@ static json_t *describe_allele(const Allele *allele, json_t *release)
         "inference_type", inference, "sequence", allele->bases.at, "coding_sequence",
         allele->gapped.at, "gene_start", 1, "gene_end", (int)allele->bases.len, "maintainer", ""));
     if (allele->functionality == FUNCTION_ORF)
-        json_object_set_new(described, "functionality", json_string("ORF"));
+        json_object_set_new(described, "curation", json_string("ORF"));
     if (allele->segment == 'J' && allele->anchor != NO_ANCHOR) {
         /* The schema's frame is the first base's place in its codon. */
         json_object_set_new(described, "j_codon_frame", json_integer((3 - allele->frame) % 3 + 1));
