@@ -81,7 +81,7 @@ static bool next_row(void *context, Founder *founder)
                          germline.len ? germline : sequence,
                          name,
                          buf_view(&reader->cells),
-                         (size_t)row_junction_bases(row, reader->frame),
+                         row_junction_length(row, reader->frame),
                          locus,
                          row_is_frameshifted(row, reader->frame)};
     return true;

@@ -219,3 +219,12 @@ counts() {
     shmsim -m flat.tsv -a IGHV3-23 -c 200 -n 5 | mutcount -m flat.tsv |
         by_name '{ squares += v("mu_error_score") ^ 2 } END { exit !(squares / NR > 1 && squares / NR < 200) }'
 }
+
+@test "junction_length comes before the junction, where the two disagree" {
+    vdjsim -q -n 50 --mutation 0.1 -f fasta | vdjalign -q >rep.tsv
+    counted() { # with these columns, and every junction_length 21
+        airrcat -c "sequence_alignment,germline_alignment,$1" rep.tsv | sed '1s/$/\tjunction_length/; 2,$s/$/\t21/' |
+            mutcount -q --regions IMGT_VDJ | columns mu_count_cdr_r
+    }
+    same "$(counted v_call,junction)" "$(counted v_call)"
+}

@@ -79,3 +79,11 @@ const char *row_left_out(const RowChoice *choice, const Row *row)
         row_bool(row, choice->frame.productive, &productive);
     return productive ? NULL : "not productive (--nonproductive keeps them)";
 }
+
+size_t row_junction_length(const Row *row, FrameColumns columns)
+{
+    int64_t length = 0;
+    if (!row_integer(row, columns.junction_length, &length))
+        length = row_junction_bases(row, columns);
+    return (size_t)MAX(length, 0);
+}

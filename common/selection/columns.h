@@ -111,4 +111,7 @@ typedef struct {
 void row_choice_find(RowChoice *choice, Table *table);
 const char *row_left_out(const RowChoice *choice, const Row *row); /* why, for tally(); or NULL */
 
+/* In bases: junction_length, else the junction's own, as mutcount(1) promises. 0 if unknown. */
+size_t row_junction_length(const Row *row, FrameColumns columns);
+
 #endif

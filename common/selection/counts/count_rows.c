@@ -125,7 +125,7 @@ static const char *count_alignment(const RowCounter *rows, CountWorker *own, con
         pair.model = shm_built_in_number(row_text(row, rows->model)) % SHM_BUILT_IN_MODELS;
     own->outcome.own_models += pair.model > 0;
     if (rows->counter->regions->full_length)
-        pair.junction_length = (size_t)row_junction_bases(row, rows->junction);
+        pair.junction_length = row_junction_length(row, rows->junction);
     if (pair.germline.len || pair.read.len == 0) {
         if (row_line(row) <= SAMPLED_LINES)
             look_up_v(rows, row, &own->outcome);
