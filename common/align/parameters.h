@@ -44,8 +44,8 @@ static const struct {
     struct {
         float steps[N_RATES]; /* a read's is rounded to one; the lowest is that of read errors */
         int unknown;          /* the step where no V tells it */
-        float
-            prior_bases; /* of belief in half a mismatch, when it is estimated (real: short TRB) */
+        /* Bases of prior belief in half a mismatch, when it is estimated (real: short TRB). */
+        float prior_bases;
     } rate;
 
     /* The weight of the hot-spot model, beside one in which all bases are alike: no table fits

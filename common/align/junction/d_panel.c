@@ -1,5 +1,4 @@
 #include "align/junction/d_search.h"
-#include "base/diag.h"
 
 #include <math.h>
 

@@ -1,7 +1,5 @@
 #include "align/search/index.h"
 
-#include "base/diag.h"
-
 /* Returns the centre's known bases. */
 static int fill_lane(ScanPanel *panel, int lane, const AlignTarget *centre)
 {
@@ -85,12 +83,12 @@ static void bundle_j_clusters(GeneIndex *index)
     for (size_t i = 0; i < index->j_clusters.len; i++) {
         const AlignTarget *centre = index->j_clusters.at[i].members;
         if (!bundle || bundle->locus != v_locus(centre) || bundle->n_clusters == J_LANES) {
-            vec_push(&index->j_bundles,
-                     (JBundle){v_locus(centre), 0, MAX_J, MAX_J, &index->j_clusters.at[i]});
+            vec_push(&index->j_bundles, (JBundle){v_locus(centre), 0, MAX_J_BASES, MAX_J_BASES,
+                                                  &index->j_clusters.at[i]});
             bundle = &index->j_bundles.at[index->j_bundles.len - 1];
             memset(bundle->codes, BASE_OTHER, sizeof bundle->codes);
         }
-        int first = MAX_J - centre->core_start;
+        int first = MAX_J_BASES - centre->core_start;
         for (int at = 0; at < centre->end; at++)
             bundle->codes[first + at][bundle->n_clusters] = centre->codes[at];
         bundle->first_row = MIN(bundle->first_row, first);

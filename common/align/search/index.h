@@ -13,7 +13,6 @@ enum {
     SCAN_PIECE = 16, /* bases */
     SCAN_PIECES = MAX_TARGET / SCAN_PIECE,
     NO_PAIR = 0x80,
-    MAX_J = MAX_J_BASES,
     J_LANES = 32
 };
 
@@ -41,12 +40,12 @@ typedef struct {
     uint8_t *pairs[N_ENDS];
 } ScanPanel;
 
-/* The centres of J_LANES J clusters side by side, with their cores' starts in row MAX_J. */
+/* The centres of J_LANES J clusters side by side, with their cores' starts in row MAX_J_BASES. */
 typedef struct {
     Locus locus; /* as v_locus() gives */
     int n_clusters, first_row, end_row;
     const TargetCluster *clusters; /* which follow one another */
-    uint8_t codes[2 * MAX_J][J_LANES];
+    uint8_t codes[2 * MAX_J_BASES][J_LANES];
 } JBundle;
 
 typedef struct {

@@ -10,7 +10,7 @@ typedef struct {
 
 /* The points of each of a stretch's bases against each germline code. */
 typedef struct {
-    int8_t points[BASE_OTHER + 1][STRETCH + 2 * MAX_J];
+    int8_t points[BASE_OTHER + 1][STRETCH + 2 * MAX_J_BASES];
 } QueryProfile;
 
 static void fill_profile(QueryProfile *profile, const uint8_t *codes)
@@ -34,7 +34,8 @@ static JPlacement slide(const QueryProfile *profile, const TargetCluster *cluste
     for (int v = 0; v < VECTORS; v++)
         running[v] = best[v] = simde_mm256_setzero_si256();
     for (int at = target->end; at-- > 0;) {
-        const int8_t *points = profile->points[target->codes[at]] + MAX_J + at - target->core_start;
+        const int8_t *points =
+            profile->points[target->codes[at]] + MAX_J_BASES + at - target->core_start;
         for (int v = 0; v < VECTORS; v++) {
             running[v] = simde_mm256_adds_epi8(simde_mm256_max_epi8(running[v], clipped),
                                                simde_mm256_loadu_si256(points + 32 * v));
@@ -71,7 +72,7 @@ static void place_at(const JBundle *bundle, const uint8_t *codes, int8_t points[
     for (int row = bundle->end_row; row-- > bundle->first_row;) {
         running = simde_mm256_adds_epi8(
             simde_mm256_max_epi8(running, lanes_of(-ALIGN.j.clip_points)),
-            lanes_lookup(POINTS[codes[row - MAX_J]], lanes_at(bundle->codes[row])));
+            lanes_lookup(POINTS[codes[row - MAX_J_BASES]], lanes_at(bundle->codes[row])));
         best = simde_mm256_max_epi8(best, running);
     }
     memcpy(points, &best, sizeof best);
@@ -132,7 +133,7 @@ void KERNEL(j_search)(const GeneIndex *index, const AlignModel *model, const Enc
     for (int first = query->first;
          first <= query->last && ranked[0].points < ALIGN.j.certain_points; first += STRETCH) {
         QueryProfile profile;
-        fill_profile(&profile, read_codes(read) + first - MAX_J);
+        fill_profile(&profile, read_codes(read) + first - MAX_J_BASES);
         count = place_clusters(index, read, query, &profile, first, ranked,
                                first == query->first ? 0 : count);
     }

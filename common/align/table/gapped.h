@@ -5,7 +5,7 @@
 #include "align/aligner.h"
 #include "align/search/index.h"
 
-enum { MAX_GAPPED = MAX_V_COLUMNS + MAX_JUNCTION + MAX_J };
+enum { MAX_GAPPED = MAX_V_COLUMNS + MAX_JUNCTION + MAX_J_BASES };
 
 typedef struct {
     int start, end;

@@ -7,7 +7,7 @@
 
 #include <unistd.h>
 
-enum { UNASSIGNED = UINT16_MAX, MAX_NAME = 64, V_PARTS = 5 };
+enum { UNASSIGNED = UINT16_MAX, MAX_NAME = 64 };
 
 /* The names of FWR1, CDR1, FWR2, CDR2 and FWR3, then of CDR3 and FWR4 if those are covered. */
 static const struct {
@@ -50,7 +50,7 @@ static void add_scheme(Regions *regions, Str order, Str parts)
     Str name;
     while (str_next(&order, ' ', &name))
         dict_add(&regions->names, name);
-    for (size_t i = 0; i < V_PARTS && str_next(&parts, ' ', &name); i++)
+    for (size_t i = 0; i < IMGT_V_REGIONS && str_next(&parts, ' ', &name); i++)
         add_stretch(regions, name, i ? IMGT_REGION_ENDS[i - 1] + 1 : 1, IMGT_REGION_ENDS[i]);
     regions->full_length = str_next(&parts, ' ', &name);
     if (regions->full_length) {
